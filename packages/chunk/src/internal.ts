@@ -1,0 +1,1 @@
+export { invariant, notImplemented } from "./errors.js";

@@ -1,0 +1,21 @@
+// Fails if a package's source imports a package above it, or one that it does not declare.
+import { readdirSync, readFileSync } from "node:fs";
+import ts from "typescript";
+import { faultOfImport, LAYERS } from "./layers.js";
+
+const faults: string[] = [];
+for (const name of readdirSync("packages")) {
+  if (!LAYERS.includes(name)) faults.push(`packages/${name} has no place in scripts/layers.ts`);
+  const manifest: { dependencies?: object } = JSON.parse(readFileSync(`packages/${name}/package.json`, "utf8"));
+  const dependencies = Object.keys(manifest.dependencies ?? {});
+  for (const file of readdirSync(`packages/${name}/src`, { recursive: true, encoding: "utf8" })) {
+    if (!file.endsWith(".ts") || file.endsWith(".test.ts") || file.startsWith("generated")) continue;
+    const path = `packages/${name}/src/${file}`;
+    for (const { fileName } of ts.preProcessFile(readFileSync(path, "utf8")).importedFiles) {
+      const fault = faultOfImport(name, fileName, dependencies);
+      if (fault) faults.push(`${path}: "${fileName}" ${fault}`);
+    }
+  }
+}
+for (const fault of faults) console.error(fault);
+process.exitCode = faults.length > 0 ? 1 : 0;

@@ -1,0 +1,18 @@
+// Bundles the current package's src/worker.ts into a string, so that starting a worker needs no file on disk
+// and survives a consumer's bundler.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const { outputFiles } = await build({
+  entryPoints: ["src/worker.ts"],
+  tsconfig: "../../tsconfig.json",
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+  minifyWhitespace: true,
+  write: false,
+});
+const source = `${outputFiles[0]!.text}\n//# sourceURL=millrace-worker.js`;
+mkdirSync("src/generated", { recursive: true });
+writeFileSync("src/generated/worker.ts", `export const workerSource: string = ${JSON.stringify(source)};\n`);

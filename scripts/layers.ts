@@ -1,0 +1,25 @@
+/** The packages from the bottom up. Each may import only those before it. */
+export const LAYERS: readonly string[] = [
+  "port",
+  "chunk",
+  "graph",
+  "executor",
+  "kernels",
+  "functions",
+  "processors",
+  "formats",
+  "planner",
+  "storage",
+  "engine",
+  "cli",
+];
+
+/** Says what is wrong with package `from` importing `specifier`, or nothing if it may. */
+export function faultOfImport(from: string, specifier: string, dependencies: readonly string[]): string | undefined {
+  if (/^(\.\.\/)+[\w-]+\/src\//.test(specifier)) return "reaches into another package's sources";
+  const target = /^@millrace\/(\w+)/.exec(specifier)?.[1];
+  if (target === undefined) return undefined;
+  if (LAYERS.indexOf(target) >= LAYERS.indexOf(from)) return `goes against the layers: ${target} is not below ${from}`;
+  if (!dependencies.includes(`@millrace/${target}`)) return "is not among the package's dependencies";
+  return undefined;
+}

@@ -1,0 +1,16 @@
+const KIB = 1024;
+
+/**
+ * Every AssemblyScript module, as `package/entry`, with the room that its constant tables may take. All modules
+ * share one memory, so each gets a range of its own in the heap's static area, in this order.
+ */
+export const WASM_MODULES: Readonly<Record<string, number>> = {
+  "kernels/columns": 4 * KIB,
+  "kernels/hashing": 4 * KIB,
+  "kernels/strings": 16 * KIB,
+  "kernels/sorting": 4 * KIB,
+  "kernels/parsing": 32 * KIB,
+  "kernels/printing": 32 * KIB,
+  "formats/csv": 48 * KIB,
+  "formats/writing": 48 * KIB,
+};

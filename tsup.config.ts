@@ -1,0 +1,12 @@
+import { existsSync } from "node:fs";
+import { defineConfig } from "tsup";
+
+// Every package builds with this file, from its own folder.
+export default defineConfig({
+  entry: ["src/index.ts", "src/internal.ts", "src/bin.ts"].filter((file) => existsSync(file)),
+  format: "esm",
+  target: "node20",
+  removeNodeProtocol: false,
+  clean: true,
+  silent: true,
+});
