@@ -59,10 +59,6 @@ importers:
       tinybench:
         specifier: 6.2.6
         version: 6.2.6
-    devDependencies:
-      '@millrace/cli':
-        specifier: workspace:^
-        version: link:../../packages/cli
 
   apps/checker:
     dependencies:
