@@ -1,1 +1,2 @@
 export { invariant, notImplemented } from "./errors.js";
+export { nearestName } from "./suggest.js";
