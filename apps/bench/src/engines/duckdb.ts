@@ -1,0 +1,29 @@
+import type { Engine } from "./engine.js";
+import { requirePeer } from "./peers.js";
+
+interface Connection {
+  runAndReadAll(sql: string): Promise<{ getRows(): unknown[][] }>;
+  closeSync(): void;
+}
+
+interface DuckDB {
+  DuckDBInstance: {
+    create(path: string, settings: Record<string, string>): Promise<{ connect(): Promise<Connection> }>;
+  };
+}
+
+export async function openDuckDB(threads: number): Promise<Engine> {
+  const instance = await requirePeer<DuckDB>("@duckdb/node-api").DuckDBInstance.create(":memory:", {
+    threads: String(threads),
+    enable_external_file_cache: "false",
+    autoinstall_known_extensions: "false",
+  });
+  const connection = await instance.connect();
+  return {
+    async query(sql) {
+      const rows = (await connection.runAndReadAll(sql)).getRows();
+      return rows.map((row) => `${row.join("\t")}\n`).join("");
+    },
+    close: () => connection.closeSync(),
+  };
+}

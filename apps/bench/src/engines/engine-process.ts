@@ -1,0 +1,96 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { APP_FOLDER } from "../folders.js";
+import type { Answer, EngineName, Reply } from "./engine.js";
+
+/** An engine that is silent for this long is taken to hang, and is killed. */
+const QUERY_PATIENCE_MS = 600_000;
+const CLOSE_PATIENCE_MS = 10_000;
+
+/** An engine refused a statement, or died on it. */
+export class EngineError extends Error {
+  constructor(
+    readonly engine: EngineName,
+    readonly code: string | undefined,
+    readonly reason: string,
+  ) {
+    super(`${engine}: ${reason}`);
+  }
+}
+
+/** An engine in a plain Node process of its own, which starts at the first query and again after a crash. */
+export class EngineProcess {
+  #child: ChildProcess | undefined;
+
+  constructor(
+    readonly name: EngineName,
+    readonly threads: number,
+    /** The folder that paths in queries are relative to. */
+    readonly folder: string,
+  ) {}
+
+  /** One query at a time. */
+  async query(sql: string): Promise<Answer> {
+    this.#child ??= this.#start();
+    const reply = await exchange(this.#child, sql);
+    if (reply.kind === "error") throw new EngineError(this.name, reply.code, reply.message);
+    return reply;
+  }
+
+  async close(): Promise<void> {
+    const child = this.#child;
+    if (child === undefined) return;
+    const timer = setTimeout(() => child.kill("SIGKILL"), CLOSE_PATIENCE_MS);
+    if (child.connected) child.disconnect();
+    await once(child, "exit");
+    clearTimeout(timer);
+  }
+
+  #start(): ChildProcess {
+    const child = fork(join(APP_FOLDER, "dist/child.js"), [this.name, String(this.threads)], {
+      cwd: this.folder,
+      execArgv: [],
+      // DuckDB reads times in the machine's zone, and would otherwise select other rows than the rest.
+      env: { ...process.env, TZ: "UTC" },
+      stdio: ["ignore", process.stderr, process.stderr, "ipc"],
+    });
+    const kill = (): void => void child.kill("SIGKILL");
+    process.prependListener("exit", kill);
+    child.once("exit", () => {
+      process.off("exit", kill);
+      this.#child = undefined;
+    });
+    return child;
+  }
+}
+
+/** Sends a statement and waits for the reply. The death of the process counts as one. */
+function exchange(child: ChildProcess, sql: string): Promise<Reply> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => child.kill("SIGKILL"), QUERY_PATIENCE_MS);
+    function settle(reply: Reply): void {
+      clearTimeout(timer);
+      child.off("message", settle).off("exit", died);
+      resolve(reply);
+    }
+    function died(status: number | null, signal: string | null): void {
+      const message = child.killed
+        ? `no answer in ${QUERY_PATIENCE_MS / 1000} s`
+        : `the process ended with ${signal ?? `status ${status}`}`;
+      settle({ kind: "error", code: undefined, message });
+    }
+    child.on("message", settle).on("exit", died);
+    // A send fails only when the process is dying, which `died` reports.
+    child.send(sql, () => {});
+  });
+}
+
+/** Closes the engines when `use` is done with them. */
+export async function withEngines<T>(engines: readonly EngineProcess[], use: () => Promise<T>): Promise<T> {
+  try {
+    return await use();
+  } finally {
+    await Promise.all(engines.map((engine) => engine.close()));
+  }
+}

@@ -1,0 +1,37 @@
+import { constants } from "node:os";
+import { type Command, describeOptions, parseOptions } from "./command.js";
+import { memory } from "./commands/memory.js";
+import { race } from "./commands/race.js";
+import { scaling } from "./commands/scaling.js";
+
+const COMMANDS = new Map<string, Command>(Object.entries({ race, scaling, memory }));
+
+function usage(): string {
+  const commands = [...COMMANDS].map(([name, { summary, usualNames, options }]) => {
+    return `  ${name} [NAME-OR-GLOB...] ${describeOptions(options)}\n      ${summary} (default: ${usualNames.join(" ")})`;
+  });
+  return ["Usage: npm run bench -- COMMAND [options]", "", ...commands].join("\n");
+}
+
+async function main(args: readonly string[]): Promise<boolean> {
+  const [name = "", ...rest] = args;
+  if (args.includes("--help")) {
+    console.log(usage());
+    return true;
+  }
+  const command = COMMANDS.get(name);
+  if (command === undefined) throw new Error(usage());
+  return command.run(parseOptions(rest, command));
+}
+
+// Death by a signal would skip the exit handlers, which stop the engines and remove scratch files.
+for (const signal of ["SIGINT", "SIGTERM"] as const) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+
+try {
+  process.exitCode = (await main(process.argv.slice(2))) ? 0 : 1;
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exit(2);
+}
