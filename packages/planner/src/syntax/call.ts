@@ -1,0 +1,53 @@
+import type { Call, Expression } from "./ast.js";
+import type { Cursor } from "./cursor.js";
+import { parseAliased, parseLambda } from "./expression.js";
+import { parseRestOfList } from "./operand.js";
+import { atModifier, atQuery, parseQuery } from "./query.js";
+import { parseWindow } from "./window.js";
+
+/** `name[(parameters)]([DISTINCT] arguments) [FILTER (WHERE ...)] [RESPECT | IGNORE NULLS] [OVER window]` */
+export function parseCall(cursor: Cursor): Call {
+  const { start } = cursor.token;
+  const name = cursor.name();
+  let { args, distinct } = parseArguments(cursor);
+  let parameters: Expression[] | undefined;
+  if (!distinct && cursor.at("(")) {
+    parameters = args;
+    ({ args, distinct } = parseArguments(cursor));
+  }
+  const filter = cursor.accept("FILTER", "(") ? parseFilter(cursor) : undefined;
+  const nulls = parseNullsAction(cursor);
+  const over = cursor.accept("OVER") ? parseOver(cursor) : undefined;
+  return { kind: "call", name, args, parameters, distinct, filter, nulls, over, span: cursor.spanFrom(start) };
+}
+
+function parseArguments(cursor: Cursor): { args: Expression[]; distinct: boolean } {
+  cursor.expect("(");
+  if (cursor.accept(")")) return { args: [], distinct: false };
+  const distinct = (atModifier(cursor, "DISTINCT") || atModifier(cursor, "ALL")) && cursor.advance().key === "DISTINCT";
+  const first = parseBareSubquery(cursor) ?? parseLambda(cursor, true) ?? parseAliased(cursor);
+  return { args: parseRestOfList(cursor, [first], ")"), distinct };
+}
+
+/** The argument of `exists(SELECT ...)` or `view(SELECT ...)`, which needs no parentheses of its own. */
+function parseBareSubquery(cursor: Cursor): Expression | undefined {
+  if (!atQuery(cursor)) return undefined;
+  const query = parseQuery(cursor);
+  return { kind: "subquery", query, span: query.span };
+}
+
+function parseFilter(cursor: Cursor): Expression {
+  cursor.expect("WHERE");
+  const condition = parseAliased(cursor);
+  cursor.expect(")");
+  return condition;
+}
+
+function parseNullsAction(cursor: Cursor): Call["nulls"] {
+  if (cursor.accept("RESPECT", "NULLS")) return "respect";
+  return cursor.accept("IGNORE", "NULLS") ? "ignore" : undefined;
+}
+
+function parseOver(cursor: Cursor): Call["over"] {
+  return cursor.at("(") ? parseWindow(cursor) : cursor.name("a window");
+}
