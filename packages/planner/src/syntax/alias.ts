@@ -18,6 +18,11 @@ export function parseAlias(cursor: Cursor): string | undefined {
   return cursor.accept("AS") || atPlainName(cursor) ? cursor.name("an alias") : undefined;
 }
 
+/** Gives `expression` the alias that follows it, where AS is required. */
+export function parseAs(cursor: Cursor, expression: Expression): Expression {
+  return cursor.accept("AS") ? withAlias(expression, cursor.name("an alias")) : expression;
+}
+
 export function withAlias(expression: Expression, alias: string | undefined): Expression {
   return alias === undefined ? expression : { ...expression, alias };
 }

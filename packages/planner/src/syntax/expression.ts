@@ -1,9 +1,10 @@
-import { withAlias } from "./alias.js";
+import { parseAs } from "./alias.js";
 import type { Expression, Lambda } from "./ast.js";
 import type { Cursor } from "./cursor.js";
 import { aggregateOf, call, literal } from "./nodes.js";
-import { atSignedNumber, parseOperand, parseSubquery } from "./operand.js";
+import { atSignedNumber, parseLiteral, parsePrimary, parseSubquery, parseSuffixes } from "./operand.js";
 import { atQuery } from "./query.js";
+import { parseSpecialForm } from "./special-forms.js";
 
 /** How tightly operators bind, loosest first. */
 export const Precedence = {
@@ -97,15 +98,18 @@ define(Precedence.product, finishBinary, {
 
 /** An expression that may be followed by `AS alias`. */
 export function parseAliased(cursor: Cursor): Expression {
-  const expression = parseExpression(cursor);
-  return cursor.accept("AS") ? withAlias(expression, cursor.name("an alias")) : expression;
+  return parseAs(cursor, parseExpression(cursor));
 }
 
 /** An expression, up to the first operator that binds no tighter than `floor`. */
 export function parseExpression(cursor: Cursor, floor: number = Precedence.lowest): Expression {
   cursor.descend();
   const { start } = cursor.token;
-  const left = (floor === Precedence.lowest && parseLambda(cursor)) || parsePrefixed(cursor) || parseOperand(cursor);
+  // The steps are called in turn, not from each other, to spare stack frames at every level of nesting.
+  const left =
+    (floor === Precedence.lowest ? parseLambda(cursor) : undefined) ??
+    parsePrefixed(cursor) ??
+    parseSuffixes(cursor, parseLiteral(cursor) ?? parseSpecialForm(cursor) ?? parsePrimary(cursor), start);
   const expression = parseOperators(cursor, left, start, floor);
   cursor.ascend();
   return expression;

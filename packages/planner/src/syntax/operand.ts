@@ -1,12 +1,12 @@
+import { parseAs } from "./alias.js";
 import type { Expression, Literal, Parameter, Subquery } from "./ast.js";
 import { parseAsterisk, parseColumnsMatcher } from "./asterisk.js";
 import { parseCall } from "./call.js";
 import type { Cursor } from "./cursor.js";
-import { parseAliased } from "./expression.js";
+import { parseAliased, parseExpression } from "./expression.js";
 import { bytesOf, numberOf } from "./literals.js";
 import { call, literal } from "./nodes.js";
 import { atQuery, atSetOperator, parseQuery } from "./query.js";
-import { parseSpecialForm } from "./special-forms.js";
 import { parseTypeName } from "./type-name.js";
 
 const NAMED_VALUES = new Map<string, Literal["value"]>([
@@ -18,10 +18,9 @@ const NAMED_VALUES = new Map<string, Literal["value"]>([
   ["NAN", Number.NaN],
 ]);
 
-/** A primary expression and the `[index]`, `.element` and `::Type` after it. */
-export function parseOperand(cursor: Cursor): Expression {
-  const { start } = cursor.token;
-  let operand = parseLiteral(cursor) ?? parseSpecialForm(cursor) ?? parsePrimary(cursor);
+/** Extends `primary`, which began at `start`, by each `[index]`, `.element` and `::Type` after it. */
+export function parseSuffixes(cursor: Cursor, primary: Expression, start: number): Expression {
+  let operand = primary;
   for (;;) {
     if (cursor.accept("[")) {
       const index = parseAliased(cursor);
@@ -37,7 +36,7 @@ export function parseOperand(cursor: Cursor): Expression {
   }
 }
 
-function parsePrimary(cursor: Cursor): Expression {
+export function parsePrimary(cursor: Cursor): Expression {
   const { start, key } = cursor.token;
   if (key === "(") return atQuery(cursor, 1) ? parseSubquery(cursor) : parseParentheses(cursor);
   if (key === "{") return parseParameter(cursor);
@@ -108,7 +107,7 @@ export function parseListUntil(cursor: Cursor, close: ")" | "]"): Expression[] {
 
 /** Adds to `items` up to the closing bracket, before which a comma may stand. */
 export function parseRestOfList(cursor: Cursor, items: Expression[], close: ")" | "]"): Expression[] {
-  while (cursor.accept(",") && !cursor.at(close)) items.push(parseAliased(cursor));
+  while (cursor.accept(",") && !cursor.at(close)) items.push(parseAs(cursor, parseExpression(cursor)));
   cursor.expect(close);
   return items;
 }

@@ -45,7 +45,7 @@ function parseWhole(cursor: Cursor): Statement {
     checkTree(cursor.sql, statement);
     return statement;
   } catch (error) {
-    // The deepest nesting takes most of Node's stack, of which the caller may have used some.
+    // The deepest nesting takes much of Node's stack, of which the caller may have used some.
     if (!(error instanceof RangeError)) throw error;
     throw errorAt(cursor.sql, cursor.token, "TOO_DEEP_RECURSION", "The query is nested too deeply for the stack");
   }
