@@ -1,1 +1,3 @@
-export {};
+export { InputEnd } from "./input-end.js";
+export { OutputEnd } from "./output-end.js";
+export { type BumpListener, inspectPort, MAX_HANDLE, PortError, type PortState } from "./state-word.js";
