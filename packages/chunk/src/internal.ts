@@ -1,2 +1,24 @@
+// For the other Millrace packages. Nothing here is a promise to users.
+export * from "./column/column.js";
+export * from "./column/scalar.js";
+export { StringArena } from "./column/string-arena.js";
+export * from "./column/string-layout.js";
+export * from "./column/string-view.js";
 export { invariant, notImplemented } from "./errors.js";
+export { Account } from "./heap/account.js";
+export { Heap } from "./heap/heap.js";
+export { MAX_CHUNK_ROWS, NO_NULLS } from "./heap/layout.js";
+export type { SharedMemory } from "./heap/memory.js";
+export { CALLER_THREAD, Mutex } from "./heap/mutex.js";
+export * from "./heap/stored-value.js";
+export { columnsOfBatch, isArray, type ReadOptions, readBatch, writeBatch } from "./js/batch.js";
+export { borrowColumn, readColumn } from "./js/read-column.js";
+export { scalarConverter, writeColumn } from "./js/write-column.js";
+export { Chunk } from "./payload/chunk.js";
+export * from "./payload/error-record.js";
+export { Failure, openPayload, type Payload } from "./payload/failure.js";
+export type { Sequence } from "./payload/payload.js";
 export { nearestName } from "./suggest.js";
+export * from "./types/data-type.js";
+export { describeHeader, sameHeader } from "./types/header.js";
+export { checkTimeZone, sameType } from "./types/type-name.js";

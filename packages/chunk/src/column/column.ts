@@ -1,0 +1,46 @@
+import type { Account } from "../heap/account.js";
+import { NO_NULLS } from "../heap/layout.js";
+import { type DataType, widthOf } from "../types/data-type.js";
+
+/**
+ * Where one column's rows lie in the heap. This object owns nothing: it is valid while the chunk that it came from
+ * is held or, if it is made of temporaries, until the next sweep. Nobody changes a column once it is in a chunk.
+ */
+export interface Column {
+  readonly type: DataType;
+  /** Fixed-width values, or string views. The value under a NULL is valid, but may be anything. */
+  readonly values: number;
+  /** One byte a row, 1 for NULL and 0 otherwise. `NO_NULLS` is such a mask too. */
+  readonly nulls: number;
+  /** The blocks that must stay alive for the addresses above, and those in string views, to be valid. */
+  readonly owners: readonly number[];
+}
+
+/** Some columns of equal length. It has a row count even with no columns. */
+export interface RowSet {
+  readonly rows: number;
+  readonly columns: readonly Column[];
+}
+
+/** Room for `rows` values, and for their null mask if wanted, uninitialised in one temporary block. */
+export function allocateColumn(account: Account, type: DataType, rows: number, withNulls = type.nullable): Column {
+  // Kernels finish a loop with whole vectors, so the mask starts clear of the last one.
+  const valueBytes = Math.ceil((rows * widthOf(type)) / 32) * 32 + 32;
+  const values = account.temporary(withNulls ? valueBytes + rows : valueBytes);
+  return { type, values, nulls: withNulls ? values + valueBytes : NO_NULLS, owners: [values] };
+}
+
+/** The same column, also keeping alive the blocks that its strings point into. */
+export function withOwners(column: Column, owners: readonly number[]): Column {
+  return owners.length === 0 ? column : { ...column, owners: [...new Set([...column.owners, ...owners])] };
+}
+
+/** The column from row `offset` on. No bytes move. */
+export function sliceColumn(column: Column, offset: number): Column {
+  const nulls = column.nulls === NO_NULLS ? NO_NULLS : column.nulls + offset;
+  return { type: column.type, values: column.values + offset * widthOf(column.type), nulls, owners: column.owners };
+}
+
+export function sliceRows(source: RowSet, offset: number, rows: number): RowSet {
+  return { rows, columns: source.columns.map((column) => sliceColumn(column, offset)) };
+}

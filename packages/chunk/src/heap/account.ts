@@ -1,0 +1,222 @@
+import { invariant, MillraceError } from "../errors.js";
+import {
+  ACCOUNT,
+  binOf,
+  blockSizeFor,
+  KEPT_AT,
+  KEPT_COUNT,
+  MAX_BINNED_BYTES,
+  NEXT,
+  REFERENCES,
+  SIZE,
+} from "./block.js";
+import type { Heap } from "./heap.js";
+
+// The words of an account's own record.
+const FIRST_BLOCK = 0;
+const USED_BYTES = 1;
+const PEAK_BYTES = 2;
+const RECORD_BYTES = 12;
+
+/** The most that one thread keeps, freed, for its next requests to this account. */
+const MAX_CACHED_BYTES = 8 << 20;
+/** A small heap cannot spare that much. */
+const CACHED_SHARE_OF_HEAP = 1 / 128;
+
+/**
+ * One thread's access to the memory of one owner, such as a query. Blocks are reference counted, and `close` frees
+ * those that remain, so nothing outlives its owner whatever went wrong.
+ *
+ * Freed blocks wait in a cache private to this thread, so a steady stream of chunks takes no lock and stays in the
+ * processor's cache.
+ */
+export class Account {
+  private readonly cache: number[][] = [];
+  private cachedBytes = 0;
+  private readonly maxCachedBytes: number;
+  private readonly temporaries: number[] = [];
+
+  static open(heap: Heap): Account {
+    heap.mutex.lock();
+    const address = heap.allocator.take(blockSizeFor(RECORD_BYTES));
+    if (address !== 0) heap.u32[(address >>> 2) + ACCOUNT] = address;
+    heap.mutex.unlock();
+    if (address === 0) throw outOfMemory(heap, RECORD_BYTES);
+    heap.u8.fill(0, address, address + RECORD_BYTES);
+    return new Account(heap, address);
+  }
+
+  /** Joins the account at `address`, which another thread opened. */
+  constructor(
+    readonly heap: Heap,
+    readonly address: number,
+  ) {
+    this.maxCachedBytes = Math.min(MAX_CACHED_BYTES, heap.capacityBytes * CACHED_SHARE_OF_HEAP);
+    heap.accounts.set(address, this);
+  }
+
+  get peakBytes(): number {
+    return this.heap.u32[(this.address >>> 2) + PEAK_BYTES]!;
+  }
+
+  /** Returns uninitialised memory, aligned to 64 bytes, with one reference that the caller must release. */
+  allocate(bytes: number): number {
+    const size = blockSizeFor(bytes);
+    let address = size <= MAX_BINNED_BYTES ? this.cache[binOf(size)]?.pop() : undefined;
+    if (address === undefined) address = this.takeFromHeap(size);
+    else this.cachedBytes -= size;
+    this.heap.u32[(address >>> 2) + REFERENCES] = 1;
+    this.heap.u32[(address >>> 2) + KEPT_COUNT] = 0;
+    return address;
+  }
+
+  allocateZeroed(bytes: number): number {
+    const address = this.allocate(bytes);
+    this.heap.u8.fill(0, address, address + bytes);
+    return address;
+  }
+
+  /** Returns zeroed memory that lasts until the account closes. It is not counted, so never retain or release it. */
+  reserve(bytes: number): number {
+    const address = this.allocateZeroed(bytes);
+    this.heap.u32[(address >>> 2) + REFERENCES] = 0;
+    return address;
+  }
+
+  /** Returns uninitialised memory that the next `sweep` releases. A chunk made from it keeps it alive. */
+  temporary(bytes: number): number {
+    return this.releaseLater(this.allocate(bytes));
+  }
+
+  /** Hands one reference over to the next `sweep`. */
+  releaseLater(address: number): number {
+    this.temporaries.push(address);
+    return address;
+  }
+
+  /** Releases the temporaries. The executor does this after each call to a processor. */
+  sweep(): void {
+    this.sweepTo(0);
+  }
+
+  /** Runs `action`, then releases the temporaries that it made. For loops that would otherwise pile them up. */
+  scoped<T>(action: () => T): T {
+    const mark = this.temporaries.length;
+    try {
+      return action();
+    } finally {
+      this.sweepTo(mark);
+    }
+  }
+
+  retain(address: number): void {
+    const before = Atomics.add(this.heap.i32, (address >>> 2) + REFERENCES, 1);
+    invariant(before > 0, "A block was retained after it was freed");
+  }
+
+  release(address: number): void {
+    const { i32, u32 } = this.heap;
+    // A loop and not recursion, because an arena is a long chain of blocks that each keep the one before.
+    for (let block = address; block !== 0; ) {
+      const header = block >>> 2;
+      const before = Atomics.sub(i32, header + REFERENCES, 1);
+      invariant(before > 0, "A block was freed twice");
+      if (before > 1) return;
+      const kept = u32[header + KEPT_AT]! >>> 2;
+      const count = u32[header + KEPT_COUNT]!;
+      for (let i = 1; i < count; i++) this.release(u32[kept + i]!);
+      const next = count > 0 ? u32[kept]! : 0;
+      this.free(block);
+      block = next;
+    }
+  }
+
+  /** Makes `block` release, when it is freed, each non-zero address among the `count` words at `list` inside it. */
+  keep(block: number, list: number, count: number): void {
+    this.heap.u32[(block >>> 2) + KEPT_AT] = list;
+    this.heap.u32[(block >>> 2) + KEPT_COUNT] = count;
+  }
+
+  /** Forgets the account on this thread. It does not touch the heap, so the account may already be closed. */
+  leave(): void {
+    if (this.heap.accounts.get(this.address) === this) this.heap.accounts.delete(this.address);
+  }
+
+  /** Frees every block, and returns the size of those still referenced. No thread may use the account afterwards. */
+  close(): number {
+    const { allocator, mutex, u32 } = this.heap;
+    let referencedBytes = 0;
+    this.leave();
+    mutex.lock();
+    for (let block = u32[(this.address >>> 2) + FIRST_BLOCK]!; block !== 0; ) {
+      const header = block >>> 2;
+      const next = u32[header + NEXT]!;
+      if (u32[header + REFERENCES] !== 0) referencedBytes += u32[header + SIZE]!;
+      allocator.give(block);
+      block = next;
+    }
+    allocator.give(this.address);
+    mutex.unlock();
+    return referencedBytes;
+  }
+
+  private sweepTo(mark: number): void {
+    while (this.temporaries.length > mark) this.release(this.temporaries.pop()!);
+  }
+
+  private free(block: number): void {
+    const { u32 } = this.heap;
+    const size = u32[(block >>> 2) + SIZE]!;
+    if (size > Math.min(MAX_BINNED_BYTES, this.maxCachedBytes) || u32[(block >>> 2) + ACCOUNT] !== this.address) {
+      this.giveToHeap(block);
+      return;
+    }
+    // Start afresh when full, or sizes that are no longer asked for would keep the others out.
+    if (this.cachedBytes + size > this.maxCachedBytes) this.emptyCache();
+    const bin = binOf(size);
+    this.cache[bin] ??= [];
+    this.cache[bin].push(block);
+    this.cachedBytes += size;
+  }
+
+  private emptyCache(): void {
+    for (const bin of this.cache) while (bin?.length) this.giveToHeap(bin.pop()!);
+    this.cachedBytes = 0;
+  }
+
+  private takeFromHeap(size: number): number {
+    const { allocator, mutex, u32 } = this.heap;
+    const record = this.address >>> 2;
+    mutex.lock();
+    const block = allocator.take(size);
+    if (block !== 0) {
+      u32[(block >>> 2) + ACCOUNT] = this.address;
+      allocator.link(record + FIRST_BLOCK, block);
+      u32[record + USED_BYTES]! += size;
+      u32[record + PEAK_BYTES] = Math.max(u32[record + PEAK_BYTES]!, u32[record + USED_BYTES]!);
+    }
+    mutex.unlock();
+    if (block !== 0) return block;
+    if (this.cachedBytes === 0) throw outOfMemory(this.heap, size);
+    this.emptyCache();
+    return this.takeFromHeap(size);
+  }
+
+  private giveToHeap(block: number): void {
+    const { allocator, mutex, u32 } = this.heap;
+    const record = u32[(block >>> 2) + ACCOUNT]! >>> 2;
+    mutex.lock();
+    u32[record + USED_BYTES]! -= u32[(block >>> 2) + SIZE]!;
+    allocator.unlink(record + FIRST_BLOCK, block);
+    allocator.give(block);
+    mutex.unlock();
+  }
+}
+
+function outOfMemory(heap: Heap, bytes: number): MillraceError {
+  const mib = (count: number): string => `${(count / 2 ** 20).toFixed(2)} MiB`;
+  return new MillraceError(
+    "MEMORY_LIMIT_EXCEEDED",
+    `Memory limit exceeded: ${mib(bytes)} more is needed, with ${mib(heap.usedBytes)} of ${mib(heap.capacityBytes)} in use`,
+  );
+}

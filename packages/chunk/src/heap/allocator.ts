@@ -1,0 +1,122 @@
+import { ACCOUNT, BIN_COUNT, binOf, FREE, HEADER_BYTES, NEXT, PREVIOUS, SIZE, SIZE_BELOW } from "./block.js";
+import { BLOCKS_START, CONTROL_START, READ_SLACK } from "./layout.js";
+
+// The allocator's words in the control area.
+export const LOCK = CONTROL_START >>> 2;
+/** The address that the next block carved from never-used memory would get. */
+const TOP = LOCK + 16;
+const SIZE_BELOW_TOP = TOP + 1;
+const USED_BYTES = TOP + 2;
+const BINS = TOP + 16;
+
+/**
+ * Segregated free lists with boundary tags. Bins are last in, first out, and fresh memory is the last resort,
+ * because the first touch of a page costs far more than any search. Callers hold the heap's lock.
+ */
+export class Allocator {
+  constructor(private readonly words: Uint32Array) {}
+
+  get usedBytes(): number {
+    return this.words[USED_BYTES]!;
+  }
+
+  reset(): void {
+    this.words.fill(0, LOCK, BINS + BIN_COUNT);
+    this.words[TOP] = BLOCKS_START + 2 * HEADER_BYTES;
+  }
+
+  /** Returns a block of exactly `size` bytes, or 0 if there is no room. The caller sets its ACCOUNT. */
+  take(size: number): number {
+    if (size > this.words.byteLength - BLOCKS_START) return 0;
+    const address = this.takeFree(size) || this.takeFresh(size);
+    if (address !== 0) this.words[USED_BYTES]! += size;
+    return address;
+  }
+
+  /** Frees a block, and joins it with its free neighbours. */
+  give(block: number): void {
+    const { words } = this;
+    let address = block;
+    let size = words[(address >>> 2) + SIZE]!;
+    words[USED_BYTES]! -= size;
+
+    const sizeBelow = words[(address >>> 2) + SIZE_BELOW]!;
+    if (sizeBelow !== 0 && this.isFree(address - sizeBelow)) {
+      address -= sizeBelow;
+      size += this.leaveBin(address);
+    }
+    if (address + size === words[TOP]) {
+      words[TOP] = address;
+      words[SIZE_BELOW_TOP] = words[(address >>> 2) + SIZE_BELOW]!;
+      return;
+    }
+    if (this.isFree(address + size)) size += this.leaveBin(address + size);
+    this.enterBin(address, size);
+  }
+
+  /** Puts a block at the front of the list whose first address is in `words[head]`. */
+  link(head: number, address: number): void {
+    const { words } = this;
+    const first = words[head]!;
+    words[(address >>> 2) + PREVIOUS] = 0;
+    words[(address >>> 2) + NEXT] = first;
+    if (first !== 0) words[(first >>> 2) + PREVIOUS] = address;
+    words[head] = address;
+  }
+
+  unlink(head: number, address: number): void {
+    const { words } = this;
+    const previous = words[(address >>> 2) + PREVIOUS]!;
+    const next = words[(address >>> 2) + NEXT]!;
+    words[previous === 0 ? head : (previous >>> 2) + NEXT] = next;
+    if (next !== 0) words[(next >>> 2) + PREVIOUS] = previous;
+  }
+
+  private takeFree(size: number): number {
+    const { words } = this;
+    for (let bin = binOf(size); bin < BIN_COUNT; bin++) {
+      // Only in the first bin can a block be too small.
+      for (let address = words[BINS + bin]!; address !== 0; address = words[(address >>> 2) + NEXT]!) {
+        if (words[(address >>> 2) + SIZE]! < size) continue;
+        const spare = this.leaveBin(address) - size;
+        this.setSize(address, size);
+        if (spare > 0) this.enterBin(address + size, spare);
+        return address;
+      }
+    }
+    return 0;
+  }
+
+  private takeFresh(size: number): number {
+    const { words } = this;
+    const address = words[TOP]!;
+    if (address + size + READ_SLACK > words.byteLength) return 0;
+    words[(address >>> 2) + SIZE] = size;
+    words[(address >>> 2) + SIZE_BELOW] = words[SIZE_BELOW_TOP]!;
+    words[SIZE_BELOW_TOP] = size;
+    words[TOP] = address + size;
+    return address;
+  }
+
+  private isFree(address: number): boolean {
+    return this.words[(address >>> 2) + ACCOUNT] === FREE;
+  }
+
+  /** A free block never borders the top, so it always has a block above it. */
+  private setSize(address: number, size: number): void {
+    this.words[(address >>> 2) + SIZE] = size;
+    this.words[((address + size) >>> 2) + SIZE_BELOW] = size;
+  }
+
+  private enterBin(address: number, size: number): void {
+    this.setSize(address, size);
+    this.words[(address >>> 2) + ACCOUNT] = FREE;
+    this.link(BINS + binOf(size), address);
+  }
+
+  private leaveBin(address: number): number {
+    const size = this.words[(address >>> 2) + SIZE]!;
+    this.unlink(BINS + binOf(size), address);
+    return size;
+  }
+}

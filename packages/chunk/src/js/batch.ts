@@ -1,0 +1,112 @@
+import type { RowSet } from "../column/column.js";
+import { MillraceError } from "../errors.js";
+import type { Account } from "../heap/account.js";
+import type { Heap } from "../heap/heap.js";
+import type { Header } from "../types/header.js";
+import { borrowColumn, narrowInt64, readColumn } from "./read-column.js";
+import type { ColumnValues, Value, ValueOptions } from "./values.js";
+import { writeColumn } from "./write-column.js";
+
+export type Columns = Record<string, ColumnValues>;
+export type Row = Record<string, Value>;
+
+/** Rows to put into a pipeline: an array for each column of the header, an array of row objects, or a `Batch`. */
+export type BatchLike = Batch<object> | Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
+
+/** Marks a batch in a way that survives a second copy of this package. */
+const IS_BATCH = Symbol.for("millrace.batch");
+
+/**
+ * Some rows as JavaScript values, by column. Iterating it gives row objects.
+ *
+ * @example
+ * for await (const batch of result) console.log(batch.rowCount, batch.columns.price, batch.rows());
+ */
+export class Batch<C extends object = Columns> {
+  /** The values by column name. Of two columns with one name, this has the later. */
+  readonly columns: C;
+
+  constructor(
+    readonly header: Header,
+    readonly rowCount: number,
+    /** The values in the header's order. */
+    readonly values: readonly ColumnValues[],
+    private readonly options: ValueOptions = {},
+  ) {
+    // The caller's type parameter is a claim about the header, which cannot be checked at compile time.
+    this.columns = Object.fromEntries(header.map(({ name }, i) => [name, values[i]])) as C;
+  }
+
+  get [IS_BATCH](): true {
+    return true;
+  }
+
+  rows<T = Row>(): T[] {
+    // Spreading a template gives every row the same shape, and makes even `__proto__` an ordinary property.
+    const template: Row = Object.fromEntries(this.header.map(({ name }) => [name, null]));
+    const rows = Array.from({ length: this.rowCount }, () => ({ ...template }));
+    for (const [i, { name }] of this.header.entries()) {
+      const values = this.values[i]!;
+      for (let row = 0; row < rows.length; row++) {
+        const value = values[row]!;
+        rows[row]![name] = typeof value === "bigint" ? narrowInt64(value, this.options) : value;
+      }
+    }
+    // As above: `T` is the caller's claim.
+    return rows as T[];
+  }
+
+  [Symbol.iterator](): Iterator<Row> {
+    return this.rows()[Symbol.iterator]();
+  }
+}
+
+export interface ReadOptions extends ValueOptions {
+  /** Gives typed arrays as views of the heap, valid only while the rows are held. */
+  readonly borrow?: boolean | undefined;
+}
+
+export function readBatch<C extends object = Columns>(
+  heap: Heap,
+  header: Header,
+  { rows, columns }: RowSet,
+  options: ReadOptions = {},
+): Batch<C> {
+  const values = columns.map(
+    (column) => (options.borrow && borrowColumn(heap, column, rows)) || readColumn(heap, column, rows, options),
+  );
+  return new Batch(header, rows, values, options);
+}
+
+/** Copies a batch into temporary columns, checking it against the header. */
+export function writeBatch(account: Account, header: Header, batch: BatchLike): RowSet {
+  const { rows, values } = columnsOfBatch(header, batch);
+  return { rows, columns: header.map((field, i) => writeColumn(account, field, values[i]!)) };
+}
+
+/** The batch's arrays in the header's order, checked to be there and of one length. */
+export function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; values: ArrayLike<unknown>[] } {
+  if (typeof batch !== "object" || batch === null) {
+    throw new MillraceError("TYPE_MISMATCH", `Expected an object of columns or an array of rows, not ${typeof batch}`);
+  }
+  if (Array.isArray(batch)) {
+    return { rows: batch.length, values: header.map(({ name }) => batch.map((row) => row?.[name])) };
+  }
+  const columns = IS_BATCH in batch ? batch.columns : batch;
+  const values = header.map(({ name }): ArrayLike<unknown> => {
+    const column: unknown = Reflect.get(columns, name);
+    if (isArray(column)) return column;
+    throw new MillraceError("NOT_FOUND_COLUMN_IN_BLOCK", `The batch has no array for column ${name}`);
+  });
+  const rows = values[0]?.length ?? (IS_BATCH in batch ? batch.rowCount : 0);
+  const odd = values.findIndex((column) => column.length !== rows);
+  if (odd < 0) return { rows, values };
+  throw new MillraceError(
+    "SIZES_OF_COLUMNS_DOESNT_MATCH",
+    `Column ${header[odd]!.name} has ${values[odd]!.length} rows, but ${header[0]!.name} has ${rows}`,
+  );
+}
+
+export function isArray(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
+}

@@ -1,0 +1,78 @@
+import { inspect } from "node:util";
+import { allocateColumn, type Column } from "../column/column.js";
+import { buildColumn, type Scalar, toByteString } from "../column/scalar.js";
+import { MillraceError } from "../errors.js";
+import type { Account } from "../heap/account.js";
+import { type DataType, integerRange, isFloat, isTemporal, widthOf, withNullable } from "../types/data-type.js";
+import type { Field } from "../types/header.js";
+import { typeName } from "../types/type-name.js";
+import { borrowColumn } from "./read-column.js";
+import { floorDivide, nanosecondsPerTick } from "./values.js";
+
+const TIME_TEXT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z?)?$/;
+
+/** Copies JavaScript values into a temporary column. A value that the type cannot hold is an error. */
+export function writeColumn(account: Account, { name, type }: Field, values: ArrayLike<unknown>): Column {
+  const copied = ArrayBuffer.isView(values) && copyTypedArray(account, type, values);
+  if (copied) return copied;
+  const convert = scalarConverter(type);
+  return buildColumn(account, type, values.length, (row) => {
+    const scalar = convert(values[row]);
+    if (scalar !== undefined) return scalar;
+    const shown = inspect(values[row], { maxStringLength: 60, depth: 0 });
+    throw new MillraceError("TYPE_MISMATCH", `${name} is ${typeName(type)}, which cannot hold ${shown}`);
+  });
+}
+
+function copyTypedArray(
+  account: Account,
+  type: DataType,
+  values: ArrayBufferView & ArrayLike<unknown>,
+): Column | false {
+  const column = allocateColumn(account, type, values.length, false);
+  const target = borrowColumn(account.heap, { ...column, type: withNullable(type, false) }, values.length);
+  if (!target || Reflect.get(values, Symbol.toStringTag) !== target[Symbol.toStringTag]) return false;
+  account.heap.u8.set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength), column.values);
+  return column;
+}
+
+/** Returns the function that gives a value's stored form, or `undefined` if the type cannot hold it. */
+export function scalarConverter(type: DataType): (value: unknown) => Scalar | undefined {
+  const convert = converterOfKind(type);
+  const missing = type.nullable ? null : undefined;
+  return (value) => (value === null || value === undefined ? missing : convert(value));
+}
+
+function converterOfKind(type: DataType): (value: unknown) => Scalar | undefined {
+  if (type.kind === "Nothing") return () => undefined;
+  if (type.kind === "String") return (value) => (typeof value === "string" ? toByteString(value) : undefined);
+  if (isFloat(type)) {
+    return (value) => (typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined);
+  }
+
+  const [min, max] = type.kind === "Bool" ? [0n, 1n] : integerRange(type);
+  const stored = widthOf(type) === 8 ? BigInt : Number;
+  const fit = (whole: number | bigint | undefined): Scalar | undefined =>
+    whole !== undefined && whole >= min && whole <= max ? stored(whole) : undefined;
+  if (!isTemporal(type)) return (value) => fit(wholeNumberOf(value));
+  const tick = nanosecondsPerTick(type);
+  return (value) => {
+    const nanoseconds = nanosecondsOf(value);
+    return nanoseconds === undefined ? undefined : fit(floorDivide(nanoseconds, tick));
+  };
+}
+
+function wholeNumberOf(value: unknown): number | bigint | undefined {
+  if (typeof value === "number") return Number.isInteger(value) ? value : undefined;
+  if (typeof value === "boolean") return Number(value);
+  return typeof value === "bigint" ? value : undefined;
+}
+
+function nanosecondsOf(value: unknown): bigint | undefined {
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? undefined : BigInt(value.getTime()) * 1_000_000n;
+  const [, day, time = "00:00:00", fraction = ""] = (typeof value === "string" && TIME_TEXT.exec(value)) || [];
+  const date = new Date(`${day}T${time}Z`);
+  // JavaScript would roll the 31st of a short month over into the next.
+  if (Number.isNaN(date.getTime()) || !date.toISOString().startsWith(`${day}T`)) return undefined;
+  return BigInt(date.getTime()) * 1_000_000n + BigInt(fraction.padEnd(9, "0"));
+}

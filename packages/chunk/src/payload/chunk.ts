@@ -1,0 +1,99 @@
+import type { Column, RowSet } from "../column/column.js";
+import { invariant } from "../errors.js";
+import type { Account } from "../heap/account.js";
+import { MAX_CHUNK_ROWS } from "../heap/layout.js";
+import { widthOf } from "../types/data-type.js";
+import type { Header } from "../types/header.js";
+import { allocatePayload, PAYLOAD_WORDS, PayloadHandle, type Sequence } from "./payload.js";
+
+// After the words of every payload come these, then an entry for each column, then all the columns' owners.
+const ROWS = PAYLOAD_WORDS;
+const ROW_BYTES = ROWS + 1;
+const COLUMN_COUNT = ROWS + 2;
+const COLUMNS = ROWS + 3;
+
+const VALUES = 0;
+const NULLS = 1;
+const OWNER_COUNT = 2;
+const COLUMN_WORDS = 3;
+
+/** A batch of rows, stored by column in the shared heap. It keeps its columns alive, and never changes. */
+export class Chunk extends PayloadHandle implements RowSet {
+  private decoded: readonly Column[] | undefined;
+
+  static create(account: Account, header: Header, { rows, columns }: RowSet, sequence?: Sequence): Chunk {
+    invariant(rows <= MAX_CHUNK_ROWS, "A chunk has too many rows");
+    invariant(columns.length === header.length, "A chunk's columns do not match its header");
+    const { u32 } = account.heap;
+    let ownerCount = 0;
+    for (const column of columns) ownerCount += column.owners.length;
+    const firstOwner = COLUMNS + COLUMN_WORDS * columns.length;
+    const address = allocatePayload(account, 4 * (firstOwner + ownerCount - PAYLOAD_WORDS), false, sequence);
+
+    const base = address >>> 2;
+    let entry = base + COLUMNS;
+    let owner = base + firstOwner;
+    let rowBytes = 0;
+    for (const column of columns) {
+      u32[entry + VALUES] = column.values;
+      u32[entry + NULLS] = column.nulls;
+      u32[entry + OWNER_COUNT] = column.owners.length;
+      entry += COLUMN_WORDS;
+      rowBytes += widthOf(column.type) + (column.type.nullable ? 1 : 0);
+      for (const block of column.owners) {
+        account.retain(block);
+        u32[owner++] = block;
+      }
+    }
+    u32[base + ROWS] = rows;
+    u32[base + ROW_BYTES] = rowBytes;
+    u32[base + COLUMN_COUNT] = columns.length;
+    account.keep(address, address + 4 * firstOwner, ownerCount);
+    return new Chunk(account, address, header);
+  }
+
+  /** Takes up the chunk at `address`. Types are not stored with it: they come from the port's header. */
+  constructor(
+    account: Account,
+    address: number,
+    readonly header: Header,
+  ) {
+    super(account, address);
+  }
+
+  get isFailure(): false {
+    return false;
+  }
+
+  get rows(): number {
+    return this.account.heap.u32[(this.address >>> 2) + ROWS]!;
+  }
+
+  /** The size of its values and null masks, without the bodies of long strings. */
+  get bytes(): number {
+    return this.rows * this.account.heap.u32[(this.address >>> 2) + ROW_BYTES]!;
+  }
+
+  get columnCount(): number {
+    return this.account.heap.u32[(this.address >>> 2) + COLUMN_COUNT]!;
+  }
+
+  get columns(): readonly Column[] {
+    this.decoded ??= this.decodeColumns();
+    return this.decoded;
+  }
+
+  private decodeColumns(): Column[] {
+    const { u32 } = this.account.heap;
+    let entry = (this.address >>> 2) + COLUMNS;
+    let owner = entry + COLUMN_WORDS * this.header.length;
+    const columns: Column[] = [];
+    for (const { type } of this.header) {
+      const owners: number[] = [];
+      for (let left = u32[entry + OWNER_COUNT]!; left > 0; left--) owners.push(u32[owner++]!);
+      columns.push({ type, values: u32[entry + VALUES]!, nulls: u32[entry + NULLS]!, owners });
+      entry += COLUMN_WORDS;
+    }
+    return columns;
+  }
+}

@@ -1,0 +1,33 @@
+import type { Account } from "../heap/account.js";
+import { encodeValue, loadValue } from "../heap/stored-value.js";
+import type { Header } from "../types/header.js";
+import { Chunk } from "./chunk.js";
+import { type ErrorRecord, reviveError } from "./error-record.js";
+import { allocatePayload, holdsFailure, PAYLOAD_WORDS, PayloadHandle, type Sequence } from "./payload.js";
+
+/** An error that travels in place of a chunk. It fails the query only if somebody asks for that chunk. */
+export class Failure extends PayloadHandle {
+  static create(account: Account, error: ErrorRecord, sequence?: Sequence): Failure {
+    const encoded = encodeValue(error);
+    const address = allocatePayload(account, encoded.length, true, sequence);
+    account.heap.u8.set(encoded, address + 4 * PAYLOAD_WORDS);
+    return new Failure(account, address);
+  }
+
+  get isFailure(): true {
+    return true;
+  }
+
+  /** Releases the payload and throws its error. */
+  raise(): never {
+    const record = loadValue<ErrorRecord>(this.account.heap, this.address + 4 * PAYLOAD_WORDS);
+    this.release();
+    throw reviveError(record);
+  }
+}
+
+export type Payload = Chunk | Failure;
+
+export function openPayload(account: Account, address: number, header: Header): Payload {
+  return holdsFailure(account, address) ? new Failure(account, address) : new Chunk(account, address, header);
+}

@@ -1,0 +1,32 @@
+import type { DataType } from "./data-type.js";
+import { parseType, sameType, typeName } from "./type-name.js";
+
+export interface Field {
+  readonly name: string;
+  readonly type: DataType;
+}
+
+/** The names and types of a stream's columns. */
+export type Header = readonly Field[];
+
+/** A header, or its short form: `{ id: "UInt32", name: "Nullable(String)" }`. */
+export type HeaderLike = Header | Readonly<Record<string, string>>;
+
+function isHeader(header: HeaderLike): header is Header {
+  return Array.isArray(header);
+}
+
+export function toHeader(header: HeaderLike): Header {
+  return isHeader(header) ? header : Object.entries(header).map(([name, type]) => ({ name, type: parseType(type) }));
+}
+
+export function sameHeader(a: Header, b: Header): boolean {
+  return (
+    a === b ||
+    (a.length === b.length && a.every(({ name, type }, i) => name === b[i]!.name && sameType(type, b[i]!.type)))
+  );
+}
+
+export function describeHeader(header: Header): string {
+  return `(${header.map(({ name, type }) => `${name} ${typeName(type)}`).join(", ")})`;
+}
