@@ -1,0 +1,46 @@
+// Moving values about, whatever they mean.
+import { moveToArena } from "./lib/view";
+
+/** Writes `count` consecutive UInt64 values from `first` on. */
+export function countUp(target: usize, first: u64, count: u32): void {
+  const step = i64x2.splat(4);
+  let low = i64x2.add(i64x2.splat(first), i64x2(0, 1));
+  let high = i64x2.add(low, i64x2.splat(2));
+  for (const end = target + 8 * count; target < end; target += 32) {
+    v128.store(target, low);
+    v128.store(target, high, 16);
+    low = i64x2.add(low, step);
+    high = i64x2.add(high, step);
+  }
+}
+
+@inline
+function gatherAs<T>(target: usize, source: usize, indexes: usize, count: u32): void {
+  for (let i: u32 = 0; i < count; i++) {
+    store<T>(target + i * sizeof<T>(), load<T>(source + load<u32>(indexes + 4 * i) * sizeof<T>()));
+  }
+}
+
+/** Copies the values at `count` UInt32 indexes. */
+export function gather(target: usize, source: usize, width: u32, indexes: usize, count: u32): void {
+  if (width == 1) gatherAs<u8>(target, source, indexes, count);
+  else if (width == 2) gatherAs<u16>(target, source, indexes, count);
+  else if (width == 4) gatherAs<u32>(target, source, indexes, count);
+  else if (width == 8) gatherAs<u64>(target, source, indexes, count);
+  else gatherAs<v128>(target, source, indexes, count);
+}
+
+/** Moves the bytes of `count` strings, whose views lie `stride` bytes apart, into an arena. */
+export function ownStrings(views: usize, stride: u32, count: u32, arena: usize): void {
+  for (let i: u32 = 0; i < count; i++) moveToArena(views + i * stride, arena);
+}
+
+// JavaScript copies and fills shared memory a word or a byte at a time; these run at the speed of the memory.
+
+export function copy(target: usize, source: usize, bytes: u32): void {
+  memory.copy(target, source, bytes);
+}
+
+export function clear(target: usize, bytes: u32): void {
+  memory.fill(target, 0, bytes);
+}

@@ -1,0 +1,24 @@
+import {
+  type Account,
+  allocateColumn,
+  type Column,
+  NO_NULLS,
+  type RowSet,
+  widthOf,
+  withOwners,
+} from "@millrace/chunk/internal";
+import { kernelsOf } from "../fixed-module.js";
+import { columnsModule } from "../generated/columns.js";
+
+/** A temporary column of the rows at `count` UInt32 indexes. Strings keep pointing into the source's bytes. */
+export function gatherColumn(account: Account, source: Column, indexes: number, count: number): Column {
+  const { gather } = kernelsOf(columnsModule, account.heap);
+  const target = allocateColumn(account, source.type, count, source.nulls !== NO_NULLS);
+  gather(target.values, source.values, widthOf(source.type), indexes, count);
+  if (source.nulls !== NO_NULLS) gather(target.nulls, source.nulls, 1, indexes, count);
+  return source.type.kind === "String" ? withOwners(target, source.owners) : target;
+}
+
+export function gatherRows(account: Account, columns: readonly Column[], indexes: number, count: number): RowSet {
+  return { rows: count, columns: columns.map((column) => gatherColumn(account, column, indexes, count)) };
+}
