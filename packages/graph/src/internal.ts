@@ -1,1 +1,20 @@
-export {};
+// For the other Millrace packages. Nothing here is a promise to users.
+export { AccumulatingTransform } from "./base/accumulating-transform.js";
+export { OutputFormat, STREAM_ROLES, type StreamRole } from "./base/output-format.js";
+export { SimpleTransform } from "./base/simple-transform.js";
+export { Sink } from "./base/sink.js";
+export { type GeneratedRows, Source } from "./base/source.js";
+export { GRAPH_PROCESSORS } from "./catalogue.js";
+export type { TaggedSpec } from "./pipeline/pipeline.js";
+export { describe, repeat, type SharedBlock, type UserCode } from "./pipeline/spec.js";
+export { type Awaitable, LATCH_BYTES, Latch } from "./processor/latch.js";
+export type { ProcessorClass, RegisteredClass, Runtime } from "./processor/processor.js";
+export type { BlockCell, FlagCell, NumberCell, PayloadCell, SharedState } from "./processor/shared-state.js";
+export { Concat } from "./routers/concat.js";
+export { EmptySink, NullSink, NullSource } from "./routers/null-ends.js";
+export { OrderedMerge } from "./routers/ordered-merge.js";
+export { Resize } from "./routers/resize.js";
+export { dumpGraph } from "./scheduling/dump.js";
+export { type EdgeOrder, ExecutingGraph, type GraphHost } from "./scheduling/executing-graph.js";
+export { GraphReplica } from "./scheduling/graph-replica.js";
+export { type GraphNode, NodeField, NodeMeter } from "./scheduling/node.js";

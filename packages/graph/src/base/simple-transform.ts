@@ -1,0 +1,73 @@
+import { blameProcessor, Chunk, Failure, type Payload, type RowSet, recordError } from "@millrace/chunk/internal";
+import { Processor } from "../processor/processor.js";
+import type { Status } from "../processor/status.js";
+
+/**
+ * A processor that turns each chunk into at most one. The result keeps its input's place in the order. An error is
+ * sent on in place of the result, so it fails the query only if somebody downstream wants those rows.
+ */
+export abstract class SimpleTransform<Options = unknown> extends Processor<Options> {
+  protected readonly input = this.inputs[0]!;
+  protected readonly output = this.outputs[0]!;
+  /** Whether to drop a result without rows. One that has a place in an order is always kept, to advance that order. */
+  protected readonly dropsEmpty: boolean = true;
+  private readonly pulled = this.state.payload(this.input.header);
+  private readonly result = this.state.payload<Payload>(this.output.header);
+  private readonly stopped = this.state.flag();
+
+  /**
+   * The output's rows, in temporaries or columns of `chunk`, or `chunk` itself. After `waitFor`, the result is ignored
+   * and the call is made again with the same chunk.
+   */
+  protected abstract transform(chunk: Chunk): RowSet | undefined;
+
+  /** Ends the stream after the result in hand. */
+  protected stopReading(): void {
+    this.stopped.value = true;
+  }
+
+  prepare(): Status {
+    const { input, output, result } = this;
+    if (output.isFinished()) return this.finish();
+    if (this.isWaiting) return "Async";
+    if (!output.canPush()) {
+      input.setNotNeeded();
+      return "PortFull";
+    }
+    if (!result.isEmpty) {
+      output.push(result.take());
+      if (!this.stopped.value) return "PortFull";
+    }
+    if (this.stopped.value || input.isFinished()) return this.finish();
+    input.setNeeded();
+    if (!input.hasData()) return "NeedData";
+
+    const payload = input.pullData(true);
+    if (payload.isFailure) {
+      output.push(payload);
+      return this.finish();
+    }
+    this.pulled.put(payload);
+    return "Ready";
+  }
+
+  override work(): void {
+    const chunk = this.pulled.peek();
+    try {
+      const rows = this.transform(chunk);
+      if (this.isWaiting) return;
+      if (rows) this.keep(chunk, rows);
+    } catch (error) {
+      const record = blameProcessor(recordError(error), this.context.name);
+      this.result.put(Failure.create(this.account, record, chunk.sequence));
+      this.stopReading();
+    }
+    this.pulled.clear();
+  }
+
+  private keep(chunk: Chunk, rows: RowSet): void {
+    if (rows.rows === 0 && this.dropsEmpty && !chunk.sequence) return;
+    const { account, output } = this;
+    this.result.put(rows === chunk ? this.pulled.take() : Chunk.create(account, output.header, rows, chunk.sequence));
+  }
+}

@@ -1,0 +1,49 @@
+import { Chunk, type Failure, type Payload, type RowSet, type Sequence } from "@millrace/chunk/internal";
+import { Processor } from "../processor/processor.js";
+import type { Status } from "../processor/status.js";
+
+export interface GeneratedRows extends RowSet {
+  readonly sequence?: Sequence | undefined;
+  /** How much of the input these rows took, if that is not their size in memory. */
+  readonly bytesRead?: number | undefined;
+}
+
+/** A processor with one output, which makes at most one chunk in each `work`, and only when asked. */
+export abstract class Source<Options = unknown> extends Processor<Options> {
+  protected readonly output = this.outputs[0]!;
+  private readonly held = this.state.payload<Payload>(this.output.header);
+  private readonly exhausted = this.state.flag();
+
+  /**
+   * The next rows, in temporaries or borrowed columns. Returning nothing ends the stream, unless `waitFor` was called.
+   * A throw fails the query at once; a `Failure` does so only if the consumer gets that far.
+   */
+  protected abstract generate(): GeneratedRows | Failure | undefined;
+
+  prepare(): Status {
+    const { output, held } = this;
+    if (output.isFinished()) return "Finished";
+    if (held.isEmpty) {
+      if (this.exhausted.value || this.isCancelled) return this.finish();
+      if (this.isWaiting) return "Async";
+      return output.canPush() ? "Ready" : "PortFull";
+    }
+    if (output.canPush()) output.push(held.take());
+    return "PortFull";
+  }
+
+  override work(): void {
+    if (this.isCancelled) return;
+    const result = this.generate();
+    if (result === undefined) {
+      this.exhausted.value = !this.isWaiting;
+    } else if ("raise" in result) {
+      this.held.put(result);
+      this.exhausted.value = true;
+    } else {
+      const chunk = Chunk.create(this.account, this.output.header, result, result.sequence);
+      this.held.put(chunk);
+      this.context.runtime.reportRead(result.rows, result.bytesRead ?? chunk.bytes);
+    }
+  }
+}

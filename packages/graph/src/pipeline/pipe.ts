@@ -1,0 +1,221 @@
+import { type Header, MillraceError } from "@millrace/chunk";
+import { describeHeader, invariant, sameHeader } from "@millrace/chunk/internal";
+import type { StreamRole } from "../base/output-format.js";
+import { Concat } from "../routers/concat.js";
+import { NullSink, NullSource } from "../routers/null-ends.js";
+import { OrderedMerge } from "../routers/ordered-merge.js";
+import { Resize } from "../routers/resize.js";
+import { type NodeRef, PipelineBuilder, type PortRef, type Wiring } from "./builder.js";
+import type { Pipeline, TaggedSpec } from "./pipeline.js";
+import { describe, type ProcessorSpec, repeat } from "./spec.js";
+
+type Output = PortRef<"output">;
+
+/** One of several parallel streams. */
+export interface StreamPosition {
+  readonly index: number;
+  readonly count: number;
+}
+
+export interface Stream extends StreamPosition {
+  readonly header: Header;
+  readonly role: StreamRole;
+}
+
+export interface OpenOutputs {
+  readonly main: readonly Output[];
+  readonly totals?: Output | undefined;
+  readonly extremes?: Output | undefined;
+}
+
+interface PipeParts extends OpenOutputs {
+  readonly wiring: Wiring;
+  /** The processors that no step has claimed yet, a list for each operation that made some. */
+  readonly stages: readonly (readonly NodeRef[])[];
+  readonly widest: number;
+  readonly threadCap: number;
+}
+
+/**
+ * Processors that are fully wired but for some open outputs: parallel streams with one header, and at most one each
+ * of totals and extremes. Every method returns a new pipe.
+ *
+ * @example
+ * const pipeline = Pipe.from(mySource, 4).through(myTransform).resize(1).to(mySink);
+ */
+export class Pipe {
+  /** Starts `streams` streams, each with a processor that has one output. */
+  static from(source: (stream: StreamPosition) => ProcessorSpec, streams = 1): Pipe {
+    checkCount(streams);
+    return Pipe.join([], (add) => ({
+      main: Array.from({ length: streams }, (_, index) => add(source({ index, count: streams }), [], index)).flat(),
+    }));
+  }
+
+  /** Puts the streams of several pipes side by side. At most one may have totals, and at most one extremes. */
+  static unite(pipes: readonly Pipe[]): Pipe {
+    return Pipe.join(pipes, (_, open) => {
+      const only = (role: "totals" | "extremes"): Output | undefined => {
+        const found = open.flatMap((outputs) => outputs[role] ?? []);
+        invariant(found.length <= 1, `Cannot unite two pipes that both have ${role}`);
+        return found[0];
+      };
+      return { main: open.flatMap(({ main }) => main), totals: only("totals"), extremes: only("extremes") };
+    });
+  }
+
+  /**
+   * The operation that all the others are made of. `wire` gets the pipes' open outputs, and `add`, which connects a
+   * new processor's inputs to some outputs and returns its own. It returns those that are left open.
+   */
+  static join(
+    pipes: readonly Pipe[],
+    wire: (
+      add: (spec: ProcessorSpec, inputs: readonly Output[], affinity?: number) => readonly Output[],
+      open: readonly OpenOutputs[],
+    ) => OpenOutputs,
+  ): Pipe {
+    const parts = pipes.map((pipe) => pipe.parts);
+    const wiring = parts.reduce((all, part) => all.absorb(part.wiring), new PipelineBuilder());
+    const added: NodeRef[] = [];
+    const { main, totals, extremes } = wire((spec, inputs, affinity) => {
+      invariant(inputs.length === spec.inputs.length, `${spec.name} needs ${spec.inputs.length} input streams`);
+      const node = wiring.add(spec.placement === "pinned" ? { ...spec, affinity: spec.affinity ?? affinity } : spec);
+      for (const [port, from] of inputs.entries()) wiring.connect(from, node.inputs[port]!);
+      added.push(node);
+      return node.outputs;
+    }, parts);
+
+    const odd = main.find(({ header }) => !sameHeader(header, main[0]!.header));
+    if (odd) {
+      const headers = [main[0]!, odd].map(({ header }) => describeHeader(header));
+      throw new MillraceError("LOGICAL_ERROR", `The streams of a pipe differ: ${headers.join(" and ")}`);
+    }
+    return new Pipe({
+      ...{ wiring, main, totals, extremes },
+      stages: [...parts.flatMap(({ stages }) => stages), ...(added.length > 0 ? [added] : [])],
+      widest: Math.max(main.length, ...parts.map(({ widest }) => widest)),
+      threadCap: parts.length > 0 ? Math.max(...parts.map(({ threadCap }) => threadCap)) : Number.POSITIVE_INFINITY,
+    });
+  }
+
+  private constructor(private readonly parts: PipeParts) {}
+
+  get header(): Header {
+    return this.parts.main[0]!.header;
+  }
+
+  get streams(): number {
+    return this.parts.main.length;
+  }
+
+  /** How many threads it can use: one for each stream at its widest, up to the cap. */
+  get threads(): number {
+    return Math.max(1, Math.min(this.parts.threadCap, this.parts.widest));
+  }
+
+  /** All its processors, in the order that they were added. */
+  get processors(): TaggedSpec[] {
+    return this.parts.wiring.processors;
+  }
+
+  /** Adds a processor with one input and one output to each stream, totals and extremes too, unless it gives none. */
+  through(transform: (stream: Stream) => ProcessorSpec | undefined): Pipe {
+    return Pipe.join([this], (add) => {
+      const { main, totals, extremes } = this.parts;
+      const extend = (from: Output, role: StreamRole, index = 0, count = 1): Output => {
+        const spec = transform({ header: from.header, role, index, count });
+        invariant(!spec || spec.outputs.length === 1, "A transform needs one output");
+        return spec ? add(spec, [from], index)[0]! : from;
+      };
+      return {
+        main: main.map((from, index) => extend(from, "main", index, main.length)),
+        totals: totals && extend(totals, "totals"),
+        extremes: extremes && extend(extremes, "extremes"),
+      };
+    });
+  }
+
+  /** Adds one processor that takes all the streams. Its outputs become the streams. */
+  throughAll(spec: ProcessorSpec): Pipe {
+    return Pipe.join([this], (add) => ({ ...this.parts, main: add(spec, this.parts.main) }));
+  }
+
+  /** Changes the number of streams. The order of rows is lost. */
+  resize(streams: number): Pipe {
+    checkCount(streams);
+    return streams === 1 && this.streams === 1 ? this : this.throughAll(describe(Resize, this.ports(streams)));
+  }
+
+  /** Makes one stream of all of the first, then all of the second, and so on. */
+  concat(): Pipe {
+    return this.streams === 1 ? this : this.throughAll(describe(Concat, this.ports(1)));
+  }
+
+  /** Makes one stream in the order of the input, from sources that number their chunks. */
+  mergeInOrder(): Pipe {
+    return this.streams === 1 ? this : this.throughAll(describe(OrderedMerge, this.ports(1)));
+  }
+
+  /** The headers for a processor that takes all the streams and gives `outputs` of the same kind. */
+  ports(outputs: number): Pick<ProcessorSpec, "inputs" | "outputs"> {
+    return { inputs: repeat(this.header, this.streams), outputs: repeat(this.header, outputs) };
+  }
+
+  limitThreads(threads: number): Pipe {
+    checkCount(threads);
+    return new Pipe({ ...this.parts, threadCap: Math.min(this.parts.threadCap, threads) });
+  }
+
+  /** Marks the processors added since the last tag as made by one step of a plan. */
+  tag(step: { readonly id: number; readonly name: string }): Pipe {
+    const wiring = new PipelineBuilder().absorb(this.parts.wiring);
+    for (const [stage, nodes] of this.parts.stages.entries()) {
+      for (const node of nodes) wiring.tag(node, { id: step.id, name: step.name, stage });
+    }
+    return new Pipe({ ...this.parts, wiring, stages: [] });
+  }
+
+  /** Refuses the totals and extremes. */
+  dropTotalsAndExtremes(): Pipe {
+    const { main, totals, extremes } = this.parts;
+    return Pipe.join([this], (add) => {
+      for (const from of [totals, extremes]) if (from) add(describe(NullSink, { inputs: [from.header] }), [from]);
+      return { main };
+    });
+  }
+
+  /** Ends each stream in a processor with one input. Totals and extremes are dropped. */
+  to(sink: (stream: Stream) => ProcessorSpec): Pipeline {
+    return Pipe.join([this.dropTotalsAndExtremes()], (add) => ({
+      main: this.parts.main.flatMap((from, index, { length: count }) =>
+        add(sink({ header: from.header, role: "main", index, count }), [from], index),
+      ),
+    })).build();
+  }
+
+  /** Ends the pipe in an output format, which is the pipeline's last processor. */
+  toOutputFormat(format: (inputs: readonly Header[]) => ProcessorSpec): Pipeline {
+    return Pipe.join([this.resize(1)], (add, [open]) => {
+      const empty = (): Output => add(describe(NullSource, { outputs: [this.header] }), [])[0]!;
+      const inputs = [open!.main[0]!, open!.totals ?? empty(), open!.extremes ?? empty()];
+      return { main: add(format(inputs.map(({ header }) => header)), inputs) };
+    }).build();
+  }
+
+  /** Adds the pipe's processors to other wiring, and returns its open outputs. */
+  addTo(wiring: Wiring): OpenOutputs {
+    wiring.absorb(this.parts.wiring);
+    const { main, totals, extremes } = this.parts;
+    return { main, totals, extremes };
+  }
+
+  private build(): Pipeline {
+    return new PipelineBuilder().absorb(this.parts.wiring).build({ threads: this.threads });
+  }
+}
+
+function checkCount(count: number): void {
+  if (Number.isInteger(count) && count >= 1) return;
+  throw new MillraceError("BAD_ARGUMENTS", `A number of streams or threads must be 1 or more, not ${count}`);
+}

@@ -1,0 +1,105 @@
+import type { Account } from "@millrace/chunk/internal";
+import type { Pipeline } from "../pipeline/pipeline.js";
+import { HANDLE_UNIT_BITS, InputPort, OutputPort } from "../processor/ports.js";
+import { BACK_EDGE, Connection, DIRECT_EDGE } from "./connection.js";
+import { Edge } from "./edge.js";
+import { APPENDED, type Expansion } from "./expansion.js";
+import { GraphLog, type LogEntry, type PlacedLink, placeEntry } from "./graph-log.js";
+import { GraphNode, NodeField } from "./node.js";
+
+/** One thread's picture of a running pipeline: its nodes and edges, kept in step with the shared log. */
+export class GraphReplica {
+  /** By number. There are gaps while other threads' expansions are under way. */
+  readonly nodes: (GraphNode | undefined)[] = [];
+  private readonly edges = new Map<number, Edge>();
+
+  /** Lays a pipeline out in the heap. Unless it `isShared`, it stays on this thread and nothing is cloned. */
+  static create(account: Account, { processors, links }: Pipeline, isShared: boolean): GraphReplica {
+    const replica = new GraphReplica(account, GraphLog.create(account), isShared);
+    const first = replica.log.takeNumbers(processors.length);
+    const specs = processors.map((spec, i) => ({ ...spec, id: first + i }));
+    replica.publish(placeEntry(account, specs, links));
+    return replica;
+  }
+
+  /** Joins the graph that another thread created, by the address of its log. */
+  static join(account: Account, log: number): GraphReplica {
+    const replica = new GraphReplica(account, new GraphLog(account, log), true);
+    replica.catchUp();
+    return replica;
+  }
+
+  private constructor(
+    readonly account: Account,
+    readonly log: GraphLog,
+    private readonly isShared: boolean,
+  ) {}
+
+  catchUp(): void {
+    while (this.log.hasUnread) this.apply(this.log.read());
+  }
+
+  allNodes(): GraphNode[] {
+    this.catchUp();
+    return this.nodes.filter((node) => node !== undefined);
+  }
+
+  node(id: number): GraphNode {
+    this.catchUp();
+    return this.nodes[id]!;
+  }
+
+  nodeAt(address: number): GraphNode {
+    return this.node(this.account.heap.i32[(address >>> 2) + NodeField.id]!);
+  }
+
+  edgeAt(address: number): Edge {
+    return this.edges.get(address)!;
+  }
+
+  /** Adds an expansion for all threads, and returns its edges. */
+  extend(expansion: Expansion): Edge[] {
+    const { specs, links, isNeeded } = expansion.finish();
+    const entry = placeEntry(this.account, specs, links);
+    for (const [i, { address }] of entry.links.entries()) {
+      if (isNeeded[i]) new Connection(this.account.heap, address).startNeeded();
+    }
+    this.publish(entry);
+    return entry.links.flatMap(({ address }) => [this.edgeAt(address + DIRECT_EDGE), this.edgeAt(address + BACK_EDGE)]);
+  }
+
+  /** Frees the payloads that were pushed and never pulled. Only when every thread has left the graph. */
+  releaseUndelivered(): void {
+    for (const { connection } of this.allNodes().flatMap((node) => node.directEdges)) {
+      const { handle } = connection.state;
+      if (handle !== 0) this.account.release((handle << HANDLE_UNIT_BITS) >>> 0);
+    }
+  }
+
+  private publish(entry: LogEntry): void {
+    if (this.isShared) this.log.append(entry, () => this.catchUp());
+    this.apply(entry);
+  }
+
+  private apply({ processors, links }: LogEntry): void {
+    for (const spec of processors) this.nodes[spec.id] = new GraphNode(this.account.heap, spec);
+    for (const link of links) this.connect(link);
+  }
+
+  private connect({ from, to, header, address }: PlacedLink): void {
+    const { account } = this;
+    const producer = this.nodes[from.node]!;
+    const consumer = this.nodes[to.node]!;
+    const output = from.port === APPENDED ? producer.outputs.length : from.port;
+    const input = to.port === APPENDED ? consumer.inputs.length : to.port;
+
+    const connection = new Connection(account.heap, address);
+    const direct = new Edge(connection, address + DIRECT_EDGE, false, consumer, input, producer.postedOutputs);
+    const back = new Edge(connection, address + BACK_EDGE, true, producer, output, consumer.postedInputs);
+    this.edges.set(direct.address, direct).set(back.address, back);
+    producer.directEdges[output] = direct;
+    producer.outputs[output] = new OutputPort(account, connection, header, direct);
+    consumer.backEdges[input] = back;
+    consumer.inputs[input] = new InputPort(account, connection, header, back);
+  }
+}

@@ -1,0 +1,91 @@
+import type { Heap } from "@millrace/chunk/internal";
+import type { InputPort, OutputPort } from "../processor/ports.js";
+import type { Processor } from "../processor/processor.js";
+import { type SharedState, STATE_BYTES } from "../processor/shared-state.js";
+import { STATUSES, type Status } from "../processor/status.js";
+import type { Edge } from "./edge.js";
+import type { PlacedProcessor } from "./graph-log.js";
+import { NodeWord } from "./node-word.js";
+
+/** The 32-bit fields of a node's shared record, by index. */
+export const NodeField = {
+  word: 0,
+  id: 1,
+  /** The next node in the queue that this one is in. */
+  queueLink: 2,
+  /** One more than the index of what `prepare` last returned. */
+  lastStatus: 3,
+  /** Set once an instance is known to have `onUpdatePorts`. */
+  wantsHints: 4,
+  /** Set while a hint waits for a pinned processor's thread. */
+  isHinted: 5,
+  /** The address of the latch that it last waited on. */
+  latch: 6,
+} as const;
+
+/** The record's doubles, which follow, by index. Only the node's owner writes them. */
+export const NodeMeter = { jobs: 4, workMs: 5, needDataMs: 6, portFullMs: 7, idleSince: 8 } as const;
+
+export const STATE_OFFSET = 128;
+export const NODE_BYTES = STATE_OFFSET + STATE_BYTES;
+
+/** One thread's replica of a node: where its shared record is, its edges, and the processor if it was built here. */
+export class GraphNode {
+  readonly id: number;
+  readonly address: number;
+  readonly word: NodeWord;
+  readonly fields: Int32Array;
+  readonly meters: Float64Array;
+
+  readonly inputs: InputPort[] = [];
+  readonly outputs: OutputPort[] = [];
+  /** By input, and by output. */
+  readonly backEdges: Edge[] = [];
+  readonly directEdges: Edge[] = [];
+  readonly postedInputs: Edge[] = [];
+  readonly postedOutputs: Edge[] = [];
+
+  processor: Processor | undefined;
+  state: SharedState | undefined;
+
+  constructor(
+    heap: Heap,
+    readonly spec: PlacedProcessor,
+  ) {
+    const { address } = spec;
+    this.id = spec.id;
+    this.address = address;
+    this.word = new NodeWord(heap.i32, (address >>> 2) + NodeField.word);
+    this.fields = heap.i32.subarray(address >>> 2, (address + STATE_OFFSET) >>> 2);
+    this.meters = heap.f64.subarray(address >>> 3, (address + STATE_OFFSET) >>> 3);
+  }
+
+  /** A source that the pipeline started with, and not one that an expansion added. */
+  get isOriginalSource(): boolean {
+    return this.spec.parent === undefined && this.spec.inputs.length === 0;
+  }
+
+  /** Whether the processor's own class is a user's. */
+  get isUserCode(): boolean {
+    return this.spec.kind === undefined;
+  }
+
+  get lastStatus(): Status | undefined {
+    const recorded = this.fields[NodeField.lastStatus]!;
+    return recorded === 0 ? undefined : STATUSES[recorded - 1];
+  }
+
+  recordStatus(status: Status): void {
+    this.fields[NodeField.lastStatus] = STATUSES.indexOf(status) + 1;
+  }
+
+  /** Charges the time since the last `prepare` to whatever that one was waiting for. */
+  recordWait(now: number): void {
+    const { meters, lastStatus } = this;
+    // Each walk reads the clock once, so another thread's reading may be a little later than this one.
+    const waited = Math.max(0, now - meters[NodeMeter.idleSince]!);
+    if (lastStatus === "NeedData") meters[NodeMeter.needDataMs]! += waited;
+    else if (lastStatus === "PortFull") meters[NodeMeter.portFullMs]! += waited;
+    meters[NodeMeter.idleSince] = now;
+  }
+}
