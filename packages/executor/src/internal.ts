@@ -1,1 +1,8 @@
-export {};
+// For the other Millrace packages. Nothing here is a promise to users.
+export { EXECUTOR_PROCESSORS } from "./catalogue.js";
+export { ChunkReader } from "./front-ends/chunk-reader.js";
+export { runWorker } from "./pool/worker-main.js";
+export { CodeLoader } from "./query/code-loader.js";
+export { cancellation, type Driver, type Execution } from "./query/execution.js";
+export { Runner } from "./runner.js";
+export { stepDriver } from "./step-driver.js";

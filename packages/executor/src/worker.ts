@@ -1,1 +1,4 @@
-export {};
+import { EXECUTOR_PROCESSORS } from "./catalogue.js";
+import { runWorker } from "./pool/worker-main.js";
+
+runWorker(EXECUTOR_PROCESSORS);

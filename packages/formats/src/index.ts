@@ -1,1 +1,1 @@
-export {};
+export { FORMAT_PROCESSORS } from "./catalogue.js";

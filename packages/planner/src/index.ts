@@ -1,1 +1,1 @@
-export {};
+export type { Catalog, ReadRequest, Table, TableArgument } from "./catalog.js";

@@ -1,1 +1,1 @@
-export {};
+export { RELATIONAL_PROCESSORS } from "./catalogue.js";

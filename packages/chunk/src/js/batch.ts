@@ -4,7 +4,7 @@ import type { Account } from "../heap/account.js";
 import type { Heap } from "../heap/heap.js";
 import type { Header } from "../types/header.js";
 import { borrowColumn, narrowInt64, readColumn } from "./read-column.js";
-import type { ColumnValues, Value, ValueOptions } from "./values.js";
+import type { ColumnValues, TypedArray, Value, ValueOptions } from "./values.js";
 import { writeColumn } from "./write-column.js";
 
 export type Columns = Record<string, ColumnValues>;
@@ -12,6 +12,8 @@ export type Row = Record<string, Value>;
 
 /** Rows to put into a pipeline: an array for each column of the header, an array of row objects, or a `Batch`. */
 export type BatchLike = Batch<object> | Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
+
+type AnyArray = readonly unknown[] | TypedArray;
 
 /** Marks a batch in a way that survives a second copy of this package. */
 const IS_BATCH = Symbol.for("millrace.batch");
@@ -85,7 +87,7 @@ export function writeBatch(account: Account, header: Header, batch: BatchLike): 
 }
 
 /** The batch's arrays in the header's order, checked to be there and of one length. */
-export function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; values: ArrayLike<unknown>[] } {
+function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; values: AnyArray[] } {
   if (typeof batch !== "object" || batch === null) {
     throw new MillraceError("TYPE_MISMATCH", `Expected an object of columns or an array of rows, not ${typeof batch}`);
   }
@@ -93,7 +95,7 @@ export function columnsOfBatch(header: Header, batch: BatchLike): { rows: number
     return { rows: batch.length, values: header.map(({ name }) => batch.map((row) => row?.[name])) };
   }
   const columns = IS_BATCH in batch ? batch.columns : batch;
-  const values = header.map(({ name }): ArrayLike<unknown> => {
+  const values = header.map(({ name }): AnyArray => {
     const column: unknown = Reflect.get(columns, name);
     if (isArray(column)) return column;
     throw new MillraceError("NOT_FOUND_COLUMN_IN_BLOCK", `The batch has no array for column ${name}`);
@@ -107,6 +109,18 @@ export function columnsOfBatch(header: Header, batch: BatchLike): { rows: number
   );
 }
 
-export function isArray(value: unknown): value is ArrayLike<unknown> {
+export function isArray(value: unknown): value is AnyArray {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
+}
+
+/** The batch in parts of at most `maxRows`. A batch that is small enough is its own one part. */
+export function* splitBatch(header: Header, batch: BatchLike, maxRows: number): Generator<BatchLike, void> {
+  const { rows, values } = columnsOfBatch(header, batch);
+  if (rows <= maxRows) {
+    yield batch;
+    return;
+  }
+  for (let start = 0; start < rows; start += maxRows) {
+    yield Object.fromEntries(header.map(({ name }, i) => [name, values[i]!.slice(start, start + maxRows)]));
+  }
 }

@@ -16,6 +16,7 @@ export interface GraphHost {
   /** The class and imports of a node that this thread can call. */
   codeOf(node: GraphNode): { readonly type: ProcessorClass<unknown>; readonly imports: readonly unknown[] };
   runtimeOf(node: GraphNode): Runtime;
+  onBuilt(node: GraphNode): void;
   runUserCode<T>(call: () => T): T;
   isStopped(): boolean;
   /** Has a thread that can call the node call its `onUpdatePorts`. */
@@ -198,6 +199,7 @@ export class ExecutingGraph {
     if (processor.onUpdatePorts) Atomics.store(node.fields, NodeField.wantsHints, 1);
     node.state = state;
     node.processor = processor;
+    this.host.onBuilt(node);
     return processor;
   }
 }

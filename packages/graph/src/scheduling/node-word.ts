@@ -30,6 +30,11 @@ export class NodeWord {
     return NODE_STATUSES[Atomics.load(this.words, this.index) & STATUS_MASK]!;
   }
 
+  /** For the owner, who alone can change the answer. */
+  get isExecuting(): boolean {
+    return (this.words[this.index]! & STATUS_MASK) === EXECUTING;
+  }
+
   /** Moves an Idle node to Preparing. An Idle node has no updates, so this is the whole of the common case. */
   claim(): boolean {
     return Atomics.compareExchange(this.words, this.index, IDLE, PREPARING) === IDLE;

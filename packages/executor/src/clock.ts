@@ -1,0 +1,16 @@
+/** Milliseconds. Readings from different threads of one process can be compared. */
+export type Clock = () => number;
+
+// `performance.now` is the cheapest clock, but need not start from the same moment on every thread.
+const timer = performance;
+const offsetMs = Number(process.hrtime.bigint()) / 1e6 - timer.now();
+
+export const systemClock: Clock = () => timer.now() + offsetMs;
+
+/** How long a thread stays on one query, and how long it keeps its event loop waiting. */
+export const SLICE_MS = 4;
+
+/** Not `timers/promises`, which costs start-up a millisecond. */
+export function yieldToEventLoop(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}

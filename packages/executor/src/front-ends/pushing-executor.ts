@@ -1,0 +1,116 @@
+import { type BatchLike, type Header, MillraceError } from "@millrace/chunk";
+import { MAX_CHUNK_ROWS, type RowSet, splitBatch, writeBatch } from "@millrace/chunk/internal";
+import { Pipe, type Pipeline } from "@millrace/graph";
+import { describe, Source } from "@millrace/graph/internal";
+import { cancellation, type Driver, type Execution, type ExecutionOptions } from "../query/execution.js";
+import type { Profile } from "../query/profile.js";
+
+/** Where the caller and the source meet. They are on one thread. */
+class Handover {
+  batch: BatchLike | undefined;
+  isFinished = false;
+  /** Set while the source waits for a batch. */
+  resume: (() => void) | undefined;
+
+  give(batch: BatchLike | undefined): void {
+    this.batch = batch;
+    this.isFinished = batch === undefined;
+    this.resume?.();
+    this.resume = undefined;
+  }
+}
+
+export class PushingSource extends Source<Handover> {
+  static readonly kind = "PushingSource";
+
+  protected generate(): RowSet | undefined {
+    const handover = this.options;
+    const { batch } = handover;
+    handover.batch = undefined;
+    if (batch) return writeBatch(this.account, this.output.header, batch);
+    if (handover.isFinished) return undefined;
+    this.waitFor(
+      new Promise<void>((resolve) => {
+        handover.resume = resolve;
+      }),
+    );
+    this.context.runtime.signalCaller();
+    return undefined;
+  }
+}
+
+/**
+ * Feeds a pipeline a batch at a time. It starts at the first push.
+ *
+ * @example
+ * const feed = executor.push({ x: "Float64" }, (pipe) => pipe.to(mySink));
+ * await feed.push({ x: [1, 2] });
+ * await feed.finish();
+ */
+export class PushingExecutor {
+  private readonly handover = new Handover();
+  private readonly pipeline: Pipeline;
+  private execution: Execution | undefined;
+  private isCancelled = false;
+  /** The latest call. Each waits for the one before, so calls that are not awaited still keep their order. */
+  private latest: Promise<unknown> = Promise.resolve();
+
+  /** Made by `Executor.push`. */
+  constructor(
+    private readonly driver: Driver,
+    readonly header: Header,
+    complete: (pipe: Pipe) => Pipeline,
+    private readonly options: ExecutionOptions,
+  ) {
+    const source = describe(PushingSource, { outputs: [header], placement: "caller", options: this.handover });
+    this.pipeline = complete(Pipe.from(() => source));
+  }
+
+  /** Resolves when the pipeline wants more. It fails if the pipeline has already ended, for the rows would be lost. */
+  push(batch: BatchLike): Promise<void> {
+    return this.inTurn(async (execution) => {
+      for (const part of splitBatch(this.header, batch, MAX_CHUNK_ROWS)) {
+        await this.untilWanted(execution);
+        if (execution.isEnded) await this.refuse(execution);
+        this.handover.give(part);
+      }
+      await this.untilWanted(execution);
+      // The pipeline may have ended with this batch, under a limit say. Only an error concerns this call.
+      if (execution.isEnded) await execution.complete();
+    });
+  }
+
+  /** Ends the stream, and waits for the pipeline to drain. */
+  finish(): Promise<Profile> {
+    return this.inTurn((execution) => {
+      this.handover.give(undefined);
+      return execution.complete();
+    });
+  }
+
+  /** Stops everything. Sinks do not get to finish. */
+  async cancel(): Promise<void> {
+    this.isCancelled = true;
+    this.execution?.cancel();
+    await this.execution?.complete().catch(() => {});
+  }
+
+  private inTurn<T>(action: (execution: Execution) => Promise<T>): Promise<T> {
+    const result = this.latest.then(() => {
+      if (this.isCancelled) throw cancellation();
+      this.execution ??= this.driver.start(this.pipeline, this.options);
+      return action(this.execution);
+    });
+    this.latest = result.catch(() => {});
+    return result;
+  }
+
+  private untilWanted(execution: Execution): Promise<void> {
+    return execution.until(() => this.handover.resume !== undefined && !execution.query.isStopped);
+  }
+
+  private async refuse(execution: Execution): Promise<never> {
+    await execution.complete();
+    throw new MillraceError("INVALID_STATE", "The pipeline has ended, and takes no more rows");
+  }
+}

@@ -1,0 +1,74 @@
+import { Worker } from "node:worker_threads";
+import type { Heap } from "@millrace/chunk/internal";
+import { Activity, type Board } from "./board.js";
+import type { WorkerData } from "./worker-main.js";
+
+/** How long a worker gets to run its processors' hooks and exit by itself. */
+const EXIT_GRACE_MS = 500;
+
+export interface Death {
+  readonly worker: number;
+  /** What it was running. */
+  readonly activity: number;
+  readonly description: string;
+  readonly cause: unknown;
+}
+
+/** The worker threads of one heap. They start on first need, and never keep the process alive. */
+export class Crew {
+  private readonly workers = new Map<number, Worker>();
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly board: Board,
+    private readonly source: string,
+    private readonly onDeath: (death: Death) => void,
+  ) {}
+
+  ensureStarted(thread: number): void {
+    if (this.workers.has(thread)) return;
+    this.board.resetThread(thread);
+    const workerData: WorkerData = { memory: this.heap.memory, board: this.board.address, thread };
+    // The parent's flags, such as --input-type=module, would break a script given as text.
+    const worker = new Worker(this.source, { eval: true, execArgv: [], workerData, name: `millrace-${thread}` });
+    let cause: unknown;
+    worker.on("error", (error) => {
+      cause = error;
+    });
+    worker.on("exit", (code) => {
+      if (this.workers.get(thread) !== worker) return;
+      this.workers.delete(thread);
+      const activity = this.board.activityOf(thread);
+      this.onDeath({ worker: thread, activity, cause, description: describeDeath(activity, cause, code) });
+    });
+    worker.unref();
+    this.workers.set(thread, worker);
+  }
+
+  /** Terminates a worker if it is still in `activity`. From then on it cannot come back into the engine. */
+  kill(thread: number, activity: number): void {
+    if (this.board.changeActivity(thread, activity, Activity.doomed)) void this.workers.get(thread)?.terminate();
+  }
+
+  /** Ends every worker, and reports none of them as dead. */
+  async dismiss(isGraceful: boolean): Promise<void> {
+    const workers = [...this.workers.values()];
+    this.workers.clear();
+    await Promise.all(
+      workers.map(async (worker) => {
+        const exited = new Promise((resolve) => worker.once("exit", resolve));
+        const timer = setTimeout(() => worker.terminate(), isGraceful ? EXIT_GRACE_MS : 0);
+        worker.ref();
+        worker.postMessage("exit");
+        await exited;
+        clearTimeout(timer);
+      }),
+    );
+  }
+}
+
+function describeDeath(activity: number, cause: unknown, exitCode: number): string {
+  if (activity === Activity.doomed) return "was replaced, because another query's code on it did not stop";
+  if (cause === undefined) return `exited with code ${exitCode}`;
+  return `failed: ${cause instanceof Error ? cause.message : String(cause)}`;
+}

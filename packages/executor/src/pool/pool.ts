@@ -1,0 +1,188 @@
+import { MillraceError } from "@millrace/chunk";
+import { Account, CALLER_THREAD, Heap } from "@millrace/chunk/internal";
+import type { Pipeline } from "@millrace/graph";
+import { SLICE_MS, systemClock, yieldToEventLoop } from "../clock.js";
+import type { CodeLoader } from "../query/code-loader.js";
+import type { Driver, Execution, ExecutionOptions } from "../query/execution.js";
+import { Activity, Board, MAX_RUNNING_QUERIES } from "./board.js";
+import { Crew, type Death } from "./crew.js";
+import { type PoolContext, PooledExecution } from "./pooled-execution.js";
+
+/** How long users' code may run on after its query has stopped, before its worker is replaced. */
+const USER_CODE_GRACE_MS = 500;
+const WATCHDOG_INTERVAL_MS = 50;
+
+export interface PoolOptions {
+  readonly workers: number;
+  readonly memoryLimit: number | undefined;
+  /** The bundled script that workers run. */
+  readonly workerSource: string;
+  readonly loader: CodeLoader;
+}
+
+/** One heap and the workers on it, which serve all queries. This is the caller's side. */
+export class Pool implements Driver, PoolContext {
+  readonly id = CALLER_THREAD;
+  readonly clock = systemClock;
+  readonly loader: CodeLoader;
+  readonly heap: Heap;
+  readonly board: Board;
+  /** False once a worker has died inside the engine. Nothing may use the heap after that. */
+  isSound = true;
+
+  private readonly crew: Crew;
+  private readonly running = new Map<number, PooledExecution>();
+  private readonly queued = new Set<PooledExecution>();
+  /** By worker: how many runs have been given to it. */
+  private readonly loads: number[];
+  private isServing = false;
+  private waiterCount = 0;
+  private readonly aliveTimer = setInterval(() => {}, 2 ** 30).unref();
+  private watchdog: NodeJS.Timeout | undefined;
+
+  constructor({ workers, memoryLimit, workerSource, loader }: PoolOptions) {
+    this.loader = loader;
+    this.heap = Heap.create(memoryLimit);
+    this.board = Board.create(Account.open(this.heap), workers);
+    this.crew = new Crew(this.heap, this.board, workerSource, (death) => this.onDeath(death));
+    this.loads = new Array<number>(workers + 1).fill(0);
+  }
+
+  start(pipeline: Pipeline, options: ExecutionOptions): Execution {
+    // The least busy workers and, among equals, the lowest, which are the likeliest to have started.
+    const workers = [...this.loads.keys()]
+      .slice(1)
+      .sort((a, b) => this.loads[a]! - this.loads[b]!)
+      .slice(0, Math.max(1, pipeline.threads));
+    for (const worker of workers) this.crew.ensureStarted(worker);
+    const execution = new PooledExecution(this, workers, pipeline, options);
+    for (const worker of workers) this.loads[worker]!++;
+    this.queued.add(execution);
+    this.admit();
+    if (this.isServing) this.wake(CALLER_THREAD);
+    else void this.serve();
+    return execution;
+  }
+
+  /** Ends the workers. Every run must have ended. */
+  async close(): Promise<void> {
+    clearInterval(this.aliveTimer);
+    await this.crew.dismiss(true);
+  }
+
+  wake(thread: number): boolean {
+    return this.board.wake(thread);
+  }
+
+  runUserCode<T>(call: () => T): T {
+    return call();
+  }
+
+  async keepAlive<T>(promise: Promise<T>): Promise<T> {
+    if (this.waiterCount++ === 0) this.aliveTimer.ref();
+    try {
+      return await promise;
+    } finally {
+      if (--this.waiterCount === 0) this.aliveTimer.unref();
+    }
+  }
+
+  private admit(): void {
+    let slot = 0;
+    for (const execution of this.queued) {
+      if (this.running.size === MAX_RUNNING_QUERIES) return;
+      if (execution.query.isStopped) continue;
+      while (this.running.has(slot)) slot++;
+      this.queued.delete(execution);
+      this.running.set(slot, execution);
+      execution.open(slot);
+    }
+  }
+
+  /** Polls the runs whenever the caller is woken, for as long as there are any. */
+  private async serve(): Promise<void> {
+    this.isServing = true;
+    // Let `start` return before any of the run's processors is called.
+    await undefined;
+    let yieldedAt = this.clock();
+    while (this.running.size + this.queued.size > 0) {
+      this.board.announceParking(CALLER_THREAD);
+      const hasMore = this.pollAll();
+      if (this.running.size + this.queued.size === 0) break;
+      const sleep = hasMore ? undefined : this.board.sleep(CALLER_THREAD);
+      const isOverdue = this.clock() - yieldedAt > SLICE_MS;
+      await (sleep ?? (isOverdue ? yieldToEventLoop() : undefined));
+      if (sleep || isOverdue) yieldedAt = this.clock();
+    }
+    this.isServing = false;
+  }
+
+  private pollAll(): boolean {
+    let hasMore = false;
+    try {
+      for (const execution of [...this.running.values(), ...this.queued]) {
+        if (execution.slot === undefined && !execution.query.isStopped) continue;
+        hasMore = execution.poll() || hasMore;
+        if (execution.isEnded) this.remove(execution);
+        else if (execution.stoppedAt !== undefined) this.watchdog ??= this.startWatchdog();
+      }
+      this.admit();
+    } catch (cause) {
+      this.break(new MillraceError("LOGICAL_ERROR", "The executor failed, and starts afresh", { cause }));
+    }
+    return hasMore;
+  }
+
+  private remove(execution: PooledExecution): void {
+    this.queued.delete(execution);
+    if (execution.slot !== undefined) this.running.delete(execution.slot);
+    for (const worker of execution.workers) this.loads[worker]!--;
+  }
+
+  private startWatchdog(): NodeJS.Timeout {
+    return setInterval(() => {
+      const stopped = [...this.running.values()].filter(({ stoppedAt }) => stoppedAt !== undefined);
+      for (const execution of stopped) {
+        if (this.clock() - execution.stoppedAt! > USER_CODE_GRACE_MS) this.replaceStuckWorkers(execution);
+      }
+      if (stopped.length > 0) return;
+      clearInterval(this.watchdog);
+      this.watchdog = undefined;
+    }, WATCHDOG_INTERVAL_MS).unref();
+  }
+
+  /** A worker that is busy in another query's code is left alone: that query may yet succeed. */
+  private replaceStuckWorkers(execution: PooledExecution): void {
+    for (const worker of execution.workers.filter((it) => execution.isOccupiedBy(it))) {
+      if (this.board.visitedSlot(worker) === execution.slot) this.crew.kill(worker, Activity.user);
+      // Outside the engine and deaf for this long, it is stuck in the part of an async function after an `await`.
+      this.crew.kill(worker, Activity.outside);
+    }
+  }
+
+  private onDeath({ worker, activity, description, cause }: Death): void {
+    const isOutOfMemory = cause instanceof Error && "code" in cause && cause.code === "ERR_WORKER_OUT_OF_MEMORY";
+    const code = isOutOfMemory ? "MEMORY_LIMIT_EXCEEDED" : "WORKER_DIED";
+    const error = new MillraceError(code, `A worker thread ${description}`, cause === undefined ? {} : { cause });
+    if (activity === Activity.engine || activity === Activity.booting || this.heap.mutex.isHeldBy(worker)) {
+      this.break(error);
+      return;
+    }
+    for (const execution of this.running.values()) {
+      if (execution.isOccupiedBy(worker)) execution.loseWorker(worker, error);
+    }
+    if (this.loads[worker]! > 0) this.crew.ensureStarted(worker);
+    this.wake(CALLER_THREAD);
+  }
+
+  private break(error: Error): void {
+    this.isSound = false;
+    clearInterval(this.aliveTimer);
+    void this.crew.dismiss(false);
+    for (const execution of [...this.running.values(), ...this.queued]) {
+      this.remove(execution);
+      execution.abandon(error);
+    }
+    this.wake(CALLER_THREAD);
+  }
+}

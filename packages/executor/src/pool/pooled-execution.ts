@@ -1,0 +1,89 @@
+import type { Heap } from "@millrace/chunk/internal";
+import type { Pipeline } from "@millrace/graph";
+import { SLICE_MS } from "../clock.js";
+import { Execution, type ExecutionOptions } from "../query/execution.js";
+import type { ThreadContext } from "../query/thread.js";
+import { type Board, Seat } from "./board.js";
+
+/** What a run needs of its pool. */
+export interface PoolContext extends ThreadContext {
+  readonly heap: Heap;
+  readonly board: Board;
+  /** Keeps the process alive until `promise` settles. */
+  keepAlive<T>(promise: Promise<T>): Promise<T>;
+}
+
+/** A run on some of a pool's workers. It goes on in the background, whether or not the caller is waiting for it. */
+export class PooledExecution extends Execution {
+  /** Its slot on the board, once it has been given one. */
+  slot: number | undefined;
+  /** When the caller first saw that it had stopped. */
+  stoppedAt: number | undefined;
+  private isHeapSound = true;
+  private readonly waiters: (() => void)[] = [];
+
+  constructor(
+    private readonly pool: PoolContext,
+    readonly workers: readonly number[],
+    pipeline: Pipeline,
+    options: ExecutionOptions,
+  ) {
+    super(pool.heap, pool, workers, pipeline, options);
+    this.watch();
+  }
+
+  open(slot: number): void {
+    this.slot = slot;
+    this.pool.board.open(slot, this.query.address, this.workers);
+    for (const worker of this.workers) this.pool.wake(worker);
+  }
+
+  async until(isDone: () => boolean): Promise<void> {
+    const pause = this.breathe();
+    if (pause) await pause;
+    while (!this.isEnded && !isDone()) {
+      await this.pool.keepAlive(new Promise<void>((resolve) => this.waiters.push(resolve)));
+    }
+  }
+
+  /** Does the caller's part, each time that it is woken. Returns whether it has more to do at once. */
+  poll(): boolean {
+    const hasRun = this.lane.runSlice(SLICE_MS);
+    if (this.query.isStopped) {
+      const { slot, pool } = this;
+      this.stoppedAt ??= pool.clock();
+      const staying = slot === undefined ? [] : this.workers.filter((worker) => !pool.board.evict(slot, worker));
+      if (staying.length === 0) this.end();
+    }
+    this.wakeWaiters();
+    return hasRun && !this.isEnded && this.lane.hasTask;
+  }
+
+  /** Whether the worker is inside the run, or holds state of it. */
+  isOccupiedBy(worker: number): boolean {
+    const seat = this.slot === undefined ? Seat.vacant : this.pool.board.seat(this.slot, worker);
+    return seat === Seat.present || seat === Seat.evicted;
+  }
+
+  /** Fails the run, if it was still going, because a worker that it needs is gone. */
+  loseWorker(worker: number, error: Error): void {
+    if (!this.query.isStopped) this.cancel(error);
+    if (this.slot !== undefined) this.pool.board.setSeat(this.slot, worker, Seat.vacant);
+  }
+
+  /** Ends the run at once, on a heap that can no longer be trusted and will be thrown away whole. */
+  abandon(error: Error): void {
+    this.isHeapSound = false;
+    this.cancel(error);
+    this.end();
+    this.wakeWaiters();
+  }
+
+  protected override closeAccount(): number {
+    return this.isHeapSound ? super.closeAccount() : 0;
+  }
+
+  private wakeWaiters(): void {
+    for (const resolve of this.waiters.splice(0)) resolve();
+  }
+}

@@ -1,0 +1,36 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { Heap, type SharedMemory } from "@millrace/chunk/internal";
+import type { RegisteredClass } from "@millrace/graph/internal";
+import { systemClock } from "../clock.js";
+import { CodeLoader } from "../query/code-loader.js";
+import { Board } from "./board.js";
+import { WorkerLoop } from "./worker-loop.js";
+
+export interface WorkerData {
+  readonly memory: SharedMemory;
+  readonly board: number;
+  readonly thread: number;
+}
+
+/** The whole of a worker's entry point. The only message that it ever gets tells it to exit. */
+export function runWorker(processors: readonly RegisteredClass[]): void {
+  const { memory, board: address, thread }: WorkerData = workerData;
+  const heap = new Heap(memory, thread);
+  const board = new Board(heap, address);
+  let isClosing = false;
+  // The listener also keeps the thread alive, which a pending `Atomics.waitAsync` does not.
+  parentPort!.on("message", () => {
+    isClosing = true;
+    board.wake(thread);
+  });
+  new WorkerLoop(heap, board, new CodeLoader(processors), systemClock)
+    .run(() => isClosing)
+    .then(() => process.exit(0), rethrow);
+}
+
+/** As an uncaught exception, which ends the worker whatever the process does with unhandled rejections. */
+function rethrow(error: unknown): void {
+  process.nextTick(() => {
+    throw error;
+  });
+}

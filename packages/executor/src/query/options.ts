@@ -1,0 +1,31 @@
+export type OverflowMode = "throw" | "break";
+
+/** Bounds on one run. Passing one is an error or, in `break` mode, ends the run early with a short result. */
+export interface Limits {
+  readonly maxRowsToRead?: number | undefined;
+  readonly maxBytesToRead?: number | undefined;
+  readonly readOverflowMode?: OverflowMode | undefined;
+  readonly maxExecutionMs?: number | undefined;
+  readonly timeoutOverflowMode?: OverflowMode | undefined;
+}
+
+export interface Progress {
+  /** What the sources have read so far. */
+  readonly rowsRead: number;
+  readonly bytesRead: number;
+  readonly elapsedMs: number;
+}
+
+export interface RunOptions {
+  /** Aborting it cancels the run, which then fails with `QUERY_WAS_CANCELLED`. */
+  readonly signal?: AbortSignal | undefined;
+  /** Asked every `intervalMs`. True cancels the run. */
+  readonly shouldCancel?: (() => boolean) | undefined;
+  /** Called every `intervalMs`, and once after a run that succeeds. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** 100 by default. */
+  readonly intervalMs?: number | undefined;
+  readonly limits?: Limits | undefined;
+  /** Times every `work` and every wait for the profile, at the cost of reading the clock twice as often. */
+  readonly timing?: boolean | undefined;
+}

@@ -1,0 +1,38 @@
+import type { DataType, Header } from "@millrace/chunk";
+import type { Scalar } from "@millrace/chunk/internal";
+import type { Pipe } from "@millrace/graph";
+
+export interface ReadRequest {
+  /** Positions in the table's header, in the order wanted. With none, chunks carry only their row counts. */
+  readonly columns: readonly number[];
+  /** The most streams to make. */
+  readonly streams: number;
+  /** The most rows in a chunk. A source makes smaller ones where they suit the cache better. */
+  readonly maxBlockRows: number;
+  /** Whether chunks must carry their place in the table's order, for an OrderedMerge. */
+  readonly isSequenced: boolean;
+  /** No more than this many rows from the start will be used. */
+  readonly limit?: number | undefined;
+}
+
+/** Something that a query can read. */
+export interface Table {
+  /** The name of the step that reads it, such as `ReadFromFile`. */
+  readonly stepName: string;
+  readonly header: Header;
+  /** The most rows that it can give, where that is known without reading it. */
+  readonly maxRows?: number | undefined;
+  read(request: ReadRequest): Pipe;
+}
+
+/** The value of one argument of a table function. */
+export interface TableArgument {
+  readonly type: DataType;
+  readonly value: Scalar;
+}
+
+/** How the planner finds tables. Both methods throw a `MillraceError` for a name that they do not know. */
+export interface Catalog {
+  table(database: string | undefined, name: string): Promise<Table>;
+  tableFunction(name: string, args: readonly TableArgument[]): Promise<Table>;
+}
