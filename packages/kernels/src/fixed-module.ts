@@ -1,4 +1,5 @@
 import { ARENA_ACCOUNT, type Heap, StringArena } from "@millrace/chunk/internal";
+import { nearestFloat } from "./parsing/nearest-float.js";
 
 export type MachineType = "i32" | "i64" | "f32" | "f64" | "v128";
 
@@ -42,6 +43,11 @@ function instantiate(module: FixedModule, heap: Heap): object {
     const account = heap.accounts.get(heap.u32[(arena + ARENA_ACCOUNT) >>> 2]!)!;
     new StringArena(account, arena).grow(bytes >>> 0);
   };
+  const host = {
+    growArena,
+    nearestFloat: (start: number, length: number, bytes: number): number =>
+      nearestFloat(heap.u8.toString("latin1", start >>> 0, (start >>> 0) + length), bytes),
+  };
   const compiled = new WebAssembly.Module(Buffer.from(module.base64, "base64"));
-  return new WebAssembly.Instance(compiled, { env: { memory: heap.memory }, host: { growArena } }).exports;
+  return new WebAssembly.Instance(compiled, { env: { memory: heap.memory }, host }).exports;
 }

@@ -6,4 +6,5 @@ export { type Label, Routine, Variable } from "./emitter/routine.js";
 export { literal, type Operand, registerType, Term } from "./emitter/term.js";
 export { type FixedModule, kernelsOf } from "./fixed-module.js";
 export { columnsModule } from "./generated/columns.js";
+export { parsingModule } from "./generated/parsing.js";
 export { stringsModule } from "./generated/strings.js";

@@ -1,0 +1,67 @@
+// Text to values, one at a time, for emitted loops to call. Each function reads the string at `view`. If the whole of
+// it is a value that the type can hold, it writes that to `target` and returns true. Otherwise it writes nothing.
+import { parseFloat } from "./lib/parse-float";
+import { parseInteger } from "./lib/parse-integer";
+import { storeDay, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
+import { parseBool as parseBoolAt } from "./lib/parse-word";
+import { bytesOf, lengthOf } from "./lib/view";
+
+export function parseUInt8(view: usize, target: usize): bool {
+  return parseInteger<u8>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseUInt16(view: usize, target: usize): bool {
+  return parseInteger<u16>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseUInt32(view: usize, target: usize): bool {
+  return parseInteger<u32>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseUInt64(view: usize, target: usize): bool {
+  return parseInteger<u64>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseInt8(view: usize, target: usize): bool {
+  return parseInteger<i8>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseInt16(view: usize, target: usize): bool {
+  return parseInteger<i16>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseInt32(view: usize, target: usize): bool {
+  return parseInteger<i32>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseInt64(view: usize, target: usize): bool {
+  return parseInteger<i64>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseFloat32(view: usize, target: usize): bool {
+  return parseFloat<f32>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseFloat64(view: usize, target: usize): bool {
+  return parseFloat<f64>(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseBool(view: usize, target: usize): bool {
+  return parseBoolAt(bytesOf(view), lengthOf(view), target);
+}
+
+export function parseDate(view: usize, target: usize): bool {
+  return storeDay<u16>(ticksOrUnixTime(bytesOf(view), lengthOf(view), 0), target);
+}
+
+export function parseDate32(view: usize, target: usize): bool {
+  return storeDay<i32>(ticksOrUnixTime(bytesOf(view), lengthOf(view), 0), target);
+}
+
+export function parseDateTime(view: usize, target: usize): bool {
+  return storeTicks<u32>(ticksOrUnixTime(bytesOf(view), lengthOf(view), 0), target);
+}
+
+export function parseDateTime64(view: usize, target: usize, scale: u32): bool {
+  return storeTicks<i64>(ticksOrUnixTime(bytesOf(view), lengthOf(view), scale), target);
+}
