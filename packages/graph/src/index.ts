@@ -6,4 +6,5 @@ export type { Placement, ProcessorSpec } from "./pipeline/spec.js";
 export type { InputPort, OutputPort } from "./processor/ports.js";
 export { Processor, type ProcessorContext } from "./processor/processor.js";
 export type { Status } from "./processor/status.js";
+export { concat, copy, type DelayedPortsHeaders, delayedPorts, fork, resize, strictResize } from "./routers/specs.js";
 export type { Expansion } from "./scheduling/expansion.js";
