@@ -1,11 +1,16 @@
 // Moving values about, whatever they mean.
-import { moveToArena } from "./lib/view";
+import { lengthOf, moveToArena } from "./lib/view";
 
 /** Writes `count` consecutive UInt64 values from `first` on. */
 export function countUp(target: usize, first: u64, count: u32): void {
-  const step = i64x2.splat(4);
-  let low = i64x2.add(i64x2.splat(first), i64x2(0, 1));
-  let high = i64x2.add(low, i64x2.splat(2));
+  countBy(target, first, 1, count);
+}
+
+/** Writes `count` UInt64 values that lie `distance` apart, from `first` on. They wrap at 2^64. */
+export function countBy(target: usize, first: u64, distance: u64, count: u32): void {
+  const step = i64x2.splat(4 * distance);
+  let low = i64x2.replace_lane(i64x2.splat(first), 1, first + distance);
+  let high = i64x2.add(low, i64x2.splat(2 * distance));
   for (const end = target + 8 * count; target < end; target += 32) {
     v128.store(target, low);
     v128.store(target, high, 16);
@@ -33,6 +38,13 @@ export function gather(target: usize, source: usize, width: u32, indexes: usize,
 /** Moves the bytes of `count` strings, whose views lie `stride` bytes apart, into an arena. */
 export function ownStrings(views: usize, stride: u32, count: u32, arena: usize): void {
   for (let i: u32 = 0; i < count; i++) moveToArena(views + i * stride, arena);
+}
+
+/** The total length of `count` strings. */
+export function sumLengths(views: usize, count: u32): f64 {
+  let sum: u64 = 0;
+  for (let i: u32 = 0; i < count; i++) sum += lengthOf(views + i * sizeof<v128>());
+  return <f64>sum;
 }
 
 // JavaScript copies and fills shared memory a word or a byte at a time; these run at the speed of the memory.

@@ -1,5 +1,6 @@
 export { concatRows } from "./columns/concat.js";
 export { gatherColumn, gatherRows } from "./columns/gather.js";
+export { dataBytes } from "./columns/size.js";
 export { compile, type Kernel } from "./emitter/compile.js";
 export type { MemoryType, ValueType } from "./emitter/opcodes.js";
 export { type Label, Routine, Variable } from "./emitter/routine.js";

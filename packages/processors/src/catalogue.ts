@@ -1,4 +1,15 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
+import { SquashingTransform } from "./buffering/squashing-transform.js";
+import { Limit } from "./limiting/limit.js";
+import { LimitsCheckingTransform } from "./limiting/limits-checking-transform.js";
+import { Numbers } from "./sources/numbers.js";
+import { SourceFromRows } from "./sources/source-from-rows.js";
 
 /** Every processor of this package, for an executor to register. */
-export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [];
+export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
+  SquashingTransform,
+  Limit,
+  LimitsCheckingTransform,
+  Numbers,
+  SourceFromRows,
+];

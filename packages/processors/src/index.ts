@@ -1,1 +1,7 @@
+export { concat, copy, delayedPorts, fork, resize, strictResize } from "@millrace/graph";
+export { addSquashing, type SquashingOptions } from "./buffering/squashing-transform.js";
 export { RELATIONAL_PROCESSORS } from "./catalogue.js";
+export { addLimit, type LimitOptions } from "./limiting/limit.js";
+export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-transform.js";
+export { type NumbersOptions, numbersPipe } from "./sources/numbers.js";
+export { rowsPipe } from "./sources/source-from-rows.js";

@@ -1,0 +1,34 @@
+import type { Header } from "@millrace/chunk";
+import { buildColumn, invariant, type Scalar } from "@millrace/chunk/internal";
+import { Pipe } from "@millrace/graph";
+import { describe, type GeneratedRows, Source } from "@millrace/graph/internal";
+
+const BLOCK_ROWS = 4096;
+
+type Rows = readonly (readonly Scalar[])[];
+
+/** Gives the rows that its options hold. */
+export class SourceFromRows extends Source<Rows> {
+  static readonly kind = "SourceFromRows";
+  private readonly nextRow = this.state.number();
+
+  protected generate(): GeneratedRows | undefined {
+    const first = this.nextRow.value;
+    const rows = Math.min(BLOCK_ROWS, this.options.length - first);
+    if (rows === 0) return undefined;
+    this.nextRow.value += rows;
+    const columns = this.output.header.map(({ type }, position) =>
+      buildColumn(this.account, type, rows, (row) => this.options[first + row]![position]!),
+    );
+    return { rows, columns };
+  }
+}
+
+/** One stream of literal rows. They are copied to every thread, so it suits small results. */
+export function rowsPipe(header: Header, rows: Rows): Pipe {
+  invariant(
+    rows.every((row) => row.length === header.length),
+    "A row's values do not match its header",
+  );
+  return Pipe.from(() => describe(SourceFromRows, { outputs: [header], options: rows }));
+}
