@@ -8,4 +8,5 @@ export { literal, type Operand, registerType, Term } from "./emitter/term.js";
 export { type FixedModule, kernelsOf } from "./fixed-module.js";
 export { columnsModule } from "./generated/columns.js";
 export { parsingModule } from "./generated/parsing.js";
+export { printingModule } from "./generated/printing.js";
 export { stringsModule } from "./generated/strings.js";
