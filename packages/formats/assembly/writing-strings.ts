@@ -1,0 +1,110 @@
+// Strings, escaped as each style needs.
+import { code, printByte, printLiteral } from "../../kernels/assembly/lib/print-text";
+import { bytesOf, lengthOf } from "../../kernels/assembly/lib/view";
+import { STYLE_CSV, STYLE_JSON, STYLE_RAW, STYLE_TSV } from "../src/output/row-layout";
+
+const QUOTE: u8 = 0x22;
+const APOSTROPHE: u8 = 0x27;
+const SLASH: u8 = 0x2f;
+const BACKSLASH: u8 = 0x5c;
+const FIRST_PRINTABLE: u8 = 0x20;
+
+// U+2028 and U+2029 end a line in JavaScript, so JSON output escapes them. In UTF-8 they are E2 80 A8 and E2 80 A9.
+const SEPARATOR_FIRST_BYTE: u8 = 0xe2;
+/** The second one's last two bytes, loaded as a word. The first differs in one bit. */
+const SEPARATOR_REST: u16 = 0xa980;
+const SEPARATOR_BIT: u16 = 0x100;
+
+/** Prints the string, or gives up and returns an address past `limit`. */
+@inline
+export function printString(at: usize, limit: usize, view: usize, style: i32): usize {
+  const source = bytesOf(view);
+  const end = source + lengthOf(view);
+  // Each call has a constant style, so each is compiled to a loop of its own.
+  if (style == STYLE_TSV) return printEscaped(at, limit, source, end, STYLE_TSV);
+  if (style == STYLE_RAW) return printEscaped(at, limit, source, end, STYLE_RAW);
+  at = printByte(at, QUOTE);
+  if (style == STYLE_CSV) at = printEscaped(at, limit, source, end, STYLE_CSV);
+  else at = printEscaped(at, limit, source, end, STYLE_JSON);
+  return printByte(at, QUOTE);
+}
+
+/** Copies sixteen bytes at a time, and keeps those before the first that may need an escape. */
+@inline
+function printEscaped(at: usize, limit: usize, source: usize, end: usize, style: i32): usize {
+  while (source < end && at <= limit) {
+    const bytes = v128.load(source);
+    v128.store(at, bytes);
+    const count = min<u32>(<u32>(end - source), 16);
+    const plain = ctz<u32>(i8x16.bitmask(suspectsAmong(bytes, style)) | (1 << count));
+    source += plain;
+    at += plain;
+    if (plain == count) continue;
+
+    const byte = load<u8>(source);
+    if (style == STYLE_JSON && isLineSeparator(source, end)) {
+      at = printLiteral(at, (load<u16>(source, 1) & SEPARATOR_BIT) != 0 ? "\\u2029" : "\\u2028");
+      source += 3;
+      continue;
+    }
+    if (style == STYLE_CSV) at = printByte(printByte(at, QUOTE), QUOTE);
+    else at = style == STYLE_JSON ? escapeForJson(at, byte) : escapeForTsv(at, byte);
+    source++;
+  }
+  return at;
+}
+
+@inline
+function suspectsAmong(bytes: v128, style: i32): v128 {
+  if (style == STYLE_RAW) return i8x16.splat(0);
+  if (style == STYLE_CSV) return equalTo(bytes, QUOTE);
+  const common = v128.or(i8x16.lt_u(bytes, i8x16.splat(FIRST_PRINTABLE)), equalTo(bytes, BACKSLASH));
+  if (style == STYLE_TSV) return v128.or(common, equalTo(bytes, APOSTROPHE));
+  const marks = v128.or(equalTo(bytes, QUOTE), equalTo(bytes, SLASH));
+  return v128.or(v128.or(common, marks), equalTo(bytes, SEPARATOR_FIRST_BYTE));
+}
+
+@inline
+function equalTo(bytes: v128, byte: u8): v128 {
+  return i8x16.eq(bytes, i8x16.splat(byte));
+}
+
+@inline
+function isLineSeparator(source: usize, end: usize): bool {
+  if (load<u8>(source) != SEPARATOR_FIRST_BYTE || end - source < 3) return false;
+  return (load<u16>(source, 1) | SEPARATOR_BIT) == SEPARATOR_REST;
+}
+
+/** What stands for a byte after a backslash in both TSV and JSON, or 0 for a control character without a letter. */
+function letterFor(byte: u8): u8 {
+  if (byte >= FIRST_PRINTABLE) return byte;
+  if (byte == code("\n")) return code("n");
+  if (byte == code("\t")) return code("t");
+  if (byte == code("\r")) return code("r");
+  if (byte == code("\b")) return code("b");
+  return byte == code("\f") ? code("f") : 0;
+}
+
+function escapeForTsv(at: usize, byte: u8): usize {
+  const letter = byte == 0 ? code("0") : letterFor(byte);
+  return letter == 0 ? printByte(at, byte) : printByte(printByte(at, BACKSLASH), letter);
+}
+
+function escapeForJson(at: usize, byte: u8): usize {
+  if (byte == SEPARATOR_FIRST_BYTE) return printByte(at, byte);
+  const letter = letterFor(byte);
+  if (letter != 0) return printByte(printByte(at, BACKSLASH), letter);
+  return printHexDigit(printHexDigit(printLiteral(at, "\\u00"), byte >> 4), byte & 15);
+}
+
+@inline
+function printHexDigit(at: usize, digit: u8): usize {
+  return printByte(at, digit < 10 ? code("0") + digit : code("A") + digit - 10);
+}
+
+/** Prints a quotation mark in the styles that put dates and times between them. */
+@inline
+export function printQuote(at: usize, style: i32): usize {
+  printByte(at, QUOTE);
+  return at + <usize>(style == STYLE_CSV || style == STYLE_JSON);
+}

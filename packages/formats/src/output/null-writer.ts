@@ -1,0 +1,13 @@
+import { dataType, NO_NULLS, type RowSet } from "@millrace/chunk/internal";
+import { SimpleTransform } from "@millrace/graph/internal";
+
+const NO_TEXT: RowSet = { rows: 0, columns: [{ type: dataType("String"), values: 0, nulls: NO_NULLS, owners: [] }] };
+
+/** Reads every chunk and writes nothing. */
+export class NullWriter extends SimpleTransform {
+  static readonly kind = "NullWriter";
+
+  protected transform(): RowSet {
+    return NO_TEXT;
+  }
+}

@@ -1,0 +1,49 @@
+import { type Account, type Column, scalarReader, VIEW_BYTES } from "@millrace/chunk/internal";
+import { STYLE_RAW } from "./row-layout.js";
+import { borrowString } from "./text-chunk.js";
+import { writeRows } from "./write-rows.js";
+
+const NULL_TEXT = "ᴺᵁᴸᴸ";
+const MAX_CELL_BYTES = 10_000;
+const PLAIN = new RegExp(`^(?:[ -~]*|${NULL_TEXT})$`);
+/** What would move a terminal's cursor, start an escape sequence, or reorder the text around it. */
+const DISRUPTIVE = /[\p{Control}\p{Bidi_Control}\u2028\u2029]/gu;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** The text with every character that a terminal would obey spelled as an escape. */
+export function makeVisible(text: string): string {
+  return text.replace(DISRUPTIVE, (found) => {
+    const hex = found.charCodeAt(0).toString(16).toUpperCase();
+    return SHORT_ESCAPES[found] ?? (hex.length <= 2 ? `\\x${hex.padStart(2, "0")}` : `\\u${hex.padStart(4, "0")}`);
+  });
+}
+
+/** Whether each character of the text takes one cell of a terminal. */
+export function isPlain(text: string): boolean {
+  return PLAIN.test(text);
+}
+
+/** What a table shows for the first rows of a column. */
+export function cellsOf(account: Account, column: Column, rows: number): string[] {
+  const { heap } = account;
+  const texts =
+    column.type.kind === "String"
+      ? Array.from({ length: rows }, (_, row) => showString(borrowString(heap, column.values + row * VIEW_BYTES)))
+      : account.scoped(() => printValues(account, column, rows));
+  return texts.map((text, row) => (heap.u8[column.nulls + row] ? NULL_TEXT : text));
+}
+
+function showString(bytes: Buffer): string {
+  if (bytes.length <= MAX_CELL_BYTES) return makeVisible(bytes.toString());
+  // A decoder that expects more holds back a character that was cut in two.
+  const start = new TextDecoder().decode(Buffer.from(bytes.subarray(0, MAX_CELL_BYTES)), { stream: true });
+  return `${makeVisible(start)}⋯`;
+}
+
+function printValues(account: Account, column: Column, rows: number): string[] {
+  const pages = writeRows(account, { rows, columns: [column] }, { style: STYLE_RAW, leads: [""] }, () => false);
+  const readPage = scalarReader(account.heap, pages.columns[0]!);
+  return Array.from({ length: pages.rows }, (_, page) => readPage(page))
+    .join("")
+    .split("\n", rows);
+}
