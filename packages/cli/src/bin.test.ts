@@ -1,0 +1,85 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { afterAll, expect, test } from "vitest";
+
+const BIN = fileURLToPath(new URL("../dist/bin.js", import.meta.url));
+const ENDLESS = "SELECT number FROM numbers(1000000000000)";
+const folder = mkdtempSync(join(tmpdir(), "millrace-cli-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const start = (args, nodeFlags = []) => spawn(process.execPath, [...nodeFlags, BIN, ...args], { cwd: folder });
+
+async function endingOf(child) {
+  const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+  return { stderr, status };
+}
+
+async function millrace(args, { input = "", terminal } = {}) {
+  const child = start(args, terminal ? ["--import", `data:text/javascript,process.${terminal}.isTTY=true`] : []);
+  child.stdin.end(input);
+  const [stdout, ending] = await Promise.all([text(child.stdout), endingOf(child)]);
+  return { stdout, ...ending };
+}
+
+test("runs each statement, in its own format or the default, and times it", async () => {
+  const sql = "SELECT {s:String}, 1; SET max_threads = 1; SELECT 2 AS n FORMAT JSONEachRow";
+  expect(await millrace(["-q", sql, "--param_s", "-f", "--max_threads=2", "--time"])).toEqual({
+    stdout: '-f\t1\n{"n":2}\n',
+    stderr: expect.stringMatching(/^(\d+\.\d{3}\n){3}$/),
+    status: 0,
+  });
+});
+
+test("reads SQL from a file or from standard input", async () => {
+  writeFileSync(join(folder, "one.sql"), "\ufeffSELECT 'é' AS s;\n");
+  expect((await millrace(["--queries-file", "one.sql", "-f", "CSVWithNames"])).stdout).toBe('"s"\n"é"\n');
+  expect((await millrace([], { input: "SELECT number FROM numbers(2)" })).stdout).toBe("0\n1\n");
+});
+
+test("draws a table on a terminal", async () => {
+  const { stdout } = await millrace(["-q", "SELECT '世界' AS s"], { terminal: "stdout" });
+  expect(stdout).toBe("   ┌─s────┐\n1. │ 世界 │\n   └──────┘\n");
+});
+
+test("prints the help when a terminal gives it no query", async () => {
+  const help = { stdout: expect.stringMatching(/^Usage: millrace.*Examples:/s), stderr: "", status: 0 };
+  expect(await millrace([], { terminal: "stdin" })).toEqual(help);
+});
+
+test("prints its version", async () => {
+  expect(await millrace(["--version"])).toEqual({ stdout: expect.stringMatching(/^\d+\.\d+/), stderr: "", status: 0 });
+});
+
+test("stops at the first statement that fails", async () => {
+  expect(await millrace(["-q", "SELECT 1; SELECT nope; SELECT 3"])).toEqual({
+    stdout: "1\n",
+    stderr: expect.stringMatching(/^UNKNOWN_IDENTIFIER: (?!.*\n {4}at )/s),
+    status: 1,
+  });
+});
+
+test.each([
+  [["-q", "SELECT 1", "--max_treads", "2"], /^UNKNOWN_SETTING: /],
+  [["--queries-file", "\x1b[2J"], /^FILE_DOESNT_EXIST: Cannot read SQL from \\u\{1B\}\[2J: .*\n$/],
+])("%j fails", async (args, message) => {
+  expect(await millrace(args)).toEqual({ stdout: "", stderr: expect.stringMatching(message), status: 1 });
+});
+
+test("ends quietly when its output is closed", async () => {
+  const child = start(["-q", ENDLESS]);
+  await once(child.stdout, "readable");
+  child.stdout.destroy();
+  expect(await endingOf(child)).toEqual({ stderr: "", status: 0 });
+});
+
+test("Ctrl-C cancels, even while nobody reads the output", async () => {
+  const child = start(["-q", ENDLESS]);
+  await once(child.stdout, "readable");
+  child.kill("SIGINT");
+  expect(await endingOf(child)).toEqual({ stderr: "", status: 130 });
+});

@@ -1,0 +1,119 @@
+import { MillraceError } from "@millrace/engine";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+
+/** What the command line asks for. */
+export interface Request {
+  readonly queries: readonly string[];
+  readonly queryFiles: readonly string[];
+  readonly format: string | undefined;
+  readonly showsTime: boolean;
+  readonly threads: number | undefined;
+  readonly memoryLimit: number | undefined;
+  readonly params: Readonly<Record<string, string>>;
+  readonly settings: Readonly<Record<string, string>>;
+}
+
+interface Flags {
+  readonly query?: string[];
+  readonly queriesFile?: string[];
+  readonly format?: string;
+  readonly outputFormat?: string;
+  readonly time?: true;
+  readonly memoryLimit?: number;
+}
+
+const PARAM_PREFIX = "param_";
+/** Flags of `clickhouse local` that would otherwise be taken for settings or slips. */
+const UNSUPPORTED_FLAGS = ["path", "input-format", "structure", "progress"];
+
+const MORE_HELP = `
+Parameters and settings:
+  --param_NAME <value>      the value of {NAME:Type} in the SQL
+  --SETTING <value>         a setting, such as --max_threads 2
+
+Examples:
+  millrace -q "SELECT sum(number) FROM numbers(1000000)"
+  millrace -q "SELECT city, count() FROM file('trips.csv') GROUP BY city" -f CSVWithNames
+  millrace -q "SELECT {n:UInt32} * 2" --param_n 21
+  millrace --time --max_threads 2 < report.sql`;
+
+function defineCommand(): Command {
+  const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  const command = new Command("millrace")
+    .description("Runs SQL over files. Without --query or --queries-file, it reads the SQL from standard input.")
+    .option("-q, --query <sql>", "statements to run, separated by semicolons", append)
+    .addOption(new Option("--queries-file <path>", "a file of statements to run").argParser(append).conflicts("query"))
+    .option("-f, --format <name>", "the output format (default: PrettyCompact on a terminal, else TabSeparated)")
+    .option("--output-format <name>", "the same as --format")
+    .option("-t, --time", "print each statement's seconds to standard error")
+    .option("--memory-limit <bytes>", "the most memory that the engine may use", parseBytes)
+    .version(manifest.version)
+    .addHelpText("after", MORE_HELP)
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const flag of UNSUPPORTED_FLAGS) {
+    command.addOption(new Option(`--${flag} [value]`).hideHelp()).on(`option:${flag}`, () => {
+      throw new MillraceError("NOT_IMPLEMENTED", `The flag --${flag} is not supported`);
+    });
+  }
+  return command;
+}
+
+export function printHelp(): void {
+  defineCommand().outputHelp();
+}
+
+/** Returns nothing if the arguments only asked for the help or the version, which has then been printed. */
+export function parseArguments(args: readonly string[]): Request | undefined {
+  const command = defineCommand();
+  const values = acceptOpenFlags(command, args);
+  try {
+    command.parse(args, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    throw new MillraceError("BAD_ARGUMENTS", error.message.replace(/^error: /, ""));
+  }
+
+  const flags = command.opts<Flags>();
+  const params = [...values].filter(([name]) => name.startsWith(PARAM_PREFIX));
+  return {
+    queries: flags.query ?? [],
+    queryFiles: flags.queriesFile ?? [],
+    format: flags.outputFormat ?? flags.format,
+    showsTime: flags.time ?? false,
+    threads: positiveInteger(values.get("max_threads") ?? ""),
+    memoryLimit: flags.memoryLimit,
+    params: Object.fromEntries(params.map(([name, value]) => [name.slice(PARAM_PREFIX.length), value])),
+    settings: Object.fromEntries([...values].filter(([name]) => !name.startsWith(PARAM_PREFIX))),
+  };
+}
+
+/**
+ * Parameters and settings can have any name, so each one in the arguments is declared as a flag. Parsing then fills
+ * the map that this returns. A plain word without a value stays undeclared, and is reported as a misspelt flag.
+ */
+function acceptOpenFlags(command: Command, args: readonly string[]): Map<string, string> {
+  const values = new Map<string, string>();
+  const declared = new Set(["help", ...command.options.map((option) => option.name())]);
+  for (const [position, arg] of args.entries()) {
+    const [, name, equals] = /^--([a-z]\w*)(=|$)/i.exec(arg) ?? [];
+    if (name === undefined || declared.has(name)) continue;
+    const hasValue = equals === "=" || args[position + 1]?.startsWith("-") === false;
+    if (!hasValue && !name.includes("_")) continue;
+    declared.add(name);
+    command.addOption(new Option(`--${name} <value>`).hideHelp().argParser((value) => values.set(name, value)));
+  }
+  return values;
+}
+
+function positiveInteger(text: string): number | undefined {
+  return /^[1-9]\d*$/.test(text) ? Number(text) : undefined;
+}
+
+function parseBytes(text: string): number {
+  const bytes = positiveInteger(text);
+  if (bytes === undefined) throw new InvalidArgumentError("It must be a whole number of bytes, above zero.");
+  return bytes;
+}

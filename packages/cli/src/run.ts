@@ -1,0 +1,47 @@
+import { connect } from "@millrace/engine";
+import { parseArguments, printHelp, type Request } from "./flags.js";
+import { readScripts } from "./scripts.js";
+import { ignoreStreamErrorEvents, OutputClosed, reportError, writeOutput } from "./streams.js";
+
+const SUCCEEDED = 0;
+const FAILED = 1;
+/** What a shell reports for a process that SIGINT ended. */
+export const INTERRUPTED = 130;
+
+/** Does what the arguments ask, and returns the exit status. */
+export async function run(args: readonly string[]): Promise<number> {
+  ignoreStreamErrorEvents();
+  const interruption = new AbortController();
+  try {
+    const request = parseArguments(args);
+    if (!request) return SUCCEEDED;
+    const scripts = await readScripts(request);
+    // Only once: a second Ctrl-C ends the process without waiting for the engine.
+    process.once("SIGINT", () => interruption.abort());
+    if (scripts.length === 0) printHelp();
+    else await runScripts(scripts, request, interruption.signal);
+    return interruption.signal.aborted ? INTERRUPTED : SUCCEEDED;
+  } catch (error) {
+    if (interruption.signal.aborted) return INTERRUPTED;
+    if (error instanceof OutputClosed) return SUCCEEDED;
+    reportError(error);
+    return FAILED;
+  }
+}
+
+async function runScripts(scripts: readonly string[], request: Request, signal: AbortSignal): Promise<void> {
+  const { params, settings, threads, memoryLimit } = request;
+  const format = request.format ?? (process.stdout.isTTY ? "PrettyCompact" : "TabSeparated");
+  const db = await connect({ threads, memoryLimit });
+  try {
+    for (const sql of scripts) {
+      for (const result of db.script(sql, { params, settings, signal })) {
+        const start = performance.now();
+        for await (const bytes of result.bytes(result.format ?? format)) await writeOutput(bytes, signal);
+        if (request.showsTime) process.stderr.write(`${((performance.now() - start) / 1000).toFixed(3)}\n`);
+      }
+    }
+  } finally {
+    await db.close();
+  }
+}
