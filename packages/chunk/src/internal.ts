@@ -11,7 +11,7 @@ export { MAX_CHUNK_ROWS, NO_NULLS } from "./heap/layout.js";
 export type { SharedMemory } from "./heap/memory.js";
 export { CALLER_THREAD, Mutex } from "./heap/mutex.js";
 export * from "./heap/stored-value.js";
-export { isArray, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
+export { isArray, isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
 export { borrowColumn, readColumn } from "./js/read-column.js";
 export { scalarConverter, writeColumn } from "./js/write-column.js";
 export { Chunk } from "./payload/chunk.js";

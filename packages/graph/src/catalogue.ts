@@ -6,7 +6,12 @@ import { Fork } from "./routers/fork.js";
 import { EmptySink, NullSink, NullSource } from "./routers/null-ends.js";
 import { OrderedMerge } from "./routers/ordered-merge.js";
 import { Resize } from "./routers/resize.js";
+
 import { StrictResize } from "./routers/strict-resize.js";
+
+import { UserSink } from "./user/user-sink.js";
+import { UserSource } from "./user/user-source.js";
+import { UserTransform } from "./user/user-transform.js";
 
 /** The processors that every executor has. */
 export const GRAPH_PROCESSORS: readonly RegisteredClass[] = [
@@ -20,4 +25,7 @@ export const GRAPH_PROCESSORS: readonly RegisteredClass[] = [
   OrderedMerge,
   Resize,
   StrictResize,
+  UserSink,
+  UserSource,
+  UserTransform,
 ];

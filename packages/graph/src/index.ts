@@ -8,3 +8,25 @@ export { Processor, type ProcessorContext } from "./processor/processor.js";
 export type { Status } from "./processor/status.js";
 export { concat, copy, type DelayedPortsHeaders, delayedPorts, fork, resize, strictResize } from "./routers/specs.js";
 export type { Expansion } from "./scheduling/expansion.js";
+export type {
+  Batches,
+  SinkCode,
+  SourceCode,
+  StreamContext,
+  TransformCode,
+  Transformer,
+  TransformResult,
+  Writer,
+} from "./user/contract.js";
+export {
+  type CodeSettings,
+  type ProcessorSettings,
+  processor,
+  type SinkSettings,
+  type SourceSettings,
+  sink,
+  source,
+  type TransformSettings,
+  transform,
+} from "./user/define.js";
+export type { ModuleExport } from "./user/user-code.js";

@@ -22,4 +22,5 @@ export { dumpGraph } from "./scheduling/dump.js";
 export { type EdgeOrder, ExecutingGraph, type GraphHost } from "./scheduling/executing-graph.js";
 export { GraphReplica } from "./scheduling/graph-replica.js";
 export { type GraphNode, NodeField, NodeMeter } from "./scheduling/node.js";
+export { isBatchLike } from "./user/batches.js";
 export { type ModuleExport, toUserCode } from "./user/user-code.js";

@@ -109,6 +109,10 @@ function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; value
   );
 }
 
+export function isBatch(value: object): boolean {
+  return IS_BATCH in value;
+}
+
 export function isArray(value: unknown): value is AnyArray {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 }

@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import type { UserCode } from "../pipeline/spec.js";
+import type { AnyFunction } from "./contract.js";
 import { inlineSource } from "./inline-source.js";
 
 /** Code that each thread imports for itself. */
@@ -16,8 +17,7 @@ export interface ModuleExport {
 const URL_SCHEME = /^[a-z][a-z\d+.-]+:/i;
 
 /** Turns a function, a class or a module's export into plain data, from which any thread can load it. */
-// biome-ignore lint/complexity/noBannedTypes: any function or class will do, and none is called here.
-export function toUserCode(code: Function | ModuleExport): UserCode {
+export function toUserCode(code: AnyFunction | ModuleExport): UserCode {
   if (typeof code === "function") return { source: inlineSource(code) };
   const { module, export: name = "default" } = code ?? {};
   if (typeof name === "string") {

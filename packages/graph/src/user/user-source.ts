@@ -1,0 +1,60 @@
+import { type BatchLike, type Header, MillraceError } from "@millrace/chunk";
+import { isBatch, type RowSet } from "@millrace/chunk/internal";
+import { Source } from "../base/source.js";
+import { chunksOf, isBatchLike } from "./batches.js";
+import type { HostOptions } from "./contract.js";
+import { Guest, PENDING } from "./guest.js";
+
+type BatchIterator = Iterator<BatchLike> | AsyncIterator<BatchLike>;
+
+/** Hosts a user's source. It asks for the next batch only when the one before has gone into the pipeline. */
+export class UserSource extends Source<HostOptions> {
+  static readonly kind = "UserSource";
+  private readonly guest = new Guest(this.context, (event) => this.waitFor(event));
+  private batches: BatchIterator | undefined;
+  private chunks: Iterator<RowSet, void> | undefined;
+
+  protected generate(): RowSet | undefined {
+    const rest = this.chunks?.next().value;
+    if (rest) return rest;
+    this.batches ??= this.open();
+    const { batches, guest } = this;
+    if (!batches) return undefined;
+    const next = guest.call(() => batches.next());
+    if (next === PENDING) return undefined;
+    if (next.done) {
+      guest.complete();
+      return undefined;
+    }
+    this.chunks = chunksOf(this.account, this.output.header, next.value);
+    return this.generate();
+  }
+
+  override onCancel(): void {
+    this.dispose();
+  }
+
+  override dispose(): void {
+    if (!this.guest.abort()) return;
+    // The run does not wait for an async generator's `finally`, so there is nobody to tell if that fails.
+    this.context.runtime.runUserCode(() => Promise.resolve(this.batches?.return?.()).catch(() => {}));
+  }
+
+  private open(): BatchIterator | undefined {
+    const result = this.guest.open();
+    if (result === PENDING) return undefined;
+    return this.context.runtime.runUserCode(() => iterate(this.output.header, result));
+  }
+}
+
+function iterate(header: Header, result: unknown): BatchIterator {
+  if (typeof result !== "object" || result === null) {
+    const given = result === null ? "null" : typeof result;
+    throw new MillraceError("TYPE_MISMATCH", `A source must give a batch or an iterable of batches, not ${given}`);
+  }
+  // Each batch is checked against the header when it is copied.
+  const batches = result as Iterable<BatchLike> & Partial<AsyncIterable<BatchLike>>;
+  const isRows = Array.isArray(result) && !isBatchLike(header, result[0]);
+  const isOneBatch = isRows || isBatch(result) || !(Symbol.iterator in result);
+  return batches[Symbol.asyncIterator]?.() ?? (isOneBatch ? [result as BatchLike] : batches)[Symbol.iterator]();
+}
