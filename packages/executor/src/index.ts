@@ -1,4 +1,7 @@
 export { MillraceError } from "@millrace/chunk";
+export { readFrom } from "./adapters/read-from.js";
+export { toReadable, toReadableStream } from "./adapters/to-readable.js";
+export { writeTo } from "./adapters/write-to.js";
 export { Executor } from "./executor.js";
 export type { PullingExecutor } from "./front-ends/pulling-executor.js";
 export type { PushingExecutor } from "./front-ends/pushing-executor.js";
