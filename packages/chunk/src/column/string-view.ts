@@ -11,7 +11,13 @@ export function readString(heap: Heap, view: number, encoding: Encoding): string
   return heap.u8.toString(encoding, start, start + length);
 }
 
-export function writeString(heap: Heap, view: number, text: string, encoding: Encoding, arena: StringArena): void {
+export function writeString(
+  heap: Heap,
+  view: number,
+  text: string,
+  encoding: Encoding,
+  arena: Pick<StringArena, "allocate">,
+): void {
   const { u8, u32 } = heap;
   const length = Buffer.byteLength(text, encoding);
   u32.fill(0, view >>> 2, (view + VIEW_BYTES) / 4);

@@ -13,7 +13,7 @@ const TIME_TEXT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z?)?
 
 /** Copies JavaScript values into a temporary column. A value that the type cannot hold is an error. */
 export function writeColumn(account: Account, { name, type }: Field, values: ArrayLike<unknown>): Column {
-  const copied = ArrayBuffer.isView(values) && copyTypedArray(account, type, values);
+  const copied = copyNumbers(account, type, values);
   if (copied) return copied;
   const convert = scalarConverter(type);
   return buildColumn(account, type, values.length, (row) => {
@@ -24,15 +24,23 @@ export function writeColumn(account: Account, { name, type }: Field, values: Arr
   });
 }
 
-function copyTypedArray(
-  account: Account,
-  type: DataType,
-  values: ArrayBufferView & ArrayLike<unknown>,
-): Column | false {
+/** The quick way, for when every value is a plain number that fits. */
+function copyNumbers(account: Account, type: DataType, values: ArrayLike<unknown>): Column | undefined {
   const column = allocateColumn(account, type, values.length, false);
   const target = borrowColumn(account.heap, { ...column, type: withNullable(type, false) }, values.length);
-  if (!target || Reflect.get(values, Symbol.toStringTag) !== target[Symbol.toStringTag]) return false;
-  account.heap.u8.set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength), column.values);
+  if (!target) return undefined;
+  if (ArrayBuffer.isView(values) && Reflect.get(values, Symbol.toStringTag) === target[Symbol.toStringTag]) {
+    account.heap.u8.set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength), column.values);
+    return column;
+  }
+  if (target instanceof BigInt64Array || target instanceof BigUint64Array) return undefined;
+  const mayRound = isFloat(type);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (typeof value !== "number") return undefined;
+    target[row] = value;
+    if (!mayRound && target[row] !== value) return undefined;
+  }
   return column;
 }
 
