@@ -1,1 +1,15 @@
-export {};
+export {
+  type AggregateCall,
+  type AggregateModifiers,
+  aggregate,
+  aggregateNames,
+  isAggregateName,
+} from "./aggregate/aggregate-call.js";
+export { compileCondition, compileExpressions, type Selection } from "./compiler/program.js";
+export { call, cast, isVolatile, scalarIndex } from "./expression/call.js";
+export * from "./expression/expr.js";
+export { evaluate, fold } from "./expression/fold.js";
+export type { UserCodeHost } from "./scalar/definition.js";
+export { isCondition } from "./scalar/logical.js";
+export type { UserAggregate } from "./user/user-aggregate.js";
+export type { UserFunction } from "./user/user-function.js";

@@ -1,0 +1,106 @@
+import type { DataType } from "@millrace/chunk";
+import { dataType, isFloat, isNumber, isSigned, storageOf, withNullable } from "@millrace/chunk/internal";
+import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
+import { registerOf } from "../compiler/cell.js";
+import { illegalTypes } from "../signature.js";
+import type { AggregateFunction, AggregateOverload, StateField } from "./definition.js";
+
+function addTo(field: StateField, amount: Term | number): void {
+  field.set(field.value.add(typeof amount === "number" ? amount : amount.to(field.value.type)));
+}
+
+/** For a state whose fields are all running totals. */
+function addFields(_: Routine, state: readonly StateField[], other: readonly Term[]): void {
+  for (const [i, field] of state.entries()) addTo(field, other[i]!);
+}
+
+/** The widest type of its kind. Integers wrap around in it, as they do in ClickHouse. */
+function totalType(name: string, args: readonly { readonly type: DataType }[]): DataType {
+  const { type } = args[0]!;
+  if (!isNumber(type)) throw illegalTypes(name, args);
+  if (isFloat(type)) return dataType("Float64");
+  return dataType(isSigned(type) ? "Int64" : "UInt64");
+}
+
+/** Keeps one of the values, and a flag that says it has. `replaces` says whether a new one is to be kept instead. */
+function keepOne(type: DataType, replaces: (routine: Routine, candidate: Term, kept: Term) => Term): AggregateOverload {
+  const offer = (routine: Routine, [kept, hasValue]: readonly StateField[], candidate: Term): void => {
+    routine.if(replaces(routine, candidate, kept!.value).or(hasValue!.value.isZero()), () => {
+      kept!.set(candidate);
+      hasValue!.set(1);
+    });
+  };
+  return {
+    type: withNullable(type, false),
+    fields: [storageOf(type), "u8"],
+    update: (routine, state, [cell]) => offer(routine, state, cell!.value),
+    merge: (routine, state, [value, hasValue]) => routine.if(hasValue!, () => offer(routine, state, value!)),
+    finish: (_, [kept]) => kept!.to(registerOf(type)),
+  };
+}
+
+function extreme(name: "min" | "max"): AggregateFunction {
+  const beats = name === "min" ? "lt" : "gt";
+  return {
+    name,
+    anyCase: true,
+    arity: 1,
+    bind: ([arg]) =>
+      keepOne(arg!.type, (routine, candidate, kept) => {
+        if (arg!.type.kind === "String") return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
+        // NaN is the result only if there is nothing else, whichever order the rows come in.
+        return isFloat(arg!.type) ? candidate[beats](kept).or(kept.ne(kept)) : candidate[beats](kept);
+      }),
+  };
+}
+
+export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
+  {
+    name: "count",
+    anyCase: true,
+    // Only DISTINCT takes more than one.
+    arity: [0, Number.POSITIVE_INFINITY],
+    isNeverNull: true,
+    bind: () => ({
+      type: dataType("UInt64"),
+      fields: ["u64"],
+      update: (_, [count]) => addTo(count!, 1),
+      merge: addFields,
+      finish: (_, [count]) => count!,
+    }),
+  },
+  {
+    name: "sum",
+    anyCase: true,
+    arity: 1,
+    bind: (args) => {
+      const type = totalType("sum", args);
+      return {
+        type,
+        fields: [storageOf(type)],
+        update: (_, [total], [cell]) => addTo(total!, cell!.value),
+        merge: addFields,
+        finish: (_, [total]) => total!,
+      };
+    },
+  },
+  {
+    name: "avg",
+    anyCase: true,
+    arity: 1,
+    bind: (args) => ({
+      type: dataType("Float64"),
+      fields: [storageOf(totalType("avg", args)), "u64"],
+      update: (_, [total, count], [cell]) => {
+        addTo(total!, cell!.value);
+        addTo(count!, 1);
+      },
+      merge: addFields,
+      finish: (_, [total, count]) => total!.to("f64").div(count!.to("f64")),
+    }),
+  },
+  extreme("min"),
+  extreme("max"),
+  { name: "any", aliases: ["any_value"], arity: 1, bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 0)) },
+  { name: "anyLast", arity: 1, bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 1)) },
+];

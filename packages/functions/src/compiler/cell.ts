@@ -1,0 +1,38 @@
+import type { DataType } from "@millrace/chunk";
+import { storageOf } from "@millrace/chunk/internal";
+import { literal, registerType, type Term, type ValueType } from "@millrace/kernels";
+
+/** One SQL value in an emitted loop. Its terms are variables or literals, so they may be used more than once. */
+export interface Cell {
+  readonly type: DataType;
+  /** A number, already wrapped to its type's width, or the address of a string's view. Under a NULL it is any such. */
+  readonly value: Term;
+  /** Absent if it cannot be NULL. */
+  readonly isNull?: Term | undefined;
+}
+
+/** What a value of this type is in a register. */
+export function registerOf(type: DataType): ValueType {
+  const storage = storageOf(type);
+  return storage === "view" ? "u32" : registerType(storage);
+}
+
+/** Whether any of the conditions holds, or nothing if there are none. */
+export function anyOf(conditions: readonly (Term | undefined)[]): Term | undefined {
+  const present = conditions.filter((condition) => condition !== undefined);
+  return present.length === 0 ? undefined : present.reduce((any, condition) => any.or(condition));
+}
+
+export function isNullTerm(cell: Cell): Term {
+  return cell.isNull ?? literal("u32", 0);
+}
+
+/** A number that is neither zero nor NULL. */
+export function isTrue({ value, isNull }: Cell): Term {
+  return isNull ? value.ne(0).and(isNull.isZero()) : value.ne(0);
+}
+
+/** A number that is zero, and not NULL. */
+export function isFalse({ value, isNull }: Cell): Term {
+  return isNull ? value.isZero().and(isNull.isZero()) : value.isZero();
+}

@@ -1,0 +1,160 @@
+import { type DataType, typeName } from "@millrace/chunk";
+import { dataType, type Scalar } from "@millrace/chunk/internal";
+import { bindingOf } from "../expression/call.js";
+import type { CallExpr, Expr } from "../expression/expr.js";
+import type { EmittedOverload, Overload, ScalarFunction } from "../scalar/definition.js";
+import { anyOf, isFalse, isTrue } from "./cell.js";
+
+/** An expression as it is computed: conversions are explicit, and equal subexpressions are one node. */
+export type Node = { readonly id: number; readonly type: DataType } & (
+  | { readonly kind: "input"; readonly index: number }
+  | { readonly kind: "constant"; readonly value: Scalar }
+  | Operation
+);
+
+export interface Operation {
+  readonly kind: "operation";
+  readonly overload: Overload;
+  readonly args: readonly Node[];
+  readonly propagatesNulls: boolean;
+  /** For an operation that can fail: true on the rows where its result is not used. */
+  readonly unused: Node | undefined;
+}
+
+export type OperationNode = Node & Operation;
+
+/** Gives the value of an operation over constants, or nothing if it fails. */
+export type Folder = (node: OperationNode) => { readonly value: Scalar } | undefined;
+
+const FLAG = dataType("UInt8");
+
+/** Each of these adds the rows where its first argument passes a test to those that its second, if any, marks. */
+const SKIP_WHERE = {
+  true: skipWhere(isTrue),
+  false: skipWhere(isFalse),
+  notTrue: skipWhere((cell) => isTrue(cell).isZero()),
+};
+
+function skipWhere(test: typeof isTrue): EmittedOverload {
+  return { type: FLAG, emit: (_, [condition, skipped]) => anyOf([test(condition!), skipped?.value])! };
+}
+
+/** Marks the rows that an operation on whole columns must skip: those that are unused, or have a NULL argument. */
+const SKIP_NULLS: EmittedOverload = {
+  type: FLAG,
+  emit: (_, [unused, ...args]) => anyOf([unused!.value, ...args.map(({ isNull }) => isNull)])!,
+};
+
+/**
+ * Turns expressions into nodes. Every node is computed on every row, with no branches. Short-circuiting is kept where
+ * it can be seen, by telling each operation that can fail which rows not to fail on.
+ */
+export class Lowering {
+  private readonly nodes = new Map<string, Node>();
+  private readonly lowered = new Map<Expr, Map<Node | undefined, Node>>();
+  private readonly failing = new Map<Expr, boolean>();
+
+  constructor(private readonly fold: Folder) {}
+
+  lower(expr: Expr, unusedRows?: Node): Node {
+    const { type } = expr;
+    if (expr.kind === "column")
+      return this.intern(`#${expr.index}`, (id) => ({ id, type, kind: "input", index: expr.index }));
+    if (expr.kind === "constant") return this.constant(expr.value, type);
+
+    const unused = this.canFail(expr) ? unusedRows : undefined;
+    const versions = this.lowered.get(expr) ?? new Map<Node | undefined, Node>();
+    const node = versions.get(unused) ?? this.lowerCall(expr, unused);
+    this.lowered.set(expr, versions.set(unused, node));
+    return node;
+  }
+
+  /** The mask for an operation on whole columns, or nothing if it skips no row. */
+  skippedRows({ args, propagatesNulls, unused }: OperationNode): Node | undefined {
+    const nullable = propagatesNulls ? args.filter(({ type }) => type.nullable) : [];
+    if (nullable.length === 0) return unused;
+    return this.helper("skipNulls", SKIP_NULLS, [unused ?? this.constant(0, FLAG), ...nullable]);
+  }
+
+  private lowerCall(expr: CallExpr, unusedRows: Node | undefined): Node {
+    const binding = bindingOf(expr);
+    if ("replacement" in binding) return this.lower(binding.replacement, unusedRows);
+    const { definition, overload, type } = binding;
+    const args = this.lowerArguments(overload.args ?? expr.args, definition, unusedRows);
+    const unused = canOverloadFail(overload) ? unusedRows : undefined;
+
+    // The overload may have used up constants, so those that were written are part of what it is.
+    const written = expr.args.map((arg) =>
+      arg.kind === "constant" ? keyOfConstant(arg.value, arg.type) : typeName(arg.type),
+    );
+    const key = JSON.stringify([expr.name, written, args.map(({ id }) => id), unused?.id]);
+    const propagatesNulls = !definition.handlesNulls;
+    return this.intern(definition.isVolatile ? `?${this.nodes.size}` : key, (id) => {
+      const node: OperationNode = { id, type, kind: "operation", overload, args, propagatesNulls, unused };
+      const isConstant = !definition.isVolatile && args.every(({ kind }) => kind === "constant");
+      const folded = isConstant ? this.fold({ ...node, unused: undefined }) : undefined;
+      return folded ? { id, type, kind: "constant", value: folded.value } : node;
+    });
+  }
+
+  private lowerArguments(
+    args: readonly Expr[],
+    { shortCircuit }: ScalarFunction,
+    unusedRows: Node | undefined,
+  ): Node[] {
+    const lastFailing = shortCircuit ? args.findLastIndex((arg) => this.canFail(arg)) : -1;
+    const nodes: Node[] = [];
+    let unused = unusedRows;
+    const alsoWhere = (test: keyof typeof SKIP_WHERE, condition: Node): Node =>
+      this.helper(test, SKIP_WHERE[test], unused ? [condition, unused] : [condition]);
+
+    for (let i = 0; i < args.length; i++) {
+      let own = unused;
+      const previous = nodes[i - 1];
+      if (previous && i <= lastFailing) {
+        if (shortCircuit !== "branches") own = unused = alsoWhere(shortCircuit === "and" ? "false" : "true", previous);
+        else if (i % 2 === 1) [own, unused] = [alsoWhere("notTrue", previous), alsoWhere("true", previous)];
+      }
+      nodes.push(this.lower(args[i]!, own));
+    }
+    return nodes;
+  }
+
+  private canFail(expr: Expr): boolean {
+    if (expr.kind !== "call") return false;
+    let result = this.failing.get(expr);
+    if (result === undefined) {
+      const binding = bindingOf(expr);
+      const isReplaced = "replacement" in binding;
+      result = !isReplaced && canOverloadFail(binding.overload);
+      for (const arg of isReplaced ? [binding.replacement] : (binding.overload.args ?? expr.args))
+        result ||= this.canFail(arg);
+      this.failing.set(expr, result);
+    }
+    return result;
+  }
+
+  private helper(name: string, overload: EmittedOverload, args: readonly Node[]): Node {
+    return this.intern(`${name}:${args.map(({ id }) => id)}`, (id) => {
+      return { id, type: overload.type, kind: "operation", overload, args, propagatesNulls: false, unused: undefined };
+    });
+  }
+
+  private constant(value: Scalar, type: DataType): Node {
+    return this.intern(keyOfConstant(value, type), (id) => ({ id, type, kind: "constant", value }));
+  }
+
+  private intern(key: string, create: (id: number) => Node): Node {
+    const node = this.nodes.get(key) ?? create(this.nodes.size);
+    this.nodes.set(key, node);
+    return node;
+  }
+}
+
+function canOverloadFail(overload: Overload): boolean {
+  return !("emit" in overload) || overload.canFail === true;
+}
+
+function keyOfConstant(value: Scalar, type: DataType): string {
+  return `${typeName(type)} ${typeof value} ${Object.is(value, -0) ? "-0" : value}`;
+}

@@ -1,0 +1,189 @@
+import { MillraceError } from "@millrace/chunk";
+import {
+  type Account,
+  type Column,
+  invariant,
+  NO_NULLS,
+  type RowSet,
+  type Scalar,
+  scalarReader,
+  withOwners,
+} from "@millrace/chunk/internal";
+import type { Expr } from "../expression/expr.js";
+import type { ColumnsContext, UserCodeHost } from "../scalar/definition.js";
+import { isTrue } from "./cell.js";
+import { FusedLoop } from "./fusion.js";
+import { applyToRows } from "./lifting.js";
+import { Lowering, type Node, type OperationNode } from "./lowering.js";
+
+/** The state of one run of a program. */
+interface Evaluation {
+  readonly rows: number;
+  readonly inputs: readonly Column[];
+  /** By node. */
+  readonly computed: Map<Node, Column>;
+}
+
+export interface Selection {
+  /** The address of `count` UInt32 row numbers, in a temporary. */
+  readonly indexes: number;
+  readonly count: number;
+}
+
+/** For expressions that call no user's function. */
+const NO_USER_CODE: UserCodeHost = {
+  resolve: () => invariant(false, "A user's function was called where there is none"),
+  runUserCode: (call) => call(),
+};
+
+/**
+ * Expressions compiled for one thread, as a list of steps. Neighbouring emitted operations share a loop; an operation
+ * on whole columns is a step of its own.
+ */
+class Program {
+  private readonly lowering = new Lowering((node) => this.tryFold(node));
+  private readonly steps: ((evaluation: Evaluation) => void)[] = [];
+  private readonly scheduled = new Set<Node>();
+
+  constructor(
+    private readonly account: Account,
+    private readonly host: UserCodeHost,
+  ) {}
+
+  lower(expr: Expr): Node {
+    return this.lowering.lower(expr);
+  }
+
+  /** Adds the steps that make these nodes columns. */
+  schedule(nodes: readonly Node[]): void {
+    const open = [...new Set(nodes)].filter((node) => node.kind !== "input" && !this.scheduled.has(node));
+    const emitted = open.filter((node) => node.kind !== "operation" || "emit" in node.overload);
+    for (const node of open) if (node.kind === "operation" && !("emit" in node.overload)) this.scheduleWhole(node);
+    const left = emitted.filter((node) => !this.scheduled.has(node));
+    if (left.length === 0) return;
+
+    const fused = this.startLoop();
+    const { loop } = fused;
+    loop.routine.forRange(loop.rows, (row) => {
+      for (const node of left) loop.write(fused.cellOf(node, row), row);
+    });
+    this.schedule(fused.leaves);
+    for (const node of left) this.scheduled.add(node);
+    this.steps.push((evaluation) => {
+      const { outputs } = loop.run({ rows: evaluation.rows, inputs: this.columnsOf(fused.leaves, evaluation) });
+      for (const [i, node] of left.entries()) evaluation.computed.set(node, outputs[i]!);
+    });
+  }
+
+  startLoop(): FusedLoop {
+    return new FusedLoop(this.account, (node) => this.scheduled.has(node));
+  }
+
+  /** Runs the steps, and gives the columns of nodes that were scheduled. */
+  run({ rows, columns }: RowSet, nodes: readonly Node[]): Column[] {
+    const evaluation: Evaluation = { rows, inputs: columns, computed: new Map() };
+    for (const step of this.steps) step(evaluation);
+    return this.columnsOf(nodes, evaluation);
+  }
+
+  /** The value of a node that reads no column. */
+  evaluate(node: Node): Scalar {
+    if (node.kind === "constant") return node.value;
+    this.schedule([node]);
+    return this.account.scoped(() =>
+      scalarReader(this.account.heap, this.run({ rows: 1, columns: [] }, [node])[0]!)(0),
+    );
+  }
+
+  private columnsOf(nodes: readonly Node[], { inputs, computed }: Evaluation): Column[] {
+    return nodes.map((node) => (node.kind === "input" ? inputs[node.index]! : computed.get(node)!));
+  }
+
+  private scheduleWhole(node: OperationNode): void {
+    if (this.scheduled.has(node)) return;
+    const { account, host } = this;
+    const { overload, args, type } = node;
+    const skip = this.lowering.skippedRows(node);
+    const needed = "values" in overload ? args.filter(({ kind }) => kind !== "constant") : args;
+    this.schedule(skip ? [...needed, skip] : needed);
+    this.scheduled.add(node);
+
+    this.steps.push((evaluation) => {
+      const columnOf = (arg: Node): Column => this.columnsOf([arg], evaluation)[0]!;
+      const mask = skip && columnOf(skip);
+      const context: ColumnsContext = { account, host, rows: evaluation.rows, skipped: mask?.values ?? NO_NULLS };
+      let result: Column;
+      if ("values" in overload) {
+        result = applyToRows(
+          { ...overload, type },
+          context,
+          args.map((arg) => (arg.kind === "constant" ? arg : columnOf(arg))),
+        );
+      } else {
+        invariant("columns" in overload, "An emitted operation belongs in a loop");
+        result = { ...overload.columns(context, args.map(columnOf)), type };
+        // A skipped row is either NULL or unused, so the mask serves as the result's.
+        if (mask && type.nullable && result.nulls === NO_NULLS)
+          result = withOwners({ ...result, nulls: mask.values }, mask.owners);
+      }
+      evaluation.computed.set(node, result);
+    });
+  }
+
+  /** An operation that fails on its constants is left to fail at run time, if any row reaches it. */
+  private tryFold(node: OperationNode): { value: Scalar } | undefined {
+    try {
+      return { value: new Program(this.account, this.host).evaluate(node) };
+    } catch (error) {
+      if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return undefined;
+      throw error;
+    }
+  }
+}
+
+/** Compiles expressions into a function that gives their columns, as temporaries or as columns of its input. */
+export function compileExpressions(
+  account: Account,
+  exprs: readonly Expr[],
+  host: UserCodeHost = NO_USER_CODE,
+): (input: RowSet) => Column[] {
+  const program = new Program(account, host);
+  const nodes = exprs.map((expr) => program.lower(expr));
+  program.schedule(nodes);
+  return (input) => program.run(input, nodes);
+}
+
+/** Compiles a condition into a function that lists the rows where it is true. */
+export function compileCondition(
+  account: Account,
+  condition: Expr,
+  host: UserCodeHost = NO_USER_CODE,
+): (input: RowSet) => Selection {
+  const program = new Program(account, host);
+  const node = program.lower(condition);
+  const fused = program.startLoop();
+  const { loop } = fused;
+  const { routine } = loop;
+  const first = loop.argument(0);
+  const next = routine.let(first);
+  routine.forRange(loop.rows, (row) => {
+    // Every row is written, and the cursor moves past those that pass, so there is no branch to mispredict.
+    const passes = isTrue(fused.cellOf(node, row));
+    routine.store("u32", next, row);
+    routine.set(next, next.add(passes.shl(2)));
+  });
+  routine.return(next.sub(first).shr(2));
+  program.schedule(fused.leaves);
+
+  return (input) => {
+    const indexes = account.temporary(4 * input.rows);
+    const inputs = program.run(input, fused.leaves);
+    return { indexes, count: loop.run({ rows: input.rows, inputs, numbers: [indexes] }).returned };
+  };
+}
+
+/** The value of an expression that reads no column. */
+export function evaluateConstant(account: Account, expr: Expr): Scalar {
+  const program = new Program(account, NO_USER_CODE);
+  return program.evaluate(program.lower(expr));
+}

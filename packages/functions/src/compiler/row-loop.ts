@@ -1,0 +1,183 @@
+import { type DataType, MillraceError } from "@millrace/chunk";
+import {
+  type Account,
+  allocateColumn,
+  type Column,
+  NO_NULLS,
+  type Scalar,
+  StringArena,
+  scalarReader,
+  storageOf,
+  VIEW_BYTES,
+  widthOf,
+  withOwners,
+  writeString,
+} from "@millrace/chunk/internal";
+import { compile, type Kernel, literal, Routine, type Term } from "@millrace/kernels";
+import { type Cell, isNullTerm, registerOf } from "./cell.js";
+
+// A loop takes one block, its frame, which starts with these and goes on with its arguments and scratch space.
+const FAILED_VALUE = 0;
+/** One more than the index of the check that failed. */
+const FAILED_CHECK = VIEW_BYTES;
+const FIRST_FREE = FAILED_CHECK + 4;
+
+export interface LoopCall {
+  readonly rows: number;
+  readonly inputs?: readonly Column[] | undefined;
+  /** For `argument`. */
+  readonly numbers?: readonly number[] | undefined;
+  /** Where new strings go. By default they get an arena that the outputs own. */
+  readonly arena?: StringArena | undefined;
+}
+
+export interface LoopResult {
+  readonly returned: number;
+  /** Temporary columns, in the order that they were declared. Their strings keep the inputs' bytes alive. */
+  readonly outputs: Column[];
+}
+
+interface Arguments {
+  readonly call: LoopCall;
+  readonly outputs: readonly Column[];
+  arena(): StringArena;
+}
+
+export interface FailureReport {
+  readonly code: string;
+  /** A value for the message to quote. */
+  readonly cell?: Cell | undefined;
+  readonly message: string | ((value: Scalar) => string);
+}
+
+/** Builds a kernel over columns, and runs it. Addresses reach it through its frame, so equal loops share their code. */
+export class RowLoop {
+  readonly routine = new Routine();
+  private readonly frame = this.routine.parameter();
+  readonly rows: Term = this.routine.parameter();
+
+  private frameBytes = FIRST_FREE;
+  private readonly slots: { readonly offset: number; readonly fill: (args: Arguments) => number }[] = [];
+  private readonly outputTypes: DataType[] = [];
+  private readonly checks: FailureReport[] = [];
+  private arenaSlot: Term | undefined;
+  private kernel: Kernel | undefined;
+
+  constructor(readonly account: Account) {}
+
+  /** The arena for strings that the loop makes. */
+  get arena(): Term {
+    this.arenaSlot ??= this.slot((args) => args.arena().address);
+    return this.arenaSlot;
+  }
+
+  /** One of the call's `numbers`. */
+  argument(index: number): Term {
+    return this.slot(({ call }) => call.numbers![index]!);
+  }
+
+  /** Reads, here, a row of one of the call's `inputs`. */
+  read(input: number, type: DataType, row: Term): Cell {
+    const { routine } = this;
+    const storage = storageOf(type);
+    const address = this.slot(({ call }) => call.inputs![input]!.values).add(row.mul(widthOf(type)));
+    const value = routine.let(storage === "view" ? address : address.load(storage));
+    if (!type.nullable) return { type, value };
+    const nulls = this.slot(({ call }) => call.inputs![input]!.nulls);
+    return { type, value, isNull: routine.let(nulls.add(row).load("u8")) };
+  }
+
+  /** Declares the next output, and writes a row of it here. */
+  write(cell: Cell, row: Term): void {
+    const { type } = cell;
+    const output = this.outputTypes.push(type) - 1;
+    this.store(cell, this.slot(({ outputs }) => outputs[output]!.values).add(row.mul(widthOf(type))));
+    if (!type.nullable) return;
+    this.routine.store("u8", this.slot(({ outputs }) => outputs[output]!.nulls).add(row), isNullTerm(cell));
+  }
+
+  /** Stores a cell's value as a column would hold it. */
+  store({ type, value }: Cell, address: Term, offset = 0): void {
+    const storage = storageOf(type);
+    if (storage === "view") this.routine.store("v128", address, value.load("v128"), offset);
+    else this.routine.store(storage, address, value, offset);
+  }
+
+  constant(value: Scalar, type: DataType): Cell {
+    const isNull = type.nullable ? literal("u32", value === null ? 1 : 0) : undefined;
+    if (type.kind === "String") return { type, value: this.string(String(value ?? "")), isNull };
+    return { type, value: literal(registerOf(type), typeof value === "string" ? 0 : (value ?? 0)), isNull };
+  }
+
+  /** The address of a view of this byte string. */
+  string(bytes: string): Term {
+    const view = this.account.reserve(VIEW_BYTES + bytes.length);
+    writeString(this.account.heap, view, bytes, "latin1", { allocate: () => view + VIEW_BYTES });
+    return this.slot(() => view);
+  }
+
+  /** The address of a copy of `bytes`, such as a lookup table, aligned to 64. */
+  data(bytes: Uint8Array): Term {
+    const address = this.account.reserve(bytes.length);
+    this.account.heap.u8.set(bytes, address);
+    return this.slot(() => address);
+  }
+
+  /** The address of uninitialised room, which every row uses afresh. A string that a function makes needs a view here. */
+  scratch(bytes = VIEW_BYTES): Term {
+    return this.routine.hoist(this.frame.add(this.reserveInFrame(bytes, VIEW_BYTES)));
+  }
+
+  /** Ends the loop with an error where `condition` holds. */
+  failIf(condition: Term, report: FailureReport): void {
+    const { routine, frame } = this;
+    const check = this.checks.push(report);
+    routine.if(condition, () => {
+      if (report.cell) this.store(report.cell, frame, FAILED_VALUE);
+      routine.store("u32", frame, check, FAILED_CHECK);
+      routine.return(0);
+    });
+  }
+
+  /** The first call compiles the loop, and nothing may be added after that. */
+  run(call: LoopCall): LoopResult {
+    const { account } = this;
+    const { u32 } = account.heap;
+    this.kernel ??= compile(this.routine, account.heap);
+    const frame = account.temporary(this.frameBytes);
+    const outputs = this.outputTypes.map((type) => allocateColumn(account, type, call.rows));
+    let { arena } = call;
+    const args: Arguments = { call, outputs, arena: () => (arena ??= StringArena.temporary(account)) };
+    for (const { offset, fill } of this.slots) u32[(frame + offset) >>> 2] = fill(args);
+    u32[(frame + FAILED_CHECK) >>> 2] = 0;
+
+    const returned = this.kernel(frame, call.rows) >>> 0;
+    const failed = u32[(frame + FAILED_CHECK) >>> 2]!;
+    if (failed !== 0) throw this.errorOf(this.checks[failed - 1]!, frame);
+    if (!outputs.some(isString)) return { returned, outputs };
+    const bytes = [...(call.inputs ?? []).filter(isString).flatMap(({ owners }) => owners), ...(arena?.owners() ?? [])];
+    return { returned, outputs: outputs.map((output) => (isString(output) ? withOwners(output, bytes) : output)) };
+  }
+
+  private slot(fill: (args: Arguments) => number): Term {
+    const offset = this.reserveInFrame(4, 4);
+    this.slots.push({ offset, fill });
+    return this.routine.hoist(this.frame.load("u32", offset));
+  }
+
+  private reserveInFrame(bytes: number, alignment: number): number {
+    const offset = Math.ceil(this.frameBytes / alignment) * alignment;
+    this.frameBytes = offset + bytes;
+    return offset;
+  }
+
+  private errorOf({ code, cell, message }: FailureReport, frame: number): MillraceError {
+    if (typeof message === "string") return new MillraceError(code, message);
+    const failed = cell && { type: cell.type, values: frame + FAILED_VALUE, nulls: NO_NULLS, owners: [] };
+    return new MillraceError(code, message(failed ? scalarReader(this.account.heap, failed)(0) : null));
+  }
+}
+
+function isString(column: Column): boolean {
+  return column.type.kind === "String";
+}

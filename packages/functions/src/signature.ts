@@ -1,0 +1,61 @@
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import type { Scalar } from "@millrace/chunk/internal";
+import type { Expr } from "./expression/expr.js";
+
+/** What scalar and aggregate functions have in common. */
+export interface Signature {
+  readonly name: string;
+  /** Other names, which match in any case. */
+  readonly aliases?: readonly string[];
+  /** The main name matches in any case too, as it does for the functions of standard SQL. */
+  readonly anyCase?: true;
+  /** How many arguments it takes: exactly, or at least and at most. */
+  readonly arity: number | readonly [min: number, max: number];
+}
+
+/** Finds functions by their names and aliases. */
+export class NameIndex<F extends Signature> {
+  private readonly exact = new Map<string, F>();
+  private readonly folded = new Map<string, F>();
+
+  constructor(readonly all: readonly F[]) {
+    for (const definition of all) {
+      const { name, aliases = [], anyCase } = definition;
+      this.exact.set(name, definition);
+      for (const other of anyCase ? [name, ...aliases] : aliases) this.folded.set(other.toLowerCase(), definition);
+    }
+  }
+
+  find(name: string): F | undefined {
+    return this.exact.get(name) ?? this.folded.get(name.toLowerCase());
+  }
+
+  get names(): string[] {
+    return this.all.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  }
+}
+
+export function checkArity({ name, arity }: Signature, count: number): void {
+  const [min, max] = typeof arity === "number" ? [arity, arity] : arity;
+  if (count >= min && count <= max) return;
+  const range = max === Number.POSITIVE_INFINITY ? `at least ${min}` : `${min} to ${max}`;
+  const wanted = `${min === max ? min : range} argument${min === 1 && (max === 1 || max > 99) ? "" : "s"}`;
+  throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Function ${name} takes ${wanted}, not ${count}`);
+}
+
+export function illegalTypes(name: string, args: readonly { readonly type: DataType }[]): MillraceError {
+  const types = args.slice(0, 8).map(({ type }) => typeName(type));
+  return new MillraceError("ILLEGAL_TYPE_OF_ARGUMENT", `Function ${name} cannot take (${types.join(", ")})`);
+}
+
+/** Checks that each argument passes the test at its position. The last test also serves for any after it. */
+export function checkTypes(name: string, args: readonly Expr[], ...tests: ((type: DataType) => boolean)[]): void {
+  if (!args.every(({ type }, i) => (tests[i] ?? tests.at(-1)!)(type))) throw illegalTypes(name, args);
+}
+
+/** The value of an argument that must be a constant. */
+export function constantValue(name: string, args: readonly Expr[], position: number): Scalar {
+  const arg = args[position]!;
+  if (arg.kind === "constant") return arg.value;
+  throw new MillraceError("ILLEGAL_COLUMN", `Argument ${position + 1} of function ${name} must be a constant`);
+}

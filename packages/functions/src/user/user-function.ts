@@ -1,0 +1,101 @@
+import { type ColumnValues, type DataType, MillraceError } from "@millrace/chunk";
+import { buildColumn, type Column, isArray, scalarReader, withNullable, writeColumn } from "@millrace/chunk/internal";
+import type { UserCode } from "@millrace/graph/internal";
+import { gatherColumn } from "@millrace/kernels";
+import type { ColumnsContext, ScalarFunction } from "../scalar/definition.js";
+import { convertArguments, rowsToPass, valuesFor } from "./arguments.js";
+
+/** A user's scalar function, as plain data. */
+export interface UserFunction {
+  readonly name: string;
+  readonly args: readonly DataType[];
+  readonly returns: DataType;
+  /** Whether it takes one row's values, or an array for each argument. */
+  readonly per: "row" | "column";
+  readonly code: UserCode;
+}
+
+type Callable = (...args: unknown[]) => unknown;
+type RowLoop = (fn: Callable, rows: number, ...columns: ColumnValues[]) => unknown[];
+
+export function defineUserFunction(user: UserFunction): ScalarFunction {
+  return {
+    name: user.name,
+    arity: user.args.length,
+    handlesNulls: true,
+    // Folding would run it on the caller's thread, where nothing could stop it.
+    isVolatile: true,
+    bind: (args) => {
+      const takesNull = args.some(({ type }, i) => type.nullable && !user.args[i]!.nullable);
+      const type = withNullable(user.returns, user.returns.nullable || takesNull);
+      return {
+        type,
+        args: convertArguments(args, user.args),
+        columns: (context, columns) => apply(user, type, context, columns),
+      };
+    },
+  };
+}
+
+/** The function sees only the rows that count. The rest get NULL, or any value if the type has no NULL. */
+function apply(user: UserFunction, type: DataType, context: ColumnsContext, args: readonly Column[]): Column {
+  const { account, rows } = context;
+  const { heap } = account;
+  const passed = rowsToPass(heap, args, user.args, rows, context.skipped);
+  if (!passed) return applyToAll(user, context, args, rows);
+
+  const indexes = account.temporary(4 * passed.length);
+  heap.u32.set(passed, indexes >>> 2);
+  const gathered = args.map((column) => gatherColumn(account, column, indexes, passed.length));
+  const read = scalarReader(heap, applyToAll(user, context, gathered, passed.length));
+  let next = 0;
+  return buildColumn(account, type, rows, (row) => (row === passed[next] ? read(next++) : null));
+}
+
+function applyToAll(
+  user: UserFunction,
+  { account, host }: ColumnsContext,
+  args: readonly Column[],
+  rows: number,
+): Column {
+  const field = { name: `The result of ${user.name}`, type: user.returns };
+  if (rows === 0) return writeColumn(account, field, []);
+  const fn = host.resolve(user.code);
+  if (!isCallable(fn)) throw new MillraceError("BAD_ARGUMENTS", `The code of ${user.name} is not a function`);
+  const columns = args.map((column, i) => valuesFor(account.heap, column, user.args[i]!, rows));
+  if (user.per === "row") {
+    return writeColumn(
+      account,
+      field,
+      host.runUserCode(() => rowLoopFor(fn, args.length)(fn, rows, ...columns)),
+    );
+  }
+  const copies = columns.map((values) => (Array.isArray(values) ? values : values.slice()));
+  const result = host.runUserCode(() => fn(...copies, rows));
+  if (isArray(result) && result.length === rows) return writeColumn(account, field, result);
+  throw new MillraceError("TYPE_MISMATCH", `${user.name} must return an array of ${rows} values, one for each row`);
+}
+
+export function isCallable(value: unknown): value is Callable {
+  return typeof value === "function";
+}
+
+const rowLoops = new WeakMap<Callable, Map<number, RowLoop>>();
+let loopsMade = 0;
+
+/** Each function gets a loop of its own, because V8 inlines a call only while it has seen one target there. */
+function rowLoopFor(fn: Callable, arity: number): RowLoop {
+  const loops = rowLoops.get(fn) ?? new Map<number, RowLoop>();
+  rowLoops.set(fn, loops);
+  if (!loops.has(arity)) {
+    const columns = Array.from({ length: arity }, (_, i) => `c${i}`);
+    // The number keeps V8 from finding the same source in its cache, and sharing what that copy has seen.
+    const body = `// ${loopsMade++}
+      const results = new Array(rows);
+      for (let row = 0; row < rows; row++) results[row] = fn(${columns.map((name) => `${name}[row]`)});
+      return results;`;
+    // The parameters are those of RowLoop.
+    loops.set(arity, new Function("fn", "rows", ...columns, body) as RowLoop);
+  }
+  return loops.get(arity)!;
+}
