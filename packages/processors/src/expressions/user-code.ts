@@ -1,0 +1,14 @@
+import { type Expr, nodesOf, type UserCodeHost } from "@millrace/functions";
+import type { ProcessorContext } from "@millrace/graph";
+import type { UserCode } from "@millrace/graph/internal";
+
+/** The users' code that some expressions call, for a spec's `imports`. */
+export function userCodeOf(exprs: readonly Expr[]): UserCode[] {
+  const calls = [...nodesOf(exprs)].filter((expr) => expr.kind === "call");
+  return [...new Set(calls.flatMap(({ user }) => user?.code ?? []))];
+}
+
+/** `imports` must be the list that the processor's spec was given. Cloning keeps shared objects shared. */
+export function hostOf({ imports: loaded, runtime }: ProcessorContext, imports: readonly object[]): UserCodeHost {
+  return { resolve: (code) => loaded[imports.indexOf(code)], runUserCode: (call) => runtime.runUserCode(call) };
+}
