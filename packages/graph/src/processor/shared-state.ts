@@ -130,6 +130,11 @@ export class SharedState {
     return this.own(new BlockCell(this.account, this.nextCell() >>> 2));
   }
 
+  blocks(count: number): BlockCell[] {
+    const first = this.bytes(4 * count) >>> 2;
+    return Array.from({ length: count }, (_, i) => this.own(new BlockCell(this.account, first + i)));
+  }
+
   payload<P extends Payload = Chunk>(header: Header): PayloadCell<P> {
     return this.own(new PayloadCell<P>(this.account, this.nextCell() >>> 2, header));
   }
