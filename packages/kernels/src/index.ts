@@ -10,3 +10,7 @@ export { columnsModule } from "./generated/columns.js";
 export { parsingModule } from "./generated/parsing.js";
 export { printingModule } from "./generated/printing.js";
 export { stringsModule } from "./generated/strings.js";
+export { mergeRuns } from "./sorting/merge.js";
+export type { SortKey } from "./sorting/order.js";
+export { createRun, rowsLeftIn } from "./sorting/run.js";
+export { sortRows } from "./sorting/sort.js";

@@ -1,0 +1,39 @@
+import { type Account, type DataType, notImplemented, type Storage, storageOf } from "@millrace/chunk/internal";
+import * as layout from "./layout.js";
+import { columnEntry } from "./run.js";
+
+/** One term of an ORDER BY. NaN stands between NULL and the numbers, -0 equals 0, and strings go by their bytes. */
+export interface SortKey {
+  /** The column's position. */
+  readonly column: number;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+const STORAGE_CODES: Readonly<Record<Storage, number>> = {
+  ...{ u8: layout.STORAGE_U8, u16: layout.STORAGE_U16, u32: layout.STORAGE_U32, u64: layout.STORAGE_U64 },
+  ...{ i8: layout.STORAGE_I8, i16: layout.STORAGE_I16, i32: layout.STORAGE_I32, i64: layout.STORAGE_I64 },
+  ...{ f32: layout.STORAGE_F32, f64: layout.STORAGE_F64, view: layout.STORAGE_VIEW },
+};
+
+/** Writes one or more keys, over columns of these types, into a temporary for the kernels. */
+export function writeOrder(
+  account: Account,
+  columns: readonly { readonly type: DataType }[],
+  keys: readonly SortKey[],
+): number {
+  if (keys.length > layout.MAX_KEYS) throw notImplemented(`Sorting by more than ${layout.MAX_KEYS} keys`);
+  const { u8, u32, i64 } = account.heap;
+  const order = account.temporary(layout.ORDER_KEYS + keys.length * layout.KEY_BYTES);
+  u32[(order + layout.ORDER_KEY_COUNT) >>> 2] = keys.length;
+  for (const [index, { column, descending, nullsFirst }] of keys.entries()) {
+    const { type } = columns[column]!;
+    const key = order + layout.ORDER_KEYS + index * layout.KEY_BYTES;
+    i64[(key + layout.KEY_INVERSION) >>> 3] = descending ? -1n : 0n;
+    u32[(key + layout.KEY_COLUMN) >>> 2] = columnEntry(column);
+    u8[key + layout.KEY_STORAGE] = STORAGE_CODES[storageOf(type)];
+    u8[key + layout.KEY_IS_NULLABLE] = Number(type.nullable);
+    u8[key + layout.KEY_NULLS_FIRST] = Number(nullsFirst);
+  }
+  return order;
+}
