@@ -4,6 +4,9 @@ import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
 import { Limit } from "./limiting/limit.js";
 import { LimitsCheckingTransform } from "./limiting/limits-checking-transform.js";
+import { MergeSortingTransform } from "./sorting/merge-sorting-transform.js";
+import { MergingSortedTransform } from "./sorting/merging-sorted-transform.js";
+import { PartialSortingTransform } from "./sorting/partial-sorting-transform.js";
 import { Numbers } from "./sources/numbers.js";
 import { SourceFromRows } from "./sources/source-from-rows.js";
 
@@ -14,6 +17,9 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   SquashingTransform,
   Limit,
   LimitsCheckingTransform,
+  MergeSortingTransform,
+  MergingSortedTransform,
   Numbers,
+  PartialSortingTransform,
   SourceFromRows,
 ];
