@@ -10,6 +10,7 @@ export { Heap } from "./heap/heap.js";
 export { MAX_CHUNK_ROWS, NO_NULLS } from "./heap/layout.js";
 export type { SharedMemory } from "./heap/memory.js";
 export { CALLER_THREAD, Mutex } from "./heap/mutex.js";
+export { HeapRecord } from "./heap/record.js";
 export * from "./heap/stored-value.js";
 export { isArray, isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
 export { borrowColumn, readColumn } from "./js/read-column.js";

@@ -17,12 +17,18 @@ const LINK_BYTES = 16;
 
 /** Bump allocation of string bytes. The record is in the heap, so kernels allocate from it too. */
 export class StringArena {
-  /** An arena for the strings of one call's results. Its bytes last as long as a column names `owners()`. */
-  static temporary(account: Account): StringArena {
-    const record = account.temporary(ARENA_RECORD_BYTES);
-    account.heap.u8.fill(0, record, record + ARENA_RECORD_BYTES);
+  /** An empty arena. The caller must release its `address`; its bytes last as long as anything names `owners()`. */
+  static create(account: Account): StringArena {
+    const record = account.allocateZeroed(ARENA_RECORD_BYTES);
     account.keep(record, record + ARENA_BLOCK, 1);
     return new StringArena(account, record);
+  }
+
+  /** An arena for the strings of one call's results, which the next sweep releases. */
+  static temporary(account: Account): StringArena {
+    const arena = StringArena.create(account);
+    account.releaseLater(arena.address);
+    return arena;
   }
 
   /** Uses the record at `address`, which is all zeros while the arena is empty. */

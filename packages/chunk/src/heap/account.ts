@@ -114,6 +114,7 @@ export class Account {
     invariant(before > 0, "A block was retained after it was freed");
   }
 
+  /** Drops one reference. Address 0 is ignored. */
   release(address: number): void {
     const { i32, u32 } = this.heap;
     // A loop and not recursion, because an arena is a long chain of blocks that each keep the one before.

@@ -1,0 +1,83 @@
+// The parts of a hash table that do not depend on its keys' types.
+import { ENTRY_HASH, PARTITION_SHIFT, PARTITIONS, SLOT_BYTES, SLOT_ENTRY, SLOT_HASH } from "../src/hash-layout";
+import { allocateBytes, bytesOf, copyBytes, lengthOf, setView } from "./lib/view";
+
+@inline
+function mix(hash: u64, word: u64): u64 {
+  const product = (hash ^ word) * 0x9e3779b97f4a7c15;
+  return product ^ (product >> 32);
+}
+
+/** Hashes a string that is too long to lie in its view. Two chains of multiplications run side by side. */
+export function hashLongString(view: usize): u64 {
+  const length = lengthOf(view);
+  const start = bytesOf(view);
+  const end = start + length;
+  let low: u64 = length;
+  let high: u64 = 0x2545f4914f6cdd1d;
+  let at = start;
+  for (; at + 16 < end; at += 16) {
+    low = mix(low, load<u64>(at));
+    high = mix(high, load<u64>(at, 8));
+  }
+  // The last 16 bytes overlap the ones before, so that nothing past the end is read.
+  low = mix(low, load<u64>(length < 16 ? start : end - 16));
+  return mix(mix(high, load<u64>(end - 8)), rotl<u64>(low, 21));
+}
+
+/** Empties `mask + 1` slots, and enters `count` entries that are all different. */
+export function rebuildSlots(slots: usize, mask: u32, entries: usize, entryBytes: u32, count: u32): void {
+  memory.fill(slots, 0, (mask + 1) * SLOT_BYTES);
+  for (let entry = entries, end = entries + count * entryBytes; entry < end; entry += entryBytes) {
+    const hash = load<u32>(entry, ENTRY_HASH);
+    let index = hash & mask;
+    while (load<u32>(slots + index * SLOT_BYTES, SLOT_ENTRY) != 0) index = (index + 1) & mask;
+    store<u32>(slots + index * SLOT_BYTES, hash, SLOT_HASH);
+    store<u32>(slots + index * SLOT_BYTES, entry, SLOT_ENTRY);
+  }
+}
+
+@inline
+function partitionOffset(entry: usize): usize {
+  return 4 * (load<u32>(entry, ENTRY_HASH) >> PARTITION_SHIFT);
+}
+
+/**
+ * Copies entries to `target`, sorted by partition, and writes each partition's address to `starts` and its size to
+ * `counts`, which must be zeros. An entry's size is a multiple of 8.
+ */
+export function partitionEntries(
+  target: usize,
+  entries: usize,
+  entryBytes: u32,
+  count: u32,
+  starts: usize,
+  counts: usize,
+): void {
+  const end = entries + count * entryBytes;
+  for (let entry = entries; entry < end; entry += entryBytes) {
+    const counter = counts + partitionOffset(entry);
+    store<u32>(counter, load<u32>(counter) + 1);
+  }
+  // Each partition fills from its end, so that its cursor finishes at its start.
+  for (let offset: usize = 0; offset < <usize>(4 * PARTITIONS); offset += 4) {
+    target += load<u32>(counts + offset) * entryBytes;
+    store<u32>(starts + offset, target);
+  }
+  for (let entry = end; entry > entries; ) {
+    entry -= entryBytes;
+    const cursor = starts + partitionOffset(entry);
+    const place = load<u32>(cursor) - entryBytes;
+    store<u32>(cursor, place);
+    for (let at: u32 = 0; at < entryBytes; at += 8) store<u64>(place + at, load<u64>(entry + at));
+  }
+}
+
+/** Makes the string at `view` longer by the one at `other`. This merges states that are lists of bytes. */
+export function appendString(view: usize, other: usize, arena: usize): void {
+  const length = lengthOf(view);
+  const start = allocateBytes(arena, length + lengthOf(other));
+  copyBytes(start, bytesOf(view), length);
+  copyBytes(start + length, bytesOf(other), lengthOf(other));
+  setView(view, start, length + lengthOf(other));
+}
