@@ -9,6 +9,7 @@ export { compileCondition, compileExpressions, type Selection } from "./compiler
 export { call, cast, isVolatile, scalarIndex } from "./expression/call.js";
 export * from "./expression/expr.js";
 export { evaluate, fold } from "./expression/fold.js";
+export { type AggregateInput, Grouping, type TableView } from "./grouping/grouping.js";
 export type { UserCodeHost } from "./scalar/definition.js";
 export { isCondition } from "./scalar/logical.js";
 export type { UserAggregate } from "./user/user-aggregate.js";

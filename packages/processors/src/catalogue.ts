@@ -1,4 +1,7 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
+import { AggregatingTransform } from "./aggregating/aggregating-transform.js";
+import { FoldingDistinctSource } from "./aggregating/folding-distinct-source.js";
+import { MergingAggregatedSource } from "./aggregating/merging-aggregated-source.js";
 import { SquashingTransform } from "./buffering/squashing-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
@@ -12,6 +15,9 @@ import { SourceFromRows } from "./sources/source-from-rows.js";
 
 /** Every processor of this package, for an executor to register. */
 export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
+  AggregatingTransform,
+  FoldingDistinctSource,
+  MergingAggregatedSource,
   ExpressionTransform,
   FilterTransform,
   SquashingTransform,

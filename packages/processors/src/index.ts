@@ -1,5 +1,6 @@
 export { concat, copy, delayedPorts, fork, resize, strictResize } from "@millrace/graph";
 export type { SortKey } from "@millrace/kernels";
+export { type Aggregation, addAggregation } from "./aggregating/aggregating-transform.js";
 export { addSquashing, type SquashingOptions } from "./buffering/squashing-transform.js";
 export { RELATIONAL_PROCESSORS } from "./catalogue.js";
 export { addExpression, type NamedExpr } from "./expressions/expression-transform.js";

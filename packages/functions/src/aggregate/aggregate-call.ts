@@ -4,7 +4,8 @@ import { call } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";
 import { isCondition } from "../scalar/logical.js";
 import { checkArity, illegalTypes, NameIndex } from "../signature.js";
-import type { UserAggregate } from "../user/user-aggregate.js";
+import { convertArguments } from "../user/arguments.js";
+import { defineUserAggregate, type UserAggregate } from "../user/user-aggregate.js";
 import type { AggregateFunction, AggregateOverload } from "./definition.js";
 import { GENERAL_AGGREGATES } from "./general.js";
 
@@ -57,24 +58,28 @@ export function aggregate(
   written: readonly Expr[],
   modifiers: AggregateModifiers = {},
 ): AggregateCall {
-  invariant(typeof callee === "string", "A user's aggregate");
-  const parsed = parseName(callee);
+  const user = typeof callee === "string" ? undefined : callee;
+  const name = user?.name ?? String(callee);
+  const parsed = user
+    ? { definition: defineUserAggregate(user), isDistinct: false, hasCondition: false }
+    : parseName(name);
   invariant(parsed, "There is no such aggregate function");
   const { definition, hasCondition } = parsed;
   const isDistinct = parsed.isDistinct || modifiers.isDistinct === true;
-  if (hasCondition) checkArity({ name: callee, arity: [1, Number.POSITIVE_INFINITY] }, written.length);
+  if (hasCondition) checkArity({ name, arity: [1, Number.POSITIVE_INFINITY] }, written.length);
   const args = hasCondition ? written.slice(0, -1) : written;
   const conditions = [hasCondition ? written.at(-1) : undefined, modifiers.filter].filter((it) => it !== undefined);
-  if (!conditions.every(({ type }) => isCondition(type))) throw illegalTypes(callee, written);
+  if (!conditions.every(({ type }) => isCondition(type))) throw illegalTypes(name, written);
 
   checkArity(definition, args.length);
   if (definition.name === "count" && (isDistinct ? args.length === 0 : args.length > 1)) {
     throw new MillraceError(
       "NUMBER_OF_ARGUMENTS_DOESNT_MATCH",
-      `Function ${callee} cannot take ${args.length} arguments`,
+      `Function ${name} cannot take ${args.length} arguments`,
     );
   }
   const condition = conditions.length > 0 ? call("and", [...conditions, constant(1, dataType("UInt8"))]) : undefined;
+  if (user) return { name, type: user.returns, args: convertArguments(args, user.args), condition, isDistinct, user };
   const partial = { name: definition.name, args, condition, isDistinct };
   const isNullable = !definition.isNeverNull && args.some(({ type }) => type.nullable);
   return { ...partial, type: withNullable(overloadOf(partial).type, isNullable) };
@@ -89,8 +94,8 @@ const OVER_NOTHING: AggregateOverload = {
   finish: (_, [zero]) => zero!,
 };
 
-export function overloadOf({ name, args }: Pick<AggregateCall, "name" | "args">): AggregateOverload {
-  const definition = INDEX.find(name)!;
+export function overloadOf({ name, args, user }: Pick<AggregateCall, "name" | "args" | "user">): AggregateOverload {
+  const definition = user ? defineUserAggregate(user) : INDEX.find(name)!;
   const isOverNothing = !definition.isNeverNull && args.some(({ type }) => type.kind === "Nothing");
   return isOverNothing ? OVER_NOTHING : definition.bind(args);
 }

@@ -24,6 +24,6 @@ export interface AggregateOverload {
   /** The state's fields. All zeros is the state of no rows. */
   readonly fields: readonly (NumberStorage | "view")[];
   update(routine: Routine, state: readonly StateField[], args: readonly Cell[]): void;
-  merge(routine: Routine, state: readonly StateField[], other: readonly Term[]): void;
+  merge(routine: Routine, state: readonly StateField[], other: readonly Term[], arena: Term): void;
   finish(routine: Routine, state: readonly Term[]): Term;
 }

@@ -1,5 +1,14 @@
 import type { DataType } from "@millrace/chunk";
-import { dataType, isFloat, isNumber, isSigned, storageOf, withNullable } from "@millrace/chunk/internal";
+import {
+  dataType,
+  isFloat,
+  isNumber,
+  isSigned,
+  isTemporal,
+  notImplemented,
+  storageOf,
+  withNullable,
+} from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
 import { registerOf } from "../compiler/cell.js";
 import { illegalTypes } from "../signature.js";
@@ -88,16 +97,19 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
     name: "avg",
     anyCase: true,
     arity: 1,
-    bind: (args) => ({
-      type: dataType("Float64"),
-      fields: [storageOf(totalType("avg", args)), "u64"],
-      update: (_, [total, count], [cell]) => {
-        addTo(total!, cell!.value);
-        addTo(count!, 1);
-      },
-      merge: addFields,
-      finish: (_, [total, count]) => total!.to("f64").div(count!.to("f64")),
-    }),
+    bind: (args) => {
+      if (isTemporal(args[0]!.type)) throw notImplemented("avg of dates and times");
+      return {
+        type: dataType("Float64"),
+        fields: [storageOf(totalType("avg", args)), "u64"],
+        update: (_, [total, count], [cell]) => {
+          addTo(total!, cell!.value);
+          addTo(count!, 1);
+        },
+        merge: addFields,
+        finish: (_, [total, count]) => total!.to("f64").div(count!.to("f64")),
+      };
+    },
   },
   extreme("min"),
   extreme("max"),

@@ -1,11 +1,141 @@
-import type { DataType } from "@millrace/chunk";
+import { deserialize, serialize } from "node:v8";
+import { type DataType, MillraceError } from "@millrace/chunk";
+import {
+  type Account,
+  type Column,
+  dataType,
+  NO_NULLS,
+  type StringArena,
+  scalarReader,
+  writeColumn,
+  writeString,
+} from "@millrace/chunk/internal";
 import type { UserCode } from "@millrace/graph/internal";
+import { hashingModule } from "@millrace/kernels";
+import type { AggregateFunction } from "../aggregate/definition.js";
+import type { UserCodeHost } from "../scalar/definition.js";
+import { rowsToPass, valuesFor } from "./arguments.js";
 
 /** A user's aggregate function, as plain data. */
 export interface UserAggregate {
   readonly name: string;
   readonly args: readonly DataType[];
   readonly returns: DataType;
-  /** An object with `init`, `add`, `merge` and `finish`. */
+  /** An object with the methods of `Methods`. */
   readonly code: UserCode;
+}
+
+/** `add` and `merge` return the new state, or change the one given and return nothing. */
+interface Methods {
+  init(): unknown;
+  add(state: unknown, ...values: unknown[]): unknown;
+  merge(state: unknown, other: unknown): unknown;
+  finish(state: unknown): unknown;
+}
+
+const LENGTH_BYTES = 4;
+
+/**
+ * A group's state is a JavaScript value, which cannot live in the heap. So while rows are added, its entry holds the
+ * number of a value on the adding thread. When the entry leaves that thread's table, the value is cloned into a string.
+ * Merging two entries joins their strings, and the user's `merge` runs over the parts at the end.
+ */
+export function defineUserAggregate({ name, args }: UserAggregate): AggregateFunction {
+  return {
+    name,
+    arity: args.length,
+    isNeverNull: true,
+    bind: () => ({
+      type: dataType("String"),
+      fields: ["view", "u32"],
+      update: () => {},
+      merge: (routine, [parts], [other], arena) =>
+        routine.run(hashingModule, "appendString", parts!.value, other!, arena),
+      finish: (_, [parts]) => parts!,
+    }),
+  };
+}
+
+function hasMethods(value: unknown): value is Methods {
+  return ["init", "add", "merge", "finish"].every((name) => typeof Reflect.get(Object(value), name) === "function");
+}
+
+/** One thread's side of a user's aggregate. */
+export class UserStates {
+  private readonly methods: Methods;
+  private states: unknown[] = [];
+
+  constructor(
+    private readonly account: Account,
+    private readonly host: UserCodeHost,
+    private readonly user: UserAggregate,
+    /** Where the state's two fields are in an entry. */
+    private readonly partsOffset: number,
+    private readonly numberOffset: number,
+  ) {
+    const methods = host.resolve(user.code);
+    if (!hasMethods(methods)) {
+      throw new MillraceError("BAD_ARGUMENTS", `${user.name} needs the functions init, add, merge and finish`);
+    }
+    this.methods = methods;
+  }
+
+  add(entryAt: (row: number) => number, rows: number, args: readonly Column[], condition: Column | undefined): void {
+    const { methods, states, user } = this;
+    const { heap } = this.account;
+    const passed = rowsToPass(heap, args, user.args, rows, condition?.nulls ?? NO_NULLS);
+    const columns = args.map((column, i) => valuesFor(heap, column, user.args[i]!, rows));
+    const values: unknown[] = [];
+    this.host.runUserCode(() => {
+      for (let i = 0; i < (passed?.length ?? rows); i++) {
+        const row = passed ? passed[i]! : i;
+        if (condition && heap.u8[condition.values + row] === 0) continue;
+        const field = (entryAt(row) + this.numberOffset) >>> 2;
+        heap.u32[field] ||= states.push(methods.init());
+        for (let arg = 0; arg < columns.length; arg++) values[arg] = columns[arg]![row];
+        const index = heap.u32[field]! - 1;
+        const next = methods.add(states[index], ...values);
+        if (next !== undefined) states[index] = next;
+      }
+    });
+  }
+
+  /** Clones every state into its entry. */
+  seal(entries: number, entryBytes: number, count: number, arena: StringArena): void {
+    const { heap } = this.account;
+    const cloned = this.host.runUserCode(() => this.states.map((state) => serialize(state)));
+    this.states = [];
+    for (let entry = entries; entry < entries + count * entryBytes; entry += entryBytes) {
+      const bytes = cloned[heap.u32[(entry + this.numberOffset) >>> 2]! - 1];
+      if (!bytes) continue;
+      const part = Buffer.concat([new Uint8Array(Uint32Array.of(bytes.length).buffer), bytes]);
+      writeString(heap, entry + this.partsOffset, part.toString("latin1"), "latin1", arena);
+    }
+  }
+
+  /** The results, from each group's string of parts. */
+  finish(parts: Column, rows: number): Column {
+    const { methods, user } = this;
+    const read = scalarReader(this.account.heap, parts);
+    const results = this.host.runUserCode(() =>
+      Array.from({ length: rows }, (_, row) => {
+        const states = splitParts(Buffer.from(String(read(row)), "latin1"));
+        let state = states.length > 0 ? states.shift() : methods.init();
+        for (const other of states) {
+          const next = methods.merge(state, other);
+          if (next !== undefined) state = next;
+        }
+        return methods.finish(state);
+      }),
+    );
+    return writeColumn(this.account, { name: `The result of ${user.name}`, type: user.returns }, results);
+  }
+}
+
+function splitParts(bytes: Buffer): unknown[] {
+  const states: unknown[] = [];
+  for (let at = 0; at < bytes.length; at += LENGTH_BYTES + bytes.readUInt32LE(at)) {
+    states.push(deserialize(bytes.subarray(at + LENGTH_BYTES, at + LENGTH_BYTES + bytes.readUInt32LE(at))));
+  }
+  return states;
 }

@@ -1,0 +1,77 @@
+import type { DataType } from "@millrace/chunk";
+import { type Storage, storageOf, VIEW_BYTES, widthOf } from "@millrace/chunk/internal";
+import type { Term } from "@millrace/kernels";
+import { type AggregateCall, overloadOf } from "../aggregate/aggregate-call.js";
+import type { AggregateOverload } from "../aggregate/definition.js";
+
+const HASH_BYTES = 4;
+/** Keys of up to this many bits serve as their own hash, in a table with a slot for every value. */
+const MAX_DIRECT_BITS = 17;
+
+export interface EntryField {
+  readonly storage: Storage;
+  offset: number;
+}
+
+export interface KeyLayout {
+  readonly type: DataType;
+  /** Zero under a NULL. Floats are kept and compared as their bits, as ClickHouse does. */
+  readonly value: EntryField;
+  readonly isNull: EntryField | undefined;
+}
+
+export interface StateLayout {
+  readonly call: AggregateCall;
+  readonly overload: AggregateOverload;
+  readonly fields: readonly EntryField[];
+  /** For a result that is NULL until a row has counted. */
+  readonly hasRows: EntryField | undefined;
+}
+
+function bytesOf({ storage }: EntryField): number {
+  return storage === "view" ? VIEW_BYTES : Number(storage.slice(1)) / 8;
+}
+
+/** A number, or the address of a string's view. */
+export function readField({ storage, offset }: EntryField, entry: Term): Term {
+  return storage === "view" ? entry.add(offset) : entry.load(storage, offset);
+}
+
+/** Where a group's hash, keys and aggregate states lie in its entry. */
+export class EntryLayout {
+  readonly keys: readonly KeyLayout[];
+  readonly states: readonly StateLayout[];
+  /** A multiple of 8. */
+  readonly bytes: number;
+  readonly viewOffsets: readonly number[];
+  /** The width of the keys side by side, if they are narrow enough to be their own hash. */
+  readonly directBits: number | undefined;
+
+  constructor(keyTypes: readonly DataType[], aggregates: readonly AggregateCall[]) {
+    const all: EntryField[] = [];
+    const field = (storage: Storage): EntryField => all[all.push({ storage, offset: 0 }) - 1]!;
+    this.keys = keyTypes.map((type) => {
+      const storage = storageOf(type);
+      const value = field(storage === "view" ? storage : BITS_OF_WIDTH[widthOf(type)]!);
+      return { type, value, isNull: type.nullable ? field("u8") : undefined };
+    });
+    this.states = aggregates.map((call) => {
+      const overload = overloadOf(call);
+      const hasRows = call.type.nullable && !call.user ? field("u8") : undefined;
+      return { call, overload, fields: overload.fields.map(field), hasRows };
+    });
+
+    // Widest first, which leaves no gaps and puts every word on a multiple of 4.
+    let end = HASH_BYTES;
+    for (const next of all.toSorted((a, b) => bytesOf(b) - bytesOf(a))) {
+      next.offset = end;
+      end += bytesOf(next);
+    }
+    this.bytes = Math.ceil(end / 8) * 8;
+    this.viewOffsets = all.filter(({ storage }) => storage === "view").map(({ offset }) => offset);
+    const bits = keyTypes.reduce((sum, type) => sum + 8 * widthOf(type) + (type.nullable ? 1 : 0), 0);
+    this.directBits = bits <= MAX_DIRECT_BITS ? bits : undefined;
+  }
+}
+
+const BITS_OF_WIDTH: Readonly<Record<number, Storage>> = { 1: "u8", 2: "u16", 4: "u32", 8: "u64" };

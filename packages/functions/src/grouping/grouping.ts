@@ -1,0 +1,111 @@
+import type { DataType } from "@millrace/chunk";
+import type { Account, Column, RowSet, StringArena } from "@millrace/chunk/internal";
+import type { AggregateCall } from "../aggregate/aggregate-call.js";
+import type { RowLoop } from "../compiler/row-loop.js";
+import type { UserCodeHost } from "../scalar/definition.js";
+import { UserStates } from "../user/user-aggregate.js";
+import { EntryLayout, type StateLayout } from "./entry-layout.js";
+import { emitExtract, emitLocate, emitMerge, emitUpdate } from "./loops.js";
+
+/** A hash table, as the loops see it. It must have room for every row that they are given. */
+export interface TableView {
+  readonly slots: number;
+  readonly slotCount: number;
+  /** The address after its last entry. */
+  readonly end: number;
+  readonly arena: StringArena;
+}
+
+/** The columns for one aggregate: its arguments, and then its condition if it has one. */
+export interface AggregateInput {
+  readonly aggregate: number;
+  readonly columns: readonly Column[];
+}
+
+/** One thread's code for grouping by some keys with some aggregates. Each loop is emitted when it is first needed. */
+export class Grouping {
+  readonly layout: EntryLayout;
+  private readonly loops = new Map<string, RowLoop>();
+  private readonly userStates = new Map<StateLayout, UserStates>();
+
+  constructor(
+    private readonly account: Account,
+    private readonly host: UserCodeHost,
+    keyTypes: readonly DataType[],
+    aggregates: readonly AggregateCall[],
+  ) {
+    this.layout = new EntryLayout(keyTypes, aggregates);
+  }
+
+  /** Lists each row's entry at `places`, adding those that are new. Returns the table's new end. */
+  locate(table: TableView, { rows, columns }: RowSet, places: number): number {
+    const loop = this.loop("locate", () => emitLocate(this.account, this.layout));
+    return loop.run({ rows, inputs: columns, numbers: [...probeArguments(table), places], arena: table.arena })
+      .returned;
+  }
+
+  /** `target` is the list that `locate` made or, with no keys, the only entry. */
+  update(target: number, rows: number, inputs: readonly AggregateInput[], arena: StringArena): void {
+    const { account, layout } = this;
+    const builtIn = inputs.filter(({ aggregate }) => !layout.states[aggregate]!.call.user);
+    if (builtIn.length > 0) {
+      const chosen = builtIn.map(({ aggregate }) => aggregate);
+      const loop = this.loop(`update ${chosen}`, () =>
+        emitUpdate(
+          account,
+          layout,
+          chosen.map((i) => layout.states[i]!),
+        ),
+      );
+      loop.run({ rows, inputs: builtIn.flatMap(({ columns }) => columns), numbers: [target], arena });
+    }
+    for (const { aggregate, columns } of inputs) {
+      const state = layout.states[aggregate]!;
+      const { length } = state.call.args;
+      const entryAt = (row: number): number =>
+        layout.keys.length > 0 ? account.heap.u32[(target >>> 2) + row]! : target;
+      this.statesOf(state)?.add(entryAt, rows, columns.slice(0, length), columns[length]);
+    }
+  }
+
+  /** Makes the entries whole in the heap, before they leave the table that rows were added to. */
+  seal(entries: number, count: number, arena: StringArena): void {
+    for (const states of this.userStates.values()) states.seal(entries, this.layout.bytes, count, arena);
+  }
+
+  /** Merges sealed entries into a table, which goes on pointing to their strings. Returns its new end. */
+  merge(table: TableView, entries: number, count: number): number {
+    const loop = this.loop("merge", () => emitMerge(this.account, this.layout));
+    return loop.run({ rows: count, numbers: [...probeArguments(table), entries], arena: table.arena }).returned;
+  }
+
+  /** The keys and results of sealed entries. Their strings point into the entries' own. */
+  extract(entries: number, count: number, arena: StringArena): Column[] {
+    const { keys, states } = this.layout;
+    const loop = this.loop("extract", () => emitExtract(this.account, this.layout));
+    return loop.run({ rows: count, numbers: [entries], arena }).outputs.map((column, i) => {
+      const state = states[i - keys.length];
+      return (state && this.statesOf(state)?.finish(column, count)) ?? column;
+    });
+  }
+
+  private loop(name: string, emit: () => RowLoop): RowLoop {
+    if (!this.loops.has(name)) this.loops.set(name, emit());
+    return this.loops.get(name)!;
+  }
+
+  private statesOf(state: StateLayout): UserStates | undefined {
+    const { call, fields } = state;
+    if (call.user && !this.userStates.has(state)) {
+      this.userStates.set(
+        state,
+        new UserStates(this.account, this.host, call.user, fields[0]!.offset, fields[1]!.offset),
+      );
+    }
+    return this.userStates.get(state);
+  }
+}
+
+function probeArguments({ slots, slotCount, end }: TableView): number[] {
+  return [slots, slotCount - 1, end];
+}

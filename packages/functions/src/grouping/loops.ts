@@ -1,0 +1,131 @@
+// The loops of a GROUP BY, emitted for one layout of entries.
+import { type Account, storageOf, withNullable } from "@millrace/chunk/internal";
+import { ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
+import type { StateField } from "../aggregate/definition.js";
+import { anyOf, type Cell, isTrue, registerOf } from "../compiler/cell.js";
+import { RowLoop } from "../compiler/row-loop.js";
+import { type EntryField, type EntryLayout, readField, type StateLayout } from "./entry-layout.js";
+import { emitHash, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
+
+function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
+  const { storage, offset } = field;
+  const value = readField(field, entry);
+  if (storage !== "view") return { value, set: (next) => loop.routine.store(storage, entry, next, offset) };
+  return { value, set: (view) => loop.routine.run(stringsModule, "copyToArena", value, view, loop.arena) };
+}
+
+/** Inputs: the keys. Numbers: the table, and where to list each row's entry. Returns the new end of the entries. */
+export function emitLocate(account: Account, layout: EntryLayout): RowLoop {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const table = new ProbedTable(loop, layout);
+  const places = loop.argument(ProbedTable.ARGUMENTS);
+  routine.forRange(loop.rows, (row) => {
+    const keys = layout.keys.map((key, i) => keyOfCell(routine, key, loop.read(i, key.type, row)));
+    const entry = table.findOrAdd(emitHash(routine, layout, keys), keys, (added) => {
+      for (let offset = 0; offset < layout.bytes; offset += 8) routine.store("u64", added, 0, offset);
+      for (const { layout: key, value, isNull } of keys) {
+        fieldInMemory(loop, key.value, added).set(value);
+        if (key.isNull) fieldInMemory(loop, key.isNull, added).set(isNull!);
+      }
+    });
+    routine.store("u32", places.add(row.mul(4)), entry);
+  });
+  routine.return(table.end);
+  return loop;
+}
+
+/**
+ * Inputs: each aggregate's arguments and then its condition. Number: the list of the rows' entries or, with no keys,
+ * the only entry, whose numbers then stay in registers for the whole loop.
+ */
+export function emitUpdate(account: Account, layout: EntryLayout, states: readonly StateLayout[]): RowLoop {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const target = loop.argument(0);
+  const allFields = states.flatMap(({ fields, hasRows }) => (hasRows ? [...fields, hasRows] : fields));
+  const inRegisters = layout.keys.length > 0 ? [] : allFields.filter(({ storage }) => storage !== "view");
+  const registers = new Map(inRegisters.map((field) => [field, routine.let(readField(field, target))]));
+
+  routine.forRange(loop.rows, (row) => {
+    const entry = layout.keys.length > 0 ? routine.let(target.add(row.mul(4)).load("u32")) : target;
+    const access = (field: EntryField): StateField => {
+      const register = registers.get(field);
+      return register
+        ? { value: register, set: (next) => routine.set(register, next) }
+        : fieldInMemory(loop, field, entry);
+    };
+    let input = 0;
+    for (const { call, overload, fields, hasRows } of states) {
+      const args = call.args.map(({ type }) => loop.read(input++, type, row));
+      const fails = call.condition && isTrue(loop.read(input++, call.condition.type, row)).isZero();
+      const isSkipped = anyOf([...args.map(({ isNull }) => isNull), fails]);
+      const update = (): void => {
+        overload.update(routine, fields.map(access), args);
+        if (hasRows) access(hasRows).set(1);
+      };
+      if (isSkipped) routine.if(isSkipped.isZero(), update);
+      else update();
+    }
+  });
+  for (const [field, register] of registers) fieldInMemory(loop, field, target).set(register);
+  return loop;
+}
+
+/** Numbers: the table, and the entries to merge into it, whose strings it goes on pointing to. Returns the new end. */
+export function emitMerge(account: Account, layout: EntryLayout): RowLoop {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const table = new ProbedTable(loop, layout);
+  const entries = loop.argument(ProbedTable.ARGUMENTS);
+  routine.forRange(loop.rows, (row) => {
+    const source = routine.let(entries.add(row.mul(layout.bytes)));
+    const copy = (entry: Term): void => {
+      for (let offset = 0; offset < layout.bytes; offset += 8)
+        routine.store("u64", entry, source.load("u64", offset), offset);
+    };
+    const combine = (entry: Term): void => {
+      for (const { overload, fields, hasRows } of layout.states) {
+        const state = fields.map((field) => fieldInMemory(loop, field, entry));
+        overload.merge(
+          routine,
+          state,
+          fields.map((field) => readField(field, source)),
+          loop.arena,
+        );
+        if (hasRows) fieldInMemory(loop, hasRows, entry).set(readField(hasRows, entry).or(readField(hasRows, source)));
+      }
+    };
+    const keys = layout.keys.map((key) => keyOfEntry(routine, key, source));
+    table.findOrAdd(routine.let(source.load("u32", ENTRY_HASH)), keys, copy, combine);
+  });
+  routine.return(table.end);
+  return loop;
+}
+
+/** Number: the first entry. Outputs: the keys, and then each aggregate's result. */
+export function emitExtract(account: Account, layout: EntryLayout): RowLoop {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const entries = loop.argument(0);
+  routine.forRange(loop.rows, (row) => {
+    const entry = routine.let(entries.add(row.mul(layout.bytes)));
+    const keys = layout.keys.map(({ type, value, isNull }): Cell => {
+      return {
+        type,
+        value: readField({ ...value, storage: storageOf(type) }, entry),
+        isNull: isNull && readField(isNull, entry),
+      };
+    });
+    const results = layout.states.map(({ overload, fields, hasRows }): Cell => {
+      const type = withNullable(overload.type, hasRows !== undefined);
+      const value = overload.finish(
+        routine,
+        fields.map((field) => readField(field, entry)),
+      );
+      return { type, value: value.to(registerOf(type)), isNull: hasRows && readField(hasRows, entry).isZero() };
+    });
+    for (const cell of [...keys, ...results]) loop.write(cell, row);
+  });
+  return loop;
+}

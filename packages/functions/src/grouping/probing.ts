@@ -1,0 +1,138 @@
+import { MAX_INLINE_BYTES, VIEW_LENGTH, widthOf } from "@millrace/chunk/internal";
+import {
+  ENTRY_HASH,
+  hashingModule,
+  type Label,
+  literal,
+  type Routine,
+  SLOT_BYTES,
+  SLOT_ENTRY,
+  SLOT_HASH,
+  stringsModule,
+  type Term,
+  type Variable,
+} from "@millrace/kernels";
+import type { Cell } from "../compiler/cell.js";
+import type { RowLoop } from "../compiler/row-loop.js";
+import { type EntryLayout, type KeyLayout, readField } from "./entry-layout.js";
+
+const GOLDEN_RATIO = 0x9e3779b97f4a7c15n;
+const FINAL_MULTIPLIER = 0xd6e8feb86659fd93n;
+
+/** A key in the form that an entry keeps it in. */
+export interface Key {
+  readonly layout: KeyLayout;
+  readonly value: Term;
+  readonly isNull: Term | undefined;
+}
+
+export function keyOfCell(routine: Routine, layout: KeyLayout, { value, isNull }: Cell): Key {
+  const { storage } = layout.value;
+  const isFloat = value.type === "f32" || value.type === "f64";
+  const bits = storage === "view" ? value : (isFloat ? value.reinterpret() : value).wrap(storage);
+  // As an address, zero is a view of the empty string: the heap starts with zeros.
+  return { layout, value: routine.let(isNull ? isNull.isZero().select(bits, 0) : bits), isNull };
+}
+
+export function keyOfEntry(routine: Routine, layout: KeyLayout, entry: Term): Key {
+  const isNull = layout.isNull && routine.let(readField(layout.isNull, entry));
+  return { layout, value: routine.let(readField(layout.value, entry)), isNull };
+}
+
+function isLong(view: Term): Term {
+  return view.load("u32", VIEW_LENGTH).gt(MAX_INLINE_BYTES);
+}
+
+export function emitHash(routine: Routine, layout: EntryLayout, keys: readonly Key[]): Term {
+  if (layout.directBits !== undefined) {
+    let packed = literal("u32", 0);
+    for (const { layout: key, value, isNull } of keys) {
+      packed = packed.shl(8 * widthOf(key.type)).or(value);
+      if (isNull) packed = packed.shl(1).or(isNull);
+    }
+    return routine.let(packed);
+  }
+  const hash = routine.let(literal("u64", 0));
+  const mix = (word: Term): void => {
+    routine.set(hash, hash.xor(word.to("u64")).mul(GOLDEN_RATIO));
+    routine.set(hash, hash.xor(hash.shr(32)));
+  };
+  // NULL hashes as zero does. Telling them apart is left to the comparison.
+  for (const { layout: key, value } of keys) {
+    if (key.value.storage !== "view") mix(value);
+    else {
+      routine.if(
+        isLong(value),
+        () => mix(routine.call(hashingModule, "hashLongString", value)),
+        () => {
+          mix(value.load("u64"));
+          mix(value.load("u64", 8));
+        },
+      );
+    }
+  }
+  return routine.let(hash.mul(FINAL_MULTIPLIER).shr(32).to("u32"));
+}
+
+function jumpIfDifferent(routine: Routine, { layout, value, isNull }: Key, entry: Term, label: Label): void {
+  if (layout.isNull) routine.jump(label, readField(layout.isNull, entry).ne(isNull!));
+  const stored = readField(layout.value, entry);
+  if (layout.value.storage !== "view") {
+    routine.jump(label, stored.ne(value));
+    return;
+  }
+  routine.if(stored.load("v128").xor(value.load("v128")).isZero().isZero(), () => {
+    routine.jump(label, routine.call(stringsModule, "equal", stored, value).isZero());
+  });
+}
+
+/** The table that a loop probes. Its caller passes these as `numbers`, first, and has made room for every row. */
+export class ProbedTable {
+  static readonly ARGUMENTS = 3;
+  private readonly slots: Term;
+  private readonly mask: Term;
+  /** Where the next new entry goes. */
+  readonly end: Variable;
+
+  constructor(
+    private readonly loop: RowLoop,
+    private readonly layout: EntryLayout,
+  ) {
+    this.slots = loop.argument(0);
+    this.mask = loop.argument(1);
+    this.end = loop.routine.let(loop.argument(2));
+  }
+
+  /** Finds the keys' entry by linear probing, or appends one that `onNew` must fill. */
+  findOrAdd(hash: Term, keys: readonly Key[], onNew: (entry: Term) => void, onFound?: (entry: Term) => void): Term {
+    const { routine } = this.loop;
+    const index = routine.let(hash.and(this.mask));
+    const entry = routine.variable("u32");
+    routine.block((done) =>
+      routine.loop((probe) => {
+        const slot = routine.let(this.slots.add(index.mul(SLOT_BYTES)));
+        routine.set(entry, slot.load("u32", SLOT_ENTRY));
+        routine.if(entry.isZero(), () => {
+          routine.set(entry, this.end);
+          routine.set(this.end, entry.add(this.layout.bytes));
+          routine.store("u32", slot, hash, SLOT_HASH);
+          routine.store("u32", slot, entry, SLOT_ENTRY);
+          onNew(entry);
+          routine.store("u32", entry, hash, ENTRY_HASH);
+          routine.jump(done);
+        });
+        routine.block((next) => {
+          if (this.layout.directBits === undefined) {
+            routine.jump(next, slot.load("u32", SLOT_HASH).ne(hash));
+            for (const key of keys) jumpIfDifferent(routine, key, entry, next);
+          }
+          onFound?.(entry);
+          routine.jump(done);
+        });
+        routine.set(index, index.add(1).and(this.mask));
+        routine.jump(probe);
+      }),
+    );
+    return entry;
+  }
+}

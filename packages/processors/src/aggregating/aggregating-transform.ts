@@ -1,0 +1,193 @@
+import type { Header } from "@millrace/chunk";
+import { HeapRecord } from "@millrace/chunk/internal";
+import type { AggregateCall } from "@millrace/functions";
+import { type Expansion, Pipe, type Placement, Processor, type Status } from "@millrace/graph";
+import { describe, type RegisteredClass } from "@millrace/graph/internal";
+import type { NamedExpr } from "../expressions/expression-transform.js";
+import { type AggregationOptions, Aggregator, importsOf, MAIN_TABLE, tableCountOf } from "./aggregator.js";
+import { BUCKET_COUNTER_BYTES, type BucketOptions } from "./bucket-source.js";
+import { FoldingDistinctSource } from "./folding-distinct-source.js";
+import { type Bucket, Manifest } from "./manifest.js";
+import { MergingAggregatedSource } from "./merging-aggregated-source.js";
+import { PartialAggregation } from "./partial-aggregation.js";
+
+// The block that the streams share: how many have ended, and then each one's newest run for each table.
+const STREAMS_ENDED = 0;
+const NEWEST_RUNS = 1;
+
+const Phase = { adding: 0, ended: 1, toExpand: 2, folding: 3, forwarding: 4 } as const;
+
+/**
+ * Groups one stream's rows. All but the last to end finish with no output. The last expands the pipeline with sources
+ * that merge all the streams' groups in parallel, and forwards their chunks. If there are DISTINCT aggregates, it first
+ * expands it with sources that fold those in.
+ */
+export class AggregatingTransform extends Processor<{
+  readonly aggregation: AggregationOptions;
+  readonly stream: number;
+}> {
+  static readonly kind = "AggregatingTransform";
+  private readonly aggregation = this.options.aggregation;
+  private readonly aggregator = new Aggregator(this.account, this.context, this.aggregation);
+  private readonly tableCount = tableCountOf(this.aggregation);
+  private readonly output = this.outputs[0]!;
+  private readonly phase = this.state.number();
+  private readonly pulled = this.state.payload(this.inputs[0]!.header);
+  /** A record that owns a partial aggregation for each table. */
+  private readonly partials = this.state.block();
+  private readonly isCompacting = this.state.flag();
+  private readonly manifest = this.state.block();
+
+  prepare(): Status {
+    const { output, phase } = this;
+    const input = this.inputs.at(-1)!;
+    if (output.isFinished() && phase.value === Phase.adding) this.endStream();
+    if (output.isFinished() || phase.value === Phase.ended) return this.finish();
+    if (phase.value === Phase.toExpand) return "ExpandPipeline";
+    if (!output.canPush()) return "PortFull";
+    if (this.isCompacting.value) return "Ready";
+
+    if (phase.value === Phase.folding && input.hasData()) input.pull().release();
+    if (input.isFinished()) {
+      if (phase.value === Phase.adding) return "Ready";
+      return phase.value === Phase.folding ? "ExpandPipeline" : this.finish();
+    }
+    input.setNeeded();
+    if (phase.value === Phase.folding || !input.hasData()) return "NeedData";
+    if (phase.value === Phase.forwarding) {
+      output.push(input.pull());
+      return "PortFull";
+    }
+    this.pulled.put(input.pull(true));
+    return "Ready";
+  }
+
+  override work(): void {
+    const partials = this.openPartials();
+    if (this.isCompacting.value) {
+      partials.find((partial) => partial.isCompacting)!.compactSome();
+    } else if (this.pulled.isEmpty) {
+      for (const [table, partial] of partials.entries())
+        this.sharedRuns().set(this.wordOf(table, this.options.stream), partial.finish());
+      this.endStream();
+      return;
+    } else {
+      const chunk = this.pulled.peek();
+      const inputs = chunk.rows > 0 ? this.aggregator.split(chunk) : [];
+      for (const [table, input] of inputs.entries()) if (input) partials[table]!.add(input.keys, input.inputs);
+      this.pulled.clear();
+    }
+    this.isCompacting.value = partials.some((partial) => partial.isCompacting);
+  }
+
+  override expandPipeline(expansion: Expansion): void {
+    const manifest = new Manifest(this.account, this.aggregation, this.manifest.address);
+    const distinctTables = Array.from({ length: this.tableCount - 1 }, (_, i) => MAIN_TABLE + 1 + i);
+    let pipe: Pipe;
+    if (this.phase.value === Phase.toExpand && distinctTables.length > 0) {
+      const buckets = distinctTables.flatMap((table) => manifest.bucketsOf(table));
+      pipe = this.sources(FoldingDistinctSource, buckets, [], placementOf(this.aggregation)).resize(1);
+      this.phase.value = Phase.folding;
+    } else {
+      for (const table of distinctTables) manifest.releaseTable(table);
+      pipe = this.sources(
+        MergingAggregatedSource,
+        manifest.bucketsOf(MAIN_TABLE),
+        this.output.header,
+        "movable",
+      ).mergeInOrder();
+      this.phase.value = Phase.forwarding;
+    }
+    expansion.connect(pipe.addTo(expansion).main[0]!, expansion.newInput(pipe.header));
+  }
+
+  private sources(type: RegisteredClass<BucketOptions>, buckets: Bucket[], header: Header, placement: Placement): Pipe {
+    const { aggregation } = this;
+    const shared = { bytes: BUCKET_COUNTER_BYTES };
+    const imports = importsOf(aggregation);
+    return Pipe.from(
+      ({ index }) => {
+        this.account.retain(this.manifest.address);
+        const options = { aggregation, manifest: this.manifest.address, buckets, index };
+        return describe(type, { outputs: [header], placement, imports, shared, options });
+      },
+      Math.min(aggregation.threads, buckets.length),
+    );
+  }
+
+  private openPartials(): PartialAggregation[] {
+    const { account, partials, tableCount } = this;
+    if (partials.isEmpty) {
+      const created = HeapRecord.create(account, tableCount, tableCount);
+      partials.adopt(created.address);
+      for (let table = 0; table < tableCount; table++) created.adopt(table, PartialAggregation.create(account));
+    }
+    const record = new HeapRecord(account, partials.address);
+    return this.aggregator.groupings.map(
+      (grouping, table) => new PartialAggregation(account, grouping, record.get(table)),
+    );
+  }
+
+  /** The last stream to end takes over the runs of them all. */
+  private endStream(): void {
+    const { account, aggregation } = this;
+    this.partials.clear();
+    const ended = Atomics.add(account.heap.i32, (this.context.shared >>> 2) + STREAMS_ENDED, 1) + 1;
+    this.phase.value = ended === aggregation.streams ? Phase.toExpand : Phase.ended;
+    if (ended < aggregation.streams) return;
+
+    this.manifest.adopt(Manifest.create(account, aggregation));
+    const manifest = new Manifest(account, aggregation, this.manifest.address);
+    for (let table = 0; table < this.tableCount; table++) {
+      for (let stream = 0; stream < aggregation.streams; stream++) {
+        manifest.adopt(table, stream, this.sharedRuns().detach(this.wordOf(table, stream)));
+      }
+    }
+  }
+
+  private sharedRuns(): HeapRecord {
+    return new HeapRecord(this.account, this.context.shared);
+  }
+
+  private wordOf(table: number, stream: number): number {
+    return NEWEST_RUNS + stream * this.tableCount + table;
+  }
+}
+
+/** While rows are added, the states of a user's aggregate are JavaScript values on the adding thread. */
+function placementOf({ aggregates }: AggregationOptions): Placement {
+  return aggregates.some(({ user }) => user) ? "pinned" : "movable";
+}
+
+export interface Aggregation {
+  readonly keys: readonly NamedExpr[];
+  readonly aggregates: readonly { readonly name: string; readonly call: AggregateCall }[];
+  readonly threads: number;
+  readonly maxBlockRows: number;
+}
+
+/** Groups a pipe's rows. The result has the keys and then the aggregates, on `threads` streams. */
+export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlockRows }: Aggregation): Pipe {
+  const aggregation: AggregationOptions = {
+    keys: keys.map(({ expr }) => expr),
+    aggregates: aggregates.map(({ call }) => call),
+    streams: pipe.streams,
+    threads,
+    maxBlockRows,
+  };
+  const header = [
+    ...keys.map(({ name, expr }) => ({ name, type: expr.type })),
+    ...aggregates.map(({ name, call }) => ({ name, type: call.type })),
+  ];
+  const common = {
+    inputs: [pipe.header],
+    outputs: [header],
+    imports: importsOf(aggregation),
+    placement: placementOf(aggregation),
+    shared: { bytes: 4 * (NEWEST_RUNS + pipe.streams * tableCountOf(aggregation)) },
+  };
+  return pipe
+    .dropTotalsAndExtremes()
+    .through(({ index }) => describe(AggregatingTransform, { ...common, options: { aggregation, stream: index } }))
+    .resize(threads);
+}

@@ -1,0 +1,96 @@
+import type { Account, RowSet } from "@millrace/chunk/internal";
+import { type AggregateCall, type AggregateInput, compileExpressions, type Expr, Grouping } from "@millrace/functions";
+import type { ProcessorContext } from "@millrace/graph";
+import type { UserCode } from "@millrace/graph/internal";
+import { hostOf, userCodeOf } from "../expressions/user-code.js";
+
+/** What all the processors of one aggregation are given. */
+export interface AggregationOptions {
+  readonly keys: readonly Expr[];
+  readonly aggregates: readonly AggregateCall[];
+  /** How many streams add rows. */
+  readonly streams: number;
+  /** How many may merge. */
+  readonly threads: number;
+  readonly maxBlockRows: number;
+}
+
+/** The table of the query's own groups. Each DISTINCT aggregate has one after it. */
+export const MAIN_TABLE = 0;
+
+/** Rows for one table. */
+export interface TableInput {
+  readonly keys: RowSet;
+  readonly inputs: readonly AggregateInput[];
+}
+
+function inputsOf({ args, condition }: AggregateCall): Expr[] {
+  return condition ? [...args, condition] : [...args];
+}
+
+export function importsOf({ keys, aggregates }: AggregationOptions): UserCode[] {
+  const own = aggregates.flatMap(({ user }) => user?.code ?? []);
+  return [...new Set([...own, ...userCodeOf([...keys, ...aggregates.flatMap(inputsOf)])])];
+}
+
+export function tableCountOf({ aggregates }: AggregationOptions): number {
+  return 1 + aggregates.filter(({ isDistinct }) => isDistinct).length;
+}
+
+/**
+ * An aggregation compiled for one thread. A DISTINCT aggregate first groups by the keys *and* its arguments, in a table
+ * of its own, and is then given each of those groups as one row. So it is as parallel as any GROUP BY, even with no keys.
+ */
+export class Aggregator {
+  /** By table. */
+  readonly groupings: readonly Grouping[];
+  /** For each table after the main one, the position of its aggregate. */
+  private readonly distinct: readonly number[];
+  private readonly compile: () => ReturnType<typeof compileExpressions>;
+  private program: ReturnType<typeof compileExpressions> | undefined;
+
+  constructor(
+    account: Account,
+    context: ProcessorContext,
+    private readonly options: AggregationOptions,
+  ) {
+    const { keys, aggregates } = options;
+    const host = hostOf(context, importsOf(options));
+    const typesOf = (exprs: readonly Expr[]): Expr["type"][] => exprs.map(({ type }) => type);
+    this.distinct = [...aggregates.keys()].filter((position) => aggregates[position]!.isDistinct);
+    this.groupings = [
+      new Grouping(account, host, typesOf(keys), aggregates),
+      ...this.distinct.map(
+        (position) => new Grouping(account, host, typesOf([...keys, ...inputsOf(aggregates[position]!)]), []),
+      ),
+    ];
+    this.compile = () => compileExpressions(account, [...keys, ...aggregates.flatMap(inputsOf)], host);
+  }
+
+  /** What each table gets from some rows of the input. */
+  split(input: RowSet): (TableInput | undefined)[] {
+    const { rows } = input;
+    const { aggregates } = this.options;
+    this.program ??= this.compile();
+    const rest = this.program(input);
+    const keys = rest.splice(0, this.options.keys.length);
+    const all = aggregates.map((call, aggregate) => ({ aggregate, columns: rest.splice(0, inputsOf(call).length) }));
+    const plain = all.filter(({ aggregate }) => !aggregates[aggregate]!.isDistinct);
+    // If all are DISTINCT, every group will reach the main table through them.
+    const needsMain = plain.length > 0 || this.distinct.length === 0;
+    return [
+      needsMain ? { keys: { rows, columns: keys }, inputs: plain } : undefined,
+      ...this.distinct.map((position) => ({
+        keys: { rows, columns: [...keys, ...all[position]!.columns] },
+        inputs: [],
+      })),
+    ];
+  }
+
+  /** What the main table gets from the groups of a DISTINCT aggregate's table. */
+  fold(table: number, { rows, columns }: RowSet): TableInput {
+    const { length } = this.options.keys;
+    const input = { aggregate: this.distinct[table - 1]!, columns: columns.slice(length) };
+    return { keys: { rows, columns: columns.slice(0, length) }, inputs: [input] };
+  }
+}

@@ -1,0 +1,72 @@
+import { withOwners } from "@millrace/chunk/internal";
+import type { Status } from "@millrace/graph";
+import { type GeneratedRows, Source } from "@millrace/graph/internal";
+import { type AggregationOptions, Aggregator } from "./aggregator.js";
+import { GroupTable } from "./group-table.js";
+import { type Bucket, Manifest } from "./manifest.js";
+import { mergePartitions } from "./run.js";
+
+export interface BucketOptions {
+  readonly aggregation: AggregationOptions;
+  /** The manifest's address. Whoever adds the source has retained it on the source's behalf. */
+  readonly manifest: number;
+  readonly buckets: readonly Bucket[];
+  /** Which of the sources this is. */
+  readonly index: number;
+}
+
+/** The sources of one merge share a counter of the buckets that have been claimed. */
+export const BUCKET_COUNTER_BYTES = 4;
+
+/** Claims buckets one after another, and merges each in a table of its own. */
+export abstract class BucketSource extends Source<BucketOptions> {
+  protected readonly aggregator = new Aggregator(this.account, this.context, this.options.aggregation);
+  protected readonly manifest = new Manifest(this.account, this.options.aggregation, this.options.manifest);
+  private readonly manifestReference = this.state.block();
+  private readonly table = this.state.block();
+  /** The bucket in hand, and how much of it has been given out. */
+  private readonly claimed = this.state.number();
+  private readonly rowsGiven = this.state.number();
+  private readonly isBucketOpen = this.state.flag();
+
+  override prepare(): Status {
+    if (this.manifestReference.isEmpty) this.manifestReference.adopt(this.options.manifest);
+    return super.prepare();
+  }
+
+  /** The next groups, each bucket being one range of their order, or nothing when no bucket is left. */
+  protected nextGroups(): (GeneratedRows & { readonly table: number }) | undefined {
+    if (!this.isBucketOpen.value && !this.openBucket()) return undefined;
+    const { maxBlockRows } = this.options.aggregation;
+    const range = this.claimed.value;
+    const bucket = this.options.buckets[range]!;
+    const grouping = this.aggregator.groupings[bucket.table]!;
+    const table = new GroupTable(this.account, grouping, this.table.address);
+
+    const from = this.rowsGiven.value;
+    const rows = Math.min(maxBlockRows, table.count - from);
+    const last = from + rows === table.count;
+    this.rowsGiven.value += rows;
+    this.isBucketOpen.value = !last;
+    const columns = grouping
+      .extract(table.entries + from * grouping.layout.bytes, rows, table.arena)
+      .map((column) => (column.type.kind === "String" ? withOwners(column, [this.manifest.address]) : column));
+    return { rows, columns, table: bucket.table, sequence: { range, index: from / maxBlockRows, last } };
+  }
+
+  private openBucket(): boolean {
+    const { account } = this;
+    const { buckets } = this.options;
+    const next = Atomics.add(account.heap.i32, this.context.shared >>> 2, 1);
+    const bucket = buckets[next];
+    if (!bucket) return false;
+    if (this.table.isEmpty || buckets[this.claimed.value]!.table !== bucket.table)
+      this.table.adopt(GroupTable.create(account));
+    const table = new GroupTable(account, this.aggregator.groupings[bucket.table]!, this.table.address);
+    mergePartitions(account, table, this.manifest.runsOf(bucket.table), bucket);
+    this.claimed.value = next;
+    this.rowsGiven.value = 0;
+    this.isBucketOpen.value = true;
+    return true;
+  }
+}

@@ -1,0 +1,56 @@
+import { type Account, HeapRecord } from "@millrace/chunk/internal";
+import { PARTITIONS } from "@millrace/kernels";
+import { type AggregationOptions, tableCountOf } from "./aggregator.js";
+import { ALL_PARTITIONS, countEntries, type PartitionRange, Run } from "./run.js";
+
+/** A bucket's table should stay in the second-level cache. */
+const ENTRIES_PER_BUCKET = 1 << 13;
+
+/** A unit of merging: some partitions of one table. */
+export interface Bucket extends PartitionRange {
+  readonly table: number;
+}
+
+/** Owns all the runs of an aggregation: for each table, a chain from each stream and then from each merging thread. */
+export class Manifest {
+  private readonly record: HeapRecord;
+  private readonly chainsPerTable: number;
+
+  /** Returns the address of an empty one, which the caller must release. */
+  static create(account: Account, options: AggregationOptions): number {
+    const words = tableCountOf(options) * (options.streams + options.threads);
+    return HeapRecord.create(account, words, words).address;
+  }
+
+  constructor(
+    private readonly account: Account,
+    options: AggregationOptions,
+    readonly address: number,
+  ) {
+    this.record = new HeapRecord(account, address);
+    this.chainsPerTable = options.streams + options.threads;
+  }
+
+  adopt(table: number, chain: number, newestRun: number): void {
+    this.record.adopt(table * this.chainsPerTable + chain, newestRun);
+  }
+
+  releaseTable(table: number): void {
+    for (let chain = 0; chain < this.chainsPerTable; chain++) this.adopt(table, chain, 0);
+  }
+
+  runsOf(table: number): Run[] {
+    const newest = Array.from({ length: this.chainsPerTable }, (_, chain) =>
+      this.record.get(table * this.chainsPerTable + chain),
+    );
+    return newest.flatMap((address) => Run.chain(this.account, address));
+  }
+
+  /** A small table is one bucket, and a large one has a bucket for each partition. */
+  bucketsOf(table: number): Bucket[] {
+    const wanted = countEntries(this.runsOf(table), ALL_PARTITIONS) / ENTRIES_PER_BUCKET;
+    const count = Math.min(PARTITIONS, 2 ** Math.floor(Math.log2(Math.max(1, wanted))));
+    const size = PARTITIONS / count;
+    return Array.from({ length: count }, (_, i) => ({ table, first: i * size, end: (i + 1) * size }));
+  }
+}

@@ -1,0 +1,141 @@
+import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
+import type { AggregateInput, Grouping } from "@millrace/functions";
+import { PARTITIONS } from "@millrace/kernels";
+import { GroupTable } from "./group-table.js";
+import { ALL_PARTITIONS, countEntries, mergePartitions, Run } from "./run.js";
+
+const TABLE = 0;
+const NEWEST_RUN = 1;
+// While the runs are being compacted: the run that will replace them, its strings, and a table to merge in.
+const COMPACTED_RUN = 2;
+const COMPACTED_STRINGS = 3;
+const COMPACTION_TABLE = 4;
+const OWNED_WORDS = 5;
+const NEXT_PARTITION = 5;
+const RUN_BYTES = 6;
+/** The size of the runs when they were last compacted, or found not to need it. */
+const SETTLED_BYTES = 7;
+const WORDS = 8;
+
+/** A table this large is emptied into a run. Past the cache, a probe costs more than merging a group twice. */
+const MAX_TABLE_GROUPS = 1 << 17;
+/** The same for its entries' and strings' bytes, as a share of the heap and at most. */
+const MAX_TABLE_SHARE = 1 / 64;
+const MAX_TABLE_BYTES = 16 << 20;
+/** Runs are compacted when they have grown by this factor, so the cost stays in proportion to the input. */
+const COMPACTION_GROWTH = 3;
+/** Partition 0 is a fair sample of them all, if it has this many entries. */
+const MIN_SAMPLE = 256;
+const ENTRIES_PER_STEP = 1 << 16;
+
+/**
+ * One stream's groups: a table that stays small enough for the cache, and the runs that it was emptied into. Runs
+ * repeat groups, so they are compacted from time to time, and memory follows the number of groups and not of rows.
+ */
+export class PartialAggregation {
+  private readonly record: HeapRecord;
+  private readonly table: GroupTable;
+  private readonly maxTableBytes: number;
+
+  /** Returns the address of an empty one, which the caller must release. */
+  static create(account: Account): number {
+    const record = HeapRecord.create(account, OWNED_WORDS, WORDS);
+    record.adopt(TABLE, GroupTable.create(account));
+    return record.address;
+  }
+
+  constructor(
+    private readonly account: Account,
+    private readonly grouping: Grouping,
+    address: number,
+  ) {
+    this.record = new HeapRecord(account, address);
+    this.table = new GroupTable(account, grouping, this.record.get(TABLE));
+    this.maxTableBytes = Math.min(MAX_TABLE_BYTES, account.heap.capacityBytes * MAX_TABLE_SHARE);
+  }
+
+  /** While this holds, call `compactSome` and nothing else. */
+  get isCompacting(): boolean {
+    return this.record.get(COMPACTED_RUN) !== 0;
+  }
+
+  add(keys: RowSet, inputs: readonly AggregateInput[]): void {
+    const { table, grouping } = this;
+    const target = keys.columns.length > 0 ? table.locate(keys) : this.onlyEntry();
+    grouping.update(target, keys.rows, inputs, table.arena);
+    // Another chunk like this one should still fit, or the table would double just before it is emptied.
+    const isFull = table.count + Math.min(keys.rows, MAX_TABLE_GROUPS / 2) > MAX_TABLE_GROUPS;
+    if (!isFull && this.tableBytes() < this.maxTableBytes) return;
+
+    this.flush();
+    const settledBytes = Math.max(this.record.get(SETTLED_BYTES), this.maxTableBytes);
+    if (this.record.get(RUN_BYTES) > COMPACTION_GROWTH * settledBytes) this.startCompaction();
+  }
+
+  compactSome(): void {
+    const { account, record, grouping } = this;
+    const runs = Run.chain(account, record.get(NEWEST_RUN));
+    const compacted = new Run(account, record.get(COMPACTED_RUN));
+    const strings = new StringArena(account, record.get(COMPACTED_STRINGS));
+    const table = new GroupTable(account, grouping, record.get(COMPACTION_TABLE));
+
+    let partition = record.get(NEXT_PARTITION);
+    for (let merged = 0; partition < PARTITIONS && merged < ENTRIES_PER_STEP; partition++) {
+      const range = { first: partition, end: partition + 1 };
+      const before = countEntries(runs, range);
+      mergePartitions(account, table, runs, range);
+      if (partition === 0 && before >= MIN_SAMPLE && table.count > before / 2) {
+        this.endCompaction();
+        return;
+      }
+      compacted.copyPartition(partition, table, grouping, strings);
+      merged += before;
+    }
+    record.set(NEXT_PARTITION, partition);
+    if (partition < PARTITIONS) return;
+
+    record.set(RUN_BYTES, countEntries([compacted], ALL_PARTITIONS) * grouping.layout.bytes + strings.sizeBytes);
+    compacted.adoptStrings(strings.detach());
+    record.adopt(NEWEST_RUN, record.detach(COMPACTED_RUN));
+    this.endCompaction();
+  }
+
+  /** Returns the reference to the newest of all its runs, or 0. With no keys there is a group even for no rows. */
+  finish(): number {
+    if (this.grouping.layout.keys.length === 0) this.onlyEntry();
+    this.flush();
+    return this.record.detach(NEWEST_RUN);
+  }
+
+  private onlyEntry(): number {
+    if (this.table.count === 0) this.table.locate({ rows: 1, columns: [] });
+    return this.table.entries;
+  }
+
+  private tableBytes(): number {
+    return this.table.count * this.grouping.layout.bytes + this.table.arena.sizeBytes;
+  }
+
+  private flush(): void {
+    const { record, table, grouping } = this;
+    if (table.count === 0) return;
+    grouping.seal(table.entries, table.count, table.arena);
+    record.set(RUN_BYTES, record.get(RUN_BYTES) + this.tableBytes());
+    const run = Run.create(this.account, record.detach(NEWEST_RUN));
+    record.adopt(NEWEST_RUN, run.address);
+    run.takeAll(table, grouping);
+  }
+
+  private startCompaction(): void {
+    const { account, record } = this;
+    record.adopt(COMPACTED_RUN, Run.create(account, 0).address);
+    record.adopt(COMPACTED_STRINGS, StringArena.create(account).address);
+    record.adopt(COMPACTION_TABLE, GroupTable.create(account));
+    record.set(NEXT_PARTITION, 0);
+  }
+
+  private endCompaction(): void {
+    for (const word of [COMPACTED_RUN, COMPACTED_STRINGS, COMPACTION_TABLE]) this.record.adopt(word, 0);
+    this.record.set(SETTLED_BYTES, this.record.get(RUN_BYTES));
+  }
+}
