@@ -65,6 +65,22 @@ describe("an endless loop ends on cancel, and its worker is replaced", () => {
   });
 });
 
+test("an endless loop that begins after its run has ended holds up no later run", async () => {
+  const { name, heard } = listen();
+  const code = ({ options, signal }) => {
+    const spin = () => {
+      new BroadcastChannel(options).postMessage("in");
+      for (;;);
+    };
+    signal.addEventListener("abort", () => setTimeout(spin));
+    return { n: [1] };
+  };
+  const pipeline = Pipe.from(source(code, { header, options: name })).to(sink(fixture("explode")));
+  await expect(executor.run(pipeline)).rejects.toMatchObject(failure("UNLUCKY"));
+  await eventually(() => expect(heard).toEqual(["in"]));
+  await expectServing();
+});
+
 describe("a worker's death fails its run, and no later one", () => {
   test.each([
     ["process.exit", () => process.exit(3), "exited with code 3"],

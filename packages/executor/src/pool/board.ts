@@ -12,6 +12,7 @@ const LINE_WORDS = 16;
 const WAKE = 0;
 const ACTIVITY = 1;
 const VISITED_SLOT = 2;
+const ROUNDS = 3;
 
 // Then a slot for each query: these, and a seat for each worker at that worker's number.
 const QUERY_ADDRESS = 0;
@@ -81,6 +82,19 @@ export class Board {
     if (Atomics.exchange(this.words, index, AWAKE) !== PARKED) return false;
     Atomics.notify(this.words, index);
     return true;
+  }
+
+  isParked(thread: number): boolean {
+    return Atomics.load(this.words, this.threadWord(thread, WAKE)) === PARKED;
+  }
+
+  /** A count that changes whenever the worker looks at its queries. */
+  roundsOf(thread: number): number {
+    return Atomics.load(this.words, this.threadWord(thread, ROUNDS));
+  }
+
+  noteRound(thread: number): void {
+    this.words[this.threadWord(thread, ROUNDS)]!++;
   }
 
   activityOf(thread: number): number {

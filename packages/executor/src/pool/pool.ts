@@ -7,6 +7,7 @@ import type { Driver, Execution, ExecutionOptions } from "../query/execution.js"
 import { Activity, Board, MAX_RUNNING_QUERIES } from "./board.js";
 import { Crew, type Death } from "./crew.js";
 import { type PoolContext, PooledExecution } from "./pooled-execution.js";
+import { StrayCodeDetector } from "./stray-code.js";
 
 /** How long users' code may run on after its query has stopped, before its worker is replaced. */
 const USER_CODE_GRACE_MS = 500;
@@ -31,6 +32,7 @@ export class Pool implements Driver, PoolContext {
   isSound = true;
 
   private readonly crew: Crew;
+  private readonly strayCode: StrayCodeDetector;
   private readonly running = new Map<number, PooledExecution>();
   private readonly queued = new Set<PooledExecution>();
   /** By worker: how many runs have been given to it. */
@@ -45,6 +47,7 @@ export class Pool implements Driver, PoolContext {
     this.heap = Heap.create(memoryLimit);
     this.board = Board.create(Account.open(this.heap), workers);
     this.crew = new Crew(this.heap, this.board, workerSource, (death) => this.onDeath(death));
+    this.strayCode = new StrayCodeDetector(this.board, USER_CODE_GRACE_MS / WATCHDOG_INTERVAL_MS);
     this.loads = new Array<number>(workers + 1).fill(0);
   }
 
@@ -59,6 +62,7 @@ export class Pool implements Driver, PoolContext {
     for (const worker of workers) this.loads[worker]!++;
     this.queued.add(execution);
     this.admit();
+    this.watchdog ??= this.startWatchdog();
     if (this.isServing) this.wake(CALLER_THREAD);
     else void this.serve();
     return execution;
@@ -124,7 +128,6 @@ export class Pool implements Driver, PoolContext {
         if (execution.slot === undefined && !execution.query.isStopped) continue;
         hasMore = execution.poll() || hasMore;
         if (execution.isEnded) this.remove(execution);
-        else if (execution.stoppedAt !== undefined) this.watchdog ??= this.startWatchdog();
       }
       this.admit();
     } catch (cause) {
@@ -145,7 +148,8 @@ export class Pool implements Driver, PoolContext {
       for (const execution of stopped) {
         if (this.clock() - execution.stoppedAt! > USER_CODE_GRACE_MS) this.replaceStuckWorkers(execution);
       }
-      if (stopped.length > 0) return;
+      this.replaceStrayWorkers();
+      if (this.running.size + this.queued.size > 0) return;
       clearInterval(this.watchdog);
       this.watchdog = undefined;
     }, WATCHDOG_INTERVAL_MS).unref();
@@ -157,6 +161,15 @@ export class Pool implements Driver, PoolContext {
       if (this.board.visitedSlot(worker) === execution.slot) this.crew.kill(worker, Activity.user);
       // Outside the engine and deaf for this long, it is stuck in the part of an async function after an `await`.
       this.crew.kill(worker, Activity.outside);
+    }
+  }
+
+  /** No run fails by this: those that were waiting go on with the new worker. */
+  private replaceStrayWorkers(): void {
+    const running = [...this.running.values()];
+    for (const [worker, load] of this.loads.entries()) {
+      const isExpected = load > 0 && !running.some((execution) => execution.isOccupiedBy(worker));
+      if (this.strayCode.isStuck(worker, isExpected)) this.crew.kill(worker, Activity.outside);
     }
   }
 

@@ -44,6 +44,7 @@ export class WorkerLoop implements ThreadContext {
   round(): Promise<unknown> | undefined {
     const { board, id } = this;
     this.become(Activity.outside, Activity.engine);
+    board.noteRound(id);
     let isBusy = this.visitAll((lane) => this.serve(lane));
     if (!isBusy) {
       board.announceParking(id);
