@@ -1,0 +1,22 @@
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+
+const OUTPUTS = {
+  "async-source.mjs": [
+    '[{"page":1,"item":"a"},{"page":1,"item":"b"}]',
+    '[{"page":2,"item":"a"},{"page":2,"item":"b"}]',
+  ],
+  "expand-pipeline.mjs": ["m i l l", "r a c e", "2 processors were added"],
+  "pipeline.mjs": ["[ { primes: 78498 } ]"],
+  "port.mjs": ["1", "4", "9", "16"],
+};
+
+const cwd = new URL(".", import.meta.url);
+
+test.each(readdirSync(cwd).filter((file) => file.endsWith(".mjs")))("%s prints what it should", async (file) => {
+  const env = { ...process.env, FORCE_COLOR: "0" };
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [file], { cwd, env });
+  expect({ lines: stdout.trimEnd().split("\n"), stderr }).toEqual({ lines: OUTPUTS[file], stderr: "" });
+});
