@@ -1,0 +1,70 @@
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import { isNumber, isTemporal, sameType, withNullable } from "@millrace/chunk/internal";
+import { isNullTerm } from "../../compiler/cell.js";
+import { constant, type Expr } from "../../expression/expr.js";
+import { exactScalar } from "../../types/numbers.js";
+import type { EmittedOverload } from "../definition.js";
+import { type Converter, type Reject, total } from "./converter.js";
+import { fromText, TO_TEXT } from "./text.js";
+import { toNumber, toNumberExactly } from "./to-number.js";
+import { numberToTime, numberToTimeExactly, timeToTime } from "./to-time.js";
+
+export interface CastRules {
+  /** A value that the target cannot hold is rejected, and not wrapped or rounded. */
+  readonly isExact?: boolean;
+  /** A rejected value becomes NULL, and does not fail the query. */
+  readonly rejectsToNull?: boolean;
+}
+
+export function bindCast(source: Expr, to: DataType, rules: CastRules): EmittedOverload | Expr {
+  const from = source.type;
+  if (sameType(from, to)) return source;
+  if (from.kind === "Nothing" && to.nullable) return constant(null, to);
+  if (from.kind === "Nothing" || to.kind === "Nothing") {
+    throw new MillraceError("CANNOT_CONVERT_TYPE", `Cannot convert ${typeName(from)} to ${typeName(to)}`);
+  }
+  return (
+    unchangedConstant(source, to) ?? overloadOf(converterOf(from, withNullable(to, false), rules), source, to, rules)
+  );
+}
+
+/** Most casts of constants only widen a number, which is not worth compiling. */
+function unchangedConstant(source: Expr, to: DataType): Expr | undefined {
+  if (source.kind !== "constant" || !isNumber(source.type) || !isNumber(to)) return undefined;
+  const { value } = source;
+  const scalar = value === null || typeof value === "string" ? undefined : exactScalar(value, to);
+  return scalar === undefined ? undefined : constant(scalar, to);
+}
+
+function converterOf(from: DataType, to: DataType, { isExact, rejectsToNull }: CastRules): Converter {
+  if (sameType(withNullable(from, false), to)) return total((_, { value }) => value);
+  if (to.kind === "String") return TO_TEXT;
+  if (from.kind === "String") return fromText(to, !isExact && !rejectsToNull);
+  if (isTemporal(to)) {
+    if (isTemporal(from)) return timeToTime(from, to);
+    return isExact ? numberToTimeExactly(from, to) : numberToTime(from, to);
+  }
+  return isExact && isNumber(from) && to.kind !== "Bool" ? toNumberExactly(to) : toNumber(from, to);
+}
+
+function overloadOf(converter: Converter, source: Expr, type: DataType, { rejectsToNull }: CastRules): EmittedOverload {
+  const dropsNullable = source.type.nullable && !type.nullable;
+  return {
+    type,
+    args: [source],
+    canFail: dropsNullable || (converter.canReject && !rejectsToNull),
+    emit: (row, [arg]) => {
+      const cell = arg!;
+      if (dropsNullable) {
+        const message = `Cannot convert NULL to ${typeName(type)}, which is not Nullable`;
+        row.failIf(isNullTerm(cell), { code: "CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN", message });
+      }
+      const isNull = row.routine.let(isNullTerm(cell));
+      const reject: Reject = (condition, report) => {
+        if (rejectsToNull) row.routine.set(isNull, isNull.or(condition));
+        else row.failIf(cell.isNull ? condition.and(cell.isNull.isZero()) : condition, report);
+      };
+      return { value: converter.emit(row, cell, reject), isNull };
+    },
+  };
+}

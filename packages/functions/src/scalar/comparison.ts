@@ -1,0 +1,109 @@
+import { type DataType, MillraceError } from "@millrace/chunk";
+import { dataType, isFloat, isNumber, isSigned, isTemporal, withNullable } from "@millrace/chunk/internal";
+import type { Term } from "@millrace/kernels";
+import { type Cell, isNullTerm } from "../compiler/cell.js";
+import { call, cast } from "../expression/call.js";
+import { constant, type Expr } from "../expression/expr.js";
+import { illegalTypes } from "../signature.js";
+import { noCommonType } from "../types/common-type.js";
+import { exactScalar } from "../types/numbers.js";
+import { isDate } from "../types/times.js";
+import { cannotParseMessage } from "./cast/text.js";
+import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
+import { compareInstants, compareNumbers, compareStrings, type Relation } from "./ordering.js";
+
+const FLAG = dataType("UInt8");
+const FLOAT_TEXT = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$/i;
+
+/** How a type's values compare with each other. */
+export function comparerOf(type: DataType): (row: RowContext, relation: Relation, a: Cell, b: Cell) => Term {
+  return type.kind === "String" ? compareStrings : isTemporal(type) ? compareInstants : compareNumbers;
+}
+
+/** Refuses a constant string that is not written as a value of the type that it is compared with. */
+export function checkSpelling(bytes: string, type: DataType): void {
+  if (!isSpelledAs(bytes, type)) throw new MillraceError("TYPE_MISMATCH", cannotParseMessage(bytes, type));
+}
+
+function isSpelledAs(bytes: string, type: DataType): boolean {
+  if (isDate(type)) return !bytes.includes(":");
+  if (isTemporal(type) || type.kind === "Bool") return true;
+  return (isFloat(type) ? FLOAT_TEXT : isSigned(type) ? /^[+-]?\d+$/ : /^\+?\d+$/).test(bytes);
+}
+
+/** A constant as the type of what it is compared with, if that spares converting every row or the types differ in kind. */
+function adapt(side: Expr, other: Expr): Expr {
+  if (side.kind !== "constant" || side.value === null) return side;
+  const { value, type } = side;
+  const target = withNullable(other.type, type.nullable);
+  if (typeof value !== "string") {
+    const scalar =
+      isNumber(type) && isNumber(target) && other.kind !== "constant" ? exactScalar(value, target) : undefined;
+    return scalar === undefined ? side : constant(scalar, target);
+  }
+  if (target.kind === "String") return side;
+  checkSpelling(value, target);
+  if (isTemporal(target) || isFloat(target) || target.kind === "Bool") return cast(side, target);
+  // An integer out of range is neither equal to a value, nor less, nor greater.
+  const scalar = exactScalar(BigInt(value), target);
+  return scalar === undefined ? constant(Number.NaN, dataType("Float64")) : constant(scalar, target);
+}
+
+interface Comparison extends EmittedOverload {
+  emit(row: RowContext, args: readonly Cell[]): Term;
+}
+
+function bindComparison(name: string, relation: Relation, written: readonly Expr[]): Comparison {
+  const [left, right] = [adapt(written[0]!, written[1]!), adapt(written[1]!, written[0]!)];
+  const args = [left, right];
+  const types = [left.type, right.type];
+  if ((left.type.kind === "String") !== (right.type.kind === "String")) throw noCommonType(types);
+  if (types.some(isDate) && types.some(isNumber)) throw illegalTypes(name, written);
+
+  if (types.some(isFloat) && types.some(({ kind }) => kind === "DateTime64")) {
+    return bindComparison(
+      name,
+      relation,
+      args.map((arg) => cast(arg, dataType("Float64", arg.type.nullable))),
+    );
+  }
+  const compare = comparerOf(types.find(isTemporal) ?? left.type);
+  return { type: FLAG, args, emit: (row, [a, b]) => compare(row, relation, a!, b!) };
+}
+
+function comparison(name: string, relation: Relation): ScalarFunction {
+  return { name, arity: 2, bind: (args) => bindComparison(name, relation, args) };
+}
+
+/** Equality for which NULL is a value like any other. */
+function distinctness(name: string, isDistinct: boolean): ScalarFunction {
+  return {
+    name,
+    arity: 2,
+    handlesNulls: true,
+    bind: (args) => {
+      const bareNull = args.findIndex(({ type }) => type.kind === "Nothing");
+      if (bareNull >= 0) return call(isDistinct ? "isNotNull" : "isNull", [args[1 - bareNull]!]);
+      const equality = bindComparison(name, "eq", args);
+      return {
+        ...equality,
+        emit: (row, cells) => {
+          const [a, b] = cells.map(isNullTerm);
+          const isSame = a!.or(b!).select(a!.and(b!), equality.emit(row, cells));
+          return isDistinct ? isSame.isZero() : isSame;
+        },
+      };
+    },
+  };
+}
+
+export const COMPARISON_FUNCTIONS: readonly ScalarFunction[] = [
+  comparison("equals", "eq"),
+  comparison("notEquals", "ne"),
+  comparison("less", "lt"),
+  comparison("lessOrEquals", "le"),
+  comparison("greater", "gt"),
+  comparison("greaterOrEquals", "ge"),
+  distinctness("isDistinctFrom", true),
+  distinctness("isNotDistinctFrom", false),
+];

@@ -1,0 +1,187 @@
+import { type DataType, MillraceError, parseType, typeName } from "@millrace/chunk";
+import {
+  checkTimeZone,
+  dataType,
+  fromByteString,
+  isInteger,
+  isTemporal,
+  sameType,
+  withNullable,
+} from "@millrace/chunk/internal";
+import { call, cast } from "../expression/call.js";
+import { constant, type Expr, NULL, textConstant } from "../expression/expr.js";
+import { constantValue, illegalTypes } from "../signature.js";
+import { fallbackScalar, timeZoneOf } from "../types/times.js";
+import { bindCast } from "./cast/bind-cast.js";
+import type { ScalarFunction } from "./definition.js";
+
+const NUMBER_KINDS = [
+  "UInt8",
+  "UInt16",
+  "UInt32",
+  "UInt64",
+  "Int8",
+  "Int16",
+  "Int32",
+  "Int64",
+  "Float32",
+  "Float64",
+] as const;
+const DEFAULT_SCALE = 3;
+
+/** A type that has `to` functions. They take the value, and then up to `parameters` constants that refine the type. */
+interface Target {
+  readonly kind: DataType["kind"];
+  readonly parameters: number;
+  typeOf(name: string, args: readonly Expr[]): DataType;
+}
+
+const TARGETS: readonly Target[] = [
+  ...NUMBER_KINDS.map((kind) => ({ kind, parameters: 0, typeOf: () => dataType(kind) })),
+  ...(["Date", "Date32"] as const).map((kind) => ({
+    kind,
+    parameters: 1,
+    typeOf: (name: string, args: readonly Expr[]) => {
+      zoneArgument(name, args, 1);
+      return dataType(kind);
+    },
+  })),
+  { kind: "DateTime", parameters: 2, typeOf: (name, args) => timeType("DateTime", name, args) },
+  { kind: "DateTime64", parameters: 2, typeOf: (name, args) => timeType("DateTime64", name, args) },
+];
+
+function textArgument(name: string, args: readonly Expr[], position: number): string {
+  if (args[position]!.type.kind !== "String") throw illegalTypes(name, args);
+  return fromByteString(String(constantValue(name, args, position)));
+}
+
+function typeArgument(name: string, args: readonly Expr[], position: number): DataType {
+  return parseType(textArgument(name, args, position));
+}
+
+/** The time zone that is given at `position`, or else the value's own. */
+function zoneArgument(name: string, args: readonly Expr[], position: number): { readonly timeZone?: string } {
+  if (args.length > position + 1) throw illegalTypes(name, args);
+  return args[position] ? { timeZone: checkTimeZone(textArgument(name, args, position)) } : timeZoneOf(args[0]!.type);
+}
+
+function timeType(kind: "DateTime" | "DateTime64", name: string, args: readonly Expr[]): DataType {
+  const hasScale = args[1] !== undefined && isInteger(args[1].type);
+  const scale = hasScale ? constantValue(name, args, 1) : kind === "DateTime" ? 0 : DEFAULT_SCALE;
+  return { ...parseType(`${kind}(${scale})`), ...zoneArgument(name, args, hasScale ? 2 : 1) };
+}
+
+function keepingNulls(source: Expr, type: DataType): Expr {
+  return cast(source, withNullable(type, source.type.nullable));
+}
+
+function exactlyOrNull(source: Expr, type: DataType): Expr {
+  return call("accurateCastOrNull", [source, textConstant(typeName(type))]);
+}
+
+function exactlyOrDefault(name: string, source: Expr, type: DataType, fallback: Expr | undefined): Expr {
+  if (fallback && !sameType(fallback.type, type)) {
+    throw new MillraceError("BAD_ARGUMENTS", `The default of function ${name} must be of type ${typeName(type)}`);
+  }
+  return call("ifNull", [exactlyOrNull(source, type), fallback ?? constant(fallbackScalar(type), type)]);
+}
+
+function functionsOf({ kind, parameters, typeOf }: Target): ScalarFunction[] {
+  const name = `to${kind}`;
+  const arity = [1, 1 + parameters] as const;
+  const fromText = (suffix: string, bind: (text: Expr, type: DataType) => Expr): ScalarFunction => ({
+    name: name + suffix,
+    arity,
+    bind: (args) => {
+      if (args[0]!.type.kind !== "String") throw illegalTypes(name + suffix, args);
+      return bind(args[0]!, typeOf(name + suffix, args));
+    },
+  });
+  return [
+    {
+      name,
+      ...(kind === "Date" && { aliases: ["date"] }),
+      arity: kind === "DateTime64" ? [2, 3] : arity,
+      bind: (args) => keepingNulls(args[0]!, typeOf(name, args)),
+    },
+    fromText("OrNull", exactlyOrNull),
+    fromText("OrZero", (text, type) => {
+      const value = exactlyOrDefault(name, text, type, undefined);
+      return text.type.nullable ? call("if", [call("isNull", [text]), NULL, value]) : value;
+    }),
+    {
+      name: `${name}OrDefault`,
+      arity: [1, 2 + parameters],
+      handlesNulls: true,
+      bind: (args) => {
+        const hasDefault = args.length > 1 && (parameters === 0 || isTemporal(args.at(-1)!.type));
+        const type = typeOf(`${name}OrDefault`, hasDefault ? args.slice(0, -1) : args);
+        return exactlyOrDefault(`${name}OrDefault`, args[0]!, type, hasDefault ? args.at(-1) : undefined);
+      },
+    },
+  ];
+}
+
+export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: "CAST",
+    aliases: ["_CAST"],
+    anyCase: true,
+    arity: 2,
+    handlesNulls: true,
+    bind: (args) => {
+      const type = typeArgument("CAST", args, 1);
+      const rejectsToNull = args[0]!.type.kind === "String" && type.nullable && type.kind !== "Bool";
+      return bindCast(args[0]!, type, { rejectsToNull });
+    },
+  },
+  {
+    name: "accurateCast",
+    arity: 2,
+    handlesNulls: true,
+    bind: (args) => bindCast(args[0]!, typeArgument("accurateCast", args, 1), { isExact: true }),
+  },
+  {
+    name: "accurateCastOrNull",
+    arity: 2,
+    handlesNulls: true,
+    bind: (args) => {
+      const type = withNullable(typeArgument("accurateCastOrNull", args, 1), true);
+      return bindCast(args[0]!, type, { isExact: true, rejectsToNull: true });
+    },
+  },
+  {
+    name: "accurateCastOrDefault",
+    arity: [2, 3],
+    handlesNulls: true,
+    bind: (args) =>
+      exactlyOrDefault("accurateCastOrDefault", args[0]!, typeArgument("accurateCastOrDefault", args, 1), args[2]),
+  },
+  ...TARGETS.flatMap(functionsOf),
+  { name: "toBool", arity: 1, handlesNulls: true, bind: ([value]) => keepingNulls(value!, dataType("Bool")) },
+  {
+    name: "toString",
+    arity: [1, 2],
+    bind: (args) => {
+      zoneArgument("toString", args, 1);
+      return keepingNulls(args[0]!, dataType("String"));
+    },
+  },
+  { name: "toTypeName", arity: 1, handlesNulls: true, bind: ([value]) => textConstant(typeName(value!.type)) },
+  {
+    name: "defaultValueOfTypeName",
+    arity: 1,
+    bind: (args) => {
+      const type = typeArgument("defaultValueOfTypeName", args, 0);
+      return constant(fallbackScalar(type), type);
+    },
+  },
+  {
+    name: "materialize",
+    arity: 1,
+    handlesNulls: true,
+    // Its purpose is to keep a constant from being folded.
+    isVolatile: true,
+    bind: ([value]) => ({ type: value!.type, columns: (_, [column]) => column! }),
+  },
+];

@@ -1,0 +1,72 @@
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import {
+  dataType,
+  isFloat,
+  isInteger,
+  isNumber,
+  isSigned,
+  isTemporal,
+  widthOf,
+  withNullable,
+} from "@millrace/chunk/internal";
+import type { Expr } from "../expression/expr.js";
+import { integerType } from "./numbers.js";
+import { isDate, scaleOf, timeZoneOf } from "./times.js";
+
+/** The least type that holds every value of all these types. It throws `NO_COMMON_TYPE` if there is none. */
+export function commonType(types: readonly DataType[]): DataType {
+  const present = types.filter(({ kind }) => kind !== "Nothing");
+  const common = present.length === 0 ? dataType("Nothing") : supertypeOf(present);
+  if (!common) throw noCommonType(present);
+  return withNullable(
+    common,
+    types.some(({ nullable }) => nullable),
+  );
+}
+
+/** Like `commonType`, but among signed integers a literal such as 5000000000 counts as an Int64, and not a UInt64. */
+export function commonTypeOf(exprs: readonly Expr[]): DataType {
+  const hasSigned = exprs.some(({ type }) => isInteger(type) && isSigned(type));
+  return commonType(exprs.map((expr) => (hasSigned && isLongLiteral(expr) ? dataType("Int64") : expr.type)));
+}
+
+export function noCommonType(types: readonly DataType[]): MillraceError {
+  const names = [...new Set(types.map((type) => typeName(withNullable(type, false))))];
+  return new MillraceError("NO_COMMON_TYPE", `No type can hold all values of ${names.join(", ")}`);
+}
+
+function isLongLiteral(expr: Expr): boolean {
+  if (expr.kind !== "constant" || expr.type.kind !== "UInt64" || expr.type.nullable) return false;
+  return typeof expr.value === "bigint" && expr.value >= 2n ** 32n && expr.value < 2n ** 63n;
+}
+
+function supertypeOf(types: readonly DataType[]): DataType | undefined {
+  const first = types[0]!;
+  // Bool is another name for UInt8, and the first name wins.
+  if (types.every(({ kind }) => kind === "Bool" || kind === "UInt8")) return first;
+  if (types.every(isNumber)) return numberSupertype(types);
+  if (types.every(isTemporal)) return temporalSupertype(types);
+  return types.every(({ kind }) => kind === first.kind) ? first : undefined;
+}
+
+function numberSupertype(types: readonly DataType[]): DataType | undefined {
+  const widest = (test: (type: DataType) => boolean): number =>
+    types.reduce((bytes, type) => (test(type) ? Math.max(bytes, widthOf(type)) : bytes), 0);
+  const float = widest(isFloat);
+  const signed = widest((type) => isInteger(type) && isSigned(type));
+  const unsigned = widest((type) => !isSigned(type));
+  if (float === 0 && signed === 0) return integerType(false, unsigned);
+  // To hold an integer, a float must be twice as wide, and so must a signed type to hold an unsigned one.
+  const bytes = Math.max(float, float > 0 ? 2 * signed : signed, 2 * unsigned);
+  if (bytes > 8) return undefined;
+  return float === 0 ? integerType(true, bytes) : dataType(bytes === 8 ? "Float64" : "Float32");
+}
+
+function temporalSupertype(types: readonly DataType[]): DataType {
+  const has = (wanted: DataType["kind"]): boolean => types.some(({ kind }) => kind === wanted);
+  const times = types.filter((type) => !isDate(type));
+  if (times.length === 0) return dataType(has("Date32") ? "Date32" : "Date");
+  if (!has("DateTime64") && !has("Date32")) return times[0]!;
+  const finest = times.reduce((best, type) => (scaleOf(type) > scaleOf(best) ? type : best));
+  return { kind: "DateTime64", nullable: false, scale: scaleOf(finest), ...timeZoneOf(finest) };
+}

@@ -1,0 +1,21 @@
+import { dataType } from "@millrace/chunk/internal";
+import { type ConstantExpr, constant, NULL, textConstant } from "../expression/expr.js";
+import { exactScalar, integerType } from "./numbers.js";
+
+/**
+ * A value with the type that ClickHouse gives its literal. A `bigint` gets the smallest integer type that holds it, or
+ * Float64 if none does. A `number` is always a Float64, as `1.0` is. A string is text, not a byte string.
+ */
+export function literalOf(value: bigint | number | string | boolean | null): ConstantExpr {
+  if (value === null) return NULL;
+  if (typeof value === "string") return textConstant(value);
+  if (typeof value === "boolean") return constant(Number(value), dataType("Bool"));
+  if (typeof value === "bigint") {
+    for (const bytes of [1, 2, 4, 8]) {
+      const type = integerType(value < 0n, bytes);
+      const scalar = exactScalar(value, type);
+      if (scalar !== undefined) return constant(scalar, type);
+    }
+  }
+  return constant(Number(value), dataType("Float64"));
+}
