@@ -16,7 +16,7 @@ const TASK_END = 12;
 /** Up to this many entries are sorted by insertion. */
 const FEW: u32 = 24;
 
-/** Sorts `count` UInt32 indexes of a run's rows, as far as is needed to settle the first `limit`. */
+/** Sorts two or more UInt32 indexes of a run's rows, as far as is needed to settle the first `limit`. */
 export function sortIndexes(order: usize, run: usize, indexes: usize, count: u32, limit: u32, scratch: usize): void {
   const counters = scratch;
   const entries = counters + COUNTERS_BYTES;
@@ -25,7 +25,7 @@ export function sortIndexes(order: usize, run: usize, indexes: usize, count: u32
   const wantedEnd = entries + limit * ENTRY_BYTES;
   for (let i: u32 = 0; i < count; i++) store<u32>(entries + i * ENTRY_BYTES, load<u32>(indexes + 4 * i), ENTRY_ROW);
 
-  let top = count < 2 ? stack : push(stack, startOfKey(order, 0), entries, spare);
+  let top = push(stack, startOfKey(order, 0), entries, spare);
   while (top > stack) {
     top -= TASK_BYTES;
     const position = load<u64>(top, TASK_POSITION);
@@ -146,7 +146,7 @@ function finish(order: usize, position: u64, source: usize, start: usize, end: u
   return top;
 }
 
-/** Writes the UInt32 indexes of the first `count` rows. */
-export function listRows(indexes: usize, count: u32): void {
-  for (let row: u32 = 0; row < count; row++) store<u32>(indexes + 4 * row, row);
+/** Writes the UInt32 indexes of `count` rows that lie `stride` apart. */
+export function listRows(indexes: usize, count: u32, stride: u32): void {
+  for (let i: u32 = 0; i < count; i++) store<u32>(indexes + 4 * i, i * stride);
 }

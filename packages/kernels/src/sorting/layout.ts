@@ -45,6 +45,10 @@ export const ENTRY_BYTES = 16;
 export const TASK_BYTES = 16;
 export const SCRATCH_ROW_BYTES = 2 * ENTRY_BYTES + TASK_BYTES / 2;
 
+// Comparing with a threshold needs a verdict for each group of rows. A group's null mask fills one vector.
+export const GROUP_ROWS = 16;
+export const VERDICT_BYTES = 4;
+
 /** A merge needs a node for each run. */
 export const NODE_BYTES = 16;
 

@@ -4,7 +4,7 @@ import { sortRows } from "@millrace/kernels";
 import type { SortingOptions } from "./options.js";
 import { ThresholdSlot } from "./threshold-slot.js";
 
-/** Sorts each chunk alone. Under a limit it keeps only that many rows, and none that the stream has already beaten. */
+/** Sorts each chunk alone. Under a limit it discards the rows that the stream has beaten, and those past the limit. */
 export class PartialSortingTransform extends SimpleTransform<SortingOptions> {
   static readonly kind = "PartialSortingTransform";
   private readonly slot = new ThresholdSlot(this.account, this.context.shared, this.input.header);
