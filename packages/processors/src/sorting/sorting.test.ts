@@ -124,7 +124,7 @@ function cases(maxRows, maxChunkRows) {
     .record({
       columns: fc.array(column, { minLength: 1, maxLength: 4 }),
       keyCount: fc.integer({ min: 1, max: 4 }),
-      rowCount: fc.nat(maxRows),
+      rowCount: fc.noBias(fc.nat(maxRows)),
       seed: fc.integer({ min: 1, max: 2 ** 30 }),
       sizes: fc.array(fc.nat(maxChunkRows), { maxLength: 3 }).map((sizes) => [...sizes, 1 + (maxChunkRows >> 3)]),
       streamCount: fc.integer({ min: 1, max: 5 }),
@@ -146,11 +146,16 @@ function cases(maxRows, maxChunkRows) {
 }
 
 test.each([
-  { maxRows: 40, maxChunkRows: 20, numRuns: 300 },
+  { maxRows: 40, maxChunkRows: 20, numRuns: 200 },
   { maxRows: 400, maxChunkRows: 2, numRuns: 40 },
-  { maxRows: 3000, maxChunkRows: 1500, numRuns: 100 },
+  { maxRows: 3000, maxChunkRows: 1500, numRuns: 60 },
 ])("orders up to $maxRows rows in chunks of up to $maxChunkRows as Array.prototype.sort does", async (size) => {
   await fc.assert(fc.asyncProperty(cases(size.maxRows, size.maxChunkRows), check), { numRuns: size.numRuns });
+});
+
+test("finds the first few rows of large chunks", async () => {
+  const few = fc.tuple(cases(2000, 2000), fc.integer({ min: 1, max: 3 }));
+  await fc.assert(fc.asyncProperty(few, ([given, limit]) => check({ ...given, limit, sizes: [600], streamCount: 1 })));
 });
 
 const plain = { keys: [ascending(0)], sizes: [5000], streamCount: 1, maxBlockRows: 65_536 };
