@@ -1,7 +1,8 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
+import { CsvSource } from "./csv/csv-source.js";
 import { NullWriter } from "./output/null-writer.js";
 import { TableWriter } from "./output/table-writer.js";
 import { TextWriter } from "./output/text-writer.js";
 
 /** Every processor of this package, for an executor to register. */
-export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [NullWriter, TableWriter, TextWriter];
+export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [CsvSource, NullWriter, TableWriter, TextWriter];

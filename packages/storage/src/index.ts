@@ -1,1 +1,1 @@
-export {};
+export { type FileContext, openFileTable } from "./file/file-table.js";

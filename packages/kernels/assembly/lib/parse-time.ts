@@ -3,9 +3,9 @@ import { POINT } from "./parse-float";
 import { isDigit, loadDigits, MINUS, nonDigits, PLUS, valueOfDigits, ZERO } from "./parse-integer";
 import { EXACT_POWERS } from "./parse-powers";
 
-const SPACE: u32 = 0x20;
-const COMMA: u32 = 0x2c;
-const SLASH: u32 = 0x2f;
+export const SPACE: u32 = 0x20;
+export const COMMA: u32 = 0x2c;
+export const SLASH: u32 = 0x2f;
 const COLON: u32 = 0x3a;
 const LETTER_T: u32 = 0x54;
 const LETTER_Z: u32 = 0x5a;
@@ -35,14 +35,14 @@ export function dayOf(year: u32, month: u32, day: u32): i32 {
 
 /** The number that the one to eight bytes from `start` to `end` spell, or one too great for any part of a time. */
 @inline
-function numberAt(start: usize, end: usize): u32 {
+export function numberAt(start: usize, end: usize): u32 {
   const digits = loadDigits(start, <u32>(end - start));
   return nonDigits(digits) == 0 ? <u32>valueOfDigits(digits) : u32.MAX_VALUE;
 }
 
 /** The end of a part that starts at `at` and has one digit or two. */
 @inline
-function endOfPart(at: usize, end: usize): usize {
+export function endOfPart(at: usize, end: usize): usize {
   return at + 1 + <usize>(at + 1 < end && isDigit(load<u8>(at + 1)));
 }
 
@@ -94,7 +94,7 @@ export function ticksOn(day: i32, start: usize, end: usize, scale: u32, isExact:
           if (places < scale) {
             fraction = fraction * 10 + <i64>digit;
             places++;
-          } else if (isExact && digit != 0) return NO_TIME;
+          } else if (isExact && (digit != 0 || scale == 0)) return NO_TIME;
         }
         fraction *= powerOfTen(scale - places);
       }

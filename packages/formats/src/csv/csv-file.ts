@@ -1,0 +1,42 @@
+import type { DataType, Field } from "@millrace/chunk";
+import type { TextFile } from "../input/text-file.js";
+
+/** How text divides into rows and fields. */
+export interface Dialect {
+  readonly delimiter: string;
+  /** NO_ESCAPING, QUOTES or BACKSLASHES. */
+  readonly escaping: number;
+  readonly trimsPadding: boolean;
+  /** With a single column a blank line is a row, whatever this says. */
+  readonly skipsBlankLines: boolean;
+  readonly nullText: string;
+}
+
+/** One way to take a field's text for a value. */
+export interface Reading {
+  readonly type: DataType;
+  /** DECLARED, PLAIN or another spelling of the layout. */
+  readonly spelling: number;
+}
+
+export interface CsvColumn extends Field, Reading {
+  /** Its place in each row. A column that the file lacks holds its type's default. */
+  readonly field: number | undefined;
+}
+
+/** All that was decided about a file of delimited text, as plain data. */
+export interface CsvFile extends TextFile {
+  readonly dialect: Dialect;
+  readonly fieldCount: number;
+  /** Where the first row of data starts, in bytes of UTF-8 from the start of the text. */
+  readonly firstRow: number;
+  readonly columns: readonly CsvColumn[];
+  /** The format's name as it was given, or `auto`. */
+  readonly format: string;
+  /** Whether the types come from samples, so that a look at the whole file could give others. */
+  readonly areTypesGuessed: boolean;
+  /** Whether the samples were all ASCII, so that UTF-8 is only a guess. */
+  readonly isEncodingGuessed: boolean;
+}
+
+export const MAX_ROW_BYTES = 256 * 2 ** 20;

@@ -1,0 +1,94 @@
+// A column gets the first reading that all its values fit. Fitting is judged by the kernel that will convert them,
+// so inference and reading cannot disagree.
+import type { DataType } from "@millrace/chunk";
+import { type Account, dataType, NO_NULLS } from "@millrace/chunk/internal";
+import type { InputSettings } from "../../input/settings.js";
+import type { Reading } from "../csv-file.js";
+import { DAY_FIRST, DECIMAL_COMMA, DECIMAL_POINT, MONTH_FIRST, PLAIN } from "../layout.js";
+import type { RowIndex } from "../row-index.js";
+
+const INT64 = dataType("Int64", true);
+const FLOAT64 = dataType("Float64", true);
+const TIMES: readonly DataType[] = [
+  dataType("Date", true),
+  dataType("Date32", true),
+  dataType("DateTime", true),
+  { kind: "DateTime64", scale: 9, nullable: true },
+  { kind: "DateTime64", scale: 6, nullable: true },
+];
+
+const readings = (types: readonly DataType[], spellings: readonly number[]): Reading[] =>
+  spellings.flatMap((spelling) => types.map((type) => ({ type, spelling })));
+
+const TEXT: Reading = { type: dataType("String", true), spelling: PLAIN };
+const READINGS: readonly Reading[] = [
+  ...readings([INT64, dataType("UInt64", true), FLOAT64, dataType("Bool", true)], [PLAIN]),
+  ...readings([INT64, FLOAT64], [DECIMAL_POINT, DECIMAL_COMMA]),
+  ...readings(TIMES, [PLAIN, DAY_FIRST, MONTH_FIRST]),
+];
+
+/** Narrows down each field's readings as rows are shown to it. */
+export class TypeSurvey {
+  private readonly candidates: (readonly Reading[])[];
+  private readonly hasValue: boolean[];
+
+  constructor(
+    fieldCount: number,
+    private readonly delimiter: string,
+    settings: InputSettings,
+  ) {
+    const allowed = READINGS.filter((reading) => !isRuledOut(reading, settings));
+    this.candidates = new Array(fieldCount).fill(allowed);
+    this.hasValue = new Array(fieldCount).fill(false);
+  }
+
+  add(account: Account, index: RowIndex, field: number): void {
+    const { rows } = index;
+    this.candidates[field] = this.candidates[field]!.filter((reading) =>
+      account.scoped(() => {
+        const column = index.convert(field, reading, 0, rows);
+        this.hasValue[field] ||=
+          typeof column === "number" ||
+          (rows > 0 && column.nulls === NO_NULLS) ||
+          account.heap.u8.subarray(column.nulls, column.nulls + rows).includes(0);
+        return typeof column !== "number";
+      }),
+    );
+  }
+
+  readings(): Reading[] {
+    const fitting = this.candidates.map((candidates, field) => (this.hasValue[field] ? candidates : []));
+    const convention = conventionOf(fitting);
+    return fitting.map((candidates) => this.choose(candidates, convention) ?? TEXT);
+  }
+
+  private choose(candidates: readonly Reading[], convention: number | undefined): Reading | undefined {
+    const spelt = (spelling: number | undefined): Reading | undefined =>
+      candidates.find((c) => c.spelling === spelling);
+    const plain = spelt(PLAIN);
+    if (spelt(DAY_FIRST) && spelt(MONTH_FIRST)) return undefined;
+    if (!spelt(DECIMAL_POINT) || !spelt(DECIMAL_COMMA) || (plain && plain.type !== FLOAT64)) return candidates[0];
+    // 1,234 and 1.234 can be read both ways. The other columns decide, or else the delimiter.
+    if (convention === DECIMAL_COMMA) return spelt(DECIMAL_COMMA);
+    const byDelimiter = { ",": DECIMAL_POINT, ";": DECIMAL_COMMA }[this.delimiter];
+    const isSameEitherWay = spelt(DECIMAL_POINT)?.type === INT64 && spelt(DECIMAL_COMMA)?.type === INT64;
+    return plain ?? spelt(isSameEitherWay ? DECIMAL_POINT : (convention ?? byDelimiter));
+  }
+}
+
+function isRuledOut({ type, spelling }: Reading, settings: InputSettings): boolean {
+  const { input_format_decimal_separator: separator, input_format_date_order: order } = settings;
+  if (spelling === DAY_FIRST || spelling === MONTH_FIRST) return order === (spelling === DAY_FIRST ? "MDY" : "DMY");
+  if (spelling === DECIMAL_COMMA) return separator === ".";
+  return separator === "," && (spelling === DECIMAL_POINT || type === FLOAT64);
+}
+
+/** The decimal mark of all the columns that leave no doubt about theirs, if they agree. */
+function conventionOf(fitting: readonly (readonly Reading[])[]): number | undefined {
+  const marks = new Set<number>();
+  for (const candidates of fitting) {
+    const fits = [DECIMAL_POINT, DECIMAL_COMMA].filter((mark) => candidates.some(({ spelling }) => spelling === mark));
+    if (fits.length === 1) marks.add(fits[0]!);
+  }
+  return marks.size === 1 ? [...marks][0] : undefined;
+}

@@ -1,0 +1,185 @@
+import { type Account, allocateColumn, type Column, NO_NULLS, notImplemented } from "@millrace/chunk/internal";
+import { kernelsOf } from "@millrace/kernels";
+import { csvModule, type Exports } from "../generated/csv.js";
+import type { Text } from "../input/text-file.js";
+import type { Dialect, Reading } from "./csv-file.js";
+import * as layout from "./layout.js";
+
+const LF = 0x0a;
+const CR = 0x0d;
+
+/** A guess at a row's start must be borne out by this many rows. So many line breaks are tried before giving up. */
+const TRIAL_ROWS = 4;
+const MAX_TRIALS = 256;
+
+/** The text's address, and the reference to it, are in a word that the kernels do not use. */
+const TEXT = layout.RECORD_BYTES;
+const ARRAYS = TEXT + 16;
+
+const CONVERSIONS: Readonly<Record<string, number>> = {
+  UInt8: layout.TO_UINT8,
+  UInt16: layout.TO_UINT16,
+  UInt32: layout.TO_UINT32,
+  UInt64: layout.TO_UINT64,
+  Int8: layout.TO_INT8,
+  Int16: layout.TO_INT16,
+  Int32: layout.TO_INT32,
+  Int64: layout.TO_INT64,
+  Float32: layout.TO_FLOAT32,
+  Float64: layout.TO_FLOAT64,
+  Bool: layout.TO_BOOL,
+  String: layout.TO_STRING,
+  Date: layout.TO_DATE,
+  Date32: layout.TO_DATE32,
+  DateTime: layout.TO_DATETIME,
+  DateTime64: layout.TO_DATETIME64,
+};
+
+export function conversionTo({ kind }: Reading["type"]): number {
+  const conversion = CONVERSIONS[kind];
+  if (conversion === undefined) throw notImplemented(`Reading the type ${kind} from text`);
+  return conversion;
+}
+
+export interface IndexedText extends Text {
+  /** Rows that start after this offset are left out. */
+  readonly lastStart: number;
+  /** Whether the file ends here, so that the last row needs no line break. */
+  readonly isFinal: boolean;
+}
+
+/** Where the rows and fields of some text lie. It is one block, which keeps the text alive. Offsets are the text's. */
+export class RowIndex {
+  private readonly kernels: Exports;
+
+  /** An empty index, as a temporary. */
+  static create(account: Account, text: IndexedText, dialect: Dialect, fieldCount: number): RowIndex {
+    const { u8, u32 } = account.heap;
+    let end = text.address + text.length;
+    if (text.isFinal) {
+      // These two bytes fall in the slack that every block has.
+      if (text.length > 0 && u8[end - 1] !== LF && u8[end - 1] !== CR) u8[end++] = LF;
+      u8[end++] = 0;
+    }
+    const lastStart = Math.min(text.address + text.lastStart, text.isFinal ? end - 2 : end);
+    // Each field takes a byte at least, so this is room for the worst. Only the part that is used is ever touched.
+    const maxRows = Math.floor((lastStart - text.address + 1) / fieldCount) + 1;
+    const startBytes = 4 * (maxRows + 1);
+    const address = account.temporary(ARRAYS + startBytes + 4 * (maxRows * fieldCount + layout.SPARE_FIELD_ENDS));
+    u8.fill(0, address, address + ARRAYS);
+    const set = (word: number, value: number): void => {
+      u32[(address + word) >>> 2] = value;
+    };
+    set(layout.TEXT_END, end - 1);
+    set(layout.LAST_START, lastStart);
+    set(layout.FIELD_COUNT, fieldCount);
+    set(layout.DELIMITER, dialect.delimiter.charCodeAt(0));
+    set(layout.ESCAPING, dialect.escaping);
+    set(layout.TRIMS_PADDING, Number(dialect.trimsPadding));
+    set(layout.SKIPS_BLANK_LINES, Number(dialect.skipsBlankLines));
+    set(layout.NULL_TEXT_LENGTH, u8.write(dialect.nullText, address + layout.NULL_TEXT, layout.MAX_NULL_TEXT_BYTES));
+    set(layout.ROW_STARTS, address + ARRAYS);
+    set(layout.FIELD_ENDS, address + ARRAYS + startBytes);
+    set(TEXT, text.address);
+    account.retain(text.address);
+    account.keep(address, address + TEXT, 1);
+    return new RowIndex(account, address);
+  }
+
+  constructor(
+    private readonly account: Account,
+    readonly address: number,
+  ) {
+    this.kernels = kernelsOf(csvModule, account.heap);
+  }
+
+  get rows(): number {
+    return this.word(layout.ROW_COUNT);
+  }
+
+  /** Why indexing stopped: COMPLETE, a fault, or the number of fields in a row that should have another. */
+  get outcome(): number {
+    return this.word(layout.OUTCOME) | 0;
+  }
+
+  set outcome(outcome: number) {
+    this.account.heap.i32[(this.address + layout.OUTCOME) >>> 2] = outcome;
+  }
+
+  /** After a fault, the start of the field that has it. After `split`, the start of the next row. */
+  get stoppedAt(): number {
+    return this.word(layout.STOPPED_AT) - this.word(TEXT);
+  }
+
+  /** Indexes the rows from `start`, in place of any that were indexed before. */
+  build(start: number, maxRows = -1): number {
+    this.outcome = this.kernels.indexRows(this.address, this.word(TEXT) + start, maxRows);
+    return this.outcome;
+  }
+
+  /** For text that begins anywhere in a file: the first line after which some rows are well formed, if any is. */
+  guessStart(): number | undefined {
+    const { u8 } = this.account.heap;
+    const text = this.word(TEXT);
+    const lastStart = this.word(layout.LAST_START);
+    let trials = 0;
+    for (let at = text + 1; at <= lastStart && trials < MAX_TRIALS; at++) {
+      if (u8[at - 1] !== LF && (u8[at - 1] !== CR || u8[at] === LF)) continue;
+      const outcome = this.build(at - text, TRIAL_ROWS);
+      if (outcome === layout.COMPLETE || (outcome === layout.UNFINISHED_ROW && this.rows > 0)) return at - text;
+      trials++;
+    }
+    return undefined;
+  }
+
+  /** The raw bytes of each field of the row at `start`, however many there are, or a fault. It spoils the index. */
+  split(start: number): Buffer[] | number {
+    const { u8, u32 } = this.account.heap;
+    const ends = this.word(layout.FIELD_ENDS);
+    let from = this.word(TEXT) + start;
+    const count = this.kernels.splitRow(this.address, from, ends, this.word(layout.FIELD_COUNT));
+    if (count < 0 || count > this.word(layout.FIELD_COUNT)) return count;
+    return Array.from(u32.subarray(ends >>> 2, (ends >>> 2) + count), (end) => {
+      const bytes = u8.subarray(from, end);
+      from = end + 1;
+      return bytes;
+    });
+  }
+
+  /** `row` may be the one after the last. */
+  rowStart(row: number): number {
+    return this.account.heap.u32[(this.word(layout.ROW_STARTS) >>> 2) + row]! - this.word(TEXT);
+  }
+
+  fieldStart(row: number, field: number): number {
+    return field === 0 ? this.rowStart(row) : this.fieldEnd(row, field - 1) + 1;
+  }
+
+  fieldEnd(row: number, field: number): number {
+    const ends = this.word(layout.FIELD_ENDS) >>> 2;
+    return this.account.heap.u32[ends + row * this.word(layout.FIELD_COUNT) + field]! - this.word(TEXT);
+  }
+
+  bytes(from: number, to: number): Buffer {
+    return this.account.heap.u8.subarray(this.word(TEXT) + from, this.word(TEXT) + to);
+  }
+
+  /** A temporary column of one field of some rows, or else the number of the first row whose value does not fit. */
+  convert(field: number, { type, spelling }: Reading, first: number, rows: number): Column | number {
+    const { values, nulls } = allocateColumn(this.account, type, rows, true);
+    const scale = type.kind === "DateTime64" ? type.scale : 0;
+    const kind = conversionTo(type);
+    const done = this.kernels.convertColumn(this.address, field, first, rows, kind, spelling, scale, values, nulls);
+    if (done < rows) return first + done;
+    return {
+      type,
+      values,
+      nulls: type.nullable && this.word(layout.HAS_NULLS) ? nulls : NO_NULLS,
+      owners: type.kind === "String" ? [values, this.word(TEXT)] : [values],
+    };
+  }
+
+  private word(offset: number): number {
+    return this.account.heap.u32[(this.address + offset) >>> 2]!;
+  }
+}

@@ -1,0 +1,85 @@
+// Which formats can be read, and how the others are known, so that none is misread as text.
+import { extname } from "node:path";
+import { MillraceError } from "@millrace/chunk";
+import { nearestName, notImplemented } from "@millrace/chunk/internal";
+import { quoted } from "./text-file.js";
+
+export interface TextFormat {
+  readonly name: string;
+  readonly family: "CSV" | "TSV";
+  readonly hasNames: boolean;
+}
+
+const FORMATS: readonly TextFormat[] = [
+  { name: "CSV", family: "CSV", hasNames: false },
+  { name: "CSVWithNames", family: "CSV", hasNames: true },
+  { name: "TSV", family: "TSV", hasNames: false },
+  { name: "TSVWithNames", family: "TSV", hasNames: true },
+  { name: "TabSeparated", family: "TSV", hasNames: false },
+  { name: "TabSeparatedWithNames", family: "TSV", hasNames: true },
+];
+
+const UNSUPPORTED_NAMES =
+  /^(JSON|NDJSON|Parquet|Arrow|ORC|Avro|Native|RowBinary|Values|LineAsString|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
+
+interface Unsupported {
+  readonly feature: string;
+  readonly extensions: readonly string[];
+  /** The first bytes, in hexadecimal. */
+  readonly magic?: RegExp;
+}
+
+const UNSUPPORTED: readonly Unsupported[] = [
+  { feature: "gzip compression", extensions: [".gz", ".gzip", ".tgz"], magic: /^1f8b/ },
+  { feature: "zstd compression", extensions: [".zst", ".zstd"], magic: /^28b52ffd/ },
+  { feature: "xz compression", extensions: [".xz", ".lzma"], magic: /^fd377a585a00/ },
+  { feature: "bzip2 compression", extensions: [".bz2"], magic: /^425a683.314159/ },
+  { feature: "lz4 compression", extensions: [".lz4"], magic: /^04224d18/ },
+  { feature: "brotli compression", extensions: [".br"] },
+  { feature: "snappy compression", extensions: [".snappy", ".sz"], magic: /^ff060000/ },
+  { feature: "a spreadsheet", extensions: [".xlsx", ".xls", ".ods"], magic: /^d0cf11e0/ },
+  { feature: "an archive or a workbook", extensions: [".zip", ".tar", ".7z"], magic: /^(504b0304|377abcaf)/ },
+  { feature: "the Parquet format", extensions: [".parquet"], magic: /^5041523115/ },
+  { feature: "the Arrow format", extensions: [".arrow", ".arrows", ".feather"], magic: /^(4152524f573100|ffffffff)/ },
+  { feature: "the ORC format", extensions: [".orc"] },
+  { feature: "the Avro format", extensions: [".avro"], magic: /^4f626a01/ },
+  { feature: "the Native format", extensions: [".native"] },
+  { feature: "an SQLite database", extensions: [".sqlite"], magic: /^53514c69746520666f726d6174203300/ },
+  { feature: "a PDF document", extensions: [".pdf"], magic: /^255044462d/ },
+  { feature: "UTF-32", extensions: [], magic: /^(fffe0000|0000feff)/ },
+  { feature: "JSON", extensions: [".json", ".jsonl", ".ndjson"] },
+];
+
+/** The format of this name, in any case. `auto` asks for detection, and gives nothing. */
+export function formatNamed(name: string): TextFormat | undefined {
+  if (name === "auto") return undefined;
+  const format = FORMATS.find((known) => known.name.toLowerCase() === name.toLowerCase());
+  if (format) return format;
+  if (UNSUPPORTED_NAMES.test(name)) throw notImplemented(`Reading the format ${quoted(name)}`);
+  const nearest = nearestName(
+    name,
+    FORMATS.map((known) => known.name),
+  );
+  throw new MillraceError(
+    "UNKNOWN_FORMAT",
+    `Unknown format ${quoted(name)}${nearest ? `. Did you mean ${nearest}?` : ""}`,
+  );
+}
+
+/** A named format outweighs the file's extension, but not its first bytes. */
+export function refuseOtherFormats(path: string, head: Buffer, format: TextFormat | undefined): void {
+  const extension = extname(path).toLowerCase();
+  const hex = head.toString("hex", 0, 16);
+  let feature = UNSUPPORTED.find(({ magic }) => magic?.test(hex))?.feature;
+  if (!format) {
+    feature ??= UNSUPPORTED.find(({ extensions }) => extensions.includes(extension))?.feature;
+    const start = head.toString().trimStart();
+    if (/^(\[\s*)?\{\s*"/.test(start)) feature ??= "JSON";
+    if (/^<(\?xml|!doctype|html)/i.test(start)) feature ??= "XML or HTML";
+  }
+  if (feature) throw notImplemented(`Cannot read ${quoted(path)}: ${feature}`);
+}
+
+export function hasTsvExtension(path: string): boolean {
+  return /\.(tsv|tab)$/i.test(path);
+}

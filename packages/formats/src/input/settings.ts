@@ -1,0 +1,45 @@
+import { MillraceError } from "@millrace/chunk";
+import { MAX_NULL_TEXT_BYTES } from "../csv/layout.js";
+import { ENCODINGS } from "./encoding.js";
+import { quoted } from "./text-file.js";
+
+/** Overrides for reading text. What is left out is detected or, with a named format, is as in ClickHouse. */
+export interface InputSettings {
+  readonly format_csv_delimiter?: string | undefined;
+  readonly format_csv_allow_double_quotes?: boolean | undefined;
+  readonly format_csv_null_representation?: string | undefined;
+  readonly format_tsv_null_representation?: string | undefined;
+  readonly input_format_csv_trim_whitespaces?: boolean | undefined;
+  readonly input_format_csv_skip_first_lines?: number | undefined;
+  readonly input_format_tsv_skip_first_lines?: number | undefined;
+  readonly input_format_csv_detect_header?: boolean | undefined;
+  readonly input_format_tsv_detect_header?: boolean | undefined;
+  readonly input_format_with_names_use_header?: boolean | undefined;
+  // ClickHouse does not have the rest.
+  /** `utf-8`, `windows-1252`, `utf-16le` or `utf-16be`. */
+  readonly input_format_encoding?: string | undefined;
+  /** `.` or `,`. */
+  readonly input_format_decimal_separator?: string | undefined;
+  /** `DMY` or `MDY`, for dates with the year last. */
+  readonly input_format_date_order?: string | undefined;
+}
+
+export function checkSettings(settings: InputSettings): void {
+  const check = (name: keyof InputSettings, expected: string, isValid: (value: string) => boolean): void => {
+    const value = settings[name];
+    if (value === undefined || isValid(String(value))) return;
+    throw new MillraceError("BAD_ARGUMENTS", `${name} must be ${expected}, not ${quoted(String(value))}`);
+  };
+  const checkChoice = (name: keyof InputSettings, choices: readonly string[]): void =>
+    check(name, `one of ${choices.map(quoted).join(", ")}`, (value) => choices.includes(value));
+  const isShort = (value: string): boolean => Buffer.byteLength(value) <= MAX_NULL_TEXT_BYTES;
+
+  check("format_csv_delimiter", "one ASCII character other than a quote, a backslash or a line break", (value) => {
+    return Buffer.byteLength(value) === 1 && !'"\\\r\n\0'.includes(value);
+  });
+  check("format_csv_null_representation", `at most ${MAX_NULL_TEXT_BYTES} bytes long`, isShort);
+  check("format_tsv_null_representation", `at most ${MAX_NULL_TEXT_BYTES} bytes long`, isShort);
+  checkChoice("input_format_encoding", ENCODINGS);
+  checkChoice("input_format_decimal_separator", [".", ","]);
+  checkChoice("input_format_date_order", ["DMY", "MDY"]);
+}

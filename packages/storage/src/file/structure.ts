@@ -1,0 +1,34 @@
+import { type Field, type Header, MillraceError, parseType } from "@millrace/chunk";
+
+/** A name: bare, in backticks or in double quotes. */
+const NAME = /\s*(?:([\p{L}_][\p{L}\p{N}_.$]*)\s|`((?:[^`\\]|\\.|``)+)`|"((?:[^"\\]|\\.|"")+)")/suy;
+
+/** Reads a list of columns such as `id UInt32, name Nullable(String)`. */
+export function parseStructure(text: string): Header {
+  const fields = new Map<string, Field>();
+  for (let at = 0; at <= text.length; at++) {
+    NAME.lastIndex = at;
+    const [found, bare, ticked, quoted] = NAME.exec(text) ?? [];
+    if (found === undefined) {
+      const where = JSON.stringify(text.slice(at, at + 40));
+      throw new MillraceError("SYNTAX_ERROR", `Expected a column's name and type in the structure, at ${where}`);
+    }
+    const name = bare ?? ticked?.replace(/\\(.)|`(`)/gs, "$1$2") ?? quoted!.replace(/\\(.)|"(")/gs, "$1$2");
+    if (fields.has(name))
+      throw new MillraceError("DUPLICATE_COLUMN", `The structure names ${JSON.stringify(name)} twice`);
+    const typeStart = at + found.length;
+    at = endOfType(text, typeStart);
+    fields.set(name, { name, type: parseType(text.slice(typeStart, at)) });
+  }
+  return [...fields.values()];
+}
+
+/** The next comma outside brackets, or the end. */
+function endOfType(text: string, start: number): number {
+  let at = start;
+  for (let depth = 0; at < text.length && (depth > 0 || text[at] !== ","); at++) {
+    if (text[at] === "(") depth++;
+    else if (text[at] === ")") depth--;
+  }
+  return at;
+}
