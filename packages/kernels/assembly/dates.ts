@@ -1,0 +1,41 @@
+// The calendar, for emitted loops to call. A day counts from 1970-01-01, and a month from January of the year 0.
+// Whatever lies outside the years 0 to 9999 is moved to their nearer end.
+import { civilFromDays, dayOf, FIRST_DAY, LAST_DAY, monthOf, yearOf } from "./lib/calendar";
+import { dayOf as dayOfDate } from "./lib/parse-time";
+
+const LAST_YEAR = 9999;
+const ERA_YEARS: u32 = 400;
+const ERA_DAYS = 146_097;
+
+@inline
+function civilOf(day: i32): i32 {
+  return civilFromDays(max(FIRST_DAY, min(day, LAST_DAY)));
+}
+
+/** The date as the decimal number YYYYMMDD. */
+export function dateDigits(day: i32): i32 {
+  const civil = civilOf(day);
+  return yearOf(civil) * 10_000 + monthOf(civil) * 100 + dayOf(civil);
+}
+
+export function monthOfDay(day: i32): i32 {
+  const civil = civilOf(day);
+  return yearOf(civil) * 12 + monthOf(civil) - 1;
+}
+
+/** The month must not be negative. */
+export function firstDayOfMonth(month: u32): i32 {
+  // Every era is like the second, in which all years are ones that a date may be written with.
+  const year = month / 12;
+  return dayOfDate(ERA_YEARS + (year % ERA_YEARS), (month % 12) + 1, 1) + (<i32>(year / ERA_YEARS) - 1) * ERA_DAYS;
+}
+
+/** Keeps the day of the month, unless the new month is too short for it. */
+export function addMonths(day: i32, months: i64): i32 {
+  const unbounded = <i64>monthOfDay(day) + months;
+  const monthOfYear = <i32>(((unbounded % 12) + 12) % 12);
+  const month = <i32>max<i64>(0, min<i64>(unbounded / 12, LAST_YEAR)) * 12 + monthOfYear;
+  const dayOfMonth = dayOf(civilOf(day));
+  const sameDay = firstDayOfMonth(month) + dayOfMonth - 1;
+  return dayOfMonth <= 28 ? sameDay : min(sameDay, firstDayOfMonth(month + 1) - 1);
+}
