@@ -1,13 +1,20 @@
 import { ARITHMETIC_FUNCTIONS } from "./arithmetic.js";
+import { CLOCK_FUNCTIONS } from "./clock.js";
 import { COMPARISON_FUNCTIONS } from "./comparison.js";
 import { CONDITIONAL_FUNCTIONS } from "./conditional.js";
 import { CONVERSION_FUNCTIONS } from "./conversion.js";
+import { DATE_ARITHMETIC_FUNCTIONS } from "./date-arithmetic.js";
+import { DATE_PART_FUNCTIONS } from "./date-parts.js";
+import { DATE_ROUNDING_FUNCTIONS } from "./date-rounding.js";
 import type { ScalarFunction } from "./definition.js";
 import { DIVISION_FUNCTIONS } from "./division.js";
+import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
 import { ROUNDING_FUNCTIONS } from "./rounding.js";
+import { STRING_SEARCH_FUNCTIONS } from "./string-search.js";
+import { STRING_FUNCTIONS } from "./strings.js";
 
 /** Families build expressions out of each other's functions, so this is a function: it is called after all have loaded. */
 export function scalarFunctions(): ScalarFunction[] {
@@ -22,5 +29,12 @@ export function scalarFunctions(): ScalarFunction[] {
     ...MEMBERSHIP_FUNCTIONS,
     ...NULL_FUNCTIONS,
     ...ROUNDING_FUNCTIONS,
+    ...STRING_FUNCTIONS,
+    ...STRING_SEARCH_FUNCTIONS,
+    ...LIKE_FUNCTIONS,
+    ...CLOCK_FUNCTIONS,
+    ...DATE_PART_FUNCTIONS,
+    ...DATE_ROUNDING_FUNCTIONS,
+    ...DATE_ARITHMETIC_FUNCTIONS,
   ];
 }

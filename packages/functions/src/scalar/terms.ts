@@ -1,7 +1,7 @@
 // Small pieces of emitted code that several families share.
 import type { DataType } from "@millrace/chunk";
 import { integerRange, invariant, isFloat, type NumberStorage, storageOf } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Operand, type Routine, type Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
 import type { RowContext } from "./definition.js";
 
@@ -43,4 +43,12 @@ export function clamped({ routine }: RowContext, { type, value }: Cell, min: big
 /** Divides a signed variable by a positive constant, rounding down. */
 export function floorDivide(value: Term, divisor: bigint): Term {
   return value.div(divisor).sub(value.rem(divisor).lt(0).to(value.type));
+}
+
+/** Emits the nearest value to `value` from `min` to `max`. */
+export function clamp(routine: Routine, value: Term, min: Operand, max: Operand): Term {
+  const named = (operand: Operand): Term =>
+    typeof operand === "object" ? routine.let(operand) : literal(value.type, operand);
+  const [x, low, high] = [named(value), named(min), named(max)];
+  return routine.let(x.lt(low).select(low, x.gt(high).select(high, x)));
 }

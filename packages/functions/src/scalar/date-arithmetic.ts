@@ -1,0 +1,176 @@
+import type { DataType } from "@millrace/chunk";
+import { dataType, isNumber, isSigned, isTemporal, notImplemented } from "@millrace/chunk/internal";
+import { datesModule, type Term } from "@millrace/kernels";
+import { registerOf } from "../compiler/cell.js";
+import { call, cast } from "../expression/call.js";
+import type { Expr } from "../expression/expr.js";
+import { checkTypes, illegalTypes } from "../signature.js";
+import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "./definition.js";
+import { clamp } from "./terms.js";
+import { isString } from "./text/views.js";
+import { MONDAY, Moment, stepsIn } from "./time/moment.js";
+import { dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
+import { DAY, intervalOf, SECOND, SECONDS_PER_DAY, UNITS, type Unit, unitArgument, WEEK } from "./time/units.js";
+
+const INT64 = dataType("Int64");
+/** The scale that a Date32 or a string takes when it needs a time of day. */
+const DEFAULT_SCALE = 3;
+/** 0000-01-01 and 9999-12-31. */
+const DAY_RANGE = [-719_528, 2_932_896] as const;
+
+type Direction = "add" | "subtract";
+
+function shiftedType(type: DataType, unit: Unit, zone: string | undefined): DataType {
+  if (unit.base === "tick" || type.kind === "DateTime64") return dateTime64(Math.max(unit.scale, scaleOf(type)), zone);
+  if (unit.base !== "second" && !hasTimeOfDay(type)) return { ...type, nullable: false };
+  return type.kind === "Date32" ? dateTime64(DEFAULT_SCALE, zone) : dateTime(zone);
+}
+
+/** Moves a moment by some of the unit's base. It gives an `i64` of whatever the result's type counts. */
+function shift(row: RowContext, moment: Moment, unit: Unit, amount: Term, type: DataType): Term {
+  const { routine } = row;
+  const scale = scaleOf(type);
+  const start = routine.let(hasTimeOfDay(type) ? moment.ticks(scale) : moment.days().to("i64"));
+  const perDay = hasTimeOfDay(type) ? SECONDS_PER_DAY * 10 ** scale : 1;
+  if (unit.base === "month") {
+    const day = moment.days();
+    const days = routine.call(datesModule, "addMonths", day, amount).sub(day);
+    const moved = routine.let(start.add(days.to("i64").mul(perDay)));
+    // ClickHouse stops at 1970 here, though it lets days and seconds wrap around.
+    return isSigned(type) ? moved : moved.gt(0).select(moved, 0);
+  }
+  const perUnit = unit.base === "day" ? perDay : 10 ** (scale - unit.scale);
+  const moved = routine.let(start.add(amount.mul(perUnit)));
+  if (type.kind === "DateTime64") {
+    const estimate = start.to("f64").add(amount.to("f64").mul(perUnit));
+    row.failIf(estimate.apply("abs").ge(2 ** 63), { code: "DECIMAL_OVERFLOW", message: "A DateTime64 overflowed" });
+  }
+  return type.kind === "Date32" ? clamp(routine, moved, ...DAY_RANGE) : moved;
+}
+
+function shifting(direction: Direction, unit: Unit): ScalarFunction {
+  const name = `${direction}${unit.name}s`;
+  return {
+    name,
+    arity: [2, 3],
+    bind: (args) => {
+      const time = args[0]!;
+      if (isString(time.type)) {
+        const parsed = cast(time, { ...dateTime64(DEFAULT_SCALE, undefined), nullable: time.type.nullable });
+        return call(name, args.with(0, parsed));
+      }
+      checkTypes(name, args, unit.base === "tick" || args[2] ? hasTimeOfDay : isTemporal, isNumber, isString);
+      const type = shiftedType(time.type, unit, timeZoneOf(name, args, 2));
+      const factor = direction === "add" ? unit.size : -unit.size;
+      return {
+        type,
+        canFail: type.kind === "DateTime64",
+        emit: (row, [cell, count]) => {
+          const amount = row.routine.let(count!.value.to("i64").mul(factor));
+          const moved = shift(row, new Moment(row.routine, cell!), unit, amount, type);
+          return type.kind === "Date" ? moved.wrap("u16") : moved.to(registerOf(type));
+        },
+      };
+    },
+  };
+}
+
+/**
+ * There is no type for intervals. The functions that take one look for this call among their arguments and never
+ * compute it, so any attempt to do so is some other use.
+ */
+function interval(unit: Unit): ScalarFunction {
+  const name = `toInterval${unit.name}`;
+  return {
+    name,
+    arity: 1,
+    bind: (args) => {
+      checkTypes(name, args, (type) => isNumber(type) || isString(type));
+      return {
+        type: INT64,
+        emit: () => {
+          throw notImplemented("An INTERVAL that is not added to a date or subtracted from one");
+        },
+      };
+    },
+  };
+}
+
+/** Binds `plus` or `minus` if a date, a time or an interval is involved. */
+export function bindTemporalArithmetic(name: "plus" | "minus", args: readonly Expr[]): Overload | Expr | undefined {
+  if (!args.some((arg) => isTemporal(arg.type) || intervalOf(arg))) return undefined;
+  const isReversed = name === "plus" && (isNumber(args[0]!.type) || intervalOf(args[0]!) !== undefined);
+  const [time, other] = isReversed ? [args[1]!, args[0]!] : [args[0]!, args[1]!];
+  if (intervalOf(time) && intervalOf(other)) throw notImplemented("Arithmetic on two INTERVALs");
+  const shiftBy = (unit: Unit, count: Expr): Expr =>
+    call(`${name === "plus" ? "add" : "subtract"}${unit.name}s`, [time, count]);
+
+  const written = intervalOf(other);
+  if (written && (isTemporal(time.type) || isString(time.type))) {
+    const { unit, count } = written;
+    return shiftBy(unit, isString(count.type) ? cast(count, { ...INT64, nullable: count.type.nullable }) : count);
+  }
+  if (isTemporal(time.type) && isNumber(other.type)) return shiftBy(hasTimeOfDay(time.type) ? SECOND : DAY, other);
+  if (name === "minus" && isTemporal(time.type) && isTemporal(other.type)) return bindDifference(args);
+  throw illegalTypes(name, args);
+}
+
+function bindDifference(args: readonly Expr[]): EmittedOverload {
+  const types = args.map(({ type }) => type);
+  if (!types.every(hasTimeOfDay) && !types.every(({ kind }) => kind === "Date")) throw illegalTypes("minus", args);
+  if (types.some(({ kind }) => kind === "DateTime64")) {
+    throw notImplemented("The Decimal difference of DateTime64 values (dateDiff gives a whole one)");
+  }
+  return { type: dataType("Int32"), emit: (_, [a, b]) => a!.value.sub(b!.value) };
+}
+
+/** How many of the unit's boundaries lie between two moments. */
+function boundariesBetween(start: Moment, end: Moment, unit: Unit): Term {
+  const ordinal = (moment: Moment): Term =>
+    stepsIn(moment.routine, moment.inBaseOf(unit).sub(unit === WEEK ? MONDAY : 0), unit.size);
+  return ordinal(end).sub(ordinal(start));
+}
+
+/** How many whole units fit between two moments. */
+function wholeUnitsBetween(start: Moment, end: Moment, unit: Unit): Term {
+  const { routine } = start;
+  /** Orders the moments that have the same count of the unit's base. */
+  const remainder = (moment: Moment): Term => {
+    const nanoseconds = moment.fraction(9).to("i64");
+    if (unit.base === "tick") return nanoseconds.rem(10 ** (9 - unit.scale));
+    if (unit.base === "second") return nanoseconds;
+    const days = moment.dateDigits().rem(unit.base === "month" ? 100 : 1);
+    return days.mul(SECONDS_PER_DAY).add(moment.secondOfDay()).to("i64").mul(1e9).add(nanoseconds);
+  };
+  const crossed = routine.let(end.inBaseOf(unit).sub(start.inBaseOf(unit)));
+  const excess = routine.let(remainder(end).sub(remainder(start)));
+  const correction = crossed
+    .lt(0)
+    .and(excess.gt(0))
+    .sub(crossed.gt(0).and(excess.lt(0)));
+  return crossed.add(correction.to("i32").to("i64")).div(unit.size);
+}
+
+function between(name: string, aliases: readonly string[], measure: typeof boundariesBetween): ScalarFunction {
+  return {
+    name,
+    aliases,
+    anyCase: true,
+    arity: [3, 4],
+    bind: (args) => {
+      checkTypes(name, args, isString, isTemporal, isTemporal, isString);
+      timeZoneOf(name, args, 3);
+      const unit = unitArgument(name, args);
+      return {
+        type: INT64,
+        emit: ({ routine }, [, start, end]) => measure(new Moment(routine, start!), new Moment(routine, end!), unit),
+      };
+    },
+  };
+}
+
+export const DATE_ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [
+  ...UNITS.flatMap((unit) => [shifting("add", unit), shifting("subtract", unit), interval(unit)]),
+  between("dateDiff", ["date_diff", "timestampDiff", "timestamp_diff"], boundariesBetween),
+  between("age", [], wholeUnitsBetween),
+];

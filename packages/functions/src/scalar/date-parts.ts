@@ -1,0 +1,123 @@
+import type { DataType } from "@millrace/chunk";
+import { dataType, isInteger, isTemporal, type PlainKind } from "@millrace/chunk/internal";
+import type { Term } from "@millrace/kernels";
+import { call } from "../expression/call.js";
+import { checkTypes } from "../signature.js";
+import type { ScalarFunction } from "./definition.js";
+import { clamp } from "./terms.js";
+import { isString } from "./text/views.js";
+import { MONDAY, Moment, SUNDAY } from "./time/moment.js";
+import { hasTimeOfDay, timeZoneOf } from "./time/types.js";
+import { modeArgument, weekOf, withoutWeekZero } from "./time/weeks.js";
+
+type Names = readonly [name: string, ...aliases: string[]];
+
+function part(
+  [name, ...aliases]: Names,
+  kind: PlainKind,
+  read: (moment: Moment) => Term,
+  accepts: (type: DataType) => boolean = isTemporal,
+): ScalarFunction {
+  return {
+    name,
+    aliases,
+    arity: [1, 2],
+    bind: (args) => {
+      checkTypes(name, args, accepts, isString);
+      timeZoneOf(name, args, 1);
+      return { type: dataType(kind), emit: ({ routine }, [cell]) => read(new Moment(routine, cell!)) };
+    },
+  };
+}
+
+/** A part that depends on how weeks are counted, which the second argument chooses. */
+function weekPart(
+  [name, ...aliases]: Names,
+  kind: PlainKind,
+  read: (moment: Moment, mode: number) => Term,
+): ScalarFunction {
+  return {
+    name,
+    aliases,
+    arity: [1, 3],
+    bind: (args) => {
+      if (isString(args[0]!.type)) return call(name, args.with(0, call("toDate32", [args[0]!])));
+      checkTypes(name, args, isTemporal, isInteger, isString);
+      timeZoneOf(name, args, 2);
+      const mode = modeArgument(name, args);
+      return { type: dataType(kind), emit: ({ routine }, [cell]) => read(new Moment(routine, cell!), mode) };
+    },
+  };
+}
+
+/** Modes 0 and 1 start from Monday and the others from Sunday. Modes 0 and 3 count from 1. */
+function dayOfWeek(moment: Moment, mode: number): Term {
+  return moment.weekday(mode & 2 ? SUNDAY : MONDAY).add(mode % 4 === 0 || mode % 4 === 3 ? 1 : 0);
+}
+
+function dateAndTimeDigits(moment: Moment): Term {
+  const second = moment.secondOfDay();
+  const time = second.div(3600).mul(10_000).add(second.div(60).rem(60).mul(100)).add(second.rem(60));
+  return moment.dateDigits().to("u64").mul(1_000_000).add(time.to("u64"));
+}
+
+function yearAndWeek(moment: Moment, mode: number): Term {
+  const { year, week } = weekOf(moment, mode);
+  return year.mul(100).add(week);
+}
+
+const ISO_MODE = 3;
+
+const toUnixTimestamp: ScalarFunction = {
+  name: "toUnixTimestamp",
+  arity: [1, 2],
+  bind: (args) => {
+    const { type } = args[0]!;
+    timeZoneOf("toUnixTimestamp", args, 1);
+    if (isString(type)) return call("toUnixTimestamp", [call("toDateTime", args)]);
+    if (!isTemporal(type)) return call("toUInt32", [args[0]!]);
+    const canFail = type.kind === "DateTime64";
+    return {
+      type: dataType("UInt32"),
+      canFail,
+      emit: (row, [cell]) => {
+        const seconds = new Moment(row.routine, cell!).seconds();
+        const message = "A time before 1970 or after 2106 has no 32-bit Unix timestamp";
+        if (canFail) row.failIf(seconds.shr(32).ne(0), { code: "DECIMAL_OVERFLOW", message });
+        return seconds.to("u32");
+      },
+    };
+  },
+};
+
+function isDateTime64(type: DataType): boolean {
+  return type.kind === "DateTime64";
+}
+
+export const DATE_PART_FUNCTIONS: readonly ScalarFunction[] = [
+  part(["toYear", "YEAR"], "UInt16", (moment) => moment.year()),
+  part(["toQuarter", "QUARTER"], "UInt8", (moment) => moment.months().rem(12).div(3).add(1)),
+  part(["toMonth", "MONTH"], "UInt8", (moment) => moment.months().rem(12).add(1)),
+  part(["toDayOfMonth", "DAY", "DAYOFMONTH"], "UInt8", (moment) => moment.dateDigits().rem(100)),
+  part(["toDayOfYear", "DAYOFYEAR"], "UInt16", (moment) => moment.dayOfYear().add(1).wrap("u16")),
+  part(["toHour", "HOUR"], "UInt8", (moment) => moment.secondOfDay().div(3600), hasTimeOfDay),
+  part(["toMinute", "MINUTE"], "UInt8", (moment) => moment.secondOfDay().div(60).rem(60), hasTimeOfDay),
+  part(["toSecond", "SECOND"], "UInt8", (moment) => moment.secondOfDay().rem(60), hasTimeOfDay),
+  part(["toMillisecond", "MILLISECOND"], "UInt16", (moment) => moment.fraction(3), hasTimeOfDay),
+  part(["toYYYYMM"], "UInt32", (moment) => moment.dateDigits().div(100)),
+  part(["toYYYYMMDD"], "UInt32", (moment) => moment.dateDigits()),
+  part(["toYYYYMMDDhhmmss"], "UInt64", dateAndTimeDigits),
+  part(["toRelativeMonthNum"], "UInt32", (moment) => moment.months().add(1)),
+  part(["toRelativeDayNum"], "UInt32", (moment) => clamp(moment.routine, moment.days(), 0, 0xffff)),
+  part(["toISOYear"], "UInt16", (moment) => weekOf(moment, ISO_MODE).year),
+  part(["toISOWeek"], "UInt8", (moment) => weekOf(moment, ISO_MODE).week),
+
+  weekPart(["toDayOfWeek", "DAYOFWEEK"], "UInt8", dayOfWeek),
+  weekPart(["toWeek", "week"], "UInt8", (moment, mode) => weekOf(moment, mode).week),
+  weekPart(["toYearWeek", "yearweek"], "UInt32", (moment, mode) => yearAndWeek(moment, withoutWeekZero(mode))),
+
+  toUnixTimestamp,
+  part(["toUnixTimestamp64Milli"], "Int64", (moment) => moment.ticks(3), isDateTime64),
+  part(["toUnixTimestamp64Micro"], "Int64", (moment) => moment.ticks(6), isDateTime64),
+  part(["toUnixTimestamp64Nano"], "Int64", (moment) => moment.ticks(9), isDateTime64),
+];

@@ -1,0 +1,35 @@
+import type { DataType } from "@millrace/chunk";
+import { checkTimeZone, fromByteString } from "@millrace/chunk/internal";
+import type { Expr } from "../../expression/expr.js";
+import { constantValue, illegalTypes } from "../../signature.js";
+
+export function hasTimeOfDay(type: DataType): boolean {
+  return type.kind === "DateTime" || type.kind === "DateTime64";
+}
+
+/** Whether the type reaches before 1970. */
+export function isExtended(type: DataType): boolean {
+  return type.kind === "Date32" || type.kind === "DateTime64";
+}
+
+export function scaleOf(type: DataType): number {
+  return type.kind === "DateTime64" ? type.scale : 0;
+}
+
+export function dateTime(timeZone: string | undefined): DataType {
+  return { kind: "DateTime", nullable: false, ...(timeZone && { timeZone }) };
+}
+
+export function dateTime64(scale: number, timeZone: string | undefined): DataType {
+  return { kind: "DateTime64", nullable: false, scale, ...(timeZone && { timeZone }) };
+}
+
+/** The zone that the optional argument at `position` names, or else that of the first argument to have one. */
+export function timeZoneOf(name: string, args: readonly Expr[], position: number): string | undefined {
+  if (position < args.length) {
+    if (args[position]!.type.kind !== "String") throw illegalTypes(name, args);
+    const zone = fromByteString(String(constantValue(name, args, position) ?? ""));
+    if (zone) return checkTimeZone(zone);
+  }
+  return args.map(({ type }) => ("timeZone" in type ? type.timeZone : undefined)).find(Boolean);
+}
