@@ -1,6 +1,7 @@
 import { MillraceError } from "@millrace/chunk";
 import { Account, type Heap, type Scalar } from "@millrace/chunk/internal";
 import { evaluateConstant } from "../compiler/program.js";
+import { intervalOf } from "../scalar/time/units.js";
 import { bindingOf, isVolatile } from "./call.js";
 import { constant, type Expr } from "./expr.js";
 
@@ -23,11 +24,16 @@ export function fold(expr: Expr, heap: Heap): Expr {
   if (expr.kind !== "call") return expr;
   const binding = bindingOf(expr);
   if ("replacement" in binding && binding.replacement.kind === "constant") return binding.replacement;
-  if (isVolatile(expr) || expr.args.some(({ kind }) => kind !== "constant")) return expr;
+  if (isVolatile(expr) || !expr.args.every(isKnown)) return expr;
   try {
     return constant(evaluate(expr, heap), expr.type);
   } catch (error) {
     if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return expr;
     throw error;
   }
+}
+
+/** An interval stays a call even when its count is a constant, since no type can hold it. */
+function isKnown(arg: Expr): boolean {
+  return (intervalOf(arg)?.count ?? arg).kind === "constant";
 }

@@ -5,6 +5,7 @@ import { registerOf } from "../compiler/cell.js";
 import { call } from "../expression/call.js";
 import { checkTypes } from "../signature.js";
 import { integerType } from "../types/numbers.js";
+import { bindTemporalArithmetic } from "./date-arithmetic.js";
 import type { ScalarFunction } from "./definition.js";
 import { isFiniteTerm, magnitude, negated, wrapTo } from "./terms.js";
 
@@ -21,6 +22,8 @@ function operator(name: string, operation: "add" | "sub" | "mul" | "div"): Scala
     name,
     arity: 2,
     bind: (args) => {
+      const temporal = name === "plus" || name === "minus" ? bindTemporalArithmetic(name, args) : undefined;
+      if (temporal) return temporal;
       checkTypes(name, args, isNumber);
       const type = operation === "div" ? FLOAT64 : widenedType(args[0]!.type, args[1]!.type, operation === "sub");
       const register = registerOf(type);
