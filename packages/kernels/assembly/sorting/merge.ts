@@ -1,13 +1,24 @@
 // A tree of losers with offset-value coding. Each row in the tree is coded against the row that beat it: where the
 // two first differ, and its digit there. Rows that meet were beaten by the same row, so the one that agrees with it
 // for longer, or else has the smaller digit, wins without a look at the columns, however long their common prefix is.
-import { NODE_BYTES, PICK_BYTES, PICK_ROW, PICK_RUN, RUN_CURSOR, RUN_ROWS } from "../../src/sorting/layout";
-import { digitAt, END, firstMismatch, keyIndexOf, startOfKey } from "./digits";
+import {
+  KEY_WIDTH,
+  NODE_BYTES,
+  ORDER_KEY_COUNT,
+  PICK_BYTES,
+  PICK_ROW,
+  PICK_RUN,
+  RUN_CURSOR,
+  RUN_ROWS,
+} from "../../src/sorting/layout";
+import { digitAt, END, firstMismatch, keyAt, keyIndexOf, startOfKey, valuesOf } from "./digits";
 
 // A node holds a digit and a tag. The tag is a rank, smaller for a later position, above the number of the run.
 const NODE_DIGIT = 0;
 const NODE_TAG = 8;
 const RUN_BITS: u64 = 24;
+
+const CACHE_LINE_BYTES: u32 = 64;
 
 // Rows of these ranks have no digit. Each takes a number of its own instead, so that no two of them tie.
 /** Fills the tree at first. It beats every row, so each run's entry pushes one out. */
@@ -44,6 +55,8 @@ export function mergeRuns(
   stopsAtFirstEnd: bool,
   tree: usize,
 ): u32 {
+  // The tree has no node 0. Storing the sum there keeps the compiler from dropping the loads.
+  store<u32>(tree, prefetchKeys(order, runs, count, limit / count));
   for (let node: u32 = 1; node < count; node++) {
     store<u64>(tree + node * NODE_BYTES, node, NODE_DIGIT);
     store<u64>(tree + node * NODE_BYTES, tagOf(PLACEHOLDER, 0), NODE_TAG);
@@ -68,8 +81,10 @@ export function mergeRuns(
       const isAtEnd = row == load<u32>(run, RUN_ROWS);
       if (++picked == limit || (isAtEnd && stopsAtFirstEnd)) break;
       rank = isAtEnd ? EXHAUSTED : mirror(firstMismatch(order, 0, run, row - 1, run, row));
+      // A row that equals the winner would win too.
+      if (rank == DUPLICATE) continue;
     }
-    let digit = rank == DUPLICATE || rank == EXHAUSTED ? <u64>number : digitAt(order, mirror(rank), run, row);
+    let digit = rank == EXHAUSTED ? <u64>number : digitAt(order, mirror(rank), run, row);
     tag = tagOf(rank, number);
 
     for (let index = (count + number) >> 1; index > 0; index >>= 1) {
@@ -91,6 +106,25 @@ export function mergeRuns(
     }
   }
   return picked;
+}
+
+/**
+ * Reads the keys of each run's next rows. The hardware cannot follow hundreds of runs, and the merge would wait for
+ * each cache miss in turn, while here they overlap.
+ */
+function prefetchKeys(order: usize, runs: usize, count: u32, share: u32): u32 {
+  let sum: u32 = 0;
+  for (let index: u32 = 0; index < load<u32>(order, ORDER_KEY_COUNT); index++) {
+    const key = keyAt(order, index);
+    const width = <u32>load<u8>(key, KEY_WIDTH);
+    for (let number: u32 = 0; number < count; number++) {
+      const run = load<u32>(runs + 4 * number);
+      const row = load<u32>(run, RUN_CURSOR);
+      const end = valuesOf(key, run) + width * min(row + share + share / 2, load<u32>(run, RUN_ROWS));
+      for (let line = valuesOf(key, run) + width * row; line < end; line += CACHE_LINE_BYTES) sum += load<u8>(line);
+    }
+  }
+  return sum;
 }
 
 /** Decides between equal codes from the columns. Leaves the loser in the node, coded anew, and returns the winner. */

@@ -24,6 +24,7 @@ export const KEY_COLUMN = 8;
 export const KEY_STORAGE = 12;
 export const KEY_IS_NULLABLE = 13;
 export const KEY_NULLS_FIRST = 14;
+export const KEY_WIDTH = 15;
 export const KEY_BYTES = 16;
 
 export const STORAGE_U8 = 0;

@@ -1,4 +1,11 @@
-import { type Account, type DataType, notImplemented, type Storage, storageOf } from "@millrace/chunk/internal";
+import {
+  type Account,
+  type DataType,
+  notImplemented,
+  type Storage,
+  storageOf,
+  widthOf,
+} from "@millrace/chunk/internal";
 import * as layout from "./layout.js";
 import { columnEntry } from "./run.js";
 
@@ -32,6 +39,7 @@ export function writeOrder(
     i64[(key + layout.KEY_INVERSION) >>> 3] = descending ? -1n : 0n;
     u32[(key + layout.KEY_COLUMN) >>> 2] = columnEntry(column);
     u8[key + layout.KEY_STORAGE] = STORAGE_CODES[storageOf(type)];
+    u8[key + layout.KEY_WIDTH] = widthOf(type);
     u8[key + layout.KEY_IS_NULLABLE] = Number(type.nullable);
     u8[key + layout.KEY_NULLS_FIRST] = Number(nullsFirst);
   }

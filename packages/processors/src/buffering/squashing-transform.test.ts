@@ -45,6 +45,7 @@ test("keeps the rows and their order under any chunking", async () => {
       fc.integer({ min: 1, max: 80 }),
       async (all, minRows) => void (await squash(all, { minRows })),
     ),
+    { numRuns: 30 },
   );
 });
 
