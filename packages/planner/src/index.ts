@@ -1,1 +1,15 @@
 export type { Catalog, ReadRequest, Table, TableArgument } from "./catalog.js";
+export type { PlanContext, PlanSettings } from "./context.js";
+export { type PlannedQuery, planStatement } from "./plan-statement.js";
+export type {
+  DescribeStatement,
+  ExplainStatement,
+  Outfile,
+  Query,
+  QueryStatement,
+  SetStatement,
+  Setting,
+  Span,
+  Statement,
+} from "./syntax/index.js";
+export { errorAt, parseScript, parseStatement } from "./syntax/index.js";

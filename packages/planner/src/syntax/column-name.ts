@@ -81,7 +81,7 @@ class Namer {
   }
 }
 
-function literalName(value: Literal["value"]): string {
+export function literalName(value: Literal["value"]): string {
   if (typeof value === "number") return floatName(value);
   if (typeof value !== "string") return value === null ? "NULL" : String(value);
   return `'${textOf(value).replace(/[\0\b\f\n\r\t\\']/g, (char) => `\\${ESCAPES[char] ?? char}`)}'`;

@@ -1,0 +1,72 @@
+import { MillraceError } from "@millrace/chunk";
+import { nearestName } from "@millrace/chunk/internal";
+import type { Expr, UserFunction } from "@millrace/functions";
+import type { PlanContext } from "../context.js";
+import { isTooBig, isTooDeep } from "../plan/expressions.js";
+import { errorAt, type Span } from "../syntax/index.js";
+import { MAX_DEPTH, MAX_ELEMENTS, tooBig, tooDeep } from "../syntax/limits.js";
+import { ExprPool } from "./expr-pool.js";
+
+/** What all the queries of one statement share while it is bound. */
+export class Binder {
+  readonly pool: ExprPool;
+  private depth = 0;
+  private elements = 0;
+
+  constructor(readonly context: PlanContext) {
+    this.pool = new ExprPool(context.heap);
+  }
+
+  error(span: Span, code: string, message: string): MillraceError {
+    return errorAt(this.context.sql, span, code, message);
+  }
+
+  unsupported(span: Span, feature: string): MillraceError {
+    return this.error(span, "NOT_IMPLEMENTED", `${feature} is not supported`);
+  }
+
+  /** Gives a place in the query to an error from code that knows of none. */
+  locate(span: Span, thrown: unknown): unknown {
+    if (!(thrown instanceof MillraceError)) return thrown;
+    const [heading = "", ...rest] = thrown.message.split("\n");
+    const located = this.error(span, thrown.code, heading);
+    return new MillraceError(thrown.code, [located.message, ...rest].join("\n"), { cause: thrown.cause });
+  }
+
+  /** Runs code that knows nothing of the query's text. */
+  at<T>(span: Span, action: () => T): T {
+    try {
+      return action();
+    } catch (thrown) {
+      throw this.locate(span, thrown);
+    }
+  }
+
+  call(span: Span, callee: string | UserFunction, args: readonly Expr[]): Expr {
+    const expr = this.at(span, () => this.pool.call(callee, args));
+    if (isTooDeep(expr)) throw tooDeep(this.context.sql, span);
+    if (isTooBig(expr)) throw tooBig(this.context.sql, span);
+    return expr;
+  }
+
+  /** The parser bounds the text. This bounds what aliases and asterisks expand it to. */
+  descend(span: Span): void {
+    if (++this.depth > MAX_DEPTH) throw tooDeep(this.context.sql, span);
+    this.count(span, 1);
+  }
+
+  ascend(): void {
+    this.depth--;
+  }
+
+  count(span: Span, elements: number): void {
+    this.elements += elements;
+    if (this.elements > MAX_ELEMENTS) throw tooBig(this.context.sql, span);
+  }
+}
+
+/** The end of a message about an unknown name. */
+export function suggestion(name: string, known: Iterable<string>): string {
+  const nearest = nearestName(name, known);
+  return nearest === undefined || nearest === name ? "" : `. Did you mean ${nearest}?`;
+}

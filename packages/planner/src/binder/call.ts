@@ -1,0 +1,91 @@
+import { aggregate, aggregateNames, type Expr, isAggregateName, scalarIndex } from "@millrace/functions";
+import type { UserAggregate } from "@millrace/functions";
+import type { Call, Expression } from "../syntax/index.js";
+import { expandAsterisk } from "./asterisk.js";
+import { type Binder, suggestion } from "./binder.js";
+import { bindExpression, bindPlaced } from "./expression.js";
+import { bindIn, isInOperator } from "./in.js";
+import type { Placed, Scope } from "./scope.js";
+
+/** Functions that stand for a whole feature of ClickHouse's SQL. */
+const FEATURES = new Map([
+  ["array", "The Array type"],
+  ["tuple", "The Tuple type"],
+  ["map", "The Map type"],
+  ["arrayJoin", "arrayJoin"],
+  ["grouping", "GROUPING"],
+]);
+
+export function bindCall(scope: Scope, call: Call): Expr {
+  const { binder } = scope;
+  const { name, span } = call;
+  const { userFunctions, userAggregates } = binder.context;
+  if (call.over !== undefined) throw binder.unsupported(span, "A window function (OVER)");
+  if (call.nulls) throw binder.unsupported(span, `${call.nulls.toUpperCase()} NULLS`);
+
+  const user = userFunctions.get(name);
+  if (!user && (userAggregates.has(name) || isAggregateName(name))) {
+    return bindAggregate(scope, call, userAggregates.get(name) ?? name);
+  }
+  if (isInOperator(name)) {
+    refuseAggregateSyntax(binder, call);
+    return bindIn(scope, call);
+  }
+  // The arguments come first: a lambda among them says more about what is missing than the function's name does.
+  const args = bindArguments(scope, call.args).map(({ expr }) => expr);
+  if (!user && !scalarIndex().find(name)) throw unknownFunction(binder, call);
+  refuseAggregateSyntax(binder, call);
+  return binder.call(span, user ?? name, args);
+}
+
+function bindArguments(scope: Scope, args: readonly Expression[]): Placed[] {
+  const bound: Placed[] = [];
+  for (const arg of args) {
+    if (arg.kind === "asterisk") for (const item of expandAsterisk(scope, arg)) bound.push(item);
+    else bound.push({ expr: bindExpression(scope, arg), span: arg.span });
+  }
+  return bound;
+}
+
+function bindAggregate(scope: Scope, call: Call, callee: string | UserAggregate): Expr {
+  const { binder } = scope;
+  const { name, span, distinct: isDistinct } = call;
+  if (call.parameters) {
+    throw binder.error(span, "AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS", `Function ${name} takes no parameters`);
+  }
+  const mentionsBefore = scope.mentions.length;
+  const operands = bindArguments(scope, countsRows(call) ? call.args.slice(1) : call.args);
+  const filter = call.filter && bindPlaced(scope, call.filter);
+  scope.mentions.length = mentionsBefore;
+  for (const operand of filter ? [...operands, filter] : operands) scope.forbidAggregates(operand, "inside another");
+
+  const args = operands.map(({ expr }) => expr);
+  const bound = binder.at(span, () => aggregate(callee, args, { isDistinct, filter: filter?.expr }));
+  const { pool } = binder;
+  const identity = [pool.keyOf(args), filter && pool.keyOf([filter.expr]), bound.args.length, bound.isDistinct];
+  return scope.resultOf(JSON.stringify([bound.name, !bound.user, identity]), { call: bound, span });
+}
+
+/** In `count(*)` the asterisk stands for no column. */
+function countsRows({ name, distinct, args: [first] }: Call): boolean {
+  if (distinct || first?.kind !== "asterisk" || !/^count(if)?$/i.test(name)) return false;
+  return first.qualifier.length === 0 && !first.columns && first.transformers.length === 0;
+}
+
+function refuseAggregateSyntax(binder: Binder, { name, parameters, distinct, filter, span }: Call): void {
+  if (parameters) throw binder.error(span, "FUNCTION_CANNOT_HAVE_PARAMETERS", `Function ${name} takes no parameters`);
+  if (!distinct && !filter) return;
+  const message = `${distinct ? "DISTINCT" : "FILTER"} needs an aggregate function, and ${name} is not one`;
+  throw binder.error(span, "UNKNOWN_FUNCTION", message);
+}
+
+function unknownFunction(binder: Binder, { name, parameters, span }: Call): Error {
+  const { sql, userFunctions, userAggregates } = binder.context;
+  const feature = FEATURES.get(name);
+  if (feature) return binder.unsupported(span, feature);
+  if (parameters) return binder.unsupported(span, `The parametric function ${name}`);
+  // A name that is not in the text came from an operator, so it is no misspelling.
+  if (!sql.slice(span.start, span.end).includes(name)) return binder.unsupported(span, `The function ${name}`);
+  const known = [...scalarIndex().names, ...aggregateNames(), ...userFunctions.keys(), ...userAggregates.keys()];
+  return binder.error(span, "UNKNOWN_FUNCTION", `Unknown function ${name}${suggestion(name, known)}`);
+}

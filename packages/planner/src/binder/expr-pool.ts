@@ -1,0 +1,47 @@
+import { type DataType, typeName } from "@millrace/chunk";
+import type { Heap } from "@millrace/chunk/internal";
+import { type ConstantExpr, call, column, type Expr, fold, scalarIndex, type UserFunction } from "@millrace/functions";
+
+/**
+ * Makes expressions so that equal ones are the same object. That is how a select item is matched with a GROUP BY key,
+ * and why `now()` has one value throughout a statement.
+ */
+export class ExprPool {
+  private readonly byKey = new Map<string, Expr>();
+  private readonly ids = new Map<Expr, number>();
+
+  constructor(private readonly heap: Heap) {}
+
+  column(index: number, type: DataType): Expr {
+    return this.intern(`#${index} ${typeName(type)}`, () => column(index, type));
+  }
+
+  constant(expr: ConstantExpr): Expr {
+    const { type, value } = expr;
+    const text = typeof value === "string" ? `'${value}` : Object.is(value, -0) ? "-0" : value;
+    return this.intern(`=${typeName(type)} ${text}`, () => expr);
+  }
+
+  /** The arguments must come from this pool. A call whose value is known gives that value. */
+  call(callee: string | UserFunction, args: readonly Expr[]): Expr {
+    const name = typeof callee === "string" ? (scalarIndex().find(callee)?.name ?? callee) : `user ${callee.name}`;
+    return this.intern(`(${this.keyOf(args)}) ${name}`, () => {
+      const folded = fold(call(callee, args), this.heap);
+      return folded.kind === "constant" ? this.constant(folded) : folded;
+    });
+  }
+
+  /** Text that is the same for two lists only if they hold the same expressions. */
+  keyOf(exprs: readonly Expr[]): string {
+    return exprs.map((expr) => this.ids.get(expr)).join();
+  }
+
+  private intern(key: string, make: () => Expr): Expr {
+    const known = this.byKey.get(key);
+    if (known) return known;
+    const expr = make();
+    this.byKey.set(key, expr);
+    if (!this.ids.has(expr)) this.ids.set(expr, this.ids.size);
+    return expr;
+  }
+}

@@ -1,0 +1,82 @@
+import { type Expr, literalOf, NULL } from "@millrace/functions";
+import type { Call, Expression } from "../syntax/index.js";
+import { bindExpression } from "./expression.js";
+import type { Scope } from "./scope.js";
+
+/** On one machine GLOBAL changes nothing. */
+const OPERATORS = new Map([
+  ["in", "in"],
+  ["notIn", "notIn"],
+  ["globalIn", "in"],
+  ["globalNotIn", "notIn"],
+]);
+
+/** Tuples are compared one by one, where plain values are looked up. */
+const MAX_TUPLES = 1000;
+
+export function isInOperator(name: string): boolean {
+  return OPERATORS.has(name);
+}
+
+/** `x IN (a, b)` becomes `in(x, a, b)`. */
+export function bindIn(scope: Scope, { name, args, span }: Call): Expr {
+  const { binder } = scope;
+  const [left, right] = args;
+  if (!left || !right || args.length > 2) {
+    const message = `Function ${name} takes 2 arguments, not ${args.length}`;
+    throw binder.error(span, "NUMBER_OF_ARGUMENTS_DOESNT_MATCH", message);
+  }
+  if (right.kind === "subquery") throw binder.unsupported(right.span, "IN with a subquery");
+  if (right.kind === "identifier" && !scope.lookUp(right.parts)) throw binder.unsupported(right.span, "IN with a table");
+
+  const operator = OPERATORS.get(name)!;
+  const items = elementsOf(scope, right, "tuple") ?? elementsOf(scope, right, "array") ?? [right];
+  const tuple = elementsOf(scope, left, "tuple");
+  if (tuple && tuple.length > 0) {
+    const isOneTuple = elementsOf(scope, right, "tuple") && items[0] && !elementsOf(scope, items[0], "tuple");
+    const isFound = matchTuples(scope, left, tuple, isOneTuple ? [right] : items);
+    return operator === "in" ? isFound : binder.call(span, "not", [isFound]);
+  }
+  const needle = bindExpression(scope, left);
+  // NULL matches nothing, so it serves as the empty list.
+  const values = items.length > 0 ? items.map((item) => bindExpression(scope, item)) : [binder.pool.constant(NULL)];
+  return binder.call(span, operator, [needle, ...values]);
+}
+
+/** The parts of a tuple or an array that is written out, here or under an alias. */
+function elementsOf(scope: Scope, expression: Expression, maker: "tuple" | "array"): readonly Expression[] | undefined {
+  const meaning = expression.kind === "identifier" ? scope.lookUp(expression.parts) : undefined;
+  const definitions = meaning && "alias" in meaning ? scope.definitionsOf(meaning.alias) : [expression];
+  const written = definitions.length === 1 ? definitions[0] : undefined;
+  if (written?.kind !== "call" || written.name !== maker) return undefined;
+  const { parameters, distinct, filter, nulls, over } = written;
+  return parameters || distinct || filter || nulls || over !== undefined ? undefined : written.args;
+}
+
+/** Whether all the parts of some item match. A tuple with a NULL in it matches none. */
+function matchTuples(
+  scope: Scope,
+  { span }: Expression,
+  tuple: readonly Expression[],
+  items: readonly Expression[],
+): Expr {
+  const { binder } = scope;
+  if (items.length > MAX_TUPLES) throw binder.unsupported(span, `IN with more than ${MAX_TUPLES} tuples`);
+  const [no, yes] = [binder.pool.constant(literalOf(0n)), binder.pool.constant(literalOf(1n))];
+  const connect = (name: string, operands: readonly Expr[], neutral: Expr): Expr =>
+    operands.length > 1 ? binder.call(span, name, operands) : (operands[0] ?? neutral);
+
+  const needles = tuple.map((part) => bindExpression(scope, part));
+  const matches = items.map((item) => {
+    const parts = elementsOf(scope, item, "tuple");
+    if (parts?.length !== needles.length) {
+      throw binder.error(item.span, "INCORRECT_ELEMENT_OF_SET", `Expected a tuple of ${needles.length} values`);
+    }
+    const partMatches = parts.map((part, position) => {
+      const match = binder.call(part.span, "in", [needles[position]!, bindExpression(scope, part)]);
+      return match.type.nullable ? binder.call(part.span, "ifNull", [match, no]) : match;
+    });
+    return connect("and", partMatches, yes);
+  });
+  return connect("or", matches, no);
+}

@@ -1,0 +1,47 @@
+// A parameter becomes a constant or a name in the tree. Its value is never read as SQL.
+import { type DataType, MillraceError, parseType } from "@millrace/chunk";
+import { type Heap, type Scalar, scalarConverter, withNullable } from "@millrace/chunk/internal";
+import { type ConstantExpr, cast, constant, evaluate, textConstant } from "@millrace/functions";
+import type { Identifier, Parameter } from "../syntax/index.js";
+import type { Binder } from "./binder.js";
+
+const NULL_TEXT = "\\N";
+
+export function isIdentifierParameter({ type }: Parameter): boolean {
+  return type === "Identifier";
+}
+
+export function identifierOf(binder: Binder, parameter: Parameter): Identifier {
+  const name = givenValue(binder, parameter);
+  if (typeof name !== "string" || name === "") throw badValue(binder, parameter);
+  return { kind: "identifier", parts: [name], span: parameter.span };
+}
+
+export function parameterValue(binder: Binder, parameter: Parameter): ConstantExpr {
+  const given = givenValue(binder, parameter);
+  const type = binder.at(parameter.span, () => parseType(parameter.type));
+  const value = typeof given === "string" ? parse(given, type, binder.context.heap) : scalarConverter(type)(given);
+  if (value === undefined) throw badValue(binder, parameter);
+  return constant(value, type);
+}
+
+function givenValue(binder: Binder, { name, span }: Parameter): unknown {
+  const { params } = binder.context;
+  if (Object.hasOwn(params, name) && params[name] !== undefined) return params[name];
+  throw binder.error(span, "UNKNOWN_QUERY_PARAMETER", `The parameter ${name} has no value`);
+}
+
+function parse(text: string, type: DataType, heap: Heap): Scalar | undefined {
+  if (type.nullable && type.kind !== "String" && text === NULL_TEXT) return null;
+  try {
+    // A cast to a Nullable type would turn a mistake into NULL.
+    return evaluate(cast(textConstant(text), withNullable(type, false)), heap);
+  } catch (error) {
+    if (error instanceof MillraceError && error.code.startsWith("CANNOT_")) return undefined;
+    throw error;
+  }
+}
+
+function badValue(binder: Binder, { name, type, span }: Parameter): Error {
+  return binder.error(span, "BAD_QUERY_PARAMETER", `The value of the parameter ${name} is not a valid ${type}`);
+}

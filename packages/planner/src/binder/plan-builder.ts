@@ -1,0 +1,118 @@
+import { column, type Expr, isVolatile } from "@millrace/functions";
+import type { NamedExpr } from "@millrace/processors";
+import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import {
+  aggregatingStep,
+  expressionStep,
+  filterStep,
+  limitStep,
+  positionsOf,
+  type Step,
+  sortingStep,
+} from "../plan/step.js";
+import type { ExprPool } from "./expr-pool.js";
+import type { Grouping } from "./grouping.js";
+import type { BoundLimit, OrderKey } from "./ordering.js";
+
+/**
+ * Stacks up the steps of one SELECT. It takes expressions as their scope bound them, and knows which of those the plan
+ * so far has as columns, so that a later step reads what an earlier one computed.
+ */
+export class PlanBuilder {
+  private positions = new Map<Expr, number>();
+
+  constructor(
+    pool: ExprPool,
+    private plan: Step,
+  ) {
+    this.setColumns(plan.header.map(({ type }, position) => pool.column(position, type)));
+  }
+
+  /** Leaves the plan with these columns and no others. */
+  compute(description: string, exprs: readonly Expr[]): void {
+    const distinct = [...new Set(exprs)];
+    this.plan = expressionStep(this.plan, description, this.named(distinct));
+    this.setColumns(distinct);
+  }
+
+  /**
+   * A volatile call that the condition shares with `later` expressions gets a column, so that both see one value. The
+   * terms of an AND that come before it are applied first, since they may be there to guard it.
+   */
+  filter(description: string, condition: Expr, later: readonly Expr[]): void {
+    const wantedLater = new Set(this.volatileCallsIn(later));
+    const shared = this.volatileCallsIn([condition]).filter((call) => wantedLater.has(call));
+    if (shared.length > 0 && condition.kind === "call" && condition.name === "and") {
+      const terms = condition.args;
+      for (const [index, term] of terms.entries()) this.filter(description, term, [...terms.slice(index + 1), ...later]);
+      return;
+    }
+    if (shared.length > 0) this.compute(`Before ${description}`, [...this.positions.keys(), ...shared]);
+    this.plan = filterStep(this.plan, description, this.overColumns()(condition), positionsOf(this.plan.header));
+  }
+
+  aggregate({ keys, aggregates }: Grouping): void {
+    const calls = [...aggregates.values()];
+    const operands = calls.flatMap(operandsOf).filter(({ kind }) => kind !== "constant");
+    this.compute("Before GROUP BY", [...keys, ...operands]);
+
+    const rewrite = this.overColumns();
+    const keyColumns = keys.map((key) => this.columnOf(key));
+    const namedCalls = calls.map((call) => ({ name: call.name, call: rewriteOperands(call, rewrite) }));
+    this.plan = aggregatingStep(this.plan, keyColumns, namedCalls);
+    this.setColumns([...keys, ...aggregates.keys()]);
+  }
+
+  /** The keys must have been computed. */
+  sort(description: string, keys: readonly OrderKey[]): void {
+    const columns = keys.map(({ expr, descending, nullsFirst }) => {
+      return { column: this.positions.get(expr)!, descending, nullsFirst };
+    });
+    this.plan = sortingStep(this.plan, description, columns);
+  }
+
+  limit({ limit, offset, withTies }: BoundLimit, order: readonly OrderKey[]): void {
+    const tiesKeys = withTies ? order.map(({ expr }) => this.positions.get(expr)!) : undefined;
+    this.plan = limitStep(this.plan, { limit, offset, tiesKeys });
+  }
+
+  finish(description: string, items: readonly NamedExpr[]): Step {
+    const rewrite = this.overColumns();
+    const columns = items.map(({ name, expr }) => ({ name, expr: rewrite(expr) }));
+    return expressionStep(this.plan, description, columns);
+  }
+
+  private setColumns(exprs: readonly Expr[]): void {
+    this.positions = new Map(exprs.map((expr, position) => [expr, position]));
+  }
+
+  private columnOf(expr: Expr): NamedExpr {
+    const position = this.positions.get(expr)!;
+    return { name: this.plan.header[position]!.name, expr: column(position, expr.type) };
+  }
+
+  /** Rewrites expressions to read the plan's columns. Constants stay as they are. */
+  private overColumns(): Rewrite {
+    return rewriter((expr) => (this.positions.has(expr) ? this.columnOf(expr).expr : undefined));
+  }
+
+  private named(exprs: readonly Expr[]): NamedExpr[] {
+    const rewrite = this.overColumns();
+    return exprs.map(rewrite).map((expr) => {
+      if (expr.kind === "column") return { name: this.plan.header[expr.index]!.name, expr };
+      return { name: expr.kind === "call" ? expr.name : "constant", expr };
+    });
+  }
+
+  /** Those that are not columns yet. */
+  private volatileCallsIn(exprs: readonly Expr[]): Expr[] {
+    const calls: Expr[] = [];
+    const parts = new Set(exprs);
+    for (const part of parts) {
+      if (part.kind !== "call" || this.positions.has(part)) continue;
+      if (isVolatile(part)) calls.push(part);
+      for (const arg of part.args) parts.add(arg);
+    }
+    return calls;
+  }
+}

@@ -1,0 +1,93 @@
+import { typeName } from "@millrace/chunk";
+import { isCondition } from "@millrace/functions";
+import { operandsOf } from "../plan/expressions.js";
+import type { Step } from "../plan/step.js";
+import type { Expression, Query, Select } from "../syntax/index.js";
+import type { Item } from "./asterisk.js";
+import type { Binder } from "./binder.js";
+import { aliasesOf, type Environment, environmentWithin, OUTERMOST } from "./declarations.js";
+import { bindPlaced } from "./expression.js";
+import { bindGrouping, type Grouping } from "./grouping.js";
+import { type BoundLimit, bindLimit, bindOrderBy, type OrderKey } from "./ordering.js";
+import { PlanBuilder } from "./plan-builder.js";
+import { type Placed, Scope } from "./scope.js";
+import { bindSelectList } from "./select-list.js";
+import { bindFrom } from "./table.js";
+
+/** As deep as the parser lets subqueries go. Common tables nest without any nesting in the text. */
+const MAX_QUERY_DEPTH = 200;
+
+interface Clauses {
+  readonly prewhere: Placed | undefined;
+  readonly where: Placed | undefined;
+  readonly grouping: Grouping | undefined;
+  readonly having: Placed | undefined;
+  readonly items: readonly Item[];
+  readonly order: readonly OrderKey[];
+  readonly limit: BoundLimit | undefined;
+}
+
+/** Settles what a query means, as a plan that no rule has touched. */
+export async function bindQuery(binder: Binder, query: Query, outer: Environment = OUTERMOST): Promise<Step> {
+  if (query.kind === "setOperation") throw binder.unsupported(query.span, query.operator.toUpperCase());
+  if (outer.depth > MAX_QUERY_DEPTH) {
+    throw binder.error(query.span, "TOO_DEEP_SUBQUERIES", `Queries are nested more than ${MAX_QUERY_DEPTH} deep`);
+  }
+  refuseUnsupportedClauses(binder, query, outer);
+
+  const environment = environmentWithin(binder, query, outer);
+  const aliases = aliasesOf(query);
+  const relation = await bindFrom(binder, query, environment, aliases);
+  const clauses = bindClauses(new Scope(binder, environment, aliases, relation), query);
+  return arrange(new PlanBuilder(binder.pool, relation.plan), clauses);
+}
+
+function refuseUnsupportedClauses(binder: Binder, select: Select, outer: Environment): void {
+  const clauses = {
+    "WITH RECURSIVE": select.recursive && select,
+    "SELECT DISTINCT": select.distinct && select,
+    "WITH TOTALS": select.withTotals && (select.groupBy ?? select),
+    WINDOW: select.windows[0],
+    QUALIFY: select.qualify,
+    "LIMIT BY (or DISTINCT ON)": select.limitBy,
+    "SETTINGS in a subquery": outer.depth > 0 && select.settings[0],
+  };
+  for (const [name, node] of Object.entries(clauses)) if (node) throw binder.unsupported(node.span, name);
+}
+
+function bindClauses(scope: Scope, select: Select): Clauses {
+  const items = bindSelectList(scope, select);
+  const prewhere = select.prewhere && bindCondition(scope, select.prewhere, "PREWHERE");
+  const where = select.where && bindCondition(scope, select.where, "WHERE");
+  const having = select.having && bindCondition(scope, select.having, "HAVING");
+  const order = select.orderBy ? bindOrderBy(scope, select.orderBy, items) : [];
+  const grouping = bindGrouping(scope, select.groupBy, items, [...items, ...(having ? [having] : []), ...order]);
+  const limit = select.limit && bindLimit(scope, select.limit, order.length > 0);
+  return { prewhere, where, grouping, having, items, order, limit };
+}
+
+function bindCondition(scope: Scope, expression: Expression, clause: "PREWHERE" | "WHERE" | "HAVING"): Placed {
+  const condition = bindPlaced(scope, expression);
+  if (clause !== "HAVING") scope.forbidAggregates(condition, `in ${clause}`);
+  const { type } = condition.expr;
+  if (isCondition(type)) return condition;
+  const message = `The condition of ${clause} must be a number, not ${typeName(type)}`;
+  throw scope.binder.error(condition.span, "ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER", message);
+}
+
+/** Puts the clauses in the order that SQL runs them. */
+function arrange(builder: PlanBuilder, { prewhere, where, grouping, having, items, order, limit }: Clauses): Step {
+  const results = [...items, ...order].map(({ expr }) => expr);
+  const afterWhere = grouping
+    ? [...grouping.keys, ...[...grouping.aggregates.values()].flatMap(operandsOf)]
+    : [...results, ...(having ? [having.expr] : [])];
+
+  if (prewhere) builder.filter("PREWHERE", prewhere.expr, where ? [where.expr, ...afterWhere] : afterWhere);
+  if (where) builder.filter("WHERE", where.expr, afterWhere);
+  if (grouping) builder.aggregate(grouping);
+  if (having) builder.filter("HAVING", having.expr, results);
+  builder.compute(order.length > 0 ? "(Before ORDER BY + Projection)" : "Projection", results);
+  if (order.length > 0) builder.sort("Sorting for ORDER BY", order);
+  if (limit) builder.limit(limit, order);
+  return builder.finish("Project names", items);
+}

@@ -1,0 +1,36 @@
+import type { Header } from "@millrace/chunk";
+import type { Step } from "../plan/step.js";
+
+/** A column of the FROM clause, as a query may name it. */
+export interface SourceColumn {
+  readonly name: string;
+  readonly position: number;
+  /** The names of its table, with dots between their parts: `t` and `db.t`, say. */
+  readonly qualifiers: readonly string[];
+}
+
+/** What a FROM clause gives: rows, and names for their columns. */
+export class Relation {
+  readonly columns: readonly SourceColumn[];
+  private readonly byName = new Map<string, SourceColumn>();
+
+  constructor(
+    readonly plan: Step,
+    readonly header: Header,
+    qualifiers: readonly string[],
+  ) {
+    this.columns = header.map(({ name }, position) => ({ name, position, qualifiers }));
+    for (const column of this.columns) if (!this.byName.has(column.name)) this.byName.set(column.name, column);
+  }
+
+  /** A column's own name may have dots in it, so each way to split the parts is tried. */
+  find(parts: readonly string[]): SourceColumn | undefined {
+    for (let split = 0; split < Math.min(parts.length, MAX_QUALIFIER_PARTS + 1); split++) {
+      const column = this.byName.get(parts.slice(split).join("."));
+      if (column && (split === 0 || column.qualifiers.includes(parts.slice(0, split).join(".")))) return column;
+    }
+    return undefined;
+  }
+}
+
+const MAX_QUALIFIER_PARTS = 2;

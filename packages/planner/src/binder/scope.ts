@@ -1,0 +1,125 @@
+import { type AggregateCall, type Expr, nodesOf } from "@millrace/functions";
+import type { Expression, Span } from "../syntax/index.js";
+import { type Binder, suggestion } from "./binder.js";
+import type { Aliases, Environment } from "./declarations.js";
+import type { Relation, SourceColumn } from "./relation.js";
+
+/** A bound expression and its place in the text. */
+export interface Placed {
+  readonly expr: Expr;
+  readonly span: Span;
+}
+
+export interface BoundAggregate {
+  readonly call: AggregateCall;
+  readonly span: Span;
+}
+
+/**
+ * What names mean in one SELECT. All its expressions are bound over one imagined row: the columns of FROM, and after
+ * them the result of each aggregate.
+ */
+export class Scope {
+  /** By the column that stands for the result. */
+  readonly aggregates = new Map<Expr, BoundAggregate>();
+  /** Where columns are named outside any aggregate, for errors to point at. */
+  readonly mentions: Placed[] = [];
+  private readonly resultsByKey = new Map<string, Expr>();
+  private readonly aliasValues = new Map<string, Expr>();
+  /** The aliases that are being bound, innermost last. */
+  private readonly openAliases: string[] = [];
+  private cyclesCut = 0;
+
+  constructor(
+    readonly binder: Binder,
+    readonly environment: Environment,
+    private readonly aliases: Aliases,
+    /** A table function's arguments have none. */
+    readonly relation?: Relation,
+  ) {}
+
+  /**
+   * The query's own aliases hide columns, and columns hide inherited aliases. An alias is not visible inside itself,
+   * which lets `x + 1 AS x` read the column.
+   */
+  lookUp(parts: readonly string[]): { readonly alias: string } | SourceColumn | undefined {
+    const column = this.relation?.find(parts);
+    const [name] = parts;
+    if (name === undefined || parts.length > 1) return column;
+    if (this.openAliases.includes(name)) {
+      if (name !== this.openAliases.at(-1)) this.cyclesCut++;
+      return column;
+    }
+    return this.aliases.has(name) || (!column && this.environment.aliases.has(name)) ? { alias: name } : column;
+  }
+
+  isOpen(alias: string): boolean {
+    return this.openAliases.includes(alias);
+  }
+
+  definitionsOf(alias: string): Expression[] {
+    return [...(this.aliases.get(alias) ?? this.environment.aliases.get(alias) ?? [])];
+  }
+
+  /** Binds what an alias stands for, once. */
+  aliasValue(alias: string, bind: (scope: Scope, definition: Expression) => Expr): Expr {
+    let value = this.aliasValues.get(alias);
+    if (value) return value;
+    const cyclesBefore = this.cyclesCut;
+    this.openAliases.push(alias);
+    for (const definition of this.definitionsOf(alias)) {
+      const expr = bind(this, definition);
+      value ??= expr;
+      if (expr === value) continue;
+      const message = `The alias ${alias} is given to two different expressions`;
+      throw this.binder.error(definition.span, "MULTIPLE_EXPRESSIONS_FOR_ALIAS", message);
+    }
+    this.openAliases.pop();
+    // What an alias in a cycle means depends on where the cycle was entered.
+    if (this.cyclesCut === cyclesBefore) this.aliasValues.set(alias, value!);
+    return value!;
+  }
+
+  read({ position }: SourceColumn, span: Span): Expr {
+    const expr = this.binder.pool.column(position, this.relation!.header[position]!.type);
+    this.mentions.push({ expr, span });
+    return expr;
+  }
+
+  unknownName(parts: readonly string[], span: Span): Error {
+    const name = parts.join(".");
+    const columns = this.relation?.columns ?? [];
+    const known =
+      parts.length > 1
+        ? columns.flatMap((column) => [column.name, ...column.qualifiers.map((table) => `${table}.${column.name}`)])
+        : [...columns.map((column) => column.name), ...this.aliases.keys(), ...this.environment.aliases.keys()];
+    const hint = this.isOpen(name) ? ": the alias of that name is defined by itself" : suggestion(name, known);
+    return this.binder.error(span, "UNKNOWN_IDENTIFIER", `Unknown column ${name}${hint}`);
+  }
+
+  /** The column that stands for an aggregate's result. Calls with one key share it. */
+  resultOf(key: string, aggregate: BoundAggregate): Expr {
+    const position = (this.relation?.header.length ?? 0) + this.aggregates.size;
+    const result = this.resultsByKey.get(key) ?? this.binder.pool.column(position, aggregate.call.type);
+    this.resultsByKey.set(key, result);
+    if (!this.aggregates.has(result)) this.aggregates.set(result, aggregate);
+    return result;
+  }
+
+  aggregateIn(expr: Expr): BoundAggregate | undefined {
+    if (this.aggregates.size === 0) return undefined;
+    for (const node of nodesOf([expr])) if (this.aggregates.has(node)) return this.aggregates.get(node);
+    return undefined;
+  }
+
+  forbidAggregates({ expr, span }: Placed, where: string): void {
+    const found = this.aggregateIn(expr);
+    if (!found) return;
+    const message = `The aggregate function ${found.call.name} cannot be used ${where}`;
+    throw this.binder.error(encloses(span, found.span) ? found.span : span, "ILLEGAL_AGGREGATION", message);
+  }
+}
+
+export function encloses(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -1,0 +1,40 @@
+import { isFloat } from "@millrace/chunk/internal";
+import { literalName } from "../syntax/column-name.js";
+import { bytesOf, columnNameOf, type Expression, type Parameter, type Select } from "../syntax/index.js";
+import { expandAsterisk, type Item, namesMatchedBy } from "./asterisk.js";
+import { bindPlaced } from "./expression.js";
+import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
+import type { Placed, Scope } from "./scope.js";
+
+export function bindSelectList(scope: Scope, select: Select): Item[] {
+  const items = select.items.flatMap((item) => {
+    if (item.kind === "asterisk") return expandAsterisk(scope, item);
+    return { ...bindPlaced(scope, item), name: columnNameOf(item, (part) => boundName(scope, part)) };
+  });
+  if (items.length > 0) return items;
+  throw scope.binder.error(select.items[0]!.span, "EMPTY_LIST_OF_COLUMNS_QUERIED", "No column is left to select");
+}
+
+/** A key of GROUP BY or ORDER BY, where a whole number is a position in the select list. -1 is the last. */
+export function bindKey(scope: Scope, key: Expression, items: readonly Item[]): Placed {
+  if (key.kind !== "literal" || typeof key.value !== "bigint") return bindPlaced(scope, key);
+  const item = key.value === 0n ? undefined : items.at(Number(key.value > 0n ? key.value - 1n : key.value));
+  if (item) return { expr: item.expr, span: key.span };
+  const message = `Position ${key.value} is outside the select list, which is from 1 to ${items.length}`;
+  throw scope.binder.error(key.span, "BAD_ARGUMENTS", message);
+}
+
+/** The name of a part of a select item, where that is not simply its text. */
+function boundName(scope: Scope, part: Expression): string | undefined {
+  if (part.kind === "asterisk") return namesMatchedBy(scope, part).join(", ");
+  if (part.kind === "parameter") return parameterName(scope, part);
+  return part.kind === "identifier" && part.parts.length > 1 ? scope.relation?.find(part.parts)?.name : undefined;
+}
+
+function parameterName({ binder }: Scope, parameter: Parameter): string {
+  if (isIdentifierParameter(parameter)) return identifierOf(binder, parameter).parts.join(".");
+  const { type, value } = parameterValue(binder, parameter);
+  if (type.kind === "String" && !type.nullable) return literalName(value);
+  const isWhole = typeof value === "number" && !isFloat(type);
+  return `_CAST(${literalName(isWhole ? BigInt(value) : value)}, ${literalName(bytesOf(parameter.type))})`;
+}

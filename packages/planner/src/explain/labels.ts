@@ -1,0 +1,132 @@
+// Writes a plan's columns as SQL over the columns of its tables.
+import { typeName } from "@millrace/chunk";
+import { isTemporal } from "@millrace/chunk/internal";
+import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
+import { operandsOf } from "../plan/expressions.js";
+import type { Step } from "../plan/step.js";
+import { Precedence } from "../syntax/expression.js";
+import { literalName } from "../syntax/column-name.js";
+
+export interface Label {
+  readonly text: string;
+  /** That of its outermost operator. */
+  readonly precedence: number;
+}
+
+/** Text is cut here, since each step that uses a column twice doubles it. */
+const MAX_LABEL_LENGTH = 1000;
+const ATOM = Number.POSITIVE_INFINITY;
+
+const INFIX = new Map<string, readonly [symbol: string, precedence: number]>([
+  ["or", ["OR", Precedence.or]],
+  ["and", ["AND", Precedence.and]],
+  ["equals", ["=", Precedence.comparison]],
+  ["notEquals", ["!=", Precedence.comparison]],
+  ["less", ["<", Precedence.comparison]],
+  ["lessOrEquals", ["<=", Precedence.comparison]],
+  ["greater", [">", Precedence.comparison]],
+  ["greaterOrEquals", [">=", Precedence.comparison]],
+  ["like", ["LIKE", Precedence.comparison]],
+  ["notLike", ["NOT LIKE", Precedence.comparison]],
+  ["ilike", ["ILIKE", Precedence.comparison]],
+  ["notILike", ["NOT ILIKE", Precedence.comparison]],
+  ["plus", ["+", Precedence.sum]],
+  ["minus", ["-", Precedence.sum]],
+  ["multiply", ["*", Precedence.product]],
+  ["divide", ["/", Precedence.product]],
+  ["modulo", ["MOD", Precedence.product]],
+  ["intDiv", ["DIV", Precedence.product]],
+]);
+
+const labelsByStep = new WeakMap<Step, readonly Label[]>();
+
+/** A label for each of a step's columns. */
+export function labelsOf(step: Step): readonly Label[] {
+  const labels = labelsByStep.get(step) ?? makeLabels(step);
+  labelsByStep.set(step, labels);
+  return labels;
+}
+
+export function labelOf(expr: Expr, input: Step): Label {
+  return labeller(labelsOf(input))(expr);
+}
+
+function makeLabels(step: Step): readonly Label[] {
+  if (step.kind === "read") return step.header.map(({ name }) => label(name));
+  const inputs = labelsOf(step.input);
+  const write = labeller(inputs);
+  switch (step.kind) {
+    case "expression":
+      return step.columns.map(({ expr }) => write(expr));
+    case "filter":
+      return step.kept.map((position) => inputs[position]!);
+    case "aggregating":
+      return [
+        ...step.keys.map(({ expr }) => write(expr)),
+        ...step.aggregates.map(({ call }) => label(`${nameOf(call)}(${listOf(operandsOf(call).map(write))})`)),
+      ];
+    case "sorting":
+    case "limit":
+      return inputs;
+  }
+}
+
+function labeller(columns: readonly Label[]): (expr: Expr) => Label {
+  const done = new Map<Expr, Label>();
+  const write = (expr: Expr): Label => {
+    if (expr.kind === "column") return columns[expr.index]!;
+    if (expr.kind === "constant") return label(constantText(expr));
+    if (!done.has(expr)) done.set(expr, callLabel(expr, expr.args.map(write)));
+    return done.get(expr)!;
+  };
+  return write;
+}
+
+function callLabel({ name, args: [, type] }: CallExpr, args: readonly Label[]): Label {
+  const infix = INFIX.get(name);
+  if (infix && (args.length === 2 || name === "and" || name === "or")) {
+    const [symbol, precedence] = infix;
+    // Operators group to the left.
+    const operands = args.map((arg, position) => operand(arg, position === 0 ? precedence : precedence + 1));
+    return label(operands.join(` ${symbol} `), precedence);
+  }
+  const first = (precedence: number): string => operand(args[0]!, precedence);
+  switch (name) {
+    case "not":
+      return label(`NOT ${first(Precedence.not)}`, Precedence.not);
+    case "negate":
+      return label(`-${first(ATOM)}`, Precedence.sign);
+    case "isNull":
+    case "isNotNull":
+      return label(`${first(Precedence.is)} IS ${name === "isNull" ? "" : "NOT "}NULL`, Precedence.is);
+    case "in":
+    case "notIn": {
+      const text = `${first(Precedence.comparison)} ${name === "in" ? "IN" : "NOT IN"} (${listOf(args.slice(1))})`;
+      return label(text, Precedence.comparison);
+    }
+  }
+  const isCast = name === "CAST" && type?.kind === "constant";
+  return label(isCast ? `CAST(${args[0]!.text} AS ${type.value})` : `${name}(${listOf(args)})`);
+}
+
+function nameOf({ name, isDistinct, condition }: AggregateCall): string {
+  return name + (isDistinct ? "Distinct" : "") + (condition ? "If" : "");
+}
+
+function constantText({ type, value }: ConstantExpr): string {
+  if (value === null || typeof value === "string") return literalName(value);
+  if (type.kind === "Bool") return String(value !== 0);
+  return isTemporal(type) ? `CAST(${value} AS ${typeName(type)})` : String(value);
+}
+
+function operand({ text, precedence }: Label, atLeast: number): string {
+  return precedence >= atLeast ? text : `(${text})`;
+}
+
+function listOf(labels: readonly Label[]): string {
+  return labels.map(({ text }) => text).join(", ");
+}
+
+function label(text: string, precedence = ATOM): Label {
+  return { text: text.length > MAX_LABEL_LENGTH ? `${text.slice(0, MAX_LABEL_LENGTH)}...` : text, precedence };
+}

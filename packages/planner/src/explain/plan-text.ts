@@ -1,0 +1,85 @@
+import type { PlanSettings } from "../context.js";
+import { smallLimitOf } from "../pipeline/steps.js";
+import type { SortColumn, Step } from "../plan/step.js";
+import { inputsOf } from "../plan/tree.js";
+import { labelOf, labelsOf } from "./labels.js";
+
+function titleOf({ name, description }: Step): string {
+  return description === "" ? name : `${name} (${description})`;
+}
+
+/** One line for each step. */
+export function legacyLines(plan: Step): string[] {
+  const lines: string[] = [];
+  const print = (step: Step, indent: string): void => {
+    lines.push(indent + titleOf(step));
+    for (const input of inputsOf(step)) print(input, `${indent}  `);
+  };
+  print(plan, "");
+  return lines;
+}
+
+/** A drawn tree with details. It has no Expression steps: a column is shown as the expression that gives it. */
+export function prettyLines(plan: Step, settings: PlanSettings): string[] {
+  const lines = [listLine("Output", textsOf(plan)), ""];
+  const print = (step: Step, lead: string, prefix: string): void => {
+    const inputs = inputsOf(step).map(skipExpressions);
+    lines.push(lead + titleOf(step));
+    for (const detail of detailsOf(step, settings)) lines.push(prefix + (inputs.length > 0 ? "│  " : "   ") + detail);
+    for (const [position, input] of inputs.entries()) {
+      const isLast = position === inputs.length - 1;
+      print(input, prefix + (isLast ? "└──" : "├──"), prefix + (isLast ? "   " : "│  "));
+    }
+  };
+  print(skipExpressions(plan), "", "");
+  return lines;
+}
+
+function skipExpressions(step: Step): Step {
+  return step.kind === "expression" ? skipExpressions(step.input) : step;
+}
+
+function detailsOf(step: Step, settings: PlanSettings): string[] {
+  switch (step.kind) {
+    case "read": {
+      const details = step.header.length > 0 ? [listLine("Output", textsOf(step))] : [];
+      const rows = smallLimitOf(step, settings);
+      if (rows !== undefined) {
+        details.push(`One thread: limit + offset (${rows}) is below max_block_size (${settings.max_block_size})`);
+      }
+      return details;
+    }
+    case "expression":
+      return [];
+    case "filter":
+      return [`Filter column: ${labelOf(step.condition, step.input).text}`];
+    case "aggregating": {
+      const texts = textsOf(step);
+      const { length } = step.keys;
+      return [listLine("Keys", texts.slice(0, length)), listLine("Aggregates", texts.slice(length))];
+    }
+    case "sorting": {
+      const texts = textsOf(step);
+      const keys = step.keys.map((key) => `${texts[key.column]} ${directionOf(key)}`);
+      return [listLine("Sort description", keys), ...(step.limit === undefined ? [] : [`Limit ${step.limit}`])];
+    }
+    case "limit":
+      return [
+        ...(step.limit === undefined ? [] : [`Limit ${step.limit}`]),
+        `Offset ${step.offset}`,
+        ...(step.tiesKeys ? ["WITH TIES"] : []),
+      ];
+  }
+}
+
+function directionOf({ descending, nullsFirst }: SortColumn): string {
+  return (descending ? "DESC" : "ASC") + (nullsFirst ? " NULLS FIRST" : "");
+}
+
+function textsOf(step: Step): string[] {
+  return labelsOf(step).map(({ text }) => text);
+}
+
+function listLine(title: string, items: readonly string[]): string {
+  return items.length === 0 ? `${title}:` : `${title}: ${items.join(", ")}`;
+}

@@ -1,0 +1,71 @@
+import type { Pipe } from "@millrace/graph";
+import { addAggregation, addExpression, addFilter, addLimit, addSorting } from "@millrace/processors";
+import type { PlanSettings } from "../context.js";
+import type { ReadStep, Step } from "../plan/step.js";
+
+export interface Streams {
+  readonly pipe: Pipe;
+  /**
+   * - `sequenced`: several streams, whose chunks carry their places in the table.
+   * - `sorted`: one stream, in an order that the query asked for.
+   */
+  readonly order?: "sequenced" | "sorted" | undefined;
+}
+
+/** Whether the order of a step's input matters, given whether that of its output does. */
+export function needsOrderedInput(step: Step, needsOrder: boolean): boolean {
+  switch (step.kind) {
+    case "read":
+    case "expression":
+    case "filter":
+      return needsOrder;
+    case "aggregating":
+    case "sorting":
+      return false;
+    case "limit":
+      return true;
+  }
+}
+
+/** Adds one step's processors to those of its inputs. */
+export function addStep(step: Step, inputs: readonly Streams[], needsOrder: boolean, settings: PlanSettings): Streams {
+  if (step.kind === "read") return read(step, needsOrder, settings);
+  const { pipe, order } = inputs[0]!;
+  const maxBlockRows = settings.max_block_size;
+  switch (step.kind) {
+    case "expression":
+      return { pipe: addExpression(pipe, step.columns), order };
+    case "filter":
+      return { pipe: addFilter(pipe, step.condition, step.kept), order };
+    case "aggregating": {
+      // Aggregates such as `any` see a sorted subquery's rows in their order.
+      const threads = order === "sorted" ? 1 : settings.max_threads;
+      return { pipe: addAggregation(pipe, { keys: step.keys, aggregates: step.aggregates, threads, maxBlockRows }) };
+    }
+    case "sorting":
+      return { pipe: addSorting(pipe, step.keys, { limit: step.limit, maxBlockRows }), order: "sorted" };
+    case "limit": {
+      const window = { limit: step.limit, offset: step.offset, tiesKeys: step.tiesKeys };
+      if (order === "sequenced") return { pipe: addLimit(pipe.mergeInOrder(), window) };
+      return { pipe: addLimit(pipe, window), order };
+    }
+  }
+}
+
+/** The rows that a LIMIT leaves to read, if they are less than a block. More threads would only read rows to drop. */
+export function smallLimitOf({ limit }: ReadStep, settings: PlanSettings): number | undefined {
+  return limit !== undefined && limit < settings.max_block_size ? limit : undefined;
+}
+
+function read(step: ReadStep, needsOrder: boolean, settings: PlanSettings): Streams {
+  const smallLimit = smallLimitOf(step, settings);
+  const streams = smallLimit === undefined ? settings.max_threads : 1;
+  const pipe = step.table.read({
+    columns: step.columns,
+    streams,
+    maxBlockRows: smallLimit ?? settings.max_block_size,
+    isSequenced: needsOrder && streams > 1,
+    limit: step.limit,
+  });
+  return { pipe: pipe.limitThreads(streams), order: needsOrder && pipe.streams > 1 ? "sequenced" : undefined };
+}

@@ -1,0 +1,68 @@
+// Expressions share their parts, so whatever walks one remembers where it has been.
+import { type AggregateCall, type Expr, isVolatile, nodesOf } from "@millrace/functions";
+import { MAX_DEPTH, MAX_ELEMENTS } from "../syntax/limits.js";
+
+export type Rewrite = (expr: Expr) => Expr;
+
+/** Rewrites the outermost parts for which `replace` gives something, which must have the same type. */
+export function rewriter(replace: (expr: Expr) => Expr | undefined): Rewrite {
+  const done = new Map<Expr, Expr>();
+  const rewrite = (expr: Expr): Expr => {
+    if (expr.kind === "constant") return expr;
+    let result = done.get(expr) ?? replace(expr);
+    if (!result && expr.kind === "call") {
+      const args = expr.args.map(rewrite);
+      if (args.some((arg, position) => arg !== expr.args[position])) result = { ...expr, args };
+    }
+    done.set(expr, result ?? expr);
+    return result ?? expr;
+  };
+  return rewrite;
+}
+
+export function operandsOf({ args, condition }: AggregateCall): readonly Expr[] {
+  return condition ? [...args, condition] : args;
+}
+
+export function rewriteOperands(call: AggregateCall, rewrite: Rewrite): AggregateCall {
+  return { ...call, args: call.args.map(rewrite), condition: call.condition && rewrite(call.condition) };
+}
+
+export function columnsReadBy(exprs: readonly Expr[]): number[] {
+  return [...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : []));
+}
+
+export function hasVolatileCall(exprs: readonly Expr[]): boolean {
+  return [...nodesOf(exprs)].some((expr) => expr.kind === "call" && isVolatile(expr));
+}
+
+/** An expression's measurements as a tree, with each shared part counted wherever it is used. */
+interface Extent {
+  readonly depth: number;
+  readonly size: number;
+}
+
+const LEAF: Extent = { depth: 0, size: 1 };
+const extents = new WeakMap<Expr, Extent>();
+
+function extentOf(expr: Expr): Extent {
+  if (expr.kind !== "call") return LEAF;
+  const known = extents.get(expr);
+  if (known) return known;
+  const extent = { depth: 1, size: 1 };
+  for (const arg of expr.args) {
+    const { depth, size } = extentOf(arg);
+    extent.depth = Math.max(extent.depth, depth + 1);
+    extent.size += size;
+  }
+  extents.set(expr, extent);
+  return extent;
+}
+
+export function isTooDeep(expr: Expr): boolean {
+  return extentOf(expr).depth > MAX_DEPTH;
+}
+
+export function isTooBig(expr: Expr): boolean {
+  return extentOf(expr).size > MAX_ELEMENTS;
+}

@@ -1,0 +1,119 @@
+import type { Header } from "@millrace/chunk";
+import type { AggregateCall, Expr } from "@millrace/functions";
+import type { NamedExpr } from "@millrace/processors";
+import type { Table } from "../catalog.js";
+
+/** A plan is its root step. A step refers to its input's columns by position: names are only for people. */
+export type Step = ReadStep | ExpressionStep | FilterStep | AggregatingStep | SortingStep | LimitStep;
+
+interface StepBase {
+  /** What EXPLAIN calls this kind of step. */
+  readonly name: string;
+  /** What this one is for. It may be empty. */
+  readonly description: string;
+  readonly header: Header;
+}
+
+export interface ReadStep extends StepBase {
+  readonly kind: "read";
+  readonly table: Table;
+  /** Positions in the table's header. */
+  readonly columns: readonly number[];
+  /** No more than this many rows from the start are used. */
+  readonly limit?: number | undefined;
+}
+
+export interface ExpressionStep extends StepBase {
+  readonly kind: "expression";
+  readonly input: Step;
+  readonly columns: readonly NamedExpr[];
+}
+
+export interface FilterStep extends StepBase {
+  readonly kind: "filter";
+  readonly input: Step;
+  readonly condition: Expr;
+  /** The input's columns that the output has. */
+  readonly kept: readonly number[];
+}
+
+export interface NamedAggregate {
+  readonly name: string;
+  readonly call: AggregateCall;
+}
+
+/** Its output is the keys, then the aggregates. */
+export interface AggregatingStep extends StepBase {
+  readonly kind: "aggregating";
+  readonly input: Step;
+  readonly keys: readonly NamedExpr[];
+  readonly aggregates: readonly NamedAggregate[];
+}
+
+export interface SortColumn {
+  readonly column: number;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export interface SortingStep extends StepBase {
+  readonly kind: "sorting";
+  readonly input: Step;
+  readonly keys: readonly SortColumn[];
+  /** No more than this many rows from the start are used. */
+  readonly limit?: number | undefined;
+}
+
+export interface RowWindow {
+  /** Without one, every row after the offset is kept. */
+  readonly limit?: bigint | undefined;
+  readonly offset: bigint;
+  /** WITH TIES: the columns by which the input is sorted. */
+  readonly tiesKeys?: readonly number[] | undefined;
+}
+
+export interface LimitStep extends StepBase, RowWindow {
+  readonly kind: "limit";
+  readonly input: Step;
+}
+
+export function readStep(table: Table, description: string, columns: readonly number[]): ReadStep {
+  const header = columns.map((position) => table.header[position]!);
+  return { kind: "read", name: table.stepName, description, header, table, columns };
+}
+
+export function expressionStep(input: Step, description: string, columns: readonly NamedExpr[]): ExpressionStep {
+  const header = columns.map(({ name, expr }) => ({ name, type: expr.type }));
+  return { kind: "expression", name: "Expression", description, header, input, columns };
+}
+
+export function filterStep(input: Step, description: string, condition: Expr, kept: readonly number[]): FilterStep {
+  const header = kept.map((position) => input.header[position]!);
+  return { kind: "filter", name: "Filter", description, header, input, condition, kept };
+}
+
+export function aggregatingStep(
+  input: Step,
+  keys: readonly NamedExpr[],
+  aggregates: readonly NamedAggregate[],
+): AggregatingStep {
+  const header = [
+    ...keys.map(({ name, expr }) => ({ name, type: expr.type })),
+    ...aggregates.map(({ name, call }) => ({ name, type: call.type })),
+  ];
+  return { kind: "aggregating", name: "Aggregating", description: "", header, input, keys, aggregates };
+}
+
+export function sortingStep(input: Step, description: string, keys: readonly SortColumn[]): SortingStep {
+  return { kind: "sorting", name: "Sorting", description, header: input.header, input, keys };
+}
+
+export function limitStep(input: Step, { limit, offset, tiesKeys }: RowWindow): LimitStep {
+  const name = limit === undefined ? "Offset" : "Limit";
+  const description = limit === undefined ? "" : tiesKeys ? "LIMIT WITH TIES" : "preliminary LIMIT";
+  return { kind: "limit", name, description, header: input.header, input, limit, offset, tiesKeys };
+}
+
+export function positionsOf(header: Header): number[] {
+  return header.map((_, position) => position);
+}

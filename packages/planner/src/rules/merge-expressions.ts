@@ -1,0 +1,31 @@
+import type { Expr } from "@millrace/functions";
+import { columnsReadBy, hasVolatileCall, isTooBig, isTooDeep, rewriter } from "../plan/expressions.js";
+import { type ExpressionStep, expressionStep, type Step } from "../plan/step.js";
+import { atEveryStep, type Rule } from "./rule.js";
+
+/** Makes one Expression of two neighbours, so that their work is one loop with no column in between. */
+export const mergeExpressions: Rule = { name: "merge-expressions", rewrite: atEveryStep(merge) };
+
+function merge(outer: Step): Step {
+  if (outer.kind !== "expression" || outer.input.kind !== "expression") return outer;
+  const inner = outer.input;
+  if (!canInline(exprsOf(inner), exprsOf(outer))) return outer;
+
+  const inline = rewriter((expr) => (expr.kind === "column" ? inner.columns[expr.index]!.expr : undefined));
+  const columns = outer.columns.map(({ name, expr }) => ({ name, expr: inline(expr) }));
+  if (columns.some(({ expr }) => isTooDeep(expr) || isTooBig(expr))) return outer;
+  return expressionStep(inner.input, `(${outer.description} + ${inner.description})`, columns);
+}
+
+function exprsOf(step: ExpressionStep): Expr[] {
+  return step.columns.map(({ expr }) => expr);
+}
+
+function canInline(inner: readonly Expr[], outer: readonly Expr[]): boolean {
+  const calls = outer.filter(({ kind }) => kind === "call");
+  const args = columnsReadBy(calls).map((position) => inner[position]!);
+  // A function may choose its type or its meaning by a constant argument, and these have already chosen.
+  if (args.some(({ kind }) => kind === "constant")) return false;
+  // A volatile call must not run once for each use, nor be taken for the same call in the other step.
+  return !hasVolatileCall(args) && !(hasVolatileCall(calls) && hasVolatileCall(inner));
+}

@@ -1,0 +1,88 @@
+import { aggregate, column } from "@millrace/functions";
+import { columnsReadBy, operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import {
+  type AggregatingStep,
+  aggregatingStep,
+  expressionStep,
+  filterStep,
+  limitStep,
+  positionsOf,
+  readStep,
+  type Step,
+  sortingStep,
+} from "../plan/step.js";
+import type { Rule } from "./rule.js";
+
+/** Drops each column after its last use, and never reads or computes one that has none. */
+export const pruneColumns: Rule = {
+  name: "prune-columns",
+  rewrite: (plan) => prune(plan, positionsOf(plan.header)).step,
+};
+
+interface Pruned {
+  readonly step: Step;
+  /** The new position of a column that was wanted. */
+  readonly moved: (position: number) => number;
+}
+
+/** The step with the wanted columns, in their old order, and any others that it cannot drop. */
+function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
+  const wanted = [...new Set(wantedInAnyOrder)].sort((a, b) => a - b);
+  const pick = <T>(items: readonly T[]): T[] => wanted.map((position) => items[position]!);
+  switch (step.kind) {
+    case "read":
+      return keeping(wanted, { ...readStep(step.table, step.description, pick(step.columns)), limit: step.limit });
+    case "expression": {
+      const columns = pick(step.columns);
+      const input = prune(step.input, columnsReadBy(columns.map(({ expr }) => expr)));
+      const renumber = renumberer(input);
+      const renumbered = columns.map(({ name, expr }) => ({ name, expr: renumber(expr) }));
+      return keeping(wanted, expressionStep(input.step, step.description, renumbered));
+    }
+    case "filter": {
+      const kept = pick(step.kept);
+      const input = prune(step.input, [...kept, ...columnsReadBy([step.condition])]);
+      const condition = renumberer(input)(step.condition);
+      return keeping(wanted, filterStep(input.step, step.description, condition, kept.map(input.moved)));
+    }
+    case "aggregating":
+      return pruneAggregates(step, wanted);
+    case "sorting": {
+      const { step: input, moved } = prune(step.input, [...wanted, ...step.keys.map((key) => key.column)]);
+      const keys = step.keys.map((key) => ({ ...key, column: moved(key.column) }));
+      return { step: { ...sortingStep(input, step.description, keys), limit: step.limit }, moved };
+    }
+    case "limit": {
+      const { step: input, moved } = prune(step.input, [...wanted, ...(step.tiesKeys ?? [])]);
+      return { step: limitStep(input, { ...step, tiesKeys: step.tiesKeys?.map(moved) }), moved };
+    }
+  }
+}
+
+/** Every key stays, since the keys decide how many rows there are. */
+function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Pruned {
+  const { keys } = step;
+  const results = wanted.filter((position) => position >= keys.length);
+  const aggregates = results.map((position) => step.aggregates[position - keys.length]!);
+  // With nothing left there is still one row to give, and this is the cheapest way to give it.
+  if (keys.length + aggregates.length === 0) aggregates.push({ name: "count", call: aggregate("count", []) });
+
+  const operands = [...keys.map(({ expr }) => expr), ...aggregates.flatMap(({ call }) => operandsOf(call))];
+  const input = prune(step.input, columnsReadBy(operands));
+  const renumber = renumberer(input);
+  const pruned = aggregatingStep(
+    input.step,
+    keys.map(({ name, expr }) => ({ name, expr: renumber(expr) })),
+    aggregates.map(({ name, call }) => ({ name, call: rewriteOperands(call, renumber) })),
+  );
+  return keeping([...keys.keys(), ...results], pruned);
+}
+
+function keeping(oldPositions: readonly number[], step: Step): Pruned {
+  const positions = new Map(oldPositions.map((old, position) => [old, position]));
+  return { step, moved: (old) => positions.get(old)! };
+}
+
+function renumberer({ moved }: Pruned): Rewrite {
+  return rewriter((expr) => (expr.kind === "column" ? column(moved(expr.index), expr.type) : undefined));
+}

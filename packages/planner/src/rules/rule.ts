@@ -1,0 +1,14 @@
+import type { Step } from "../plan/step.js";
+import { mapInputs } from "../plan/tree.js";
+
+/** A way to make a plan cheaper. It keeps the plan's header and its answer, whichever other rules have run. */
+export interface Rule {
+  readonly name: string;
+  rewrite(plan: Step): Step;
+}
+
+/** Applies `rewrite` to each step, inputs first. It returns the step itself when it has nothing to do. */
+export function atEveryStep(rewrite: (step: Step) => Step): (plan: Step) => Step {
+  const visit = (step: Step): Step => rewrite(mapInputs(step, visit));
+  return visit;
+}
