@@ -1,5 +1,5 @@
-import { aggregate, aggregateNames, type Expr, isAggregateName, scalarIndex } from "@millrace/functions";
 import type { UserAggregate } from "@millrace/functions";
+import { aggregate, aggregateNames, type Expr, isAggregateName, scalarIndex } from "@millrace/functions";
 import type { Call, Expression } from "../syntax/index.js";
 import { expandAsterisk } from "./asterisk.js";
 import { type Binder, suggestion } from "./binder.js";

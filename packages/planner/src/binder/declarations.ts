@@ -9,17 +9,21 @@ export interface CommonTableInScope {
   readonly table: CommonTable;
   /** What its own query inherits. */
   readonly environment: Environment;
+  /** The table of the same name in a WITH further out. */
+  readonly hidden: CommonTableInScope | undefined;
 }
 
 /** What a query inherits from the WITH clauses around it. */
 export interface Environment {
   readonly aliases: Aliases;
   readonly commonTables: ReadonlyMap<string, CommonTableInScope>;
+  /** The common tables that it is a part of. */
+  readonly openTables: readonly CommonTable[];
   /** How many queries enclose it. */
   readonly depth: number;
 }
 
-export const OUTERMOST: Environment = { aliases: new Map(), commonTables: new Map(), depth: 0 };
+export const OUTERMOST: Environment = { aliases: new Map(), commonTables: new Map(), openTables: [], depth: 0 };
 
 /** The environment of the queries inside `select`. */
 export function environmentWithin(binder: Binder, select: Select, outer: Environment): Environment {
@@ -28,25 +32,29 @@ export function environmentWithin(binder: Binder, select: Select, outer: Environ
 
   const aliases = new Map([...outer.aliases, ...aliasesIn(withExpressions(select))]);
   const commonTables = new Map(outer.commonTables);
-  const environment = { aliases, commonTables, depth };
+  const environment = { ...outer, aliases, commonTables, depth };
   for (const table of select.with) {
     if (table.kind !== "commonTable") continue;
     if (table.materialized) throw binder.unsupported(table.span, "A MATERIALIZED common table");
-    if (commonTables.get(table.name)?.environment === environment) {
+    const hidden = commonTables.get(table.name);
+    if (hidden?.environment === environment) {
       throw binder.error(table.span, "MULTIPLE_EXPRESSIONS_FOR_ALIAS", `There are two tables named ${table.name}`);
     }
-    commonTables.set(table.name, { table, environment });
+    commonTables.set(table.name, { table, environment, hidden });
   }
   return environment;
 }
 
 /** Inside a common table, its name means what it would without it. */
-export function environmentOf({ table, environment }: CommonTableInScope, user: Environment): Environment {
-  // Leaving out all that the user cannot see also ends a cycle through several tables.
-  const isVisible = ([name, other]: [string, CommonTableInScope]): boolean =>
-    other.table !== table && user.commonTables.has(name);
-  const commonTables = new Map([...environment.commonTables].filter(isVisible));
-  return { aliases: environment.aliases, commonTables, depth: user.depth };
+export function findCommonTable(environment: Environment, name: string): CommonTableInScope | undefined {
+  let found = environment.commonTables.get(name);
+  while (found && environment.openTables.includes(found.table)) found = found.hidden;
+  return found;
+}
+
+/** The environment of a common table's query, when it is read from within `reader`. */
+export function environmentOf({ table, environment }: CommonTableInScope, reader: Environment): Environment {
+  return { ...environment, openTables: [...reader.openTables, table], depth: reader.depth };
 }
 
 export function aliasesOf(select: Select): Aliases {

@@ -1,5 +1,6 @@
+import { dataType } from "@millrace/chunk/internal";
 import { type ConstantExpr, constant, type Expr, evaluate, literalOf, nodesOf } from "@millrace/functions";
-import type { Expression, Identifier, Parameter } from "../syntax/index.js";
+import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
 import { bindCall } from "./call.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
 import type { Placed, Scope } from "./scope.js";
@@ -18,7 +19,8 @@ export function bindPlaced(scope: Scope, expression: Expression): Placed {
 /** The value of an expression, or nothing if that is not known until the query runs. */
 export function bindConstant(scope: Scope, expression: Expression): ConstantExpr | undefined {
   const expr = bindExpression(scope, expression);
-  for (const node of nodesOf([expr])) if (node.kind === "column" || (node.kind === "call" && node.user)) return undefined;
+  for (const node of nodesOf([expr]))
+    if (node.kind === "column" || (node.kind === "call" && node.user)) return undefined;
   const { binder } = scope;
   const value = binder.at(expression.span, () => evaluate(expr, binder.context.heap));
   return constant(value, expr.type);
@@ -30,7 +32,7 @@ function bindIgnoringAlias(scope: Scope, expression: Expression): Expr {
   try {
     switch (expression.kind) {
       case "literal":
-        return binder.pool.constant(literalOf(expression.value));
+        return binder.pool.constant(constantOf(expression));
       case "identifier":
         return bindName(scope, expression);
       case "parameter":
@@ -47,6 +49,11 @@ function bindIgnoringAlias(scope: Scope, expression: Expression): Expr {
   } finally {
     binder.ascend();
   }
+}
+
+/** A string in the syntax tree is bytes already. */
+function constantOf({ value }: Literal): ConstantExpr {
+  return typeof value === "string" ? constant(value, dataType("String")) : literalOf(value);
 }
 
 function bindName(scope: Scope, { parts, span }: Identifier): Expr {

@@ -40,15 +40,11 @@ function bindKeys(scope: Scope, groupBy: GroupBy, items: readonly Item[]): Expr[
       throw binder.unsupported(groupBy.span, "GROUPING SETS");
     case "all":
       return largestPartsWithoutAggregates(scope, items);
-    case "keys":
-      // `GROUP BY (a, b)` means `GROUP BY a, b`.
-      return groupBy.keys
-        .flatMap((key) => (key.kind === "call" && key.name === "tuple" ? key.args : key))
-        .map((key) => {
-          const bound = bindKey(scope, key, items);
-          scope.forbidAggregates(bound, "in GROUP BY");
-          return bound.expr;
-        });
+    case "keys": {
+      const keys = groupBy.keys.flatMap((key) => bindKey(scope, key, items));
+      for (const key of keys) scope.forbidAggregates(key, "in GROUP BY");
+      return keys.map(({ expr }) => expr);
+    }
   }
 }
 

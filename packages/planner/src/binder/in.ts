@@ -1,5 +1,6 @@
-import { type Expr, literalOf, NULL } from "@millrace/functions";
+import { type Expr, literalOf } from "@millrace/functions";
 import type { Call, Expression } from "../syntax/index.js";
+import { elementsOf } from "./elements.js";
 import { bindExpression } from "./expression.js";
 import type { Scope } from "./scope.js";
 
@@ -27,7 +28,8 @@ export function bindIn(scope: Scope, { name, args, span }: Call): Expr {
     throw binder.error(span, "NUMBER_OF_ARGUMENTS_DOESNT_MATCH", message);
   }
   if (right.kind === "subquery") throw binder.unsupported(right.span, "IN with a subquery");
-  if (right.kind === "identifier" && !scope.lookUp(right.parts)) throw binder.unsupported(right.span, "IN with a table");
+  if (right.kind === "identifier" && !scope.lookUp(right.parts))
+    throw binder.unsupported(right.span, "IN with a table");
 
   const operator = OPERATORS.get(name)!;
   const items = elementsOf(scope, right, "tuple") ?? elementsOf(scope, right, "array") ?? [right];
@@ -38,19 +40,8 @@ export function bindIn(scope: Scope, { name, args, span }: Call): Expr {
     return operator === "in" ? isFound : binder.call(span, "not", [isFound]);
   }
   const needle = bindExpression(scope, left);
-  // NULL matches nothing, so it serves as the empty list.
-  const values = items.length > 0 ? items.map((item) => bindExpression(scope, item)) : [binder.pool.constant(NULL)];
+  const values = items.map((item) => bindExpression(scope, item));
   return binder.call(span, operator, [needle, ...values]);
-}
-
-/** The parts of a tuple or an array that is written out, here or under an alias. */
-function elementsOf(scope: Scope, expression: Expression, maker: "tuple" | "array"): readonly Expression[] | undefined {
-  const meaning = expression.kind === "identifier" ? scope.lookUp(expression.parts) : undefined;
-  const definitions = meaning && "alias" in meaning ? scope.definitionsOf(meaning.alias) : [expression];
-  const written = definitions.length === 1 ? definitions[0] : undefined;
-  if (written?.kind !== "call" || written.name !== maker) return undefined;
-  const { parameters, distinct, filter, nulls, over } = written;
-  return parameters || distinct || filter || nulls || over !== undefined ? undefined : written.args;
 }
 
 /** Whether all the parts of some item match. A tuple with a NULL in it matches none. */

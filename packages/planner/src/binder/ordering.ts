@@ -1,4 +1,5 @@
-import { integerRange, dataType, isNumber } from "@millrace/chunk/internal";
+import { dataType, integerRange, isNumber } from "@millrace/chunk/internal";
+import type { Expr } from "@millrace/functions";
 import type { Expression, Limit, OrderBy } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { bindConstant } from "./expression.js";
@@ -26,12 +27,12 @@ export function bindOrderBy(scope: Scope, orderBy: OrderBy, items: readonly Item
     if (expression === "all" && items.some(({ name }) => name.toLowerCase() === "all")) {
       throw binder.error(span, "UNEXPECTED_EXPRESSION", "ORDER BY ALL is ambiguous, since a column is named all");
     }
-    const bound = expression === "all" ? items : [bindKey(scope, expression, items)];
+    const bound = expression === "all" ? items : bindKey(scope, expression, items);
     return bound.map((key) => ({ expr: key.expr, span: key.span, descending, nullsFirst: nulls === "first" }));
   });
   if (orderBy.interpolate) throw binder.unsupported(orderBy.span, "INTERPOLATE");
   // Rows that tie on a key also tie on its repeat.
-  const seen = new Set<unknown>();
+  const seen = new Set<Expr>();
   return keys.filter(({ expr }) => !seen.has(expr) && seen.add(expr));
 }
 

@@ -44,7 +44,8 @@ export class PlanBuilder {
     const shared = this.volatileCallsIn([condition]).filter((call) => wantedLater.has(call));
     if (shared.length > 0 && condition.kind === "call" && condition.name === "and") {
       const terms = condition.args;
-      for (const [index, term] of terms.entries()) this.filter(description, term, [...terms.slice(index + 1), ...later]);
+      for (const [index, term] of terms.entries())
+        this.filter(description, term, [...terms.slice(index + 1), ...later]);
       return;
     }
     if (shared.length > 0) this.compute(`Before ${description}`, [...this.positions.keys(), ...shared]);

@@ -1,6 +1,9 @@
 import type { Header } from "@millrace/chunk";
 import type { Step } from "../plan/step.js";
 
+/** A database and a table. */
+const MAX_QUALIFIER_PARTS = 2;
+
 /** A column of the FROM clause, as a query may name it. */
 export interface SourceColumn {
   readonly name: string;
@@ -32,5 +35,3 @@ export class Relation {
     return undefined;
   }
 }
-
-const MAX_QUALIFIER_PARTS = 2;

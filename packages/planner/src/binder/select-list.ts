@@ -2,6 +2,7 @@ import { isFloat } from "@millrace/chunk/internal";
 import { literalName } from "../syntax/column-name.js";
 import { bytesOf, columnNameOf, type Expression, type Parameter, type Select } from "../syntax/index.js";
 import { expandAsterisk, type Item, namesMatchedBy } from "./asterisk.js";
+import { elementsOf } from "./elements.js";
 import { bindPlaced } from "./expression.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
 import type { Placed, Scope } from "./scope.js";
@@ -15,11 +16,17 @@ export function bindSelectList(scope: Scope, select: Select): Item[] {
   throw scope.binder.error(select.items[0]!.span, "EMPTY_LIST_OF_COLUMNS_QUERIED", "No column is left to select");
 }
 
-/** A key of GROUP BY or ORDER BY, where a whole number is a position in the select list. -1 is the last. */
-export function bindKey(scope: Scope, key: Expression, items: readonly Item[]): Placed {
-  if (key.kind !== "literal" || typeof key.value !== "bigint") return bindPlaced(scope, key);
+/**
+ * A key of GROUP BY or ORDER BY. A whole number is a position in the select list, where -1 is the last, and a tuple is
+ * a key for each of its parts.
+ */
+export function bindKey(scope: Scope, key: Expression, items: readonly Item[]): Placed[] {
+  if (key.kind !== "literal" || typeof key.value !== "bigint") {
+    const parts = elementsOf(scope, key, "tuple");
+    return (parts?.length ? parts : [key]).map((part) => bindPlaced(scope, part));
+  }
   const item = key.value === 0n ? undefined : items.at(Number(key.value > 0n ? key.value - 1n : key.value));
-  if (item) return { expr: item.expr, span: key.span };
+  if (item) return [{ expr: item.expr, span: key.span }];
   const message = `Position ${key.value} is outside the select list, which is from 1 to ${items.length}`;
   throw scope.binder.error(key.span, "BAD_ARGUMENTS", message);
 }

@@ -4,7 +4,8 @@ import type { Table as CatalogTable, TableArgument } from "../catalog.js";
 import { positionsOf, readStep, type Step } from "../plan/step.js";
 import type { Expression, Select, Span, Table } from "../syntax/index.js";
 import { type Binder, suggestion } from "./binder.js";
-import { type Aliases, type Environment, environmentOf, OUTERMOST } from "./declarations.js";
+import { type Aliases, type Environment, environmentOf, findCommonTable, OUTERMOST } from "./declarations.js";
+import { isPlainCall } from "./elements.js";
 import { bindConstant } from "./expression.js";
 import { identifierOf, isIdentifierParameter } from "./parameter.js";
 import { bindQuery } from "./query.js";
@@ -19,7 +20,12 @@ interface Source {
 }
 
 /** `aliases` are those of the SELECT, which a table function's arguments may use. */
-export function bindFrom(binder: Binder, select: Select, environment: Environment, aliases: Aliases): Promise<Relation> {
+export function bindFrom(
+  binder: Binder,
+  select: Select,
+  environment: Environment,
+  aliases: Aliases,
+): Promise<Relation> {
   const { span, from = { kind: "table", database: "system", name: "one", final: false, span } } = select;
   if (from.kind === "join") throw binder.unsupported(from.right.span, "JOIN");
   if (from.kind === "arrayJoin") throw binder.unsupported(from.arrays[0]?.span ?? from.span, "ARRAY JOIN");
@@ -29,7 +35,7 @@ export function bindFrom(binder: Binder, select: Select, environment: Environmen
 export async function bindTable(
   binder: Binder,
   table: Table,
-  environment = OUTERMOST,
+  environment: Environment = { ...OUTERMOST, depth: 1 },
   aliases: Aliases = new Map(),
 ): Promise<Relation> {
   const { span, alias } = table;
@@ -57,8 +63,8 @@ async function bindSource(scope: Scope, table: Table): Promise<Source> {
       }
       return bindNamed(scope, undefined, identifierOf(binder, table.parameter).parts[0]!, span);
     case "tableFunction": {
-      const { name, args, parameters, distinct, filter, nulls, over } = table.call;
-      if (parameters || distinct || filter || nulls || over !== undefined) {
+      const { name, args } = table.call;
+      if (!isPlainCall(table.call)) {
         throw binder.error(span, "SYNTAX_ERROR", `The table function ${name} takes only a list of arguments`);
       }
       const values = args.map((arg) => bindArgument(scope, arg));
@@ -75,10 +81,14 @@ async function bindSource(scope: Scope, table: Table): Promise<Source> {
 
 async function bindNamed(scope: Scope, database: string | undefined, name: string, span: Span): Promise<Source> {
   const { binder, environment } = scope;
-  const common = database === undefined ? environment.commonTables.get(name) : undefined;
+  const common = database === undefined ? findCommonTable(environment, name) : undefined;
   if (common) {
     const { query, columnNames } = common.table;
-    return { plan: await bindQuery(binder, query, environmentOf(common, environment)), qualifiers: [name], columnNames };
+    return {
+      plan: await bindQuery(binder, query, environmentOf(common, environment)),
+      qualifiers: [name],
+      columnNames,
+    };
   }
   const fullName = database === undefined ? name : `${database}.${name}`;
   try {

@@ -4,8 +4,8 @@ import { isTemporal } from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
-import { Precedence } from "../syntax/expression.js";
 import { literalName } from "../syntax/column-name.js";
+import { Precedence } from "../syntax/expression.js";
 
 export interface Label {
   readonly text: string;

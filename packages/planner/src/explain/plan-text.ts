@@ -1,6 +1,7 @@
+import type { SortKey } from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
 import { smallLimitOf } from "../pipeline/steps.js";
-import type { SortColumn, Step } from "../plan/step.js";
+import type { Step } from "../plan/step.js";
 import { inputsOf } from "../plan/tree.js";
 import { labelOf, labelsOf } from "./labels.js";
 
@@ -72,7 +73,7 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
   }
 }
 
-function directionOf({ descending, nullsFirst }: SortColumn): string {
+function directionOf({ descending, nullsFirst }: SortKey): string {
   return (descending ? "DESC" : "ASC") + (nullsFirst ? " NULLS FIRST" : "");
 }
 

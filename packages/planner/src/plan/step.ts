@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import type { AggregateCall, Expr } from "@millrace/functions";
-import type { NamedExpr } from "@millrace/processors";
+import type { NamedExpr, SortKey } from "@millrace/processors";
 import type { Table } from "../catalog.js";
 
 /** A plan is its root step. A step refers to its input's columns by position: names are only for people. */
@@ -50,16 +50,10 @@ export interface AggregatingStep extends StepBase {
   readonly aggregates: readonly NamedAggregate[];
 }
 
-export interface SortColumn {
-  readonly column: number;
-  readonly descending: boolean;
-  readonly nullsFirst: boolean;
-}
-
 export interface SortingStep extends StepBase {
   readonly kind: "sorting";
   readonly input: Step;
-  readonly keys: readonly SortColumn[];
+  readonly keys: readonly SortKey[];
   /** No more than this many rows from the start are used. */
   readonly limit?: number | undefined;
 }
@@ -104,7 +98,7 @@ export function aggregatingStep(
   return { kind: "aggregating", name: "Aggregating", description: "", header, input, keys, aggregates };
 }
 
-export function sortingStep(input: Step, description: string, keys: readonly SortColumn[]): SortingStep {
+export function sortingStep(input: Step, description: string, keys: readonly SortKey[]): SortingStep {
   return { kind: "sorting", name: "Sorting", description, header: input.header, input, keys };
 }
 

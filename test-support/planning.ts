@@ -1,0 +1,124 @@
+// Plans and runs SQL over a few tables in memory, for the planner's tests.
+import { type HeaderLike, MillraceError, toHeader } from "@millrace/chunk";
+import { invariant, type Scalar } from "@millrace/chunk/internal";
+import type { UserFunction } from "@millrace/functions";
+import type { Pipe } from "@millrace/graph";
+import { numbersPipe, RELATIONAL_PROCESSORS, rowsPipe } from "@millrace/processors";
+import { Binder } from "../packages/planner/src/binder/binder.js";
+import { bindQuery } from "../packages/planner/src/binder/query.js";
+import { explain } from "../packages/planner/src/explain/explain.js";
+import type {
+  Catalog,
+  PlanContext,
+  PlannedQuery,
+  PlanSettings,
+  ReadRequest,
+  Table,
+} from "../packages/planner/src/index.js";
+import { parseStatement, planStatement } from "../packages/planner/src/index.js";
+import { buildPipe } from "../packages/planner/src/pipeline/build.js";
+import { optimise } from "../packages/planner/src/rules/optimise.js";
+import type { Rule } from "../packages/planner/src/rules/rule.js";
+import { heap, rowsOf } from "./pipelines.js";
+
+interface Options {
+  readonly settings?: Partial<PlanSettings>;
+  readonly params?: PlanContext["params"];
+  readonly userFunctions?: readonly UserFunction[];
+  /** Collects what `numbers` is asked to read. */
+  readonly requests?: ReadRequest[];
+}
+
+function memoryTable(stepName: string, columns: HeaderLike, rows: readonly Scalar[][]): Table {
+  const header = toHeader(columns);
+  const read = (request: ReadRequest): Pipe => {
+    const pick = <T>(items: readonly T[]): T[] => request.columns.map((position) => items[position]!);
+    return rowsPipe(pick(header), rows.slice(0, request.limit).map(pick));
+  };
+  return { stepName, header, maxRows: rows.length, read };
+}
+
+function numbersTable(count: bigint, requests: ReadRequest[]): Table {
+  const read = (request: ReadRequest): Pipe => {
+    requests.push(request);
+    return numbersPipe({ ...request, start: 0n, count, withColumn: request.columns.length > 0 });
+  };
+  return { stepName: "ReadFromNumbers", header: toHeader({ number: "UInt64" }), maxRows: Number(count), read };
+}
+
+const TABLES = new Map([
+  ["one", memoryTable("ReadFromSystemOne", { dummy: "UInt8" }, [[0]])],
+  [
+    "sales",
+    memoryTable("ReadFromMemory", { id: "UInt32", city: "String", amount: "Nullable(Int32)" }, [
+      [1, "Oslo", 10],
+      [2, "Lima", 30],
+      [3, "Oslo", null],
+      [4, "Pune", 30],
+      [5, "Lima", 5],
+    ]),
+  ],
+]);
+
+/** Any table function but `numbers` gives its own name and arguments. */
+function contextOf(sql: string, { settings, params = {}, userFunctions = [], requests = [] }: Options): PlanContext {
+  const catalog: Catalog = {
+    async table(_database, name) {
+      const table = TABLES.get(name);
+      if (table) return table;
+      throw new MillraceError("UNKNOWN_TABLE", `Unknown table ${name}`);
+    },
+    async tableFunction(name, args) {
+      if (name === "numbers") return numbersTable(BigInt(args[0]!.value!), requests);
+      const words = [name, ...args.map(({ value }) => String(value))].map((word) => [word]);
+      return memoryTable("ReadFromArguments", { word: "String" }, words);
+    },
+  };
+  return {
+    ...{ sql, catalog, heap, params },
+    settings: { max_threads: 2, max_block_size: 65409, explain_query_plan_default: "pretty", ...settings },
+    userFunctions: new Map(userFunctions.map((user) => [user.name, user])),
+    userAggregates: new Map(),
+  };
+}
+
+export function plan(sql: string, options: Options = {}): Promise<PlannedQuery> {
+  const statement = parseStatement(sql);
+  invariant(statement.kind !== "set", "SET has no plan");
+  return planStatement(statement, contextOf(sql, options));
+}
+
+/** Each row as an array, with numbers for 64-bit integers. */
+async function valuesOf(pipe: Pipe, isSequenced: boolean): Promise<unknown[][]> {
+  const rows = await rowsOf(isSequenced ? pipe.mergeInOrder() : pipe, RELATIONAL_PROCESSORS);
+  return rows.map((row) =>
+    pipe.header.map(({ name }) => (typeof row[name] === "bigint" ? Number(row[name]) : row[name])),
+  );
+}
+
+export async function run(sql: string, options: Options = {}): Promise<unknown[][]> {
+  const { pipe, isSequenced } = await plan(sql, options);
+  return valuesOf(pipe, isSequenced);
+}
+
+/** The lines of an EXPLAIN statement, after an empty one so that a template literal can start on a line of its own. */
+export async function textOf(sql: string, options: Options = {}): Promise<string> {
+  return `\n${(await run(sql, options)).join("\n")}`;
+}
+
+/** A query's EXPLAIN text and its rows, with only some of the rules. */
+export async function withRules(
+  rules: readonly Rule[],
+  sql: string,
+  options: Options = {},
+): Promise<{ text: string; rows(): Promise<unknown[][]> }> {
+  const statement = parseStatement(sql);
+  invariant(statement.kind === "query", "Rules apply to a query");
+  const context = contextOf(sql, options);
+  const step = optimise(await bindQuery(new Binder(context), statement.query), rules);
+  const { pipe, order } = buildPipe(step, context.settings);
+  return {
+    text: `\n${explain(step, "plan", context.settings).join("\n")}`,
+    rows: () => valuesOf(pipe, order === "sequenced"),
+  };
+}
