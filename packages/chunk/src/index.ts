@@ -3,4 +3,5 @@ export { Batch, type BatchLike, type Columns, type Row } from "./js/batch.js";
 export type { ColumnValues, TypedArray, Value, ValueOptions } from "./js/values.js";
 export type { DataType } from "./types/data-type.js";
 export { type Field, type Header, type HeaderLike, toHeader } from "./types/header.js";
-export { parseType, typeName } from "./types/type-name.js";
+export { parseType } from "./types/parse-type.js";
+export { typeName } from "./types/type-name.js";

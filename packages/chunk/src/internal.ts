@@ -1,5 +1,7 @@
 // For the other Millrace packages. Nothing here is a promise to users.
 export * from "./column/column.js";
+export * from "./column/datum.js";
+export * from "./column/list-layout.js";
 export * from "./column/scalar.js";
 export { StringArena } from "./column/string-arena.js";
 export * from "./column/string-layout.js";
@@ -12,9 +14,11 @@ export type { SharedMemory } from "./heap/memory.js";
 export { CALLER_THREAD, Mutex } from "./heap/mutex.js";
 export { HeapRecord } from "./heap/record.js";
 export * from "./heap/stored-value.js";
-export { isArray, isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
+export { isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
+export * from "./js/decimal.js";
 export { borrowColumn, readColumn } from "./js/read-column.js";
-export { scalarConverter, writeColumn } from "./js/write-column.js";
+export { isArray } from "./js/values.js";
+export { datumConverter, scalarConverter, writeColumn } from "./js/write-column.js";
 export { Chunk } from "./payload/chunk.js";
 export * from "./payload/error-record.js";
 export { Failure, openPayload, type Payload } from "./payload/failure.js";
@@ -22,4 +26,5 @@ export type { Sequence } from "./payload/payload.js";
 export { nearestName } from "./suggest.js";
 export * from "./types/data-type.js";
 export { describeHeader, sameHeader } from "./types/header.js";
-export { checkTimeZone, sameType } from "./types/type-name.js";
+export { checkTimeZone, decimalType, MAX_TYPE_DEPTH } from "./types/parse-type.js";
+export { sameType } from "./types/type-name.js";

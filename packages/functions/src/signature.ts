@@ -1,5 +1,5 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
-import type { Scalar } from "@millrace/chunk/internal";
+import { isNested, notImplemented, type Scalar } from "@millrace/chunk/internal";
 import type { Expr } from "./expression/expr.js";
 
 /** What scalar and aggregate functions have in common. */
@@ -9,6 +9,8 @@ export interface Signature {
   readonly aliases?: readonly string[];
   /** The main name matches in any case too, as it does for the functions of standard SQL. */
   readonly anyCase?: true;
+  /** Which of the Decimal and nested types it has been written for. Any other of those is refused by name. */
+  readonly alsoTakes?: (type: DataType) => boolean;
   /** How many arguments it takes: exactly, or at least and at most. */
   readonly arity: number | readonly [min: number, max: number];
 }
@@ -41,6 +43,11 @@ export function checkArity({ name, arity }: Signature, count: number): void {
   const range = max === Number.POSITIVE_INFINITY ? `at least ${min}` : `${min} to ${max}`;
   const wanted = `${min === max ? min : range} argument${min === 1 && (max === 1 || max > 99) ? "" : "s"}`;
   throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Function ${name} takes ${wanted}, not ${count}`);
+}
+
+export function checkSupported({ name, alsoTakes }: Signature, args: readonly { readonly type: DataType }[]): void {
+  const odd = args.find(({ type }) => (type.kind === "Decimal" || isNested(type)) && !alsoTakes?.(type));
+  if (odd) throw notImplemented(`Function ${name} with an argument of type ${typeName(odd.type)}`);
 }
 
 export function illegalTypes(name: string, args: readonly { readonly type: DataType }[]): MillraceError {

@@ -1,4 +1,5 @@
 // Moving values about, whatever they mean.
+import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../chunk/src/column/list-layout";
 import { lengthOf, moveToArena } from "./lib/view";
 
 /** Writes `count` consecutive UInt64 values from `first` on. */
@@ -45,6 +46,24 @@ export function sumLengths(views: usize, count: u32): f64 {
   let sum: u64 = 0;
   for (let i: u32 = 0; i < count; i++) sum += lengthOf(views + i * sizeof<v128>());
   return <f64>sum;
+}
+
+export function countElements(lists: usize, count: u32): f64 {
+  let total: u64 = 0;
+  for (let i: u32 = 0; i < count; i++) total += load<u32>(lists + i * LIST_BYTES, LIST_LENGTH);
+  return <f64>total;
+}
+
+/** Writes the index of every element of some lists, and at `packed` the lists that those make if put from `start` on. */
+export function listElements(indexes: usize, packed: usize, start: u32, lists: usize, count: u32): void {
+  for (let i: u32 = 0; i < count; i++) {
+    const first = load<u32>(lists + i * LIST_BYTES, LIST_START);
+    const length = load<u32>(lists + i * LIST_BYTES, LIST_LENGTH);
+    for (let k: u32 = 0; k < length; k++, indexes += 4) store<u32>(indexes, first + k);
+    store<u32>(packed + i * LIST_BYTES, start, LIST_START);
+    store<u32>(packed + i * LIST_BYTES, length, LIST_LENGTH);
+    start += length;
+  }
 }
 
 // JavaScript copies and fills shared memory a word or a byte at a time; these run at the speed of the memory.

@@ -1,10 +1,10 @@
-export { concatRows } from "./columns/concat.js";
+export { concatColumn, concatRows } from "./columns/concat.js";
 export { gatherColumn, gatherRows } from "./columns/gather.js";
 export { dataBytes } from "./columns/size.js";
 export { compile, type Kernel } from "./emitter/compile.js";
 export type { MemoryType, ValueType } from "./emitter/opcodes.js";
 export { type Label, Routine, Variable } from "./emitter/routine.js";
-export { literal, type Operand, registerType, Term } from "./emitter/term.js";
+export { coerce, literal, type Operand, registerType, Term } from "./emitter/term.js";
 export { type FixedModule, kernelsOf } from "./fixed-module.js";
 export { columnsModule } from "./generated/columns.js";
 export { datesModule } from "./generated/dates.js";

@@ -8,12 +8,17 @@ import { type DataType, widthOf } from "../types/data-type.js";
  */
 export interface Column {
   readonly type: DataType;
-  /** Fixed-width values, or string views. The value under a NULL is valid, but may be anything. */
+  /** Fixed-width values, string views or lists. The value under a NULL is valid, but may be anything. */
   readonly values: number;
   /** One byte a row, 1 for NULL and 0 otherwise. `NO_NULLS` is such a mask too. */
   readonly nulls: number;
   /** The blocks that must stay alive for the addresses above, and those in string views, to be valid. */
   readonly owners: readonly number[];
+  /**
+   * A tuple's elements, row for row, or the one column that a list's values are ranges of. That one may be longer
+   * than a chunk, and so than the zeros at `NO_NULLS`: compare its mask with that before reading it.
+   */
+  readonly children?: readonly Column[] | undefined;
 }
 
 /** Some columns of equal length. It has a row count even with no columns. */
@@ -22,7 +27,7 @@ export interface RowSet {
   readonly columns: readonly Column[];
 }
 
-/** Room for `rows` values, and for their null mask if wanted, uninitialised in one temporary block. */
+/** Room for `rows` values, and for their null mask if wanted, uninitialised in one temporary block. Children are left to the caller. */
 export function allocateColumn(account: Account, type: DataType, rows: number, withNulls = type.nullable): Column {
   // Kernels finish a loop with whole vectors, so the mask starts clear of the last one.
   const valueBytes = Math.ceil((rows * widthOf(type)) / 32) * 32 + 32;
@@ -38,7 +43,14 @@ export function withOwners(column: Column, owners: readonly number[]): Column {
 /** The column from row `offset` on. No bytes move. */
 export function sliceColumn(column: Column, offset: number): Column {
   const nulls = column.nulls === NO_NULLS ? NO_NULLS : column.nulls + offset;
-  return { type: column.type, values: column.values + offset * widthOf(column.type), nulls, owners: column.owners };
+  const { type, owners } = column;
+  const children =
+    type.kind === "Tuple" ? column.children!.map((child) => sliceColumn(child, offset)) : column.children;
+  return { type, values: column.values + offset * widthOf(type), nulls, owners, children };
+}
+
+export function tupleColumn(type: DataType, children: readonly Column[]): Column {
+  return { type, values: 0, nulls: NO_NULLS, owners: [], children };
 }
 
 export function sliceRows(source: RowSet, offset: number, rows: number): RowSet {

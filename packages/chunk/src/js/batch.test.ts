@@ -45,6 +45,24 @@ test.each(Object.entries(VALUES))("%s survives the heap", (type, value) => {
   fc.assert(property, { numRuns: 30 });
 });
 
+test("nested values and decimals survive the heap", () => {
+  const header = {
+    a: "Array(Array(Nullable(String)))",
+    m: "Map(String, Tuple(x Int8, y Decimal(38, 10)))",
+    t: "Tuple(Decimal(5, 2), Bool)",
+  };
+  const rows = [
+    { a: [["dropped"]], m: new Map(), t: [0, true] },
+    {
+      a: [[], ["a string of some length", null]],
+      m: new Map([["k", { x: -1, y: "-1234567890123456789.0123456789" }]]),
+      t: [-1.25, false],
+    },
+    { a: [], m: new Map([["", { x: 1, y: 1e-7 }]]), t: [999.99, true] },
+  ];
+  expect(roundTrip(header, rows, {}, 1).rows()).toEqual(rows.slice(1));
+});
+
 test("no digit is lost", () => {
   const header = { n: "Int64", t: "DateTime64(9)" };
   const columns = { n: [2 ** 53 - 1, 2n ** 53n + 1n], t: ["1969-12-31 23:59:59.5", "1969-12-31 23:59:59.000000001"] };
@@ -77,6 +95,9 @@ test.each([
   ["Int32", [null]],
   ["Float64", ["1"]],
   ["String", [1]],
+  ["Decimal(5, 2)", [0.125]],
+  ["Decimal(5, 2)", [1000]],
+  ["Array(UInt8)", [[1, "2"]]],
   ["Date", ["2023-02-30"]],
   ["Date", [new Date("1960-01-01")]],
 ])("%s refuses %o", (type, x) => {
@@ -98,7 +119,11 @@ test("type names are read as ClickHouse reads them", () => {
     "DateTime64(3)",
     "DateTime64(3)",
   ]);
-  expect(() => parseType("Array(UInt8)")).toThrow(/type Array is not supported/);
+  const nested = "Map(String, Tuple(a Array(Nullable(Decimal(20, 2))), `b, \\`c` Tuple(UInt8, DateTime('UTC'))))";
+  expect(typeName(parseType(nested))).toBe(nested);
+  expect(() => parseType("Nullable(Array(UInt8))")).toThrow(/cannot be inside Nullable/);
+  expect(() => parseType(`${"Array(".repeat(5000)}UInt8${")".repeat(5000)}`)).toThrow(/nested more than/);
+  expect(() => parseType("Int256")).toThrow(/type Int256 is not supported/);
   expect(() => parseType("uint8")).toThrow(/Unknown data type/);
   expect(() => parseType("DateTime('Mars/Olympus')")).toThrow(/Unknown time zone/);
 });

@@ -4,7 +4,7 @@ import type { Account } from "../heap/account.js";
 import type { Heap } from "../heap/heap.js";
 import type { Header } from "../types/header.js";
 import { borrowColumn, narrowInt64, readColumn } from "./read-column.js";
-import type { ColumnValues, TypedArray, Value, ValueOptions } from "./values.js";
+import { type AnyArray, type ColumnValues, isArray, type Value, type ValueOptions } from "./values.js";
 import { writeColumn } from "./write-column.js";
 
 export type Columns = Record<string, ColumnValues>;
@@ -12,8 +12,6 @@ export type Row = Record<string, Value>;
 
 /** Rows to put into a pipeline: an array for each column of the header, an array of row objects, or a `Batch`. */
 export type BatchLike = Batch<object> | Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
-
-type AnyArray = readonly unknown[] | TypedArray;
 
 /** Marks a batch in a way that survives a second copy of this package. */
 const IS_BATCH = Symbol.for("millrace.batch");
@@ -111,10 +109,6 @@ function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; value
 
 export function isBatch(value: object): boolean {
   return IS_BATCH in value;
-}
-
-export function isArray(value: unknown): value is AnyArray {
-  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 }
 
 /** The batch in parts of at most `maxRows`. A batch that is small enough is its own one part. */

@@ -1,9 +1,12 @@
 import type { Column } from "../column/column.js";
+import { listReader } from "../column/datum.js";
 import { scalarReader } from "../column/scalar.js";
 import { VIEW_BYTES } from "../column/string-layout.js";
 import { readString } from "../column/string-view.js";
 import type { Heap } from "../heap/heap.js";
-import { type DataType, isNumber, isTemporal, storageOf, widthOf } from "../types/data-type.js";
+import { NO_NULLS } from "../heap/layout.js";
+import { type DataType, isNumber, isNumberStorage, isTemporal, storageOf, widthOf } from "../types/data-type.js";
+import { formatDecimal, parseDecimal } from "./decimal.js";
 import {
   type ColumnValues,
   floorDivide,
@@ -17,7 +20,7 @@ import {
 /** The column as a typed array over the heap itself, if JavaScript sees it as one. */
 export function borrowColumn(heap: Heap, { type, values }: Column, rows: number): TypedArray | undefined {
   const storage = storageOf(type);
-  if (type.nullable || storage === "view" || !isNumber(type) || type.kind === "Bool") return undefined;
+  if (type.nullable || !isNumberStorage(storage) || !isNumber(type) || type.kind === "Bool") return undefined;
   const first = values / widthOf(type);
   // The heap's bytes are a Buffer, whose `slice` would not copy.
   return storage === "u8" ? new Uint8Array(heap.u8.buffer, first, rows) : heap[storage].subarray(first, first + rows);
@@ -29,7 +32,7 @@ export function readColumn(heap: Heap, column: Column, rows: number, options: Va
   if (borrowed) return borrowed.slice();
   const read = valueReader(heap, column, options);
   const values = new Array<Value>(rows);
-  for (let row = 0; row < rows; row++) values[row] = heap.u8[column.nulls + row] ? null : read(row);
+  for (let row = 0; row < rows; row++) values[row] = read(row);
   return values;
 }
 
@@ -40,10 +43,30 @@ export function narrowInt64(value: bigint, { int64 = "auto" }: ValueOptions): Va
 }
 
 function valueReader(heap: Heap, column: Column, options: ValueOptions): (row: number) => Value {
+  const { nulls } = column;
+  const read = column.children ? nestedReader(heap, column, options) : flatReader(heap, column, options);
+  return nulls === NO_NULLS ? read : (row) => (heap.u8[nulls + row] ? null : read(row));
+}
+
+function nestedReader(heap: Heap, column: Column, options: ValueOptions): (row: number) => Value {
+  const { type, children = [] } = column;
+  if (type.kind === "Array") return listReader(heap, column, valueReader(heap, children[0]!, options));
+  const readers = (type.kind === "Map" ? children[0]!.children! : children).map((it) => valueReader(heap, it, options));
+  if (type.kind === "Map") {
+    const readPairs = listReader(heap, column, (row): [Value, Value] => [readers[0]!(row), readers[1]!(row)]);
+    return (row) => new Map(readPairs(row));
+  }
+  const names = type.kind === "Tuple" ? type.names : undefined;
+  if (!names) return (row) => readers.map((read) => read(row));
+  return (row) => Object.fromEntries(names.map((name, i) => [name, readers[i]!(row)]));
+}
+
+function flatReader(heap: Heap, column: Column, options: ValueOptions): (row: number) => Value {
   const { type } = column;
   if (type.kind === "String") return (row) => readString(heap, column.values + row * VIEW_BYTES, "utf8");
   const read = scalarReader(heap, column);
   if (type.kind === "Bool") return (row) => read(row) !== 0;
+  if (type.kind === "Decimal") return (row) => decimalValue(BigInt(read(row)!), type.scale, options);
   if (isTemporal(type)) {
     const tick = nanosecondsPerTick(type);
     return (row) => timeValue(type, BigInt(read(row)!) * tick, options);
@@ -52,6 +75,11 @@ function valueReader(heap: Heap, column: Column, options: ValueOptions): (row: n
     const value = read(row);
     return typeof value === "bigint" ? narrowInt64(value, options) : value;
   };
+}
+
+function decimalValue(unscaled: bigint, scale: number, { decimals = "auto" }: ValueOptions): Value {
+  const text = formatDecimal(unscaled, scale);
+  return decimals === "auto" && parseDecimal(String(Number(text)), scale) === unscaled ? Number(text) : text;
 }
 
 function timeValue(type: DataType, nanoseconds: bigint, { dates = "auto" }: ValueOptions): Value {

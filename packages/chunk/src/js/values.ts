@@ -1,7 +1,8 @@
 import type { DataType } from "../types/data-type.js";
 
-/** One value as JavaScript sees it. */
-export type Value = number | bigint | string | boolean | Date | null;
+/** One value as JavaScript sees it. A Tuple is an object if its elements have names, and an array otherwise. */
+export type Value =
+  number | bigint | string | boolean | Date | null | Value[] | Map<Value, Value> | { [name: string]: Value };
 
 export type TypedArray =
   | Uint8Array
@@ -22,6 +23,8 @@ export type ColumnValues = TypedArray | Value[];
 export interface ValueOptions {
   /** `auto` gives a 64-bit integer as a `number` where that is exact, and as a `bigint` otherwise. */
   readonly int64?: "auto" | "bigint" | "string";
+  /** `auto` gives a Decimal as a `number` where that prints as the same numeral, and as text otherwise. */
+  readonly decimals?: "auto" | "string" | undefined;
   /** `auto` gives a date or time as a `Date` (UTC), or as text if it is finer than a millisecond. */
   readonly dates?: "auto" | "string";
 }
@@ -36,4 +39,10 @@ export function nanosecondsPerTick(type: DataType): bigint {
 
 export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   return dividend / divisor - (dividend % divisor < 0n ? 1n : 0n);
+}
+
+export type AnyArray = readonly unknown[] | TypedArray;
+
+export function isArray(value: unknown): value is AnyArray {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 }

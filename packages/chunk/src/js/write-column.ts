@@ -1,13 +1,25 @@
 import { inspect } from "node:util";
 import { allocateColumn, type Column } from "../column/column.js";
+import { buildDatumColumn, type Datum } from "../column/datum.js";
 import { buildColumn, type Scalar, toByteString } from "../column/scalar.js";
 import { MillraceError } from "../errors.js";
 import type { Account } from "../heap/account.js";
-import { type DataType, integerRange, isFloat, isTemporal, widthOf, withNullable } from "../types/data-type.js";
+import {
+  childTypes,
+  type DataType,
+  integerRange,
+  isFloat,
+  isNested,
+  isNumber,
+  isTemporal,
+  widthOf,
+  withNullable,
+} from "../types/data-type.js";
 import type { Field } from "../types/header.js";
 import { typeName } from "../types/type-name.js";
+import { parseDecimal } from "./decimal.js";
 import { borrowColumn } from "./read-column.js";
-import { floorDivide, nanosecondsPerTick } from "./values.js";
+import { floorDivide, isArray, nanosecondsPerTick } from "./values.js";
 
 const TIME_TEXT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z?)?$/;
 
@@ -15,17 +27,26 @@ const TIME_TEXT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z?)?
 export function writeColumn(account: Account, { name, type }: Field, values: ArrayLike<unknown>): Column {
   const copied = copyNumbers(account, type, values);
   if (copied) return copied;
-  const convert = scalarConverter(type);
-  return buildColumn(account, type, values.length, (row) => {
-    const scalar = convert(values[row]);
-    if (scalar !== undefined) return scalar;
-    const shown = inspect(values[row], { maxStringLength: 60, depth: 0 });
+  const check = <T>(row: number, converted: T | undefined): T => {
+    if (converted !== undefined) return converted;
+    const shown = inspect(values[row], { maxStringLength: 60, maxArrayLength: 6, depth: 1, breakLength: Infinity });
     throw new MillraceError("TYPE_MISMATCH", `${name} is ${typeName(type)}, which cannot hold ${shown}`);
-  });
+  };
+  if (isNested(type)) {
+    const convert = datumConverter(type);
+    return buildDatumColumn(
+      account,
+      type,
+      Array.from(values, (value, row) => check(row, convert(value))),
+    );
+  }
+  const convert = scalarConverter(type);
+  return buildColumn(account, type, values.length, (row) => check(row, convert(values[row])));
 }
 
 /** The quick way, for when every value is a plain number that fits. */
 function copyNumbers(account: Account, type: DataType, values: ArrayLike<unknown>): Column | undefined {
+  if (!isNumber(type)) return undefined;
   const column = allocateColumn(account, type, values.length, false);
   const target = borrowColumn(account.heap, { ...column, type: withNullable(type, false) }, values.length);
   if (!target) return undefined;
@@ -51,17 +72,38 @@ export function scalarConverter(type: DataType): (value: unknown) => Scalar | un
   return (value) => (value === null || value === undefined ? missing : convert(value));
 }
 
+/** The same for any type. A missing Array, Map or Tuple is an empty one. */
+export function datumConverter(type: DataType): (value: unknown) => Datum | undefined {
+  if (!isNested(type)) return scalarConverter(type);
+  const converters = childTypes(type).map(datumConverter);
+  return (value) => {
+    const parts = partsOf(type, value)?.map((part, i) => converters[type.kind === "Tuple" ? i : 0]!(part));
+    return parts?.every((part) => part !== undefined) ? parts : undefined;
+  };
+}
+
+function partsOf(type: DataType, value: unknown): unknown[] | undefined {
+  if (value === null || value === undefined) return type.kind === "Tuple" ? type.elements.map(() => null) : [];
+  if (typeof value !== "object") return undefined;
+  if (type.kind === "Map") return value instanceof Map || Array.isArray(value) ? [...value] : Object.entries(value);
+  if (type.kind !== "Tuple") return isArray(value) ? Array.from<unknown>(value) : undefined;
+  if (Array.isArray(value)) return value.length === type.elements.length ? Array.from(value) : undefined;
+  return type.names?.map((name) => (Object.hasOwn(value, name) ? Reflect.get(value, name) : null));
+}
+
 function converterOfKind(type: DataType): (value: unknown) => Scalar | undefined {
-  if (type.kind === "Nothing") return () => undefined;
+  if (type.kind === "Nothing" || isNested(type)) return () => undefined;
   if (type.kind === "String") return (value) => (typeof value === "string" ? toByteString(value) : undefined);
   if (isFloat(type)) {
     return (value) => (typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined);
   }
 
   const [min, max] = type.kind === "Bool" ? [0n, 1n] : integerRange(type);
-  const stored = widthOf(type) === 8 ? BigInt : Number;
+  const stored = widthOf(type) >= 8 ? BigInt : Number;
   const fit = (whole: number | bigint | undefined): Scalar | undefined =>
     whole !== undefined && whole >= min && whole <= max ? stored(whole) : undefined;
+  if (type.kind === "Decimal")
+    return (value) => fit(typeof value === "object" ? undefined : parseDecimal(String(value), type.scale));
   if (!isTemporal(type)) return (value) => fit(wholeNumberOf(value));
   const tick = nanosecondsPerTick(type);
   return (value) => {

@@ -2,15 +2,16 @@ import type { Column, RowSet } from "../column/column.js";
 import { invariant } from "../errors.js";
 import type { Account } from "../heap/account.js";
 import { MAX_CHUNK_ROWS } from "../heap/layout.js";
-import { widthOf } from "../types/data-type.js";
+import { childTypes, type DataType, isNested, widthOf } from "../types/data-type.js";
 import type { Header } from "../types/header.js";
 import { allocatePayload, PAYLOAD_WORDS, PayloadHandle, type Sequence } from "./payload.js";
 
-// After the words of every payload come these, then an entry for each column, then all the columns' owners.
+// After the words of every payload come these, then an entry for each column and each child (parents first), then all the columns' owners.
 const ROWS = PAYLOAD_WORDS;
 const ROW_BYTES = ROWS + 1;
 const COLUMN_COUNT = ROWS + 2;
-const COLUMNS = ROWS + 3;
+const FIRST_OWNER = ROWS + 3;
+const COLUMNS = ROWS + 4;
 
 const VALUES = 0;
 const NULLS = 1;
@@ -25,16 +26,17 @@ export class Chunk extends PayloadHandle implements RowSet {
     invariant(rows <= MAX_CHUNK_ROWS, "A chunk has too many rows");
     invariant(columns.length === header.length, "A chunk's columns do not match its header");
     const { u32 } = account.heap;
+    const entries = columns.some(({ children }) => children) ? columns.flatMap(withDescendants) : columns;
     let ownerCount = 0;
-    for (const column of columns) ownerCount += column.owners.length;
-    const firstOwner = COLUMNS + COLUMN_WORDS * columns.length;
+    for (const column of entries) ownerCount += column.owners.length;
+    const firstOwner = COLUMNS + COLUMN_WORDS * entries.length;
     const address = allocatePayload(account, 4 * (firstOwner + ownerCount - PAYLOAD_WORDS), false, sequence);
 
     const base = address >>> 2;
     let entry = base + COLUMNS;
     let owner = base + firstOwner;
     let rowBytes = 0;
-    for (const column of columns) {
+    for (const column of entries) {
       u32[entry + VALUES] = column.values;
       u32[entry + NULLS] = column.nulls;
       u32[entry + OWNER_COUNT] = column.owners.length;
@@ -48,6 +50,7 @@ export class Chunk extends PayloadHandle implements RowSet {
     u32[base + ROWS] = rows;
     u32[base + ROW_BYTES] = rowBytes;
     u32[base + COLUMN_COUNT] = columns.length;
+    u32[base + FIRST_OWNER] = firstOwner;
     account.keep(address, address + 4 * firstOwner, ownerCount);
     return new Chunk(account, address, header);
   }
@@ -69,7 +72,7 @@ export class Chunk extends PayloadHandle implements RowSet {
     return this.account.heap.u32[(this.address >>> 2) + ROWS]!;
   }
 
-  /** The size of its values and null masks, without the bodies of long strings. */
+  /** Roughly its size: long strings count as their views, and lists as if each had one element. */
   get bytes(): number {
     return this.rows * this.account.heap.u32[(this.address >>> 2) + ROW_BYTES]!;
   }
@@ -85,15 +88,20 @@ export class Chunk extends PayloadHandle implements RowSet {
 
   private decodeColumns(): Column[] {
     const { u32 } = this.account.heap;
-    let entry = (this.address >>> 2) + COLUMNS;
-    let owner = entry + COLUMN_WORDS * this.header.length;
-    const columns: Column[] = [];
-    for (const { type } of this.header) {
+    const base = this.address >>> 2;
+    let entry = base + COLUMNS;
+    let owner = base + u32[base + FIRST_OWNER]!;
+    const decode = (type: DataType): Column => {
+      const [values, nulls] = [u32[entry + VALUES]!, u32[entry + NULLS]!];
       const owners: number[] = [];
       for (let left = u32[entry + OWNER_COUNT]!; left > 0; left--) owners.push(u32[owner++]!);
-      columns.push({ type, values: u32[entry + VALUES]!, nulls: u32[entry + NULLS]!, owners });
       entry += COLUMN_WORDS;
-    }
-    return columns;
+      return { type, values, nulls, owners, children: isNested(type) ? childTypes(type).map(decode) : undefined };
+    };
+    return this.header.map(({ type }) => decode(type));
   }
+}
+
+function withDescendants(column: Column): Column[] {
+  return [column, ...(column.children ?? []).flatMap(withDescendants)];
 }

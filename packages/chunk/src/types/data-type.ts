@@ -1,8 +1,10 @@
+import { LIST_BYTES } from "../column/list-layout.js";
 import { VIEW_BYTES } from "../column/string-layout.js";
 
 /** How values lie in memory. Each number's name is also that of the heap's view of it. */
 export type NumberStorage = "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64" | "f32" | "f64";
-export type Storage = NumberStorage | "view";
+/** `i128` is two words of 64 bits, the low one first. A `tuple` has no values of its own, only children. */
+export type Storage = NumberStorage | "i128" | "view" | "list" | "tuple";
 
 const STORAGE = {
   UInt8: "u8",
@@ -26,21 +28,33 @@ const STORAGE = {
   DateTime64: "i64",
   /** The type of a bare NULL. */
   Nothing: "u8",
+  /** A whole number of 10^-scale. Those of low precision are stored in less. */
+  Decimal: "i128",
+  Array: "list",
+  /** A list of (key, value) tuples. */
+  Map: "list",
+  Tuple: "tuple",
 } as const satisfies Record<string, Storage>;
 
 const WIDTH: Readonly<Record<Storage, number>> = {
   ...{ u8: 1, u16: 2, u32: 4, u64: 8, i8: 1, i16: 2, i32: 4, i64: 8, f32: 4, f64: 8 },
-  view: VIEW_BYTES,
+  ...{ i128: 16, view: VIEW_BYTES, list: LIST_BYTES, tuple: 0 },
 };
 
 export type TypeKind = keyof typeof STORAGE;
-export type PlainKind = Exclude<TypeKind, "DateTime" | "DateTime64">;
+export type PlainKind = Exclude<TypeKind, "DateTime" | "DateTime64" | "Decimal" | "Array" | "Map" | "Tuple">;
 
-/** A column's type, as plain data. More kinds will be added, so a `switch` over `kind` needs a default. */
+export const MAX_DECIMAL_PRECISION = 38;
+
+/** A column's type, as plain data. More kinds will be added, so a `switch` over `kind` needs a default. Arrays, Maps and Tuples are never nullable themselves. */
 export type DataType = { readonly nullable: boolean } & (
   | { readonly kind: PlainKind }
   | { readonly kind: "DateTime"; readonly timeZone?: string }
   | { readonly kind: "DateTime64"; readonly scale: number; readonly timeZone?: string }
+  | { readonly kind: "Decimal"; readonly precision: number; readonly scale: number }
+  | { readonly kind: "Array"; readonly element: DataType }
+  | { readonly kind: "Map"; readonly key: DataType; readonly value: DataType }
+  | { readonly kind: "Tuple"; readonly elements: readonly DataType[]; readonly names?: readonly string[] }
 );
 
 export function isTypeKind(name: string): name is TypeKind {
@@ -51,17 +65,34 @@ export function dataType(kind: PlainKind | "DateTime", nullable = false): DataTy
   return { kind, nullable };
 }
 
+/** A nested type is returned as it is. */
 export function withNullable(type: DataType, nullable: boolean): DataType {
-  return type.nullable === nullable ? type : { ...type, nullable };
+  return type.nullable === nullable || isNested(type) ? type : { ...type, nullable };
 }
 
 export function storageOf(type: DataType): Storage {
+  if (type.kind === "Decimal" && type.precision <= 18) return type.precision <= 9 ? "i32" : "i64";
   return STORAGE[type.kind];
 }
 
 /** The bytes that one row takes, without the null mask and the bodies of long strings. */
 export function widthOf(type: DataType): number {
-  return WIDTH[STORAGE[type.kind]];
+  return WIDTH[storageOf(type)];
+}
+
+export function isNumberStorage(storage: Storage): storage is NumberStorage {
+  return WIDTH[storage] <= 8 && storage !== "list" && storage !== "tuple";
+}
+
+export function isNested(type: DataType): boolean {
+  return type.kind === "Array" || type.kind === "Map" || type.kind === "Tuple";
+}
+
+/** The types of a column's children. */
+export function childTypes(type: DataType): readonly DataType[] {
+  if (type.kind === "Array") return [type.element];
+  if (type.kind === "Map") return [{ kind: "Tuple", nullable: false, elements: [type.key, type.value] }];
+  return type.kind === "Tuple" ? type.elements : [];
 }
 
 export function isFloat(type: DataType): boolean {
@@ -73,6 +104,7 @@ export function isInteger(type: DataType): boolean {
   return type.kind.includes("Int") || type.kind === "Bool";
 }
 
+/** An integer or a float. A Decimal is neither. */
 export function isNumber(type: DataType): boolean {
   return isInteger(type) || isFloat(type);
 }
@@ -89,6 +121,7 @@ export function isSigned(type: DataType): boolean {
 
 /** The least and greatest values that a type stored as an integer can hold. */
 export function integerRange(type: DataType): readonly [min: bigint, max: bigint] {
+  if (type.kind === "Decimal") return [1n - 10n ** BigInt(type.precision), 10n ** BigInt(type.precision) - 1n];
   const bits = BigInt(8 * widthOf(type));
   return isSigned(type) ? [-(1n << (bits - 1n)), (1n << (bits - 1n)) - 1n] : [0n, (1n << bits) - 1n];
 }

@@ -1,5 +1,6 @@
 import type { DataType } from "./data-type.js";
-import { parseType, sameType, typeName } from "./type-name.js";
+import { parseType } from "./parse-type.js";
+import { sameType, typeName } from "./type-name.js";
 
 export interface Field {
   readonly name: string;

@@ -4,6 +4,7 @@ import {
   type Column,
   dataType,
   NO_NULLS,
+  notImplemented,
   type RowSet,
   StringArena,
   type TypeKind,
@@ -18,7 +19,7 @@ import * as Layout from "./row-layout.js";
 const PAGE_BYTES = 128 << 10;
 const MAX_PAGE_BYTES = 1 << 30;
 
-const PRINTERS: Readonly<Record<TypeKind, number>> = {
+const PRINTERS: Readonly<Partial<Record<TypeKind, number>>> = {
   UInt8: Layout.PRINT_UINT8,
   UInt16: Layout.PRINT_UINT16,
   UInt32: Layout.PRINT_UINT32,
@@ -77,7 +78,9 @@ function describeFields(account: Account, columns: readonly Column[], leads: rea
   const arena = StringArena.temporary(account);
   for (const [position, { type, values, nulls }] of columns.entries()) {
     const field = fields + position * Layout.FIELD_BYTES;
-    heap.u32[(field + Layout.FIELD_PRINTER) >>> 2] = PRINTERS[type.kind];
+    const printer = PRINTERS[type.kind];
+    if (printer === undefined) throw notImplemented(`Writing a value of type ${type.kind}`);
+    heap.u32[(field + Layout.FIELD_PRINTER) >>> 2] = printer;
     heap.u32[(field + Layout.FIELD_VALUES) >>> 2] = values;
     heap.u32[(field + Layout.FIELD_NULLS) >>> 2] = nulls;
     heap.u32[(field + Layout.FIELD_SCALE) >>> 2] = type.kind === "DateTime64" ? type.scale : 0;

@@ -3,7 +3,7 @@ import { dataType, invariant, withNullable } from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";
 import { isCondition } from "../scalar/logical.js";
-import { checkArity, illegalTypes, NameIndex } from "../signature.js";
+import { checkArity, checkSupported, illegalTypes, NameIndex } from "../signature.js";
 import { convertArguments } from "../user/arguments.js";
 import { defineUserAggregate, type UserAggregate } from "../user/user-aggregate.js";
 import type { AggregateFunction, AggregateOverload } from "./definition.js";
@@ -72,6 +72,7 @@ export function aggregate(
   if (!conditions.every(({ type }) => isCondition(type))) throw illegalTypes(name, written);
 
   checkArity(definition, args.length);
+  checkSupported(definition, args);
   if (definition.name === "count" && (isDistinct ? args.length === 0 : args.length > 1)) {
     throw new MillraceError(
       "NUMBER_OF_ARGUMENTS_DOESNT_MATCH",

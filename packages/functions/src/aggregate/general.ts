@@ -6,13 +6,12 @@ import {
   isSigned,
   isTemporal,
   notImplemented,
-  storageOf,
   withNullable,
 } from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
 import { registerOf } from "../compiler/cell.js";
 import { illegalTypes } from "../signature.js";
-import type { AggregateFunction, AggregateOverload, StateField } from "./definition.js";
+import { type AggregateFunction, type AggregateOverload, fieldStorageOf, type StateField } from "./definition.js";
 
 function addTo(field: StateField, amount: Term | number): void {
   field.set(field.value.add(typeof amount === "number" ? amount : amount.to(field.value.type)));
@@ -41,7 +40,7 @@ function keepOne(type: DataType, replaces: (routine: Routine, candidate: Term, k
   };
   return {
     type: withNullable(type, false),
-    fields: [storageOf(type), "u8"],
+    fields: [fieldStorageOf(type), "u8"],
     update: (routine, state, [cell]) => offer(routine, state, cell!.value),
     merge: (routine, state, [value, hasValue]) => routine.if(hasValue!, () => offer(routine, state, value!)),
     finish: (_, [kept]) => kept!.to(registerOf(type)),
@@ -70,6 +69,7 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
     // Only DISTINCT takes more than one.
     arity: [0, Number.POSITIVE_INFINITY],
     isNeverNull: true,
+    alsoTakes: () => true,
     bind: () => ({
       type: dataType("UInt64"),
       fields: ["u64"],
@@ -86,7 +86,7 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
       const type = totalType("sum", args);
       return {
         type,
-        fields: [storageOf(type)],
+        fields: [fieldStorageOf(type)],
         update: (_, [total], [cell]) => addTo(total!, cell!.value),
         merge: addFields,
         finish: (_, [total]) => total!,
@@ -101,7 +101,7 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
       if (isTemporal(args[0]!.type)) throw notImplemented("avg of dates and times");
       return {
         type: dataType("Float64"),
-        fields: [storageOf(totalType("avg", args)), "u64"],
+        fields: [fieldStorageOf(totalType("avg", args)), "u64"],
         update: (_, [total, count], [cell]) => {
           addTo(total!, cell!.value);
           addTo(count!, 1);

@@ -1,11 +1,14 @@
 import type { DataType } from "@millrace/chunk";
-import { storageOf } from "@millrace/chunk/internal";
+import { isNumberStorage, storageOf } from "@millrace/chunk/internal";
 import { literal, registerType, type Term, type ValueType } from "@millrace/kernels";
 
 /** One SQL value in an emitted loop. Its terms are variables or literals, so they may be used more than once. */
 export interface Cell {
   readonly type: DataType;
-  /** A number, already wrapped to its type's width, or the address of a string's view. Under a NULL it is any such. */
+  /**
+   * A number, already wrapped to its type's width, or else the address of the value: a string's view, a 128-bit
+   * integer or a list. Under a NULL it is any such. A loop can read a nested value, but cannot make one.
+   */
   readonly value: Term;
   /** Absent if it cannot be NULL. */
   readonly isNull?: Term | undefined;
@@ -14,7 +17,7 @@ export interface Cell {
 /** What a value of this type is in a register. */
 export function registerOf(type: DataType): ValueType {
   const storage = storageOf(type);
-  return storage === "view" ? "u32" : registerType(storage);
+  return isNumberStorage(storage) ? registerType(storage) : "u32";
 }
 
 /** Whether any of the conditions holds, or nothing if there are none. */

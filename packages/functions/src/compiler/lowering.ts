@@ -1,5 +1,5 @@
 import { type DataType, typeName } from "@millrace/chunk";
-import { dataType, type Scalar } from "@millrace/chunk/internal";
+import { dataType, isNested, type Scalar } from "@millrace/chunk/internal";
 import { bindingOf } from "../expression/call.js";
 import type { CallExpr, Expr } from "../expression/expr.js";
 import type { EmittedOverload, Overload, ScalarFunction } from "../scalar/definition.js";
@@ -91,7 +91,7 @@ export class Lowering {
     const propagatesNulls = !definition.handlesNulls;
     return this.intern(definition.isVolatile ? `?${this.nodes.size}` : key, (id) => {
       const node: OperationNode = { id, type, kind: "operation", overload, args, propagatesNulls, unused };
-      const isConstant = !definition.isVolatile && args.every(({ kind }) => kind === "constant");
+      const isConstant = !definition.isVolatile && !isNested(type) && args.every(({ kind }) => kind === "constant");
       const folded = isConstant ? this.fold({ ...node, unused: undefined }) : undefined;
       return folded ? { id, type, kind: "constant", value: folded.value } : node;
     });

@@ -1,9 +1,12 @@
-import { type DataType, MillraceError } from "@millrace/chunk";
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
   type Account,
   allocateColumn,
   type Column,
+  isNested,
+  isNumberStorage,
   NO_NULLS,
+  notImplemented,
   type Scalar,
   StringArena,
   scalarReader,
@@ -81,7 +84,7 @@ export class RowLoop {
     const { routine } = this;
     const storage = storageOf(type);
     const address = this.slot(({ call }) => call.inputs![input]!.values).add(row.mul(widthOf(type)));
-    const value = routine.let(storage === "view" ? address : address.load(storage));
+    const value = routine.let(isNumberStorage(storage) ? address.load(storage) : address);
     if (!type.nullable) return { type, value };
     const nulls = this.slot(({ call }) => call.inputs![input]!.nulls);
     return { type, value, isNull: routine.let(nulls.add(row).load("u8")) };
@@ -99,13 +102,18 @@ export class RowLoop {
   /** Stores a cell's value as a column would hold it. */
   store({ type, value }: Cell, address: Term, offset = 0): void {
     const storage = storageOf(type);
-    if (storage === "view") this.routine.store("v128", address, value.load("v128"), offset);
-    else this.routine.store(storage, address, value, offset);
+    if (isNested(type)) throw notImplemented(`Computing a value of type ${typeName(type)} in this way`);
+    if (isNumberStorage(storage)) this.routine.store(storage, address, value, offset);
+    else this.routine.store("v128", address, value.load("v128"), offset);
   }
 
   constant(value: Scalar, type: DataType): Cell {
     const isNull = type.nullable ? literal("u32", value === null ? 1 : 0) : undefined;
     if (type.kind === "String") return { type, value: this.string(String(value ?? "")), isNull };
+    if (storageOf(type) === "i128") {
+      const words = BigUint64Array.of(BigInt(value ?? 0), BigInt(value ?? 0) >> 64n);
+      return { type, value: this.data(new Uint8Array(words.buffer)), isNull };
+    }
     return { type, value: literal(registerOf(type), typeof value === "string" ? 0 : (value ?? 0)), isNull };
   }
 

@@ -2,7 +2,7 @@ import { type DataType, typeName } from "@millrace/chunk";
 import { invariant, sameType, withNullable } from "@millrace/chunk/internal";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { scalarFunctions } from "../scalar/families.js";
-import { checkArity, NameIndex } from "../signature.js";
+import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
 import { type CallExpr, type Expr, NULL, textConstant } from "./expr.js";
 
@@ -22,6 +22,7 @@ const bindings = new WeakMap<CallExpr, Binding>();
 
 function bind(definition: ScalarFunction, args: readonly Expr[]): Binding {
   checkArity(definition, args.length);
+  checkSupported(definition, args);
   const propagatesNulls = !definition.handlesNulls;
   const bound = propagatesNulls && args.some(({ type }) => type.kind === "Nothing") ? NULL : definition.bind(args);
   if ("kind" in bound) return { replacement: bound, type: bound.type };

@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { Account, type Heap, type Scalar } from "@millrace/chunk/internal";
+import { Account, type Heap, isNested, type Scalar } from "@millrace/chunk/internal";
 import { evaluateConstant } from "../compiler/program.js";
 import { intervalOf } from "../scalar/time/units.js";
 import { bindingOf, isVolatile } from "./call.js";
@@ -24,7 +24,7 @@ export function fold(expr: Expr, heap: Heap): Expr {
   if (expr.kind !== "call") return expr;
   const binding = bindingOf(expr);
   if ("replacement" in binding && binding.replacement.kind === "constant") return binding.replacement;
-  if (isVolatile(expr) || !expr.args.every(isKnown)) return expr;
+  if (isVolatile(expr) || isNested(expr.type) || !expr.args.every(isKnown)) return expr;
   try {
     return constant(evaluate(expr, heap), expr.type);
   } catch (error) {

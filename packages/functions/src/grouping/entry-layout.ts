@@ -1,15 +1,15 @@
-import type { DataType } from "@millrace/chunk";
-import { type Storage, storageOf, VIEW_BYTES, widthOf } from "@millrace/chunk/internal";
+import { type DataType, typeName } from "@millrace/chunk";
+import { isNested, isNumberStorage, notImplemented, storageOf, VIEW_BYTES, widthOf } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import { type AggregateCall, overloadOf } from "../aggregate/aggregate-call.js";
-import type { AggregateOverload } from "../aggregate/definition.js";
+import type { AggregateOverload, FieldStorage } from "../aggregate/definition.js";
 
 const HASH_BYTES = 4;
 /** Keys of up to this many bits serve as their own hash, in a table with a slot for every value. */
 const MAX_DIRECT_BITS = 17;
 
 export interface EntryField {
-  readonly storage: Storage;
+  readonly storage: FieldStorage;
   offset: number;
 }
 
@@ -32,9 +32,9 @@ function bytesOf({ storage }: EntryField): number {
   return storage === "view" ? VIEW_BYTES : Number(storage.slice(1)) / 8;
 }
 
-/** A number, or the address of a string's view. */
+/** A number, or the address of a string's view or of a 128-bit integer. */
 export function readField({ storage, offset }: EntryField, entry: Term): Term {
-  return storage === "view" ? entry.add(offset) : entry.load(storage, offset);
+  return isNumberStorage(storage) ? entry.load(storage, offset) : entry.add(offset);
 }
 
 /** Where a group's hash, keys and aggregate states lie in its entry. */
@@ -49,10 +49,9 @@ export class EntryLayout {
 
   constructor(keyTypes: readonly DataType[], aggregates: readonly AggregateCall[]) {
     const all: EntryField[] = [];
-    const field = (storage: Storage): EntryField => all[all.push({ storage, offset: 0 }) - 1]!;
+    const field = (storage: FieldStorage): EntryField => all[all.push({ storage, offset: 0 }) - 1]!;
     this.keys = keyTypes.map((type) => {
-      const storage = storageOf(type);
-      const value = field(storage === "view" ? storage : BITS_OF_WIDTH[widthOf(type)]!);
+      const value = field(keyStorageOf(type));
       return { type, value, isNull: type.nullable ? field("u8") : undefined };
     });
     this.states = aggregates.map((call) => {
@@ -74,4 +73,9 @@ export class EntryLayout {
   }
 }
 
-const BITS_OF_WIDTH: Readonly<Record<number, Storage>> = { 1: "u8", 2: "u16", 4: "u32", 8: "u64" };
+const BITS_OF_WIDTH: Readonly<Record<number, FieldStorage>> = { 1: "u8", 2: "u16", 4: "u32", 8: "u64", 16: "i128" };
+
+function keyStorageOf(type: DataType): FieldStorage {
+  if (isNested(type)) throw notImplemented(`Grouping by a value of type ${typeName(type)}`);
+  return storageOf(type) === "view" ? "view" : BITS_OF_WIDTH[widthOf(type)]!;
+}

@@ -1,7 +1,7 @@
 // The loops of a GROUP BY, emitted for one layout of entries.
-import { type Account, storageOf, withNullable } from "@millrace/chunk/internal";
-import { ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
-import type { StateField } from "../aggregate/definition.js";
+import { type Account, isNumberStorage, withNullable } from "@millrace/chunk/internal";
+import { coerce, ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
+import { fieldStorageOf, type StateField } from "../aggregate/definition.js";
 import { anyOf, type Cell, isTrue, registerOf } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";
 import { type EntryField, type EntryLayout, readField, type StateLayout } from "./entry-layout.js";
@@ -10,6 +10,8 @@ import { emitHash, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
 function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
   const { storage, offset } = field;
   const value = readField(field, entry);
+  if (storage === "i128")
+    return { value, set: (next) => loop.routine.store("v128", value, coerce(next, "u32").load("v128")) };
   if (storage !== "view") return { value, set: (next) => loop.routine.store(storage, entry, next, offset) };
   return { value, set: (view) => loop.routine.run(stringsModule, "copyToArena", value, view, loop.arena) };
 }
@@ -44,7 +46,7 @@ export function emitUpdate(account: Account, layout: EntryLayout, states: readon
   const { routine } = loop;
   const target = loop.argument(0);
   const allFields = states.flatMap(({ fields, hasRows }) => (hasRows ? [...fields, hasRows] : fields));
-  const inRegisters = layout.keys.length > 0 ? [] : allFields.filter(({ storage }) => storage !== "view");
+  const inRegisters = layout.keys.length > 0 ? [] : allFields.filter(({ storage }) => isNumberStorage(storage));
   const registers = new Map(inRegisters.map((field) => [field, routine.let(readField(field, target))]));
 
   routine.forRange(loop.rows, (row) => {
@@ -113,7 +115,7 @@ export function emitExtract(account: Account, layout: EntryLayout): RowLoop {
     const keys = layout.keys.map(({ type, value, isNull }): Cell => {
       return {
         type,
-        value: readField({ ...value, storage: storageOf(type) }, entry),
+        value: readField({ ...value, storage: fieldStorageOf(type) }, entry),
         isNull: isNull && readField(isNull, entry),
       };
     });

@@ -1,4 +1,4 @@
-import { MAX_INLINE_BYTES, VIEW_LENGTH, widthOf } from "@millrace/chunk/internal";
+import { isNumberStorage, MAX_INLINE_BYTES, VIEW_LENGTH, widthOf } from "@millrace/chunk/internal";
 import {
   ENTRY_HASH,
   hashingModule,
@@ -29,8 +29,8 @@ export interface Key {
 export function keyOfCell(routine: Routine, layout: KeyLayout, { value, isNull }: Cell): Key {
   const { storage } = layout.value;
   const isFloat = value.type === "f32" || value.type === "f64";
-  const bits = storage === "view" ? value : (isFloat ? value.reinterpret() : value).wrap(storage);
-  // As an address, zero is a view of the empty string: the heap starts with zeros.
+  const bits = isNumberStorage(storage) ? (isFloat ? value.reinterpret() : value).wrap(storage) : value;
+  // As an address, zero is the empty string or a wide zero: the heap starts with zeros.
   return { layout, value: routine.let(isNull ? isNull.isZero().select(bits, 0) : bits), isNull };
 }
 
@@ -59,17 +59,13 @@ export function emitHash(routine: Routine, layout: EntryLayout, keys: readonly K
   };
   // NULL hashes as zero does. Telling them apart is left to the comparison.
   for (const { layout: key, value } of keys) {
-    if (key.value.storage !== "view") mix(value);
-    else {
-      routine.if(
-        isLong(value),
-        () => mix(routine.call(hashingModule, "hashLongString", value)),
-        () => {
-          mix(value.load("u64"));
-          mix(value.load("u64", 8));
-        },
-      );
-    }
+    const mixBothWords = (): void => {
+      mix(value.load("u64"));
+      mix(value.load("u64", 8));
+    };
+    if (isNumberStorage(key.value.storage)) mix(value);
+    else if (key.value.storage === "i128") mixBothWords();
+    else routine.if(isLong(value), () => mix(routine.call(hashingModule, "hashLongString", value)), mixBothWords);
   }
   return routine.let(hash.mul(FINAL_MULTIPLIER).shr(32).to("u32"));
 }
@@ -77,12 +73,16 @@ export function emitHash(routine: Routine, layout: EntryLayout, keys: readonly K
 function jumpIfDifferent(routine: Routine, { layout, value, isNull }: Key, entry: Term, label: Label): void {
   if (layout.isNull) routine.jump(label, readField(layout.isNull, entry).ne(isNull!));
   const stored = readField(layout.value, entry);
-  if (layout.value.storage !== "view") {
+  if (isNumberStorage(layout.value.storage)) {
     routine.jump(label, stored.ne(value));
     return;
   }
   routine.if(stored.load("v128").xor(value.load("v128")).isZero().isZero(), () => {
-    routine.jump(label, routine.call(stringsModule, "equal", stored, value).isZero());
+    // Two views of one long string may differ in its address.
+    routine.jump(
+      label,
+      layout.value.storage === "view" ? routine.call(stringsModule, "equal", stored, value).isZero() : undefined,
+    );
   });
 }
 

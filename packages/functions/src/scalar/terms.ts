@@ -1,13 +1,20 @@
 // Small pieces of emitted code that several families share.
 import type { DataType } from "@millrace/chunk";
-import { integerRange, invariant, isFloat, type NumberStorage, storageOf } from "@millrace/chunk/internal";
+import {
+  integerRange,
+  invariant,
+  isFloat,
+  isNumberStorage,
+  type NumberStorage,
+  storageOf,
+} from "@millrace/chunk/internal";
 import { literal, type Operand, type Routine, type Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
 import type { RowContext } from "./definition.js";
 
 export function numberStorageOf(type: DataType): NumberStorage {
   const storage = storageOf(type);
-  invariant(storage !== "view", "A string is not stored as a number");
+  invariant(isNumberStorage(storage), "The type is not stored as a plain number");
   return storage;
 }
 

@@ -8,9 +8,23 @@ const account = Account.open(Heap.create(2 ** 32));
 const { heap } = account;
 account.allocate(3 * 2 ** 30);
 
-const header = toHeader({ a: "UInt8", b: "Nullable(Int16)", c: "Float32", d: "Float64", e: "Nullable(String)" });
+const header = toHeader({
+  a: "UInt8",
+  b: "Nullable(Int16)",
+  c: "Float32",
+  d: "Float64",
+  e: "Nullable(String)",
+  f: "Array(Tuple(Array(UInt8), Nullable(String)))",
+});
 const text = fc.string({ unit: fc.constantFrom("a", "b", "\0", "é"), maxLength: 40, size: "max" });
-const row = fc.record({ a: fc.nat(255), b: fc.option(fc.nat(999)), c: fc.float(), d: fc.double(), e: fc.option(text) });
+const row = fc.record({
+  a: fc.nat(255),
+  b: fc.option(fc.nat(999)),
+  c: fc.float(),
+  d: fc.double(),
+  e: fc.option(text),
+  f: fc.array(fc.tuple(fc.array(fc.nat(255)), fc.option(text)), { maxLength: 3 }),
+});
 const read = (rows) => readBatch(heap, header, rows).rows();
 
 test("gather picks the rows at its indexes", () => {

@@ -2,9 +2,11 @@ import {
   type Account,
   allocateColumn,
   type Column,
+  LIST_BYTES,
   NO_NULLS,
   type RowSet,
   StringArena,
+  tupleColumn,
   VIEW_BYTES,
   widthOf,
   withOwners,
@@ -12,31 +14,67 @@ import {
 import { kernelsOf } from "../fixed-module.js";
 import { columnsModule } from "../generated/columns.js";
 
-/**
- * Copies one or more row sets with the same types into one temporary one. The bytes of strings are copied too, so the
- * result keeps none of its sources' buffers alive.
- */
-export function concatRows(account: Account, parts: readonly RowSet[]): RowSet {
-  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
-  return { rows, columns: parts[0]!.columns.map((_, position) => concatColumn(account, parts, position, rows)) };
+import { gatherColumn } from "./gather.js";
+
+/** The first rows of a column. */
+export interface ColumnPart {
+  readonly column: Column;
+  readonly rows: number;
 }
 
-function concatColumn(account: Account, parts: readonly RowSet[], position: number, rows: number): Column {
-  const { copy, ownStrings } = kernelsOf(columnsModule, account.heap);
-  const { type } = parts[0]!.columns[position]!;
-  const width = widthOf(type);
-  const hasNulls = parts.some((part) => part.columns[position]!.nulls !== NO_NULLS);
-  const target = allocateColumn(account, type, rows, hasNulls);
+/**
+ * Copies one or more row sets with the same types into one temporary one. The contents of strings and lists are copied
+ * too, so the result keeps none of its sources' buffers alive.
+ */
+export function concatRows(account: Account, parts: readonly RowSet[]): RowSet {
+  const partsAt = (position: number): ColumnPart[] =>
+    parts.map(({ rows, columns }) => ({ rows, column: columns[position]! }));
+  const columns = parts[0]!.columns.map((_, position) => concatColumn(account, partsAt(position)));
+  return { rows: parts.reduce((sum, part) => sum + part.rows, 0), columns };
+}
 
+/** The same for one column. The result's lists are packed: each starts where the one before ends, and the first at 0. */
+export function concatColumn(account: Account, parts: readonly ColumnPart[]): Column {
+  const { type, children } = parts[0]!.column;
+  if (type.kind === "Tuple") {
+    return tupleColumn(
+      type,
+      concatRows(
+        account,
+        parts.map(({ rows, column }) => ({ rows, columns: column.children! })),
+      ).columns,
+    );
+  }
+  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
+  const hasNulls = parts.some(({ column }) => column.nulls !== NO_NULLS);
+  const target = allocateColumn(account, type, rows, hasNulls);
+  if (children) return concatLists(account, parts, target);
+
+  const { clear, copy, ownStrings } = kernelsOf(columnsModule, account.heap);
+  const width = widthOf(type);
   let row = 0;
-  for (const part of parts) {
-    const { values, nulls } = part.columns[position]!;
-    copy(target.values + row * width, values, part.rows * width);
-    if (hasNulls) copy(target.nulls + row, nulls, part.rows);
-    row += part.rows;
+  for (const { column, rows: count } of parts) {
+    copy(target.values + row * width, column.values, count * width);
+    if (column.nulls !== NO_NULLS) copy(target.nulls + row, column.nulls, count);
+    else if (hasNulls) clear(target.nulls + row, count);
+    row += count;
   }
   if (type.kind !== "String") return target;
   const arena = StringArena.temporary(account);
   ownStrings(target.values, VIEW_BYTES, rows, arena.address);
   return withOwners(target, arena.owners());
+}
+
+function concatLists(account: Account, parts: readonly ColumnPart[], target: Column): Column {
+  const { countElements, listElements } = kernelsOf(columnsModule, account.heap);
+  let [row, start] = [0, 0];
+  const elements = parts.map(({ column, rows }): ColumnPart => {
+    const count = countElements(column.values, rows);
+    const indexes = account.temporary(4 * count);
+    listElements(indexes, target.values + row * LIST_BYTES, start, column.values, rows);
+    row += rows;
+    start += count;
+    return { rows: count, column: gatherColumn(account, column.children![0]!, indexes, count) };
+  });
+  return { ...target, children: [concatColumn(account, elements)] };
 }

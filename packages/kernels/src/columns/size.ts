@@ -7,7 +7,10 @@ const STRING_OFFSET_BYTES = 8;
 /** The size of some rows as ClickHouse counts it for its settings: a string is its bytes and an offset. */
 export function dataBytes(heap: Heap, { rows, columns }: RowSet): number {
   let bytes = 0;
-  for (const { type, values } of columns) {
+  for (const { type, values, children } of columns) {
+    if (type.kind === "Tuple") bytes += dataBytes(heap, { rows, columns: children! });
+    // A list's elements count for their width alone.
+    else if (children) bytes += kernelsOf(columnsModule, heap).countElements(values, rows) * widthOf(children[0]!.type);
     if (type.nullable) bytes += rows;
     if (type.kind !== "String") bytes += rows * widthOf(type);
     else bytes += rows * STRING_OFFSET_BYTES + kernelsOf(columnsModule, heap).sumLengths(values, rows);

@@ -1,3 +1,4 @@
+import { typeName } from "@millrace/chunk";
 import {
   type Account,
   type DataType,
@@ -17,7 +18,7 @@ export interface SortKey {
   readonly nullsFirst: boolean;
 }
 
-const STORAGE_CODES: Readonly<Record<Storage, number>> = {
+const STORAGE_CODES: Readonly<Partial<Record<Storage, number>>> = {
   ...{ u8: layout.STORAGE_U8, u16: layout.STORAGE_U16, u32: layout.STORAGE_U32, u64: layout.STORAGE_U64 },
   ...{ i8: layout.STORAGE_I8, i16: layout.STORAGE_I16, i32: layout.STORAGE_I32, i64: layout.STORAGE_I64 },
   ...{ f32: layout.STORAGE_F32, f64: layout.STORAGE_F64, view: layout.STORAGE_VIEW },
@@ -35,10 +36,12 @@ export function writeOrder(
   u32[(order + layout.ORDER_KEY_COUNT) >>> 2] = keys.length;
   for (const [index, { column, descending, nullsFirst }] of keys.entries()) {
     const { type } = columns[column]!;
+    const storage = STORAGE_CODES[storageOf(type)];
+    if (storage === undefined) throw notImplemented(`Sorting by a value of type ${typeName(type)}`);
     const key = order + layout.ORDER_KEYS + index * layout.KEY_BYTES;
     i64[(key + layout.KEY_INVERSION) >>> 3] = descending ? -1n : 0n;
     u32[(key + layout.KEY_COLUMN) >>> 2] = columnEntry(column);
-    u8[key + layout.KEY_STORAGE] = STORAGE_CODES[storageOf(type)];
+    u8[key + layout.KEY_STORAGE] = storage;
     u8[key + layout.KEY_WIDTH] = widthOf(type);
     u8[key + layout.KEY_IS_NULLABLE] = Number(type.nullable);
     u8[key + layout.KEY_NULLS_FIRST] = Number(nullsFirst);

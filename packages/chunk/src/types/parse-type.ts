@@ -1,0 +1,142 @@
+import { MillraceError, notImplemented } from "../errors.js";
+import { type DataType, isNested, isTypeKind, MAX_DECIMAL_PRECISION, type TypeKind } from "./data-type.js";
+
+/** Types, and so values, nest no deeper than this. */
+export const MAX_TYPE_DEPTH = 100;
+const PRECISION_OF_WIDTH: Readonly<Record<string, number>> = { 32: 9, 64: 18, 128: 38 };
+const MAX_SCALE = 9;
+const DEFAULT_SCALE = 3;
+
+/** Names from other dialects, and those of our own that ClickHouse takes in any case. */
+const ALIASES: ReadonlyMap<string, TypeKind> = new Map([
+  ["tinyint", "Int8"],
+  ["smallint", "Int16"],
+  ["int", "Int32"],
+  ["integer", "Int32"],
+  ["bigint", "Int64"],
+  ["float", "Float32"],
+  ["real", "Float32"],
+  ["double", "Float64"],
+  ["double precision", "Float64"],
+  ["bool", "Bool"],
+  ["boolean", "Bool"],
+  ["char", "String"],
+  ["varchar", "String"],
+  ["text", "String"],
+  ["blob", "String"],
+  ["date", "Date"],
+  ["date32", "Date32"],
+  ["datetime", "DateTime"],
+  ["datetime64", "DateTime64"],
+  ["timestamp", "DateTime"],
+  ["decimal", "Decimal"],
+  ["numeric", "Decimal"],
+]);
+
+const UNSUPPORTED =
+  /^(U?Int(128|256)|BFloat16|Decimal256|FixedString|UUID|IPv[46]|Enum\d*|LowCardinality|Nested|JSON|Variant|Dynamic|Time(64)?|Interval\w+|(Simple)?AggregateFunction)$/i;
+
+/** Reads a type as ClickHouse spells it. */
+export function parseType(text: string): DataType {
+  const [, spaced = "", inner] = /^([A-Za-z]\w*(?:\s+\w+)?)\s*(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  const name = spaced.replace(/\s+/, " ");
+  const parameters = inner?.trim() ? splitParameters(inner, text) : [];
+  const expect = (min: number, max = min): void => {
+    if (parameters.length < min || parameters.length > max) throw unknownType(text);
+  };
+  if (name === "Nullable") {
+    expect(1);
+    const type = parseType(parameters[0]!);
+    if (!type.nullable && !isNested(type)) return { ...type, nullable: true };
+    throw new MillraceError("ILLEGAL_TYPE_OF_ARGUMENT", `${parameters[0]} cannot be inside Nullable`);
+  }
+  const sized = PRECISION_OF_WIDTH[/^Decimal(\d+)$/i.exec(name)?.[1] ?? ""];
+  if (sized) {
+    expect(1);
+    return decimalType(sized, Number(parameters[0]));
+  }
+  const kind = isTypeKind(name) ? name : ALIASES.get(name.toLowerCase());
+  switch (kind) {
+    case undefined:
+      throw UNSUPPORTED.test(name) ? notImplemented(`The type ${name}`) : unknownType(text);
+    case "DateTime":
+    case "DateTime64":
+      return timeType(text, kind, parameters);
+    case "Decimal":
+      expect(0, 2);
+      return decimalType(Number(parameters[0] ?? 10), Number(parameters[1] ?? 0));
+    case "Array":
+      expect(1);
+      return { kind, nullable: false, element: parseType(parameters[0]!) };
+    case "Map":
+      expect(2);
+      return { kind, nullable: false, key: parseType(parameters[0]!), value: parseType(parameters[1]!) };
+    case "Tuple":
+      return tupleType(text, parameters);
+    default:
+      // A length, as in VARCHAR(255), means nothing here or in ClickHouse.
+      expect(0, kind === "String" ? 1 : 0);
+      return { kind, nullable: false };
+  }
+}
+
+/** Splits at the commas that are outside parentheses and quotes. */
+function splitParameters(inner: string, text: string): string[] {
+  const parameters = [""];
+  let depth = 0;
+  for (const [token] of inner.matchAll(/`(?:[^`\\]|\\.)*`|'(?:[^'\\]|\\.)*'|\w+|./gs)) {
+    depth += Number(token === "(") - Number(token === ")");
+    if (depth < 0) throw unknownType(text);
+    if (depth >= MAX_TYPE_DEPTH)
+      throw new MillraceError("TOO_DEEP_RECURSION", `A type is nested more than ${MAX_TYPE_DEPTH} deep`);
+    if (token === "," && depth === 0) parameters.push("");
+    else parameters[parameters.length - 1] += token;
+  }
+  return parameters.map((parameter) => parameter.trim());
+}
+
+export function decimalType(precision: number, scale: number): DataType {
+  if (precision > MAX_DECIMAL_PRECISION && precision <= 76) throw notImplemented(`A Decimal of ${precision} digits`);
+  const isValid = Number.isInteger(precision) && Number.isInteger(scale) && scale >= 0 && scale <= precision;
+  if (isValid && precision >= 1 && precision <= MAX_DECIMAL_PRECISION)
+    return { kind: "Decimal", nullable: false, precision, scale };
+  throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `Decimal(${precision}, ${scale}) has no valid precision and scale`);
+}
+
+function tupleType(text: string, parameters: readonly string[]): DataType {
+  const named = parameters.map((parameter) => /^(?:(\w+)\s+|`((?:[^`\\]|\\.)*)`\s*)([A-Za-z].*)$/s.exec(parameter));
+  if (named.every((match) => match === null))
+    return { kind: "Tuple", nullable: false, elements: parameters.map(parseType) };
+  const names = named.map((match) => match?.[1] ?? match?.[2]?.replace(/\\(.)/gs, "$1"));
+  if (!names.every((name) => name !== undefined) || new Set(names).size < names.length) {
+    throw new MillraceError("BAD_ARGUMENTS", `Each element of ${text} needs a name of its own, or none may have one`);
+  }
+  return { kind: "Tuple", nullable: false, names, elements: named.map((match) => parseType(match![3]!)) };
+}
+
+function timeType(text: string, kind: "DateTime" | "DateTime64", parameters: string[]): DataType {
+  const given = /^\d+$/.test(parameters[0] ?? "") ? Number(parameters.shift()) : undefined;
+  if (given !== undefined && given > MAX_SCALE) {
+    throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `The scale of ${text} must be from 0 to ${MAX_SCALE}`);
+  }
+  const timeZone = /^'(.*)'$/.exec(parameters[0] ?? "")?.[1];
+  if (parameters.length > (timeZone === undefined ? 0 : 1)) throw unknownType(text);
+  const zone = timeZone === undefined ? {} : { timeZone: checkTimeZone(timeZone) };
+  if (kind === "DateTime" && !given) return { kind, nullable: false, ...zone };
+  return { kind: "DateTime64", nullable: false, scale: given ?? DEFAULT_SCALE, ...zone };
+}
+
+/** Times are in UTC. Any other zone is refused, as unknown or as unsupported. */
+export function checkTimeZone(timeZone: string): string {
+  if (timeZone === "UTC" || timeZone === "Etc/UTC") return timeZone;
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+  } catch {
+    throw new MillraceError("BAD_ARGUMENTS", `Unknown time zone ${JSON.stringify(timeZone)}`);
+  }
+  throw notImplemented(`The time zone ${timeZone}`);
+}
+
+function unknownType(text: string): MillraceError {
+  return new MillraceError("UNKNOWN_TYPE", `Unknown data type ${JSON.stringify(text)}`);
+}
