@@ -6,6 +6,8 @@ export default defineConfig({
   entry: ["src/index.ts", "src/internal.ts", "src/bin.ts"].filter((file) => existsSync(file)),
   format: "esm",
   target: "node20",
+  // It holds a `require`, which would not work once inlined in an ES module.
+  external: ["@millrace/functions/re2"],
   removeNodeProtocol: false,
   clean: true,
   silent: true,

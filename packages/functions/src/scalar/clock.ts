@@ -1,13 +1,10 @@
 // The current time. These are not volatile, so the planner folds them and every thread gets the same constant.
-import { MillraceError } from "@millrace/chunk";
 import { dataType, isInteger } from "@millrace/chunk/internal";
-import { checkTypes, constantValue } from "../signature.js";
+import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
 import { isString } from "./text/views.js";
-import { dateTime, dateTime64, timeZoneOf } from "./time/types.js";
+import { dateTime, dateTime64, scaleArgument, timeZoneOf } from "./time/types.js";
 import { SECONDS_PER_DAY } from "./time/units.js";
-
-const MAX_SCALE = 9;
 
 let reading: number | undefined;
 
@@ -40,10 +37,7 @@ export const CLOCK_FUNCTIONS: readonly ScalarFunction[] = [
     arity: [0, 2],
     bind: (args) => {
       checkTypes("now64", args, isInteger, isString);
-      const scale = args[0] ? Number(constantValue("now64", args, 0)) : 3;
-      if (scale < 0 || scale > MAX_SCALE) {
-        throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `The scale of now64 must be from 0 to ${MAX_SCALE}`);
-      }
+      const scale = scaleArgument("now64", args, 0);
       const type = dateTime64(scale, timeZoneOf("now64", args, 1));
       return { type, values: () => (BigInt(readClock()) * 10n ** BigInt(scale)) / 1000n };
     },

@@ -9,12 +9,10 @@ import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "./de
 import { clamp } from "./terms.js";
 import { isString } from "./text/views.js";
 import { MONDAY, Moment, stepsIn } from "./time/moment.js";
-import { dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
+import { DEFAULT_SCALE, dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
 import { DAY, intervalOf, SECOND, SECONDS_PER_DAY, UNITS, type Unit, unitArgument, WEEK } from "./time/units.js";
 
 const INT64 = dataType("Int64");
-/** The scale that a Date32 or a string takes when it needs a time of day. */
-const DEFAULT_SCALE = 3;
 /** 0000-01-01 and 9999-12-31. */
 const DAY_RANGE = [-719_528, 2_932_896] as const;
 

@@ -104,6 +104,8 @@ export const DATE_PART_FUNCTIONS: readonly ScalarFunction[] = [
   part(["toMinute", "MINUTE"], "UInt8", (moment) => moment.secondOfDay().div(60).rem(60), hasTimeOfDay),
   part(["toSecond", "SECOND"], "UInt8", (moment) => moment.secondOfDay().rem(60), hasTimeOfDay),
   part(["toMillisecond", "MILLISECOND"], "UInt16", (moment) => moment.fraction(3), hasTimeOfDay),
+  part(["toMicrosecond", "MICROSECOND"], "UInt32", (moment) => moment.fraction(6), hasTimeOfDay),
+  part(["toNanosecond", "NANOSECOND"], "UInt32", (moment) => moment.fraction(9), hasTimeOfDay),
   part(["toYYYYMM"], "UInt32", (moment) => moment.dateDigits().div(100)),
   part(["toYYYYMMDD"], "UInt32", (moment) => moment.dateDigits()),
   part(["toYYYYMMDDhhmmss"], "UInt64", dateAndTimeDigits),

@@ -4,17 +4,25 @@ import { COMPARISON_FUNCTIONS } from "./comparison.js";
 import { CONDITIONAL_FUNCTIONS } from "./conditional.js";
 import { CONVERSION_FUNCTIONS } from "./conversion.js";
 import { DATE_ARITHMETIC_FUNCTIONS } from "./date-arithmetic.js";
+import { DATE_FORMATTING_FUNCTIONS } from "./date-formatting.js";
+import { DATE_MAKING_FUNCTIONS } from "./date-making.js";
+import { DATE_PARSING_FUNCTIONS } from "./date-parsing.js";
 import { DATE_PART_FUNCTIONS } from "./date-parts.js";
 import { DATE_ROUNDING_FUNCTIONS } from "./date-rounding.js";
 import type { ScalarFunction } from "./definition.js";
 import { DIVISION_FUNCTIONS } from "./division.js";
+import { ENCODING_FUNCTIONS } from "./encoding.js";
 import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
+import { REGEXP_FUNCTIONS } from "./regexps.js";
 import { ROUNDING_FUNCTIONS } from "./rounding.js";
+import { STRING_ANALYSIS_FUNCTIONS } from "./string-analysis.js";
+import { STRING_EDITING_FUNCTIONS } from "./string-editing.js";
 import { STRING_SEARCH_FUNCTIONS } from "./string-search.js";
 import { STRING_FUNCTIONS } from "./strings.js";
+import { URL_FUNCTIONS } from "./urls.js";
 
 /** Families build expressions out of each other's functions, so this is a function: it is called after all have loaded. */
 export function scalarFunctions(): ScalarFunction[] {
@@ -36,5 +44,13 @@ export function scalarFunctions(): ScalarFunction[] {
     ...DATE_PART_FUNCTIONS,
     ...DATE_ROUNDING_FUNCTIONS,
     ...DATE_ARITHMETIC_FUNCTIONS,
+    ...REGEXP_FUNCTIONS,
+    ...STRING_EDITING_FUNCTIONS,
+    ...STRING_ANALYSIS_FUNCTIONS,
+    ...ENCODING_FUNCTIONS,
+    ...URL_FUNCTIONS,
+    ...DATE_FORMATTING_FUNCTIONS,
+    ...DATE_PARSING_FUNCTIONS,
+    ...DATE_MAKING_FUNCTIONS,
   ];
 }

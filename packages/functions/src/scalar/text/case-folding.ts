@@ -1,7 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { fromByteString, toByteString } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import type { RowContext } from "../definition.js";
+import { isValidUtf8 } from "./byte-strings.js";
 import { make } from "./views.js";
 
 /** `lower` makes each letter small. `fold` also unites the small letters that share a capital, such as σ and ς. */
@@ -25,7 +25,7 @@ export function foldCase(row: RowContext, text: Term, folding: Folding): Term {
 /** Does to a constant what `foldCase` does to a row. */
 export function foldBytes(bytes: string, folding: Folding): string {
   return bytes.replace(/[A-Z]|[\xc0-\xff][\x80-\xbf]*/g, (character) =>
-    isUtf8(Buffer.from(character, "latin1")) ? toByteString(foldLetter(fromByteString(character), folding)) : character,
+    isValidUtf8(character) ? toByteString(foldLetter(fromByteString(character), folding)) : character,
   );
 }
 

@@ -1,7 +1,10 @@
-import type { DataType } from "@millrace/chunk";
+import { type DataType, MillraceError } from "@millrace/chunk";
 import { checkTimeZone, fromByteString } from "@millrace/chunk/internal";
 import type { Expr } from "../../expression/expr.js";
 import { constantValue, illegalTypes } from "../../signature.js";
+
+export const DEFAULT_SCALE = 3;
+const MAX_SCALE = 9;
 
 export function hasTimeOfDay(type: DataType): boolean {
   return type.kind === "DateTime" || type.kind === "DateTime64";
@@ -32,4 +35,11 @@ export function timeZoneOf(name: string, args: readonly Expr[], position: number
     if (zone) return checkTimeZone(zone);
   }
   return args.map(({ type }) => ("timeZone" in type ? type.timeZone : undefined)).find(Boolean);
+}
+
+/** The scale that the optional argument at `position` gives. */
+export function scaleArgument(name: string, args: readonly Expr[], position: number): number {
+  const scale = args[position] ? Number(constantValue(name, args, position)) : DEFAULT_SCALE;
+  if (scale >= 0 && scale <= MAX_SCALE) return scale;
+  throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `The scale of function ${name} must be from 0 to ${MAX_SCALE}`);
 }

@@ -1,0 +1,128 @@
+// A format becomes a `concat` of other functions, so it is compiled into the same loop as they are.
+import { MillraceError } from "@millrace/chunk";
+import { dataType, fromByteString, isInteger, isTemporal } from "@millrace/chunk/internal";
+import { call } from "../expression/call.js";
+import { constant, type Expr, textConstant } from "../expression/expr.js";
+import { checkTypes, constantValue } from "../signature.js";
+import type { ScalarFunction } from "./definition.js";
+import { isString, STRING } from "./text/views.js";
+import { type Field, FULL_NAME_WIDTH, type Piece, readJodaFormat, readMySqlFormat } from "./time/formats.js";
+import { MONTH_NAMES, SHORT_NAME_LENGTH, WEEKDAY_NAMES } from "./time/names.js";
+import { hasTimeOfDay, timeZoneOf } from "./time/types.js";
+
+const NANOSECOND_DIGITS = 9;
+
+function apply(name: string, ...args: (Expr | string | number)[]): Expr {
+  const toExpr = (arg: Expr | string | number): Expr =>
+    typeof arg === "object" ? arg : constant(arg, typeof arg === "string" ? STRING : dataType("UInt32"));
+  return call(name, args.map(toExpr));
+}
+
+function zeroPadded(number: Expr, width: number): Expr {
+  const digits = apply("toString", number);
+  if (width === 1) return digits;
+  return apply("right", apply("concat", "0".repeat(width), digits), apply("greatest", apply("length", digits), width));
+}
+
+/** The name at a position from 1. */
+function nameAt(names: readonly string[], position: Expr, isShort = false): Expr {
+  const size = Math.max(...names.map(({ length }) => length));
+  const table = ["", ...names].map((name) => name.padEnd(size)).join("");
+  const start = apply("plus", apply("multiply", position, size), 1);
+  return apply("trimRight", apply("substring", table, start, isShort ? SHORT_NAME_LENGTH : size));
+}
+
+function printField(time: Expr, field: Field, width: number): Expr {
+  const read = (name: string): Expr => apply(name, time);
+  const readClock = (name: string): Expr => (hasTimeOfDay(time.type) ? read(name) : constant(0, dataType("UInt8")));
+  const number = (value: Expr): Expr => zeroPadded(value, width);
+  const printers: Readonly<Record<Field, () => Expr>> = {
+    year: () => number(read("toYear")),
+    yearOfCentury: () => number(apply("modulo", read("toYear"), 100)),
+    century: () => number(apply("intDiv", read("toYear"), 100)),
+    isoYear: () => number(read("toISOYear")),
+    isoYearOfCentury: () => number(apply("modulo", read("toISOYear"), 100)),
+    quarter: () => number(read("toQuarter")),
+    month: () => number(read("toMonth")),
+    monthName: () => nameAt(MONTH_NAMES, read("toMonth"), width < FULL_NAME_WIDTH),
+    isoWeek: () => number(read("toISOWeek")),
+    day: () => number(read("toDayOfMonth")),
+    dayOfYear: () => number(read("toDayOfYear")),
+    weekday: () => number(read("toDayOfWeek")),
+    weekdayFromSunday: () => number(apply("modulo", read("toDayOfWeek"), 7)),
+    weekdayName: () => nameAt(WEEKDAY_NAMES, read("toDayOfWeek"), width < FULL_NAME_WIDTH),
+    hour: () => number(readClock("toHour")),
+    hourOfClock: () => number(apply("plus", apply("modulo", apply("plus", readClock("toHour"), 11), 12), 1)),
+    halfOfDay: () => apply("if", apply("less", readClock("toHour"), 12), "AM", "PM"),
+    minute: () => number(readClock("toMinute")),
+    second: () => number(readClock("toSecond")),
+    fraction: () =>
+      apply(
+        "left",
+        apply("concat", zeroPadded(readClock("toNanosecond"), NANOSECOND_DIGITS), "0".repeat(width)),
+        width,
+      ),
+    offset: () => textConstant("+0000"),
+  };
+  return printers[field]();
+}
+
+function print(time: Expr, pieces: readonly Piece[]): Expr {
+  const parts = pieces.map((piece) => (typeof piece === "string" ? piece : printField(time, piece.field, piece.width)));
+  // A NULL must give NULL even if the format reads nothing of it.
+  if (time.type.nullable) parts.push(apply("left", printField(time, "weekday", 1), 0));
+  return apply("concat", ...parts);
+}
+
+function formatting(name: string, readFormat: typeof readMySqlFormat, ...aliases: string[]): ScalarFunction {
+  return {
+    name,
+    aliases,
+    arity: [2, 3],
+    bind: (args) => {
+      checkTypes(name, args, isTemporal, isString);
+      timeZoneOf(name, args, 2);
+      return print(args[0]!, readFormat(String(constantValue(name, args, 1))));
+    },
+  };
+}
+
+const DATE_NAMES = new Map<string, Field>([
+  ["year", "year"],
+  ["quarter", "quarter"],
+  ["month", "monthName"],
+  ["week", "isoWeek"],
+  ["dayofyear", "dayOfYear"],
+  ["day", "day"],
+  ["weekday", "weekdayName"],
+  ["hour", "hour"],
+  ["minute", "minute"],
+  ["second", "second"],
+]);
+
+function bindDateName(args: readonly Expr[]): Expr {
+  checkTypes("dateName", args, isString, isTemporal, isString);
+  timeZoneOf("dateName", args, 2);
+  const part = fromByteString(String(constantValue("dateName", args, 0)));
+  const field = DATE_NAMES.get(part.toLowerCase());
+  if (!field) throw new MillraceError("BAD_ARGUMENTS", `Function dateName has no part ${JSON.stringify(part)}`);
+  return print(args[1]!, [{ field, width: field.endsWith("Name") ? FULL_NAME_WIDTH : 1 }]);
+}
+
+export const DATE_FORMATTING_FUNCTIONS: readonly ScalarFunction[] = [
+  formatting("formatDateTime", readMySqlFormat, "DATE_FORMAT"),
+  formatting("formatDateTimeInJodaSyntax", readJodaFormat),
+  { name: "dateName", anyCase: true, arity: [2, 3], bind: bindDateName },
+  { name: "monthName", anyCase: true, arity: 1, bind: ([time]) => apply("dateName", "month", time!) },
+  {
+    name: "fromUnixTimestamp",
+    aliases: ["FROM_UNIXTIME"],
+    arity: [1, 3],
+    bind: (args) => {
+      checkTypes("fromUnixTimestamp", args, (type) => isInteger(type) || isTemporal(type), isString);
+      const [time, ...format] = args;
+      if (format.length === 0) return apply("toDateTime", time!);
+      return apply("formatDateTime", isInteger(time!.type) ? apply("toDateTime", time!) : time!, ...format);
+    },
+  },
+];

@@ -1,0 +1,83 @@
+import { type DataType, MillraceError } from "@millrace/chunk";
+import { fromByteString, isInteger, type Scalar, withNullable } from "@millrace/chunk/internal";
+import type { Expr } from "../expression/expr.js";
+import { checkTypes, constantValue, type Signature } from "../signature.js";
+import type { ScalarFunction } from "./definition.js";
+import { isString } from "./text/views.js";
+import { parseBestEffort } from "./time/best-effort.js";
+import { type CivilTime, secondsOf, withinDateTime } from "./time/civil-time.js";
+import { formatParser } from "./time/format-parser.js";
+import { readJodaFormat, readMySqlFormat } from "./time/formats.js";
+import { dateTime, dateTime64, scaleArgument, scaleOf, timeZoneOf } from "./time/types.js";
+
+interface Parser {
+  readonly type: DataType;
+  parse(text: string): CivilTime | undefined;
+}
+
+const MAX_QUOTED_BYTES = 100;
+
+function scalarOf(time: CivilTime, type: DataType): Scalar | undefined {
+  if (type.kind === "DateTime") return withinDateTime(secondsOf(time));
+  const scale = scaleOf(type);
+  const ticks =
+    BigInt(secondsOf(time)) * 10n ** BigInt(scale) + BigInt(time.fraction.padEnd(scale, "0").slice(0, scale));
+  return BigInt.asIntN(64, ticks) === ticks ? ticks : undefined;
+}
+
+/** The function that fails on bad text, and the two that give NULL or zero for it. */
+function parsing(
+  name: string,
+  arity: Signature["arity"],
+  prepare: (name: string, args: readonly Expr[]) => Parser,
+): ScalarFunction[] {
+  return ["", "OrNull", "OrZero"].map((suffix) => ({
+    name: name + suffix,
+    arity,
+    bind: (args) => {
+      const { type, parse } = prepare(name + suffix, args);
+      const fallback = (text: string): Scalar => {
+        if (suffix === "OrNull") return null;
+        if (suffix === "OrZero") return type.kind === "DateTime" ? 0 : 0n;
+        const quoted = JSON.stringify(fromByteString(text.slice(0, MAX_QUOTED_BYTES)));
+        throw new MillraceError("CANNOT_PARSE_DATETIME", `Function ${name} cannot read ${quoted} as a time`);
+      };
+      return {
+        type: withNullable(type, suffix === "OrNull"),
+        values: ([text]) => {
+          const time = parse(String(text));
+          return (time && scalarOf(time, type)) ?? fallback(String(text));
+        },
+      };
+    },
+  }));
+}
+
+function bestEffort(suffix: "" | "US"): ScalarFunction[] {
+  const parse = (text: string): CivilTime | undefined => parseBestEffort(text, suffix === "US");
+  return [
+    ...parsing(`parseDateTimeBestEffort${suffix}`, [1, 2], (name, args) => {
+      checkTypes(name, args, isString);
+      return { type: dateTime(timeZoneOf(name, args, 1)), parse };
+    }),
+    ...parsing(`parseDateTime64BestEffort${suffix}`, [1, 3], (name, args) => {
+      checkTypes(name, args, isString, isInteger, isString);
+      return { type: dateTime64(scaleArgument(name, args, 1), timeZoneOf(name, args, 2)), parse };
+    }),
+  ];
+}
+
+function byFormat(readFormat: typeof readMySqlFormat, defaultFormat: string) {
+  return (name: string, args: readonly Expr[]): Parser => {
+    checkTypes(name, args, isString);
+    const pieces = readFormat(args[1] ? String(constantValue(name, args, 1)) : defaultFormat);
+    return { type: dateTime(timeZoneOf(name, args, 2)), parse: formatParser(pieces) };
+  };
+}
+
+export const DATE_PARSING_FUNCTIONS: readonly ScalarFunction[] = [
+  ...bestEffort(""),
+  ...bestEffort("US"),
+  ...parsing("parseDateTime", [1, 3], byFormat(readMySqlFormat, "%F %T")),
+  ...parsing("parseDateTimeInJodaSyntax", [1, 3], byFormat(readJodaFormat, "yyyy-MM-dd HH:mm:ss")),
+];

@@ -1,0 +1,55 @@
+import { SECONDS_PER_DAY } from "./units.js";
+
+/** A time as it was written. */
+export interface CivilTime {
+  year: number;
+  month: number;
+  day: number;
+  hour: number;
+  minute: number;
+  second: number;
+  /** The digits after the point. */
+  fraction: string;
+  /** How far it is ahead of UTC. */
+  offsetSeconds: number;
+}
+
+export function startOfYear(year: number): CivilTime {
+  return { year, month: 1, day: 1, hour: 0, minute: 0, second: 0, fraction: "", offsetSeconds: 0 };
+}
+
+/** Days since 1970-01-01. A day beyond its month runs on into the next. */
+export function daysOf(year: number, month: number, day: number): number {
+  // Unlike `Date.UTC`, this takes the years 0 to 99 as they are.
+  return new Date(0).setUTCFullYear(year, month - 1, day) / 1000 / SECONDS_PER_DAY;
+}
+
+export function isDate({ year, month, day }: CivilTime): boolean {
+  return month >= 1 && month <= 12 && day >= 1 && daysOf(year, month, day) < daysOf(year, month + 1, 1);
+}
+
+export function secondsOf({ year, month, day, hour, minute, second, offsetSeconds }: CivilTime): number {
+  return daysOf(year, month, day) * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second - offsetSeconds;
+}
+
+/** The nearest second that a DateTime can hold. */
+export function withinDateTime(seconds: number): number {
+  return Math.max(0, Math.min(seconds, 2 ** 32 - 1));
+}
+
+/** A year of two digits lies between 1970 and 2069. */
+export function fullYear(yearOfCentury: number): number {
+  return yearOfCentury + (yearOfCentury < 70 ? 2000 : 1900);
+}
+
+/** From 12 AM, which is midnight, to 11 PM. */
+export function hourOfDay(hourOfClock: number, half: string): number {
+  return (hourOfClock % 12) + (half.toUpperCase() === "PM" ? 12 : 0);
+}
+
+/** From a sign and then hours, or hours and minutes with or without a colon. */
+export function offsetOf(text: string): number {
+  const digits = text.replace(/\D/g, "");
+  const [hours, minutes] = digits.length > 2 ? [digits.slice(0, -2), digits.slice(-2)] : [digits, "0"];
+  return (text.startsWith("-") ? -60 : 60) * (Number(hours) * 60 + Number(minutes));
+}
