@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/chunk";
 import { nearestName } from "@millrace/chunk/internal";
 import type { Expr, UserFunction } from "@millrace/functions";
 import type { PlanContext } from "../context.js";
-import { isTooBig, isTooDeep } from "../plan/expressions.js";
+import { extentOf } from "../plan/expressions.js";
 import { errorAt, type Span } from "../syntax/index.js";
 import { MAX_DEPTH, MAX_ELEMENTS, tooBig, tooDeep } from "../syntax/limits.js";
 import { ExprPool } from "./expr-pool.js";
@@ -44,8 +44,9 @@ export class Binder {
 
   call(span: Span, callee: string | UserFunction, args: readonly Expr[]): Expr {
     const expr = this.at(span, () => this.pool.call(callee, args));
-    if (isTooDeep(expr)) throw tooDeep(this.context.sql, span);
-    if (isTooBig(expr)) throw tooBig(this.context.sql, span);
+    const { depth, size } = extentOf(expr);
+    if (depth > MAX_DEPTH) throw tooDeep(this.context.sql, span);
+    if (size > MAX_ELEMENTS) throw tooBig(this.context.sql, span);
     return expr;
   }
 

@@ -219,7 +219,7 @@ describe("size", () => {
       `WITH ${times(5000, (i) => `t${i} AS (SELECT * FROM t${i + 1})`)} SELECT * FROM t0`,
       "TOO_DEEP_SUBQUERIES",
     ],
-  ])("%s are refused", async (_, sql, code) => {
+  ])("refuses %s", async (_, sql, code) => {
     await expect(plan(sql)).rejects.toMatchObject({ code });
   });
 });

@@ -1,6 +1,5 @@
 // Expressions share their parts, so whatever walks one remembers where it has been.
 import { type AggregateCall, type Expr, isVolatile, nodesOf } from "@millrace/functions";
-import { MAX_DEPTH, MAX_ELEMENTS } from "../syntax/limits.js";
 
 export type Rewrite = (expr: Expr) => Expr;
 
@@ -37,7 +36,7 @@ export function hasVolatileCall(exprs: readonly Expr[]): boolean {
 }
 
 /** An expression's measurements as a tree, with each shared part counted wherever it is used. */
-interface Extent {
+export interface Extent {
   readonly depth: number;
   readonly size: number;
 }
@@ -45,7 +44,7 @@ interface Extent {
 const LEAF: Extent = { depth: 0, size: 1 };
 const extents = new WeakMap<Expr, Extent>();
 
-function extentOf(expr: Expr): Extent {
+export function extentOf(expr: Expr): Extent {
   if (expr.kind !== "call") return LEAF;
   const known = extents.get(expr);
   if (known) return known;
@@ -57,12 +56,4 @@ function extentOf(expr: Expr): Extent {
   }
   extents.set(expr, extent);
   return extent;
-}
-
-export function isTooDeep(expr: Expr): boolean {
-  return extentOf(expr).depth > MAX_DEPTH;
-}
-
-export function isTooBig(expr: Expr): boolean {
-  return extentOf(expr).size > MAX_ELEMENTS;
 }

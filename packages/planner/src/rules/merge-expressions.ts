@@ -1,7 +1,10 @@
 import type { Expr } from "@millrace/functions";
-import { columnsReadBy, hasVolatileCall, isTooBig, isTooDeep, rewriter } from "../plan/expressions.js";
+import { columnsReadBy, extentOf, hasVolatileCall, rewriter } from "../plan/expressions.js";
 import { type ExpressionStep, expressionStep, type Step } from "../plan/step.js";
 import { atEveryStep, type Rule } from "./rule.js";
+
+/** Inlining can double an expression at each step, and a large one gains little from it. */
+const MAX_MERGED_SIZE = 1000;
 
 /** Makes one Expression of two neighbours, so that their work is one loop with no column in between. */
 export const mergeExpressions: Rule = { name: "merge-expressions", rewrite: atEveryStep(merge) };
@@ -13,7 +16,7 @@ function merge(outer: Step): Step {
 
   const inline = rewriter((expr) => (expr.kind === "column" ? inner.columns[expr.index]!.expr : undefined));
   const columns = outer.columns.map(({ name, expr }) => ({ name, expr: inline(expr) }));
-  if (columns.some(({ expr }) => isTooDeep(expr) || isTooBig(expr))) return outer;
+  if (columns.some(({ expr }) => extentOf(expr).size > MAX_MERGED_SIZE)) return outer;
   return expressionStep(inner.input, `(${outer.description} + ${inner.description})`, columns);
 }
 
