@@ -240,6 +240,9 @@ importers:
       '@millrace/formats':
         specifier: workspace:^
         version: link:../formats
+      '@millrace/functions':
+        specifier: workspace:^
+        version: link:../functions
       '@millrace/graph':
         specifier: workspace:^
         version: link:../graph

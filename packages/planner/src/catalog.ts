@@ -22,6 +22,8 @@ export interface Table {
   readonly header: Header;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
+  /** Its rows have no order, so it never numbers its chunks. */
+  readonly isUnordered?: boolean | undefined;
   read(request: ReadRequest): Pipe;
 }
 

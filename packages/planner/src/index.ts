@@ -12,4 +12,4 @@ export type {
   Span,
   Statement,
 } from "./syntax/index.js";
-export { errorAt, parseScript, parseStatement } from "./syntax/index.js";
+export { errorAt, parseScript, parseStatement, textOf } from "./syntax/index.js";

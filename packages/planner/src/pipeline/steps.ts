@@ -57,7 +57,8 @@ export function smallLimitOf({ limit }: ReadStep, settings: PlanSettings): numbe
   return limit !== undefined && limit < settings.max_block_size ? limit : undefined;
 }
 
-function read(step: ReadStep, needsOrder: boolean, settings: PlanSettings): Streams {
+function read(step: ReadStep, isOrderWanted: boolean, settings: PlanSettings): Streams {
+  const needsOrder = isOrderWanted && !step.table.isUnordered;
   const smallLimit = smallLimitOf(step, settings);
   const streams = smallLimit === undefined ? settings.max_threads : 1;
   const pipe = step.table.read({

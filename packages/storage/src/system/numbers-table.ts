@@ -1,0 +1,57 @@
+import { MillraceError, toHeader } from "@millrace/chunk";
+import { isNumber } from "@millrace/chunk/internal";
+import type { Table, TableArgument } from "@millrace/planner";
+import { numbersPipe } from "@millrace/processors";
+
+const HEADER = toHeader({ number: "UInt64" });
+const END_OF_UINT64 = 2n ** 64n;
+
+interface Series {
+  readonly start: bigint;
+  /** Absent if it never ends. */
+  readonly count: bigint | undefined;
+  readonly step: bigint;
+}
+
+export const ALL_NUMBERS: Series = { start: 0n, count: undefined, step: 1n };
+
+/** As in ClickHouse, only the `_mt` forms use more than one thread. */
+export function numbersTable({ start, count, step }: Series, isParallel: boolean): Table {
+  return {
+    stepName: "ReadFromSystemNumbers",
+    header: HEADER,
+    maxRows: count === undefined ? undefined : Number(count),
+    read: ({ columns, streams, maxBlockRows, isSequenced, limit }) =>
+      numbersPipe({
+        start,
+        step,
+        count: limit !== undefined && (count === undefined || limit < count) ? BigInt(limit) : count,
+        streams: isParallel ? streams : 1,
+        maxBlockRows,
+        isSequenced,
+        withColumn: columns.length > 0,
+      }),
+  };
+}
+
+/** Reads the arguments of `numbers()`, `numbers(length)`, `numbers(start, length)` or `numbers(start, length, step)`. */
+export function seriesOf(name: string, args: readonly TableArgument[]): Series {
+  if (args.length > 3) {
+    throw new MillraceError(
+      "NUMBER_OF_ARGUMENTS_DOESNT_MATCH",
+      `${name} takes at most 3 arguments, not ${args.length}`,
+    );
+  }
+  const values = args.map(({ type, value }) => {
+    const isWhole = isNumber(type) && (typeof value === "bigint" || Number.isInteger(value));
+    if (isWhole && BigInt(value!) >= 0n && BigInt(value!) < END_OF_UINT64) return BigInt(value!);
+    throw new MillraceError(
+      "ILLEGAL_TYPE_OF_ARGUMENT",
+      `The arguments of ${name} must be whole numbers that fit UInt64`,
+    );
+  });
+  if (values.length === 0) return ALL_NUMBERS;
+  const [start = 0n, length = 0n, step = 1n] = values.length === 1 ? [0n, ...values] : values;
+  if (step === 0n) throw new MillraceError("BAD_ARGUMENTS", `The step of ${name} must not be 0`);
+  return { start, count: (length + step - 1n) / step, step };
+}

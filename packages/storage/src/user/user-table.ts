@@ -1,0 +1,50 @@
+import { type DataType, type Header, MillraceError, type Value } from "@millrace/chunk";
+import { Account, buildColumn, type Heap, readColumn } from "@millrace/chunk/internal";
+import { cast, column, constant, evaluate } from "@millrace/functions";
+import { Pipe, type ProcessorSpec, type StreamPosition } from "@millrace/graph";
+import type { Table, TableArgument } from "@millrace/planner";
+import { addExpression } from "@millrace/processors";
+
+/** A user's source, called from SQL. */
+export interface UserTableFunction {
+  readonly name: string;
+  readonly args: readonly DataType[];
+  readonly header: Header;
+  /** Whether it can split its rows between several streams. */
+  readonly isParallel: boolean;
+  sourceFor(args: readonly Value[]): (stream: StreamPosition) => ProcessorSpec;
+}
+
+export function userTable(user: UserTableFunction, args: readonly TableArgument[], heap: Heap): Table {
+  const { name, header } = user;
+  if (args.length !== user.args.length) {
+    const counts = `${user.args.length} argument${user.args.length === 1 ? "" : "s"}, not ${args.length}`;
+    throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Table function ${name} takes ${counts}`);
+  }
+  const source = user.sourceFor(args.map((arg, i) => toValue(arg, user.args[i]!, heap)));
+  return {
+    stepName: "ReadFromUserSource",
+    header,
+    isUnordered: true,
+    read: ({ columns, streams }) =>
+      addExpression(
+        Pipe.from(source, user.isParallel ? streams : 1),
+        columns.map((position) => ({ name: header[position]!.name, expr: column(position, header[position]!.type) })),
+      ),
+  };
+}
+
+function toValue(arg: TableArgument, type: DataType, heap: Heap): Value {
+  const scalar = evaluate(cast(constant(arg.value, arg.type), type), heap);
+  const account = Account.open(heap);
+  try {
+    return readColumn(
+      heap,
+      buildColumn(account, type, 1, () => scalar),
+      1,
+      { int64: "bigint" },
+    )[0]!;
+  } finally {
+    account.close();
+  }
+}
