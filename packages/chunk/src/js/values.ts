@@ -22,11 +22,11 @@ export type ColumnValues = TypedArray | Value[];
 /** How to give the values that JavaScript has no one exact type for. The defaults never lose a digit. */
 export interface ValueOptions {
   /** `auto` gives a 64-bit integer as a `number` where that is exact, and as a `bigint` otherwise. */
-  readonly int64?: "auto" | "bigint" | "string";
+  readonly int64?: "auto" | "bigint" | "string" | undefined;
   /** `auto` gives a Decimal as a `number` where that prints as the same numeral, and as text otherwise. */
   readonly decimals?: "auto" | "string" | undefined;
   /** `auto` gives a date or time as a `Date` (UTC), or as text if it is finer than a millisecond. */
-  readonly dates?: "auto" | "string";
+  readonly dates?: "auto" | "string" | undefined;
 }
 
 export const MS_PER_DAY = 86_400_000;

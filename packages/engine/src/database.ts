@@ -1,0 +1,100 @@
+import { MillraceError } from "@millrace/chunk";
+import { notImplemented } from "@millrace/chunk/internal";
+import { Runner } from "@millrace/executor/internal";
+import { parseScript, parseStatement } from "@millrace/planner";
+import { ENGINE_PROCESSORS } from "./catalogue.js";
+import {
+  type AggregateDefinition,
+  type FunctionDefinition,
+  type TableFunctionDefinition,
+  toUserAggregate,
+  toUserFunction,
+  toUserTableFunction,
+} from "./definitions.js";
+import { workerSource } from "./generated/worker.js";
+import type { ConnectOptions, QueryOptions } from "./options.js";
+import { Result } from "./result.js";
+import { type Request, Session } from "./session.js";
+
+/**
+ * Opens an engine: a heap, and worker threads that start on first need. Several can be open in one process.
+ *
+ * @example
+ * const db = await connect({ threads: 4 });
+ * console.log(await db.query("SELECT count() FROM file('trips.csv')").rows());
+ * await db.close();
+ */
+export async function connect(options: ConnectOptions = {}): Promise<Database> {
+  const { threads, memoryLimit, ...others } = options;
+  const [unknown] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
+  if (unknown !== undefined) throw notImplemented(`The option ${unknown} of connect()`);
+  return new Database(new Session(new Runner({ threads, memoryLimit }, ENGINE_PROCESSORS, workerSource)));
+}
+
+/** An open engine. Its queries may run at the same time, and share its threads fairly. */
+export class Database implements AsyncDisposable {
+  /** Made by `connect`. */
+  constructor(private readonly session: Session) {}
+
+  /** The bytes of the heap that are in use. */
+  get memoryUsage(): number {
+    return this.session.runner.heap.usedBytes;
+  }
+
+  /** The result of one statement. */
+  query(sql: string, options: QueryOptions = {}): Result {
+    let request: Request | undefined;
+    return new Result(this.session, () => {
+      request ??= { sql, statement: parseStatement(checkText(sql)), options };
+      return request;
+    });
+  }
+
+  /** A result for each statement of a script, to be read in order. A syntax error anywhere in it is thrown now. */
+  script(sql: string, options: QueryOptions = {}): Result[] {
+    return parseScript(checkText(sql)).map(
+      (statement) => new Result(this.session, () => ({ sql, statement, options })),
+    );
+  }
+
+  /** Runs a script's statements in order, and discards their rows. */
+  async exec(sql: string, options: QueryOptions = {}): Promise<void> {
+    for (const result of this.script(sql, options)) await result.text("Null");
+  }
+
+  /**
+   * Adds a scalar function. It takes the place of any function of that name, so a later release's cannot clash with it.
+   *
+   * @example
+   * await db.defineFunction("double", { args: ["Float64"], returns: "Float64", fn: (x: number) => x * 2 });
+   */
+  async defineFunction(name: string, definition: FunctionDefinition): Promise<void> {
+    this.session.userFunctions.set(name, toUserFunction(name, definition));
+    this.session.userAggregates.delete(name);
+  }
+
+  /** Adds an aggregate function. Each thread adds rows to states of its own, which are then merged. */
+  async defineAggregate<State>(name: string, definition: AggregateDefinition<State>): Promise<void> {
+    this.session.userAggregates.set(name, toUserAggregate(name, definition));
+    this.session.userFunctions.delete(name);
+  }
+
+  /** Adds a source of rows, to be called in FROM. */
+  async defineTableFunction(name: string, definition: TableFunctionDefinition): Promise<void> {
+    this.session.userTables.set(name, toUserTableFunction(name, definition));
+  }
+
+  /** Cancels the queries that are running, and ends the workers. An idle engine lets the process exit without this. */
+  close(): Promise<void> {
+    return this.session.runner.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+function checkText(sql: unknown): string {
+  if (typeof sql === "string") return sql;
+  throw new MillraceError("BAD_ARGUMENTS", `The SQL must be a string, not ${typeof sql}`);
+}

@@ -1,0 +1,17 @@
+import type { ExecutorOptions, Progress } from "@millrace/executor";
+import type { SettingValue } from "./settings.js";
+
+export type ConnectOptions = ExecutorOptions;
+
+export interface QueryOptions {
+  /** Values for `{name:Type}` in the SQL. They never become SQL text. */
+  readonly params?: Readonly<Record<string, unknown>> | undefined;
+  /** By ClickHouse's names, such as `max_threads`. They hold over SET, and a SETTINGS clause holds over them. */
+  readonly settings?: Readonly<Record<string, SettingValue | undefined>> | undefined;
+  /** Aborting it fails the query with `QUERY_WAS_CANCELLED`. */
+  readonly signal?: AbortSignal | undefined;
+  /** Called ten times a second, and once at the end. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** Times every processor and thread, for the result's `profile`. */
+  readonly timing?: boolean | undefined;
+}

@@ -1,0 +1,103 @@
+import { constants } from "node:buffer";
+import { type Batch, type Header, MillraceError, type Row, type ValueOptions } from "@millrace/chunk";
+import { readBatch } from "@millrace/chunk/internal";
+import type { Profile } from "@millrace/executor";
+import { bytesOfChunk, findOutputFormat } from "@millrace/formats";
+import type { Request, Session } from "./session.js";
+import { StatementRun } from "./statement-run.js";
+
+// How much of a streamed result over files is held back, in case the query must start again with other types.
+const PREFIX_BYTES = 1 << 20;
+const PREFIX_ROWS = 10_000;
+
+/**
+ * A statement's result. Nothing runs until it is asked for in one of its forms, and each asking runs it anew. Every
+ * failure, a syntax error too, is a rejection with a `MillraceError`.
+ *
+ * @example
+ * const result = db.query("SELECT number FROM numbers(3)");
+ * console.log(await result.rows());
+ */
+export class Result implements AsyncIterable<Batch> {
+  private latest: StatementRun | undefined;
+
+  /** Made by `Database.query` and `Database.script`. */
+  constructor(
+    private readonly session: Session,
+    private readonly request: () => Request,
+  ) {}
+
+  /** The name in the statement's FORMAT clause, if it has one. */
+  get format(): string | undefined {
+    const { statement } = this.request();
+    return statement.kind === "set" ? undefined : statement.format;
+  }
+
+  /** What the latest run did, once it has ended. */
+  get profile(): Profile | undefined {
+    return this.latest?.profile;
+  }
+
+  /** The names and types of the columns, without running the query. */
+  async header(): Promise<Header> {
+    return new StatementRun(this.session, this.request()).header();
+  }
+
+  /** All the rows, as objects. */
+  async rows<T = Row>(options: ValueOptions = {}): Promise<T[]> {
+    const rows: T[] = [];
+    for await (const batch of this.deliverBatches(options, Number.POSITIVE_INFINITY))
+      for (const row of batch.rows<T>()) rows.push(row);
+    return rows;
+  }
+
+  /** The whole result as text: by default in the statement's FORMAT, or else TabSeparated. */
+  async text(format?: string): Promise<string> {
+    // A chunk holds whole rows, so no character is split between two.
+    let text = "";
+    for await (const bytes of this.deliverBytes(format, Number.POSITIVE_INFINITY)) {
+      if (text.length + bytes.length > constants.MAX_STRING_LENGTH) {
+        throw new MillraceError("TOO_LARGE_STRING_SIZE", "The result is too long for one string: read it with bytes()");
+      }
+      text += Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+    }
+    return text;
+  }
+
+  /** The same text as it is made. A slow reader holds the query back, and leaving the loop cancels it. */
+  async *bytes(format?: string): AsyncGenerator<Uint8Array, void> {
+    yield* this.deliverBytes(format, PREFIX_BYTES);
+  }
+
+  /** The rows as they are made, by column. A slow reader holds the query back, and leaving the loop cancels it. */
+  async *batches(options: ValueOptions = {}): AsyncGenerator<Batch, void> {
+    yield* this.deliverBatches(options, PREFIX_ROWS);
+  }
+
+  [Symbol.asyncIterator](): AsyncIterator<Batch> {
+    return this.batches();
+  }
+
+  private async *deliverBytes(name: string | undefined, prefixBytes: number): AsyncGenerator<Uint8Array, void> {
+    const format = findOutputFormat(name ?? this.format ?? "TabSeparated");
+    const parts = this.run().deliver({
+      format,
+      opening: (header) => format.prefix(header),
+      convert: bytesOfChunk,
+      shareOfPrefix: ({ length }) => length / prefixBytes,
+    });
+    for await (const bytes of parts) if (bytes.length > 0) yield bytes;
+  }
+
+  private deliverBatches(options: ValueOptions, prefixRows: number): AsyncGenerator<Batch, void> {
+    return this.run().deliver({
+      convert: (chunk) => readBatch(chunk.account.heap, chunk.header, chunk, { ...options, borrow: false }),
+      shareOfPrefix: ({ rowCount }) => rowCount / prefixRows,
+    });
+  }
+
+  private run(): StatementRun {
+    this.latest = new StatementRun(this.session, this.request());
+    return this.latest;
+  }
+}

@@ -1,0 +1,55 @@
+import { MillraceError } from "@millrace/chunk";
+import type { Runner } from "@millrace/executor/internal";
+import type { UserAggregate, UserFunction } from "@millrace/functions";
+import { errorAt, type Setting, type Statement, textOf } from "@millrace/planner";
+import type { UserTableFunction } from "@millrace/storage";
+import type { QueryOptions } from "./options.js";
+import { type Settings, withSetting } from "./settings.js";
+
+/** One statement, with the text that its positions refer to and the options that it was given. */
+export interface Request {
+  readonly sql: string;
+  readonly statement: Statement;
+  readonly options: QueryOptions;
+}
+
+/** What lasts from one statement to the next. */
+export class Session {
+  readonly userFunctions = new Map<string, UserFunction>();
+  readonly userAggregates = new Map<string, UserAggregate>();
+  readonly userTables = new Map<string, UserTableFunction>();
+  private settings: Settings = {};
+
+  constructor(readonly runner: Runner) {}
+
+  /** Runs a SET statement. It changes all of its settings or none. */
+  set(request: Request): void {
+    this.settings = applyClause(this.settings, request.statement.settings, request);
+  }
+
+  settingsFor(request: Request): Settings {
+    const { statement, options } = request;
+    let { settings } = this;
+    for (const [name, value] of Object.entries(options.settings ?? {})) {
+      if (value !== undefined) settings = withSetting(settings, name, value);
+    }
+    const ofSelect = "query" in statement && statement.query.kind === "select" ? statement.query.settings : [];
+    return applyClause(settings, [...statement.settings, ...ofSelect], request);
+  }
+}
+
+function applyClause(base: Settings, clause: readonly Setting[], { sql, options }: Request): Settings {
+  return clause.reduce((settings, setting) => {
+    const { name, value } = setting;
+    try {
+      if (value === "default") return withSetting(settings, name, undefined);
+      if (value.kind === "literal")
+        return withSetting(settings, name, typeof value.value === "string" ? textOf(value.value) : value.value);
+      if (options.params && Object.hasOwn(options.params, value.name))
+        return withSetting(settings, name, String(options.params[value.name]));
+      throw new MillraceError("UNKNOWN_QUERY_PARAMETER", `No value was given for the parameter ${value.name}`);
+    } catch (error) {
+      throw error instanceof MillraceError ? errorAt(sql, setting.span, error.code, error.message) : error;
+    }
+  }, base);
+}

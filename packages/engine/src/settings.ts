@@ -1,0 +1,96 @@
+import { inspect } from "node:util";
+import { MillraceError } from "@millrace/chunk";
+import { MAX_CHUNK_ROWS, nearestName } from "@millrace/chunk/internal";
+
+export type SettingValue = string | number | bigint | boolean;
+
+/** Reads a setting's value, which a command line gives as text. It returns nothing for a bad one. */
+interface Reader<T> {
+  readonly expected: string;
+  read(text: string): T | undefined;
+}
+
+function numberWhere(expected: string, isValid: (value: number) => boolean): Reader<number> {
+  return { expected, read: (text) => (text.trim() !== "" && isValid(Number(text)) ? Number(text) : undefined) };
+}
+
+function oneOf<const T extends string>(...choices: T[]): Reader<T> {
+  return { expected: choices.join(" or "), read: (text) => choices.find((choice) => choice === text) };
+}
+
+const count = numberWhere("a whole number from 0 up", (value) => Number.isInteger(value) && value >= 0);
+const overflowMode = oneOf("throw", "break");
+const text: Reader<string> = { expected: "text", read: (value) => value };
+const flag: Reader<boolean> = {
+  expected: "0 or 1",
+  read: (value) => (/^(0|1|true|false)$/i.test(value) ? /^[1t]/i.test(value) : undefined),
+};
+
+const READERS = {
+  max_threads: {
+    expected: `auto or ${count.expected}`,
+    read: (value: string) => (value === "auto" ? 0 : count.read(value)),
+  },
+  max_block_size: numberWhere("a whole number from 1 up", (value) => Number.isInteger(value) && value >= 1),
+  max_rows_to_read: count,
+  max_bytes_to_read: count,
+  read_overflow_mode: overflowMode,
+  max_result_rows: count,
+  max_result_bytes: count,
+  result_overflow_mode: overflowMode,
+  max_execution_time: numberWhere("a number of seconds", (value) => value >= 0),
+  timeout_overflow_mode: overflowMode,
+  explain_query_plan_default: oneOf("pretty", "legacy"),
+
+  format_csv_delimiter: text,
+  format_csv_allow_double_quotes: flag,
+  format_csv_null_representation: text,
+  format_tsv_null_representation: text,
+  input_format_csv_trim_whitespaces: flag,
+  input_format_csv_skip_first_lines: count,
+  input_format_tsv_skip_first_lines: count,
+  input_format_csv_detect_header: flag,
+  input_format_tsv_detect_header: flag,
+  input_format_with_names_use_header: flag,
+  input_format_encoding: text,
+  input_format_decimal_separator: text,
+  input_format_date_order: text,
+} satisfies Record<string, Reader<unknown>>;
+
+type SettingName = keyof typeof READERS;
+
+/** The settings that have been given. One that is absent has its default. */
+export type Settings = { readonly [Name in SettingName]?: ReturnType<(typeof READERS)[Name]["read"]> };
+
+const DEFAULT_BLOCK_ROWS = 65_409;
+
+function isSettingName(name: string): name is SettingName {
+  return Object.hasOwn(READERS, name);
+}
+
+/** Changes one setting, or with no value resets it. An unknown one is an error, since it might have changed the answer. */
+export function withSetting(settings: Settings, name: string, value: SettingValue | null | undefined): Settings {
+  if (!isSettingName(name)) {
+    const nearest = nearestName(name, Object.keys(READERS));
+    const hint = nearest ? `. Did you mean ${nearest}?` : "";
+    throw new MillraceError("UNKNOWN_SETTING", `The setting ${name} is unknown or not supported${hint}`);
+  }
+  if (value === undefined) return { ...settings, [name]: undefined };
+  const { read, expected } = READERS[name];
+  const parsed = typeof value === "object" ? undefined : read(String(value));
+  if (parsed === undefined)
+    throw new MillraceError("BAD_ARGUMENTS", `${name} must be ${expected}, not ${inspect(value)}`);
+  return { ...settings, [name]: parsed };
+}
+
+/** The settings that the planner needs, with their defaults. A query cannot have more threads than the engine has. */
+export function plannerSettings(
+  settings: Settings,
+  threads: number,
+): { max_threads: number; max_block_size: number; explain_query_plan_default: "pretty" | "legacy" } {
+  return {
+    max_threads: Math.min(settings.max_threads || threads, threads),
+    max_block_size: Math.min(settings.max_block_size ?? DEFAULT_BLOCK_ROWS, MAX_CHUNK_ROWS),
+    explain_query_plan_default: settings.explain_query_plan_default ?? "pretty",
+  };
+}

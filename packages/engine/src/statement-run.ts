@@ -1,0 +1,128 @@
+import type { Header } from "@millrace/chunk";
+import { type Chunk, invariant, notImplemented } from "@millrace/chunk/internal";
+import type { Limits, Profile } from "@millrace/executor";
+import { ChunkReader, cancellation } from "@millrace/executor/internal";
+import { isWrongGuess, type OutputFormat } from "@millrace/formats";
+import type { Pipe } from "@millrace/graph";
+import { type PlannedQuery, planStatement } from "@millrace/planner";
+import { addResultLimits } from "@millrace/processors";
+import { QueryCatalog } from "@millrace/storage";
+import type { Request, Session } from "./session.js";
+import { plannerSettings, type Settings } from "./settings.js";
+
+/** How a result leaves the heap. */
+export interface Delivery<T> {
+  /** Turns the rows into text on the workers. */
+  readonly format?: OutputFormat | undefined;
+  /** Something to give before the first chunk. */
+  readonly opening?: ((header: Header) => T) | undefined;
+  convert(chunk: Chunk): T;
+  /** How much of the prefix that is held back this part takes up, from 0 to 1. */
+  shareOfPrefix(part: T): number;
+}
+
+interface Planned extends PlannedQuery {
+  readonly settings: Settings;
+  readonly readsFiles: boolean;
+}
+
+/** One run of one statement, from its plan to its last chunk. */
+export class StatementRun {
+  private reader: ChunkReader | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly request: Request,
+  ) {}
+
+  get profile(): Profile | undefined {
+    return this.reader?.profile;
+  }
+
+  /** The result's columns. It plans the statement, and runs nothing. */
+  async header(): Promise<Header> {
+    return this.request.statement.kind === "set" ? [] : (await this.plan(false)).pipe.header;
+  }
+
+  /**
+   * The result's parts. Leaving the loop early cancels the run.
+   *
+   * A file's types come from samples, and a later value may not fit them. The statement then runs once more, with types
+   * from the whole file. So that it can, the start of the result is held back: a fixed amount of it, so that whether
+   * the second run happens does not depend on timing.
+   */
+  async *deliver<T>(delivery: Delivery<T>): AsyncGenerator<T, void> {
+    if (this.request.statement.kind === "set") {
+      this.session.set(this.request);
+      return;
+    }
+    const held: T[] = [];
+    let heldShare = 0;
+    try {
+      const planned = await this.plan(false);
+      if (!planned.readsFiles) heldShare = 1;
+      for await (const part of this.run(planned, delivery)) {
+        held.push(part);
+        heldShare += delivery.shareOfPrefix(part);
+        if (heldShare >= 1) yield* held.splice(0);
+      }
+    } catch (error) {
+      if (heldShare >= 1 || !isWrongGuess(error)) throw error;
+      held.length = 0;
+      yield* this.run(await this.plan(true), delivery);
+    }
+    yield* held;
+  }
+
+  private async *run<T>(planned: Planned, { format, opening, convert }: Delivery<T>): AsyncGenerator<T, void> {
+    const { runner } = this.session;
+    const { signal, onProgress, timing } = this.request.options;
+    const driver = planned.isSmall ? runner.stepped : runner.pooled;
+    const limits = limitsOf(planned.settings);
+    this.reader = new ChunkReader(driver, finishPipe(planned, format), { signal, onProgress, timing, limits });
+
+    // The opening waits for the first chunk, so that a query that fails at once has written nothing.
+    const first = opening ? [opening(planned.pipe.header)] : [];
+    for await (const part of this.reader.readAll(convert)) yield* [...first.splice(0), part];
+    yield* first;
+  }
+
+  private async plan(inspectsWholeFile: boolean): Promise<Planned> {
+    const { runner, userFunctions, userAggregates, userTables } = this.session;
+    const { sql, statement, options } = this.request;
+    const { signal, params = {} } = options;
+    const { heap } = runner;
+    invariant(statement.kind !== "set", "SET has no plan");
+    if (signal?.aborted) throw cancellation(signal.reason);
+    if (statement.outfile) throw notImplemented("INTO OUTFILE");
+
+    const settings = this.session.settingsFor(this.request);
+    const catalog = new QueryCatalog({ heap, settings, signal, inspectsWholeFile, userTables });
+    const context = { sql, heap, catalog, params, userFunctions, userAggregates };
+    const planned = await planStatement(statement, { ...context, settings: plannerSettings(settings, runner.threads) });
+    return { ...planned, settings, readsFiles: catalog.readsFiles };
+  }
+}
+
+/** Ends the plan's pipe in one stream. Where it can, the text is written first, on all streams. */
+function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputFormat | undefined): Pipe {
+  const merge = (streams: Pipe): Pipe => (isSequenced ? streams.mergeInOrder() : streams.resize(1));
+  const {
+    max_result_rows: maxRows = 0,
+    max_result_bytes: maxBytes = 0,
+    result_overflow_mode: mode = "throw",
+  } = settings;
+  if (format?.isParallel && !maxRows && !maxBytes) return merge(format.addTo(pipe));
+  const limited = addResultLimits(merge(pipe), { maxRows, maxBytes, mode });
+  return format ? format.addTo(limited) : limited;
+}
+
+function limitsOf(settings: Settings): Limits {
+  return {
+    maxRowsToRead: settings.max_rows_to_read,
+    maxBytesToRead: settings.max_bytes_to_read,
+    readOverflowMode: settings.read_overflow_mode,
+    maxExecutionMs: (settings.max_execution_time ?? 0) * 1000,
+    timeoutOverflowMode: settings.timeout_overflow_mode,
+  };
+}
