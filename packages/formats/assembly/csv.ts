@@ -1,3 +1,3 @@
 // Delimited text in two passes: one finds every field, and the other converts a column that a query needs.
-export { convertColumn } from "./csv/convert";
+export * from "./csv/convert";
 export { countLineBreaks, indexRows, splitRow } from "./csv/structure";

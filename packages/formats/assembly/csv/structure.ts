@@ -160,7 +160,7 @@ function indexRegularRows(index: usize, maxRows: u32): void {
       wasCr = crs >> 63;
     }
 
-    let odd: u64 = end - block < BLOCK_BYTES ? (<u64>1) << <u64>(end - block) : 0;
+    let odd: u64 = 0;
     if (escaping == QUOTES) {
       const quotes = bitsOf(a, b, c, d, mark);
       const quoted = runningParity(quotes) ^ wasQuoted;
@@ -179,8 +179,9 @@ function indexRegularRows(index: usize, maxRows: u32): void {
       if (backslashes != 0) store<bool>(index, true, HAS_ESCAPES);
       wasMark = backslashes >> 63;
     }
+    if (end - block < BLOCK_BYTES) odd |= (<u64>1) << <u64>(end - block);
     // Only what comes before the first odd byte counts, and the LF of a CRLF ends no field.
-    separators &= (odd - 1) & ~odd & ~skipped;
+    if ((odd | skipped) != 0) separators &= (odd - 1) & ~odd & ~skipped;
 
     writePositions(ends, block, separators);
     for (breaks &= separators; breaks != 0; breaks &= breaks - 1) {
@@ -205,7 +206,8 @@ function bitsOf(a: v128, b: v128, c: v128, d: v128, byte: v128): u64 {
 
 @inline
 function holds(a: v128, b: v128, c: v128, d: v128, byte: v128): bool {
-  return v128.any_true(v128.or(v128.or(i8x16.eq(a, byte), i8x16.eq(b, byte)), v128.or(i8x16.eq(c, byte), i8x16.eq(d, byte))));
+  const low = v128.or(i8x16.eq(a, byte), i8x16.eq(b, byte));
+  return v128.any_true(v128.or(low, v128.or(i8x16.eq(c, byte), i8x16.eq(d, byte))));
 }
 
 /** Sets each bit that has an odd number of set bits at or below it. */

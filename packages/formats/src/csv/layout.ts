@@ -21,15 +21,27 @@ export const OUTCOME = 40;
 export const STOPPED_AT = 44;
 /** Whether any field may hold a doubled quote or a backslash escape. */
 export const HAS_ESCAPES = 48;
-/** Whether the column that was last converted has a NULL. */
-export const HAS_NULLS = 52;
+/** The address of the text's block, to which the record holds a reference. */
+export const TEXT = 52;
 export const NULL_TEXT_LENGTH = 56;
-export const NULL_TEXT = 64;
+
+// These words say which column to convert next, and where to.
+export const FIELD = 60;
+export const FIRST_ROW = 64;
+export const WANTED_ROWS = 68;
+export const SPELLING = 72;
+export const SCALE = 76;
+export const VALUES = 80;
+export const NULLS = 84;
+/** Whether the column turned out to have a NULL. */
+export const HAS_NULLS = 88;
+
+export const NULL_TEXT = 96;
 export const MAX_NULL_TEXT_BYTES = 64;
 /** Room to spell a number again without its separators. */
-export const SCRATCH = 128;
+export const SCRATCH = 160;
 export const SCRATCH_BYTES = 64;
-export const RECORD_BYTES = 192;
+export const RECORD_BYTES = 224;
 
 /** The scan writes the ends of a whole block's fields before it counts them. */
 export const SPARE_FIELD_ENDS = 80;
@@ -43,24 +55,6 @@ export const BACKSLASHES = 2;
 export const COMPLETE = 0;
 export const UNFINISHED_ROW = -1;
 export const TEXT_AFTER_QUOTE = -2;
-
-// What a field is converted to.
-export const TO_UINT8 = 0;
-export const TO_UINT16 = 1;
-export const TO_UINT32 = 2;
-export const TO_UINT64 = 3;
-export const TO_INT8 = 4;
-export const TO_INT16 = 5;
-export const TO_INT32 = 6;
-export const TO_INT64 = 7;
-export const TO_FLOAT32 = 8;
-export const TO_FLOAT64 = 9;
-export const TO_BOOL = 10;
-export const TO_STRING = 11;
-export const TO_DATE = 12;
-export const TO_DATE32 = 13;
-export const TO_DATETIME = 14;
-export const TO_DATETIME64 = 15;
 
 // How values are spelt. All but the first refuse a value that would lose anything, such as a leading zero.
 /** Whatever ClickHouse takes for a type that the user named. */

@@ -12,35 +12,6 @@ const CR = 0x0d;
 const TRIAL_ROWS = 4;
 const MAX_TRIALS = 256;
 
-/** The text's address, and the reference to it, are in a word that the kernels do not use. */
-const TEXT = layout.RECORD_BYTES;
-const ARRAYS = TEXT + 16;
-
-const CONVERSIONS: Readonly<Record<string, number>> = {
-  UInt8: layout.TO_UINT8,
-  UInt16: layout.TO_UINT16,
-  UInt32: layout.TO_UINT32,
-  UInt64: layout.TO_UINT64,
-  Int8: layout.TO_INT8,
-  Int16: layout.TO_INT16,
-  Int32: layout.TO_INT32,
-  Int64: layout.TO_INT64,
-  Float32: layout.TO_FLOAT32,
-  Float64: layout.TO_FLOAT64,
-  Bool: layout.TO_BOOL,
-  String: layout.TO_STRING,
-  Date: layout.TO_DATE,
-  Date32: layout.TO_DATE32,
-  DateTime: layout.TO_DATETIME,
-  DateTime64: layout.TO_DATETIME64,
-};
-
-export function conversionTo({ kind }: Reading["type"]): number {
-  const conversion = CONVERSIONS[kind];
-  if (conversion === undefined) throw notImplemented(`Reading the type ${kind} from text`);
-  return conversion;
-}
-
 export interface IndexedText extends Text {
   /** Rows that start after this offset are left out. */
   readonly lastStart: number;
@@ -54,7 +25,7 @@ export class RowIndex {
 
   /** An empty index, as a temporary. */
   static create(account: Account, text: IndexedText, dialect: Dialect, fieldCount: number): RowIndex {
-    const { u8, u32 } = account.heap;
+    const { u8 } = account.heap;
     let end = text.address + text.length;
     if (text.isFinal) {
       // These two bytes fall in the slack that every block has.
@@ -65,25 +36,28 @@ export class RowIndex {
     // Each field takes a byte at least, so this is room for the worst. Only the part that is used is ever touched.
     const maxRows = Math.floor((lastStart - text.address + 1) / fieldCount) + 1;
     const startBytes = 4 * (maxRows + 1);
-    const address = account.temporary(ARRAYS + startBytes + 4 * (maxRows * fieldCount + layout.SPARE_FIELD_ENDS));
-    u8.fill(0, address, address + ARRAYS);
-    const set = (word: number, value: number): void => {
-      u32[(address + word) >>> 2] = value;
-    };
-    set(layout.TEXT_END, end - 1);
-    set(layout.LAST_START, lastStart);
-    set(layout.FIELD_COUNT, fieldCount);
-    set(layout.DELIMITER, dialect.delimiter.charCodeAt(0));
-    set(layout.ESCAPING, dialect.escaping);
-    set(layout.TRIMS_PADDING, Number(dialect.trimsPadding));
-    set(layout.SKIPS_BLANK_LINES, Number(dialect.skipsBlankLines));
-    set(layout.NULL_TEXT_LENGTH, u8.write(dialect.nullText, address + layout.NULL_TEXT, layout.MAX_NULL_TEXT_BYTES));
-    set(layout.ROW_STARTS, address + ARRAYS);
-    set(layout.FIELD_ENDS, address + ARRAYS + startBytes);
-    set(TEXT, text.address);
+    const address = account.temporary(
+      layout.RECORD_BYTES + startBytes + 4 * (maxRows * fieldCount + layout.SPARE_FIELD_ENDS),
+    );
+    u8.fill(0, address, address + layout.RECORD_BYTES);
+    const index = new RowIndex(account, address);
+    index.set(layout.TEXT_END, end - 1);
+    index.set(layout.LAST_START, lastStart);
+    index.set(layout.FIELD_COUNT, fieldCount);
+    index.set(layout.DELIMITER, dialect.delimiter.charCodeAt(0));
+    index.set(layout.ESCAPING, dialect.escaping);
+    index.set(layout.TRIMS_PADDING, Number(dialect.trimsPadding));
+    index.set(layout.SKIPS_BLANK_LINES, Number(dialect.skipsBlankLines));
+    index.set(
+      layout.NULL_TEXT_LENGTH,
+      u8.write(dialect.nullText, address + layout.NULL_TEXT, layout.MAX_NULL_TEXT_BYTES),
+    );
+    index.set(layout.ROW_STARTS, address + layout.RECORD_BYTES);
+    index.set(layout.FIELD_ENDS, address + layout.RECORD_BYTES + startBytes);
+    index.set(layout.TEXT, text.address);
     account.retain(text.address);
-    account.keep(address, address + TEXT, 1);
-    return new RowIndex(account, address);
+    account.keep(address, address + layout.TEXT, 1);
+    return index;
   }
 
   constructor(
@@ -103,24 +77,24 @@ export class RowIndex {
   }
 
   set outcome(outcome: number) {
-    this.account.heap.i32[(this.address + layout.OUTCOME) >>> 2] = outcome;
+    this.set(layout.OUTCOME, outcome);
   }
 
   /** After a fault, the start of the field that has it. After `split`, the start of the next row. */
   get stoppedAt(): number {
-    return this.word(layout.STOPPED_AT) - this.word(TEXT);
+    return this.word(layout.STOPPED_AT) - this.word(layout.TEXT);
   }
 
   /** Indexes the rows from `start`, in place of any that were indexed before. */
   build(start: number, maxRows = -1): number {
-    this.outcome = this.kernels.indexRows(this.address, this.word(TEXT) + start, maxRows);
+    this.outcome = this.kernels.indexRows(this.address, this.word(layout.TEXT) + start, maxRows);
     return this.outcome;
   }
 
   /** For text that begins anywhere in a file: the first line after which some rows are well formed, if any is. */
   guessStart(): number | undefined {
     const { u8 } = this.account.heap;
-    const text = this.word(TEXT);
+    const text = this.word(layout.TEXT);
     const lastStart = this.word(layout.LAST_START);
     let trials = 0;
     for (let at = text + 1; at <= lastStart && trials < MAX_TRIALS; at++) {
@@ -136,7 +110,7 @@ export class RowIndex {
   split(start: number): Buffer[] | number {
     const { u8, u32 } = this.account.heap;
     const ends = this.word(layout.FIELD_ENDS);
-    let from = this.word(TEXT) + start;
+    let from = this.word(layout.TEXT) + start;
     const count = this.kernels.splitRow(this.address, from, ends, this.word(layout.FIELD_COUNT));
     if (count < 0 || count > this.word(layout.FIELD_COUNT)) return count;
     return Array.from(u32.subarray(ends >>> 2, (ends >>> 2) + count), (end) => {
@@ -148,7 +122,7 @@ export class RowIndex {
 
   /** `row` may be the one after the last. */
   rowStart(row: number): number {
-    return this.account.heap.u32[(this.word(layout.ROW_STARTS) >>> 2) + row]! - this.word(TEXT);
+    return this.account.heap.u32[(this.word(layout.ROW_STARTS) >>> 2) + row]! - this.word(layout.TEXT);
   }
 
   fieldStart(row: number, field: number): number {
@@ -157,29 +131,39 @@ export class RowIndex {
 
   fieldEnd(row: number, field: number): number {
     const ends = this.word(layout.FIELD_ENDS) >>> 2;
-    return this.account.heap.u32[ends + row * this.word(layout.FIELD_COUNT) + field]! - this.word(TEXT);
+    return this.account.heap.u32[ends + row * this.word(layout.FIELD_COUNT) + field]! - this.word(layout.TEXT);
   }
 
   bytes(from: number, to: number): Buffer {
-    return this.account.heap.u8.subarray(this.word(TEXT) + from, this.word(TEXT) + to);
+    return this.account.heap.u8.subarray(this.word(layout.TEXT) + from, this.word(layout.TEXT) + to);
   }
 
   /** A temporary column of one field of some rows, or else the number of the first row whose value does not fit. */
   convert(field: number, { type, spelling }: Reading, first: number, rows: number): Column | number {
     const { values, nulls } = allocateColumn(this.account, type, rows, true);
-    const scale = type.kind === "DateTime64" ? type.scale : 0;
-    const kind = conversionTo(type);
-    const done = this.kernels.convertColumn(this.address, field, first, rows, kind, spelling, scale, values, nulls);
+    this.set(layout.FIELD, field);
+    this.set(layout.FIRST_ROW, first);
+    this.set(layout.WANTED_ROWS, rows);
+    this.set(layout.SPELLING, spelling);
+    this.set(layout.SCALE, type.kind === "DateTime64" ? type.scale : 0);
+    this.set(layout.VALUES, values);
+    this.set(layout.NULLS, nulls);
+    if (type.kind === "Nothing") throw notImplemented("Reading the type Nothing from text");
+    const done = this.kernels[`convert${type.kind}`](this.address);
     if (done < rows) return first + done;
     return {
       type,
       values,
       nulls: type.nullable && this.word(layout.HAS_NULLS) ? nulls : NO_NULLS,
-      owners: type.kind === "String" ? [values, this.word(TEXT)] : [values],
+      owners: type.kind === "String" ? [values, this.word(layout.TEXT)] : [values],
     };
   }
 
   private word(offset: number): number {
     return this.account.heap.u32[(this.address + offset) >>> 2]!;
+  }
+
+  private set(offset: number, value: number): void {
+    this.account.heap.u32[(this.address + offset) >>> 2] = value;
   }
 }

@@ -11,6 +11,12 @@ const LETTER_T: u32 = 0x54;
 const LETTER_Z: u32 = 0x5a;
 const SPACE_UTC: u32 = 0x43545520;
 
+// "0000-00-" and "00:00:00" as a load sees them, and the bytes in them that are not digits.
+const YEAR_AND_MONTH: u64 = 0x2d30302d30303030;
+const DASHES: u64 = 0xff0000ff00000000;
+const CLOCK: u64 = 0x30303a30303a3030;
+const COLONS: u64 = 0x0000ff0000ff0000;
+
 export const NO_DAY = i32.MIN_VALUE;
 export const NO_TIME = i64.MIN_VALUE;
 export const DAY_SECONDS: i64 = 86_400;
@@ -20,7 +26,6 @@ const FIRST_DAY = -25_567;
 const LAST_DAY = 120_529;
 
 /** Days since 1970-01-01, or NO_DAY if the calendar has no such date. */
-@inline
 export function dayOf(year: u32, month: u32, day: u32): i32 {
   if (month - 1 >= 12 || year - 1 >= 9999) return NO_DAY;
   if (day - 1 >= 28) {
@@ -40,6 +45,12 @@ export function numberAt(start: usize, end: usize): u32 {
   return nonDigits(digits) == 0 ? <u32>valueOfDigits(digits) : u32.MAX_VALUE;
 }
 
+/** The number in two bytes of a word that holds one digit a byte. */
+@inline
+function pairAt(digits: u64, position: u64): u32 {
+  return <u32>(<u8>((digits * 10 + (digits >> 8)) >> (8 * position)));
+}
+
 /** The end of a part that starts at `at` and has one digit or two. */
 @inline
 export function endOfPart(at: usize, end: usize): usize {
@@ -54,6 +65,13 @@ export function endOfPart(at: usize, end: usize): usize {
 export function ticksOf(start: usize, length: u32, scale: u32, isExact: bool): i64 {
   if (length < 8) return NO_TIME;
   const end = start + length;
+  const usual = load<u64>(start) ^ YEAR_AND_MONTH;
+  const usualDay = loadDigits(start + 8, 2);
+  if (length >= 10 && (nonDigits(usual) | (usual & DASHES) | nonDigits(usualDay)) == 0) {
+    const day = dayOf(100 * pairAt(usual, 0) + pairAt(usual, 2), pairAt(usual, 5), pairAt(usualDay, 6));
+    return ticksOn(day, start + 10, end, scale, isExact);
+  }
+
   const year = numberAt(start, start + 4);
   const separator = <u32>load<u8>(start, 4);
   let at = start + 8;
@@ -70,21 +88,24 @@ export function ticksOf(start: usize, length: u32, scale: u32, isExact: bool): i
 }
 
 /** Like `ticksOf`, for a day that is known and the text that follows it. */
-@inline
 export function ticksOn(day: i32, start: usize, end: usize, scale: u32, isExact: bool): i64 {
   if (day < FIRST_DAY || day > LAST_DAY) return NO_TIME;
   let seconds = <i64>day * DAY_SECONDS;
   let fraction: i64 = 0;
   if (start < end) {
     const separator = <u32>load<u8>(start);
-    const hourEnd = endOfPart(start + 1, end);
-    let at = hourEnd + 3;
-    if ((separator != SPACE && separator != LETTER_T) || at > end || <u32>load<u8>(hourEnd) != COLON) return NO_TIME;
-    const hour = numberAt(start + 1, hourEnd);
-    const minute = numberAt(hourEnd + 1, at);
-    let second: u32 = 0;
-    if (at + 3 <= end && <u32>load<u8>(at) == COLON) {
-      second = numberAt(at + 1, at + 3);
+    if (separator != SPACE && separator != LETTER_T) return NO_TIME;
+    // Shifting in a zero turns 9:30 into 09:30.
+    const isShort = <u32>load<u8>(start, 2) == COLON;
+    const clock = select<u64>((load<u64>(start, 1) << 8) | ZERO, load<u64>(start, 1), isShort) ^ CLOCK;
+    let at = start + 6 - <usize>isShort;
+    const hasSeconds = at + 3 <= end && <u32>load<u8>(at) == COLON;
+    const digits = hasSeconds ? clock : clock & 0xffffffffff;
+    if (at > end || (nonDigits(digits) | (digits & COLONS)) != 0) return NO_TIME;
+    const hour = pairAt(digits, 0);
+    const minute = pairAt(digits, 3);
+    const second = pairAt(digits, 6);
+    if (hasSeconds) {
       at += 3;
       const mark = <u32>load<u8>(at);
       if (at + 1 < end && (mark == POINT || mark == COMMA) && isDigit(load<u8>(at + 1))) {

@@ -66,9 +66,11 @@ export async function surveyTypes(
   if (isWhole || pending.length > 0) return;
 
   const offsets = sampleOffsets(table.start, table.end).filter((at) => at > table.start + 2 * table.firstRow);
-  for (const from of offsets) {
-    const bytes = await input.text(table, from, from + SAMPLE_BYTES);
-    await showRows(heap, table, survey, { bytes, start: undefined, isFinal: from + SAMPLE_BYTES >= table.end });
+  const samples = await Promise.all(offsets.map((from) => input.text(table, from, from + SAMPLE_BYTES)));
+  for (const [sample, bytes] of samples.entries()) {
+    const isFinal = offsets[sample]! + SAMPLE_BYTES >= table.end;
+    await showRows(heap, table, survey, { bytes, start: undefined, isFinal });
+    await setImmediate();
   }
 }
 
