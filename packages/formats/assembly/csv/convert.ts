@@ -1,5 +1,6 @@
 // Turns one field of each indexed row into a column.
 import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
+import { decimalBytes, parseDecimal, storeDecimal } from "../../../kernels/assembly/lib/parse-decimal";
 import { parseFloat } from "../../../kernels/assembly/lib/parse-float";
 import { parseInteger } from "../../../kernels/assembly/lib/parse-integer";
 import { SPACE, storeDay, storeTicks } from "../../../kernels/assembly/lib/parse-time";
@@ -19,6 +20,7 @@ import {
   NULL_TEXT_LENGTH,
   NULLS,
   PLAIN,
+  PRECISION,
   QUOTES,
   ROW_STARTS,
   SCALE,
@@ -32,7 +34,7 @@ import { byteAt, isPadding, QUOTE } from "./bytes";
 import { isCode, keepsItsDigits, readTime, spellPlainly } from "./spelling";
 import { undoBackslashes, undoDoubledQuotes } from "./unescape";
 
-const enum Kind { Number, Bool, Day, Time, String }
+const enum Kind { Number, Decimal, Bool, Day, Time, String }
 
 // Each returns how many rows it converted before one that did not fit. They are separate functions so that no choice
 // of type is left inside a loop, and so that only those in use are optimised.
@@ -46,6 +48,7 @@ export function convertInt32(index: usize): u32 { return convertRows<i32>(Kind.N
 export function convertInt64(index: usize): u32 { return convertRows<i64>(Kind.Number, index); }
 export function convertFloat32(index: usize): u32 { return convertRows<f32>(Kind.Number, index); }
 export function convertFloat64(index: usize): u32 { return convertRows<f64>(Kind.Number, index); }
+export function convertDecimal(index: usize): u32 { return convertRows<u8>(Kind.Decimal, index); }
 export function convertBool(index: usize): u32 { return convertRows<u8>(Kind.Bool, index); }
 export function convertDate(index: usize): u32 { return convertRows<u16>(Kind.Day, index); }
 export function convertDate32(index: usize): u32 { return convertRows<i32>(Kind.Day, index); }
@@ -60,6 +63,7 @@ function convertRows<T extends number>(kind: Kind, index: usize): u32 {
   const first = load<u32>(index, FIRST_ROW);
   const rows = load<u32>(index, WANTED_ROWS);
   const spelling = load<i32>(index, SPELLING);
+  const precision = load<u32>(index, PRECISION);
   const values = load<usize>(index, VALUES);
   const nulls = load<usize>(index, NULLS);
   const rowBytes = 4 * load<u32>(index, FIELD_COUNT);
@@ -99,9 +103,14 @@ function convertRows<T extends number>(kind: Kind, index: usize): u32 {
       setView(values + VIEW_BYTES * row, start, select<u32>(0, <u32>(end - start), isNull));
       continue;
     }
-    const target = values + sizeof<T>() * row;
-    if (isNull || start == end) store<T>(target, 0);
-    else if (!readValue<T>(kind, index, start, <u32>(end - start), spelling, target)) return row;
+    const target = values + row * (kind == Kind.Decimal ? decimalBytes(precision) : <u32>sizeof<T>());
+    if (!isNull && start != end) {
+      if (!readValue<T>(kind, index, start, <u32>(end - start), spelling, target)) return row;
+    } else if (kind == Kind.Decimal) {
+      storeDecimal(0, 0, precision, target);
+    } else {
+      store<T>(target, 0);
+    }
   }
   return rows;
 }
@@ -132,6 +141,9 @@ function readValue<T extends number>(
   if (spelling > PLAIN) {
     length = spellPlainly(start, length, spelling, index + SCRATCH);
     start = index + SCRATCH;
+  }
+  if (kind == Kind.Decimal) {
+    return parseDecimal(start, length, load<u32>(index, PRECISION), load<u32>(index, SCALE), target);
   }
   if (spelling != DECLARED && isCode(start, length)) return false;
   if (isFloat<T>()) {

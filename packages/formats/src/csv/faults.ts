@@ -1,5 +1,5 @@
 import { MillraceError, typeName } from "@millrace/chunk";
-import { dataType, isInteger, isNumber } from "@millrace/chunk/internal";
+import { dataType, isInteger } from "@millrace/chunk/internal";
 import { quoted } from "../input/text-file.js";
 import { type CsvColumn, type CsvFile, MAX_ROW_BYTES } from "./csv-file.js";
 import { QUOTES, TEXT_AFTER_QUOTE, UNFINISHED_ROW } from "./layout.js";
@@ -9,6 +9,14 @@ import type { RowIndex } from "./row-index.js";
 export const ROW_TOO_LONG = -3;
 
 const SHOWN_BYTES = 80;
+
+const PARSE_ERRORS: Readonly<Record<string, string>> = {
+  Bool: "CANNOT_PARSE_BOOL",
+  Date: "CANNOT_PARSE_DATE",
+  Date32: "CANNOT_PARSE_DATE",
+  DateTime: "CANNOT_PARSE_DATETIME",
+  DateTime64: "CANNOT_PARSE_DATETIME",
+};
 
 /** Something wrong in a range's text. Its line is not counted unless it is reported. */
 export interface Fault {
@@ -70,7 +78,7 @@ export function valueFault(file: CsvFile, column: CsvColumn, offset: number, byt
   const expected =
     typeName({ ...type, nullable: false }) + (file.areTypesGuessed ? ", the type inferred from samples" : "");
   return {
-    code: `CANNOT_PARSE_${isNumber(type) ? (type.kind === "Bool" ? "BOOL" : "NUMBER") : type.kind.replace(/\d+/, "").toUpperCase()}`,
+    code: PARSE_ERRORS[type.kind] ?? "CANNOT_PARSE_NUMBER",
     offset,
     problem: `${quoted(value)} in column ${quoted(column.name)} does not fit ${expected}. To read it, pass a structure: ${call}`,
     isWrongGuess: file.areTypesGuessed,

@@ -31,10 +31,11 @@ export const FIRST_ROW = 64;
 export const WANTED_ROWS = 68;
 export const SPELLING = 72;
 export const SCALE = 76;
-export const VALUES = 80;
-export const NULLS = 84;
+export const PRECISION = 80;
+export const VALUES = 84;
+export const NULLS = 88;
 /** Whether the column turned out to have a NULL. */
-export const HAS_NULLS = 88;
+export const HAS_NULLS = 92;
 
 export const NULL_TEXT = 96;
 export const MAX_NULL_TEXT_BYTES = 64;

@@ -34,11 +34,13 @@ export function rangeCount({ file, rangeBytes }: RangeOptions): number {
   return Math.ceil((file.end - file.start) / rangeBytes);
 }
 
-/** Reads, indexes and converts any range of a file. It keeps nothing between calls but the file's descriptor. */
+/** Reads, indexes and converts any range of a file. No call depends on an earlier one. */
 export class RangeReader {
   private readonly text: TextReader;
   private readonly wanted: readonly CsvColumn[];
   private readonly checksEncoding: boolean;
+  /** Grows in a file of long rows, so that its ranges are not all read twice. */
+  private usualTailBytes = FIRST_TAIL_BYTES;
 
   constructor(
     private readonly account: Account,
@@ -60,7 +62,8 @@ export class RangeReader {
     const { account, options } = this;
     const { file } = options;
     const to = this.offsetOf(range + 1);
-    for (let tailBytes = FIRST_TAIL_BYTES; ; tailBytes = Math.min(tailBytes * TAIL_GROWTH, MAX_ROW_BYTES)) {
+    for (let tailBytes = this.usualTailBytes; ; tailBytes = Math.min(tailBytes * TAIL_GROWTH, MAX_ROW_BYTES)) {
+      if (tailBytes < options.rangeBytes) this.usualTailBytes = tailBytes;
       const { address, length, ownLength } = this.text.read(this.offsetOf(range), to, tailBytes);
       const isFinal = to + tailBytes >= file.end;
       const text = { address, length, lastStart: ownLength, isFinal };

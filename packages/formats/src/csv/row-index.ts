@@ -1,3 +1,4 @@
+import type { DataType } from "@millrace/chunk";
 import { type Account, allocateColumn, type Column, NO_NULLS, notImplemented } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
 import { csvModule, type Exports } from "../generated/csv.js";
@@ -11,6 +12,14 @@ const CR = 0x0d;
 /** A guess at a row's start must be borne out by this many rows. So many line breaks are tried before giving up. */
 const TRIAL_ROWS = 4;
 const MAX_TRIALS = 256;
+
+/** The name of the kernel that reads a type. */
+export function converterOf({ kind }: DataType): Extract<keyof Exports, `convert${string}`> {
+  if (kind === "Nothing" || kind === "Array" || kind === "Map" || kind === "Tuple") {
+    throw notImplemented(`Reading the type ${kind} from delimited text`);
+  }
+  return `convert${kind}`;
+}
 
 export interface IndexedText extends Text {
   /** Rows that start after this offset are left out. */
@@ -145,11 +154,11 @@ export class RowIndex {
     this.set(layout.FIRST_ROW, first);
     this.set(layout.WANTED_ROWS, rows);
     this.set(layout.SPELLING, spelling);
-    this.set(layout.SCALE, type.kind === "DateTime64" ? type.scale : 0);
+    this.set(layout.SCALE, "scale" in type ? type.scale : 0);
+    this.set(layout.PRECISION, "precision" in type ? type.precision : 0);
     this.set(layout.VALUES, values);
     this.set(layout.NULLS, nulls);
-    if (type.kind === "Nothing") throw notImplemented("Reading the type Nothing from text");
-    const done = this.kernels[`convert${type.kind}`](this.address);
+    const done = this.kernels[converterOf(type)](this.address);
     if (done < rows) return first + done;
     return {
       type,

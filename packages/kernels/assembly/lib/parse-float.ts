@@ -149,7 +149,7 @@ function scale<T extends number>(significand: u64, power: i32, error: u64): f64 
 
 /** The upper half of a 128-bit product. */
 @inline
-function multiplyHigh(a: u64, b: u64): u64 {
+export function multiplyHigh(a: u64, b: u64): u64 {
   const low: u64 = 0xffffffff;
   const first = (a >> 32) * (b & low) + (((a & low) * (b & low)) >> 32);
   const second = (a & low) * (b >> 32) + (first & low);

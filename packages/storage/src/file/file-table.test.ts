@@ -126,6 +126,7 @@ test.each([
   ["red,left\nblue,left\nred,right\n", "c1 String, c2 String", 3],
   ["country,2022,2023\nChad,1,2\n", "country String, 2022 Int64, 2023 Int64", 1],
   [",a,a,a_1,c1\n1,2,3,4,5\n", "c1_1 Int64, a Int64, a_2 Int64, a_1 Int64, c1 Int64", 1],
+  ["n/a,5\n1,6\n", "c1 String, c2 Int64", 2],
   ["n\n1\n\n2\n\n", "n Int64", 3],
   ["tags\na|b\nc|d\n", "tags String", 2],
   ["name;city\nLee, A;Oslo\nRay, B;Rome\n", "name String, city String", 2],
@@ -164,6 +165,7 @@ test.each([
   [[folder], "CANNOT_OPEN_FILE"],
   [[join(folder, "*.csv")], "NOT_IMPLEMENTED"],
   [["a.csv", "Parquet"], "NOT_IMPLEMENTED"],
+  [["a.csv", "CSV", "a Array(Int8)"], "NOT_IMPLEMENTED"],
   [["a.csv", "CVS"], "UNKNOWN_FORMAT"],
   [["a.csv", "CSV", "a Int8,"], "SYNTAX_ERROR"],
   [["a.csv", "CSV", "a Int8, a Int8"], "DUPLICATE_COLUMN"],
@@ -182,6 +184,12 @@ describe("with a format and a structure", () => {
       [[7, "b", null, 0, ""]],
     ],
     ["a,b\n1,2,\n", "CSV", "a Int8, b Int8", [[1, 2]]],
+    [
+      "-1.239,.5,-12345678901234567890123.45\n",
+      "CSV",
+      "a Decimal(3, 2), b Decimal(18, 1), c Decimal(38, 2)",
+      [[-1.23, 0.5, "-12345678901234567890123.45"]],
+    ],
     ["1\n\n2\n", "CSV", "a Int8", [[1], [0], [2]]],
     ["b,x,a\n1,2,3\n", "CSVWithNames", "a Int8, `b` Float32, c String", [[3, 1, ""]]],
     [

@@ -43,7 +43,7 @@ function hasHeader(
   if (structure) {
     const names = new Set(columnNames(cells));
     const known = structure.filter(({ name }) => names.has(name)).length;
-    if (known === Math.min(names.size, structure.length)) return true;
+    if (known === Math.min(names.size, structure.length) && cells.some(Boolean)) return true;
     if (format) return false;
   }
   const evidence = headerEvidence(rows[0]!, rows.slice(1));
@@ -74,7 +74,8 @@ export function declaredColumns(
   return structure.map(({ name, type }, position) => {
     const field = isByName ? fields.get(name) : position;
     const spelling = (field === undefined ? undefined : readings?.[field]?.spelling) ?? PLAIN;
-    const applies = spelling > PLAIN && (spelling >= DAY_FIRST ? isTemporal(type) : isNumber(type));
+    const applies =
+      spelling > PLAIN && (spelling >= DAY_FIRST ? isTemporal(type) : isNumber(type) || type.kind === "Decimal");
     return { name, type, field, spelling: applies ? spelling : DECLARED };
   });
 }

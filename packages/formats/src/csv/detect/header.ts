@@ -3,6 +3,7 @@ import { type HeadRow, looksLikeValue } from "./cells.js";
 /** What suggests that a row holds names. `contrast` is text above a column of numbers or dates. */
 export type HeaderEvidence = "contrast" | "text alone" | "none";
 
+const MISSING = /^(#?n\/?a|null|none|unknown|missing|[-?]+)$/i;
 const YEAR = /^(1[89]|2[01])\d\d([-/]\d\d){0,2}$/;
 
 export function headerEvidence({ cells }: HeadRow, below: readonly HeadRow[]): HeaderEvidence {
@@ -11,9 +12,12 @@ export function headerEvidence({ cells }: HeadRow, below: readonly HeadRow[]): H
   const isText = (cell: string): boolean => cell !== "" && !looksLikeValue(cell);
   if (!cells.some(isText)) return "none";
 
+  // In a row that has values too, text counts for little: it may be one odd entry among the data.
   const isOverValues = (column: number): boolean => {
     const filled = body.filter((row) => row.cells[column] !== "");
-    return 2 * filled.filter((row) => looksLikeValue(row.cells[column]!)).length > filled.length;
+    const count = filled.filter((row) => looksLikeValue(row.cells[column]!)).length;
+    if (values.length === 0) return 2 * count > filled.length;
+    return count > 0 && count === filled.length && !MISSING.test(cells[column]!);
   };
   const contrasts = cells.filter((cell, column) => isText(cell) && isOverValues(column)).length;
   if (contrasts > 0 && contrasts >= values.length) return "contrast";

@@ -8,6 +8,7 @@ import { checkSettings, type InputSettings } from "../../input/settings.js";
 import { quoted, type TextFile } from "../../input/text-file.js";
 import { type CsvFile, MAX_ROW_BYTES } from "../csv-file.js";
 import { faultError, ROW_TOO_LONG, unsplitRow } from "../faults.js";
+import { converterOf } from "../row-index.js";
 import { declaredColumns, findFields, inferredColumns } from "./columns.js";
 import { SMALL_FILE_BYTES, surveyEncoding, surveyTypes } from "./sampling.js";
 import { detectShape, type Shape, type ShapeRequest } from "./shape.js";
@@ -37,6 +38,7 @@ export async function inspectCsv(path: string, options: InspectOptions): Promise
   const { structure, settings = {} } = options;
   const format = formatNamed(options.format ?? "auto");
   checkSettings(settings);
+  for (const { type } of structure ?? []) converterOf(type);
   const input = await InputFile.open(path, options.signal);
   try {
     return await inspect(input, { path, format, settings, isStrict: Boolean(format && structure) }, options);
