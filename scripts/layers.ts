@@ -18,7 +18,8 @@ export const LAYERS: readonly string[] = [
 export function faultOfImport(from: string, specifier: string, dependencies: readonly string[]): string | undefined {
   if (/^(\.\.\/)+[\w-]+\/src\//.test(specifier)) return "reaches into another package's sources";
   const target = /^@millrace\/(\w+)/.exec(specifier)?.[1];
-  if (target === undefined) return undefined;
+  // A package reaches its own files outside `src` by its own name.
+  if (target === undefined || specifier.startsWith(`@millrace/${from}/`)) return undefined;
   if (LAYERS.indexOf(target) >= LAYERS.indexOf(from)) return `goes against the layers: ${target} is not below ${from}`;
   if (!dependencies.includes(`@millrace/${target}`)) return "is not among the package's dependencies";
   return undefined;
