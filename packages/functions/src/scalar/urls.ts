@@ -1,5 +1,5 @@
 // Like ClickHouse's, these look for delimiters and do not check that the text is a URL.
-import { dataType, isInteger, type Scalar } from "@millrace/chunk/internal";
+import { dataType, type Scalar } from "@millrace/chunk/internal";
 import type { ScalarFunction } from "./definition.js";
 import { onText } from "./text/byte-strings.js";
 import { isString } from "./text/views.js";
@@ -104,7 +104,10 @@ const OF_ONE_URL: Readonly<Record<string, (url: string) => string>> = {
 
 export const URL_FUNCTIONS: readonly ScalarFunction[] = [
   ...Object.entries(OF_ONE_URL).map(([name, compute]) => onText({ name, arity: 1 }, compute)),
-  onText({ name: "port", arity: [1, 2], takes: [isString, isInteger], gives: dataType("UInt16") }, port),
+  onText(
+    { name: "port", arity: [1, 2], takes: [isString, ({ kind }) => kind === "UInt16"], gives: dataType("UInt16") },
+    port,
+  ),
   onText({ name: "extractURLParameter", arity: 2 }, extractParameter),
   onText({ name: "cutURLParameter", arity: 2 }, cutParameter),
 ];
