@@ -64,7 +64,7 @@ export class Lowering {
 
     const unused = this.canFail(expr) ? unusedRows : undefined;
     const versions = this.lowered.get(expr) ?? new Map<Node | undefined, Node>();
-    const node = versions.get(unused) ?? this.lowerCall(expr, unused);
+    const node = versionCovering(versions, unused) ?? this.lowerCall(expr, unused);
     this.lowered.set(expr, versions.set(unused, node));
     return node;
   }
@@ -151,8 +151,16 @@ export class Lowering {
   }
 }
 
+/** A version that is computed on every row that `unused` leaves. A mask's second argument is the mask that it extends. */
+function versionCovering(versions: ReadonlyMap<Node | undefined, Node>, unused: Node | undefined): Node | undefined {
+  if (versions.size === 0) return undefined;
+  let mask = unused;
+  while (mask?.kind === "operation" && !versions.has(mask)) mask = mask.args[1];
+  return versions.get(mask) ?? versions.get(undefined);
+}
+
 function canOverloadFail(overload: Overload): boolean {
-  return !("emit" in overload) || overload.canFail === true;
+  return "values" in overload || (overload.canFail ?? "columns" in overload);
 }
 
 function keyOfConstant(value: Scalar, type: DataType): string {

@@ -45,6 +45,8 @@ export interface EmittedOverload extends OverloadBase {
 
 /** Code for a whole chunk. */
 export interface ColumnsOverload extends OverloadBase {
+  /** If it cannot fail, it is computed once for all rows, whatever branches it stands in. */
+  readonly canFail?: false;
   /** Skipped rows may hold any valid value. If the result has a null mask, that must mark them. */
   columns(context: ColumnsContext, args: readonly Column[]): Column;
 }
