@@ -2,7 +2,7 @@
 // it is a value that the type can hold, it writes that to `target` and returns true. Otherwise it writes nothing.
 import { parseFloat } from "./lib/parse-float";
 import { parseInteger } from "./lib/parse-integer";
-import { storeDay, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
+import { distantTicksOf, NO_TIME, storeDay, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
 import { parseBool as parseBoolAt } from "./lib/parse-word";
 import { bytesOf, lengthOf } from "./lib/view";
 
@@ -64,4 +64,10 @@ export function parseDateTime(view: usize, target: usize): bool {
 
 export function parseDateTime64(view: usize, target: usize, scale: u32): bool {
   return storeTicks<i64>(ticksOrUnixTime(bytesOf(view), lengthOf(view), scale), target);
+}
+
+/** Like `parseDateTime64`, but also reads years before 1900 and after 2299. */
+export function parseAnyTime(view: usize, target: usize, scale: u32): bool {
+  const ticks = ticksOrUnixTime(bytesOf(view), lengthOf(view), scale);
+  return storeTicks<i64>(ticks == NO_TIME ? distantTicksOf(bytesOf(view), lengthOf(view), scale) : ticks, target);
 }

@@ -189,3 +189,14 @@ export function ticksOrUnixTime(start: usize, length: u32, scale: u32): i64 {
   }
   return ticks * powerOfTen(scale - places);
 }
+
+/** Like `ticksOf`, for a time such as `9999-12-31 23:59:59` in any year. Days beyond 64 bits stop there. */
+export function distantTicksOf(start: usize, length: u32, scale: u32): i64 {
+  if (length < 10 || <u32>load<u8>(start, 4) != MINUS || <u32>load<u8>(start, 7) != MINUS) return NO_TIME;
+  const day = dayOf(numberAt(start, start + 4), numberAt(start + 5, start + 7), numberAt(start + 8, start + 10));
+  const timeOfDay = ticksOn(0, start + 10, start + length, scale, false);
+  if (day == NO_DAY || timeOfDay == NO_TIME) return NO_TIME;
+  const dayTicks = DAY_SECONDS * powerOfTen(scale);
+  const lastDay = i64.MAX_VALUE / dayTicks - 2;
+  return max<i64>(-lastDay, min<i64>(day, lastDay)) * dayTicks + timeOfDay;
+}

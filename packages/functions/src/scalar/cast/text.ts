@@ -92,7 +92,7 @@ function parseTime(row: RowContext, text: Cell, to: DataType, reject: Reject): T
   const { routine } = row;
   const target = row.scratch();
   routine.store("i64", target, 0);
-  const isBad = routine.call(parsingModule, "parseDateTime64", text.value, target, scaleOf(to)).isZero();
+  const isBad = routine.call(parsingModule, "parseAnyTime", text.value, target, scaleOf(to)).isZero();
   reject(isBad, cannotParse(isDate(to) ? "CANNOT_PARSE_DATE" : "CANNOT_PARSE_DATETIME", text, to));
   const ticks = routine.let(target.load("i64"));
   if (to.kind === "DateTime64") return ticks;
