@@ -10,6 +10,7 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/strings": 16 * KIB,
   "kernels/sorting": 4 * KIB,
   "kernels/dates": 32 * KIB,
+  "kernels/math": 16 * KIB,
   "kernels/parsing": 32 * KIB,
   "kernels/printing": 32 * KIB,
   "formats/csv": 48 * KIB,

@@ -15,7 +15,7 @@ import { fallbackScalar, timeZoneOf } from "../types/times.js";
 import { bindCast } from "./cast/bind-cast.js";
 import type { ScalarFunction } from "./definition.js";
 
-const NUMBER_KINDS = [
+export const NUMBER_KINDS = [
   "UInt8",
   "UInt16",
   "UInt32",
@@ -55,7 +55,7 @@ function textArgument(name: string, args: readonly Expr[], position: number): st
   return fromByteString(String(constantValue(name, args, position)));
 }
 
-function typeArgument(name: string, args: readonly Expr[], position: number): DataType {
+export function typeArgument(name: string, args: readonly Expr[], position: number): DataType {
   return parseType(textArgument(name, args, position));
 }
 
@@ -182,6 +182,6 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     handlesNulls: true,
     // Its purpose is to keep a constant from being folded.
     isVolatile: true,
-    bind: ([value]) => ({ type: value!.type, columns: (_, [column]) => column! }),
+    bind: ([value]) => ({ type: value!.type, canFail: false, columns: (_, [column]) => column! }),
   },
 ];

@@ -110,10 +110,7 @@ function floatQuotient(type: DataType, args: readonly Expr[], orZero: boolean): 
     emit: (row, cells) => {
       const [a, b] = cells.map(({ value }) => row.routine.let(value.to(register)));
       const result = row.routine.let(a!.div(b!));
-      const fits = result
-        .ge(min)
-        .and(result.lt(max + 1n))
-        .and(isFiniteTerm(b!));
+      const fits = result.gt(min).and(result.lt(max)).and(isFiniteTerm(b!));
       if (!orZero) row.failIf(b!.isZero(), BY_ZERO);
       row.failIf(b!.ne(0).and(fits.isZero()), OVERFLOW);
       return fits.select(result.to(registerOf(type)), 0);

@@ -1,4 +1,6 @@
 import { ARITHMETIC_FUNCTIONS } from "./arithmetic.js";
+import { BIT_FUNCTIONS } from "./bits.js";
+import { CHECK_FUNCTIONS } from "./checks.js";
 import { CLOCK_FUNCTIONS } from "./clock.js";
 import { COMPARISON_FUNCTIONS } from "./comparison.js";
 import { CONDITIONAL_FUNCTIONS } from "./conditional.js";
@@ -14,9 +16,12 @@ import { DIVISION_FUNCTIONS } from "./division.js";
 import { ENCODING_FUNCTIONS } from "./encoding.js";
 import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
+import { MATH_FUNCTIONS } from "./math.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
+import { RANDOM_FUNCTIONS } from "./random.js";
 import { REGEXP_FUNCTIONS } from "./regexps.js";
+import { REINTERPRET_FUNCTIONS } from "./reinterpret.js";
 import { ROUNDING_FUNCTIONS } from "./rounding.js";
 import { STRING_ANALYSIS_FUNCTIONS } from "./string-analysis.js";
 import { STRING_EDITING_FUNCTIONS } from "./string-editing.js";
@@ -52,5 +57,10 @@ export function scalarFunctions(): ScalarFunction[] {
     ...DATE_FORMATTING_FUNCTIONS,
     ...DATE_PARSING_FUNCTIONS,
     ...DATE_MAKING_FUNCTIONS,
+    ...BIT_FUNCTIONS,
+    ...CHECK_FUNCTIONS,
+    ...MATH_FUNCTIONS,
+    ...RANDOM_FUNCTIONS,
+    ...REINTERPRET_FUNCTIONS,
   ];
 }

@@ -7,9 +7,11 @@ import {
   isNumberStorage,
   type NumberStorage,
   storageOf,
+  widthOf,
 } from "@millrace/chunk/internal";
 import { literal, type Operand, type Routine, type Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
+import { integerType } from "../types/numbers.js";
 import type { RowContext } from "./definition.js";
 
 export function numberStorageOf(type: DataType): NumberStorage {
@@ -58,4 +60,9 @@ export function clamp(routine: Routine, value: Term, min: Operand, max: Operand)
     typeof operand === "object" ? routine.let(operand) : literal(value.type, operand);
   const [x, low, high] = [named(value), named(min), named(max)];
   return routine.let(x.lt(low).select(low, x.gt(high).select(high, x)));
+}
+
+/** The bytes of a value that is stored as a number, as a `u64` padded with zeros. */
+export function bitsOf({ type, value }: Cell): Term {
+  return wrapTo(isFloat(type) ? value.reinterpret() : value, integerType(false, widthOf(type))).to("u64");
 }
