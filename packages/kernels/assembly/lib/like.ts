@@ -1,4 +1,5 @@
 // The general matcher for LIKE.
+import { findBytes, NOT_FOUND } from "./search";
 import { nextCharacter } from "./utf8";
 import { bytesOf, lengthOf } from "./view";
 
@@ -35,7 +36,14 @@ export function like(text: usize, pattern: usize): bool {
       if (wanted == load<u8>(at++)) continue;
     }
     if (afterRun == 0) return false;
-    at = runEnd = nextCharacter(runEnd, end);
+    runEnd = nextCharacter(runEnd, end);
+    if (!isSpecial(load<u8>(afterRun))) {
+      // The run can end only where the literal byte after it stands.
+      const skipped = findBytes(runEnd, <u32>(end - runEnd), afterRun, 1, 0);
+      if (skipped == NOT_FOUND) return false;
+      runEnd += skipped;
+    }
+    at = runEnd;
     next = afterRun;
   }
   while (next < patternEnd && load<u8>(next) == ANY_RUN) next++;
