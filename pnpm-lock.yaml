@@ -145,6 +145,9 @@ importers:
       '@millrace/chunk':
         specifier: workspace:^
         version: link:../chunk
+      '@millrace/functions':
+        specifier: workspace:^
+        version: link:../functions
       '@millrace/graph':
         specifier: workspace:^
         version: link:../graph

@@ -15,4 +15,9 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/printing": 32 * KIB,
   "formats/csv": 48 * KIB,
   "formats/writing": 48 * KIB,
+  "formats/json": 48 * KIB,
+  "formats/codecs": 32 * KIB,
+  "formats/parquet": 16 * KIB,
+  "formats/encoding": 16 * KIB,
+  "formats/columnar": 4 * KIB,
 };

@@ -1,5 +1,6 @@
 import type { DataType, Header } from "@millrace/chunk";
 import type { Scalar } from "@millrace/chunk/internal";
+import type { Expr } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 
 export interface ReadRequest {
@@ -13,6 +14,8 @@ export interface ReadRequest {
   readonly isSequenced: boolean;
   /** No more than this many rows from the start will be used. */
   readonly limit?: number | undefined;
+  /** A condition over `columns` that every row used will pass. The table may leave out rows that fail it. */
+  readonly filter?: Expr | undefined;
 }
 
 /** Something that a query can read. */

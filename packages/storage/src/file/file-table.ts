@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import { fromByteString, notImplemented } from "@millrace/chunk/internal";
-import { type CsvFile, type InspectOptions, inspectCsv, readCsv } from "@millrace/formats";
+import { type OpenOptions, openFile } from "@millrace/formats";
 import type { Table, TableArgument } from "@millrace/planner";
 import { parseStructure } from "./structure.js";
 
 const GLOB = /[*?]|\{.*(,|\.\.).*\}/;
 const URL = /^[a-z][a-z\d+]+:\/\//i;
 
-export type FileContext = Omit<InspectOptions, "format" | "structure">;
+export type FileContext = Omit<OpenOptions, "format" | "structure">;
 
 /** The table function `file(path[, format[, structure]])`. A relative path is resolved now, and only now. */
 export async function openFileTable(args: readonly TableArgument[], context: FileContext): Promise<Table> {
@@ -22,7 +22,7 @@ export async function openFileTable(args: readonly TableArgument[], context: Fil
   if (URL.test(path)) throw notImplemented("Reading from a URL");
   const structure = columns === "auto" ? undefined : parseStructure(columns);
   try {
-    return tableOf(await inspectCsv(resolve(path), { ...context, format, structure }));
+    return { stepName: "ReadFromFile", ...(await openFile(resolve(path), { ...context, format, structure })) };
   } catch (error) {
     // A file may really have such a name, so it is looked for first.
     const isMissing = error instanceof MillraceError && error.code === "FILE_DOESNT_EXIST";
@@ -33,17 +33,4 @@ export async function openFileTable(args: readonly TableArgument[], context: Fil
 function textOf({ value }: TableArgument, position: number): string {
   if (typeof value === "string") return fromByteString(value);
   throw new MillraceError("BAD_ARGUMENTS", `Argument ${position + 1} of file must be a string`);
-}
-
-function tableOf(file: CsvFile): Table {
-  return {
-    stepName: "ReadFromFile",
-    header: file.columns.map(({ name, type }) => ({ name, type })),
-    // A row takes a byte for each field, but for the last line break.
-    maxRows: Math.floor((file.end - file.start + 1) / file.fieldCount),
-    read: (request) => {
-      const wantsFewRows = request.limit !== undefined && request.limit <= request.maxBlockRows;
-      return readCsv(file, wantsFewRows ? { ...request, streams: 1 } : request);
-    },
-  };
 }

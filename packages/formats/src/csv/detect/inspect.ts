@@ -1,10 +1,12 @@
 // The one place that decides how a file of delimited text is taken.
-import { type Header, MillraceError } from "@millrace/chunk";
+
+import { MillraceError } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
 import { ENCODINGS, markedEncoding, unitBytesOf } from "../../input/encoding.js";
 import { formatNamed, refuseOtherFormats } from "../../input/format.js";
 import { InputFile } from "../../input/input-file.js";
-import { checkSettings, type InputSettings } from "../../input/settings.js";
+import type { OpenOptions } from "../../input/input-format.js";
+import { checkSettings } from "../../input/settings.js";
 import { quoted, type TextFile } from "../../input/text-file.js";
 import { type CsvFile, MAX_ROW_BYTES } from "../csv-file.js";
 import { faultError, ROW_TOO_LONG, unsplitRow } from "../faults.js";
@@ -21,20 +23,8 @@ const HEAD_ROWS = 8;
 const HEAD_LIMIT_BYTES = 512 * 1024;
 const TAIL_BYTES = 64 * 1024;
 
-export interface InspectOptions {
-  readonly heap: Heap;
-  /** As ClickHouse names it. By default `auto`, which detects it. */
-  readonly format?: string | undefined;
-  readonly structure?: Header | undefined;
-  /** Only those that the user set. */
-  readonly settings?: InputSettings | undefined;
-  /** Looks at every row instead of at samples. For a second try after an error for which `isWrongGuess` holds. */
-  readonly inspectsWholeFile?: boolean | undefined;
-  readonly signal?: AbortSignal | undefined;
-}
-
 /** Decides how to read the file at an absolute path. */
-export async function inspectCsv(path: string, options: InspectOptions): Promise<CsvFile> {
+export async function inspectCsv(path: string, options: OpenOptions): Promise<CsvFile> {
   const { structure, settings = {} } = options;
   const format = formatNamed(options.format ?? "auto");
   checkSettings(settings);
@@ -47,7 +37,7 @@ export async function inspectCsv(path: string, options: InspectOptions): Promise
   }
 }
 
-async function inspect(input: InputFile, request: ShapeRequest, options: InspectOptions): Promise<CsvFile> {
+async function inspect(input: InputFile, request: ShapeRequest, options: OpenOptions): Promise<CsvFile> {
   const { heap, structure } = options;
   const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;
   const text = await findText(input, request, isWhole);

@@ -1,0 +1,23 @@
+import type { FileScan, InputFormat } from "../input/input-format.js";
+import type { CsvFile } from "./csv-file.js";
+import { readCsv } from "./csv-source.js";
+import { inspectCsv } from "./detect/inspect.js";
+
+export const csvFormat: InputFormat = {
+  names: ["CSV", "CSVWithNames", "TSV", "TSVWithNames", "TabSeparated", "TabSeparatedWithNames"],
+  extensions: [".csv", ".tsv", ".tab"],
+  recognises: () => false,
+  open: async (path, options) => scanOf(await inspectCsv(path, options)),
+};
+
+function scanOf(file: CsvFile): FileScan {
+  return {
+    header: file.columns.map(({ name, type }) => ({ name, type })),
+    // A row takes a byte for each field, but for the last line break.
+    maxRows: Math.floor((file.end - file.start + 1) / file.fieldCount),
+    read: (request) => {
+      const wantsFewRows = request.limit !== undefined && request.limit <= request.maxBlockRows;
+      return readCsv(file, wantsFewRows ? { ...request, streams: 1 } : request);
+    },
+  };
+}

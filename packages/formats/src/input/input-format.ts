@@ -1,0 +1,51 @@
+import type { Header } from "@millrace/chunk";
+import type { Heap } from "@millrace/chunk/internal";
+import type { Expr } from "@millrace/functions";
+import type { Pipe } from "@millrace/graph";
+import type { InputSettings } from "./settings.js";
+
+export interface OpenOptions {
+  readonly heap: Heap;
+  /** As ClickHouse names it. By default `auto`, which detects it. */
+  readonly format?: string | undefined;
+  readonly structure?: Header | undefined;
+  /** Only those that the user set. */
+  readonly settings?: InputSettings | undefined;
+  /** Looks at every row instead of at samples. For a second try after an error for which `isWrongGuess` holds. */
+  readonly inspectsWholeFile?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface ScanRequest {
+  /** Positions in the file's header, in the order wanted. With none, chunks carry only their row counts. */
+  readonly columns: readonly number[];
+  /** The most streams to make. */
+  readonly streams: number;
+  readonly maxBlockRows: number;
+  /** Whether chunks must carry their place in the file's order. */
+  readonly isSequenced: boolean;
+  /** No more than this many rows from the start will be used. */
+  readonly limit?: number | undefined;
+  /** A condition over `columns` that every row used will pass. The reader may leave out rows that fail it. */
+  readonly filter?: Expr | undefined;
+}
+
+/** A file whose columns are known. It holds nothing open. */
+export interface FileScan {
+  readonly header: Header;
+  /** The most rows that it can give, where that is known without reading it. */
+  readonly maxRows?: number | undefined;
+  read(request: ScanRequest): Pipe;
+}
+
+/** One family of formats that can be read. */
+export interface InputFormat {
+  /** As ClickHouse spells them. They match in any case. */
+  readonly names: readonly string[];
+  /** In lower case, with the dot. */
+  readonly extensions: readonly string[];
+  /** Whether a file that starts with these bytes is certainly one of these, whatever its extension. */
+  recognises(head: Buffer): boolean;
+  /** Looks at the file at an absolute path, without stalling the event loop. */
+  open(path: string, options: OpenOptions): Promise<FileScan>;
+}

@@ -1,0 +1,29 @@
+import { extname } from "node:path";
+import { csvFormat } from "../csv/csv-format.js";
+import { InputFile } from "./input-file.js";
+import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
+
+const HEAD_BYTES = 4096;
+
+const INPUT_FORMATS: readonly InputFormat[] = [
+  // One a line.
+  csvFormat,
+];
+
+/** Opens the file at an absolute path in the format that is named, or else the one that its start or its name shows. */
+export async function openFile(path: string, options: OpenOptions): Promise<FileScan> {
+  // Delimited text is what remains, and its reader refuses by name whatever it can tell is something else.
+  return ((await findFormat(path, options)) ?? csvFormat).open(path, options);
+}
+
+async function findFormat(path: string, { format = "auto", signal }: OpenOptions): Promise<InputFormat | undefined> {
+  if (format !== "auto") {
+    return INPUT_FORMATS.find(({ names }) => names.some((name) => name.toLowerCase() === format.toLowerCase()));
+  }
+  const file = await InputFile.open(path, signal);
+  const head = await file.bytes(0, HEAD_BYTES).finally(() => file.close());
+  const extension = extname(path).toLowerCase();
+  return (
+    INPUT_FORMATS.find((it) => it.recognises(head)) ?? INPUT_FORMATS.find((it) => it.extensions.includes(extension))
+  );
+}
