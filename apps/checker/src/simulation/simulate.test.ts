@@ -1,0 +1,56 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Violation } from "../invariants/ledger.js";
+import { search } from "../search/search.js";
+import { PLANTED_FAULTS } from "./faults.js";
+import { scenarios } from "./scenario.js";
+import { simulate, simulateMany } from "./simulate.js";
+import { Simulator } from "./simulator.js";
+
+const simulator = await Simulator.load();
+
+test("generated scenarios keep all 16 invariants", () => {
+  expect(simulateMany(simulator, { seed: 1, runs: 200 })).toBeGreaterThan(100_000);
+});
+
+test("a seed gives the same run each time", () => {
+  for (const scenario of fc.sample(scenarios, { seed: 2, numRuns: 10 })) {
+    const [first, second] = [0, 1].map(() => {
+      const { machine, world } = simulate(simulator, scenario, 3);
+      return [machine.stepCount, world.runs.map(({ rows }) => rows)];
+    });
+    expect(second).toEqual(first);
+  }
+});
+
+test("only constructors perform atomic operations at which no switch is possible", () => {
+  const sites = new Set();
+  for (const scenario of fc.sample(scenarios, { seed: 4, numRuns: 30 })) {
+    const { unswitched } = simulate(simulator, scenario, 5).machine;
+    for (const site of unswitched.keys()) sites.add(site);
+    // Laying out a query is a constructor's work, and expanding it is not.
+    expect(unswitched.get("GraphLog.takeNumbers")).toBe(scenario.queries.length);
+  }
+  expect([...sites].sort()).toEqual([
+    "Board.changeActivity",
+    "GraphLog.append",
+    "GraphLog.takeNumbers",
+    "Mutex.lock",
+    "Mutex.unlock",
+    "SharedState.bytes",
+  ]);
+});
+
+test.each(Object.entries(PLANTED_FAULTS))("the simulator and the search each catch %s", async (_, fault) => {
+  const faulty = await Simulator.load(fault);
+  const { cause } = await Promise.resolve()
+    .then(() => simulateMany(faulty, { seed: 1, runs: 5000, shrinks: false }))
+    .catch((error) => error);
+  expect(cause).toBeInstanceOf(Violation);
+  expect(fault.breaks).toContain(cause.invariant);
+
+  const found = await Promise.resolve()
+    .then(() => search(faulty, fault.smallCase, { preemptions: 1, maxStates: 20_000 }))
+    .catch((error) => error);
+  expect(fault.breaks).toContain(found.invariant);
+});
