@@ -9,7 +9,6 @@ import {
   FIELD_ENDS,
   HAS_ESCAPES,
   LAST_START,
-  NO_ESCAPING,
   QUOTES,
   ROW_COUNT,
   ROW_STARTS,
@@ -173,7 +172,7 @@ function indexRegularRows(index: usize, maxRows: u32): void {
       wasQuoted = <u64>((<i64>quoted) >> 63);
       wasSeparator = separators >> 63;
       wasMark = closing >> 63;
-    } else if (escaping != NO_ESCAPING) {
+    } else if (escaping == BACKSLASHES) {
       const backslashes = bitsOf(a, b, c, d, mark);
       odd |= ((backslashes << 1) | wasMark) & separators;
       if (backslashes != 0) store<bool>(index, true, HAS_ESCAPES);

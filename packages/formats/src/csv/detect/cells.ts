@@ -6,7 +6,9 @@ import type { Dialect } from "../csv-file.js";
 import { BACKSLASHES, QUOTES, TEXT_AFTER_QUOTE, UNFINISHED_ROW } from "../layout.js";
 import { RowIndex } from "../row-index.js";
 
+/** Enough to judge by. A very wide file gets fewer, so that they hold no more than about so many cells. */
 const MAX_ROWS = 100;
+const MAX_CELLS = 20_000;
 const MAX_FIELDS = 100_000;
 
 /** The start of a file's text, as UTF-8. */
@@ -38,7 +40,8 @@ export function splitHead(heap: Heap, head: Head, from: number, dialect: Dialect
     const text = { ...copyText(account, head.bytes), lastStart: 0, isFinal: head.isFinal };
     const index = RowIndex.create(account, text, dialect, MAX_FIELDS);
     const rows: HeadRow[] = [];
-    for (let start = from; start < text.length && rows.length < MAX_ROWS; start = rows.at(-1)!.end) {
+    const isEnough = (): boolean => rows.length >= Math.min(MAX_ROWS, 1 + MAX_CELLS / (rows.at(-1)?.cells.length ?? 1));
+    for (let start = from; start < text.length && !isEnough(); start = rows.at(-1)!.end) {
       const fields = index.split(start);
       if (fields === UNFINISHED_ROW && !head.isFinal) break;
       if (fields === UNFINISHED_ROW || fields === TEXT_AFTER_QUOTE) {

@@ -95,13 +95,13 @@ async function showRows(heap: Heap, table: Table, survey: TypeSurvey, piece: Pie
       const text = { ...copyText(account, bytes), lastStart: bytes.length, isFinal };
       const index = RowIndex.create(account, text, table.dialect, table.fieldCount);
       const start = piece.start ?? startOfSample(index);
-      if (start === undefined) return undefined;
+      if (start === undefined) return { rows: 0, end: 0 };
       const isSound = [COMPLETE, UNFINISHED_ROW].includes(index.build(start));
       if (!isSound && piece.start === undefined) return undefined;
       for (let field = first; field < end; field++) survey.add(account, index, field);
       return isSound ? { rows: index.rows, end: index.rowStart(index.rows) } : undefined;
     });
-    if (end === table.fieldCount) return seen;
+    if (end === table.fieldCount || seen?.rows === 0) return seen;
     await setImmediate();
   }
 }

@@ -44,12 +44,13 @@ export class TypeSurvey {
 
   add(account: Account, index: RowIndex, field: number): void {
     const { rows } = index;
+    if (rows === 0) return;
     this.candidates[field] = this.candidates[field]!.filter((reading) =>
       account.scoped(() => {
         const column = index.convert(field, reading, 0, rows);
         this.hasValue[field] ||=
           typeof column === "number" ||
-          (rows > 0 && column.nulls === NO_NULLS) ||
+          column.nulls === NO_NULLS ||
           account.heap.u8.subarray(column.nulls, column.nulls + rows).includes(0);
         return typeof column !== "number";
       }),
