@@ -37,7 +37,8 @@ export function isCode(start: usize, length: u32): bool {
   const first = byteAt(start);
   if (first > ZERO) return false;
   const signBytes = <u32>(first == MINUS || first == PLUS);
-  if (length > signBytes + 1 && byteAt(start + signBytes) == ZERO && isDigit(byteAt(start + signBytes + 1))) return true;
+  const digits = start + signBytes;
+  if (length > signBytes + 1 && byteAt(digits) == ZERO && isDigit(byteAt(digits + 1))) return true;
   return first == PLUS && length >= LEAST_PHONE_BYTES && endOfDigits(start + 1, start + length) == start + length;
 }
 
@@ -137,7 +138,8 @@ function readYearLast(start: usize, end: usize, isDayFirst: bool, scale: u32, ma
   const monthStart = isDayFirst ? firstEnd + 1 : start;
   const monthEnd = isDayFirst ? secondEnd : firstEnd;
   const isNamed = !isDigit(byteAt(monthStart));
-  if (separator != SLASH && separator != MINUS && separator != POINT && !(isNamed && separator == SPACE)) return NO_TIME;
+  const isPunctuated = separator == SLASH || separator == MINUS || separator == POINT;
+  if (!isPunctuated && !(isNamed && separator == SPACE)) return NO_TIME;
   const month = isNamed ? monthNamed(monthStart, <u32>(monthEnd - monthStart)) : numberAt(monthStart, monthEnd);
   const dayStart = isDayFirst ? start : firstEnd + 1;
   if (!isDigit(byteAt(dayStart))) return NO_TIME;
