@@ -80,10 +80,6 @@ export function exp2(x: f64): f64 {
   return pow(2, x);
 }
 
-export function exp10(x: f64): f64 {
-  return pow(10, x);
-}
-
 /** Follows C where JavaScript gives NaN: 1 to any power is 1, and so is -1 to an infinite one. */
 export function pow(x: f64, y: f64): f64 {
   return x == 1 || (x == -1 && abs(y) == Infinity) ? 1 : Math.pow(x, y);

@@ -6,10 +6,11 @@ import { checkTypes } from "../signature.js";
 import { integerType } from "../types/numbers.js";
 import type { RowContext, ScalarFunction } from "./definition.js";
 import { powerOfTen } from "./rounding.js";
-import { clamped, isFiniteTerm } from "./terms.js";
+import { clamp, clamped, isFiniteTerm } from "./terms.js";
 
 const FLOAT64 = dataType("Float64");
 const UINT64 = dataType("UInt64");
+const MAX_EXPONENT = 308;
 const MAX_FACTORIAL = 20n;
 
 type KernelName = keyof NonNullable<typeof mathModule.exports>;
@@ -49,6 +50,20 @@ function wholePower(name: string, limit: bigint, power: (row: RowContext, expone
   };
 }
 
+/** `pow` can miss a whole power of ten by one bit, so those come from a table. */
+function exp10(row: RowContext, exponent: Term): Term {
+  const powers = Float64Array.from({ length: 2 * MAX_EXPONENT + 1 }, (_, i) => Number(`1e${i - MAX_EXPONENT}`));
+  const whole = clamp(row.routine, exponent.to("i32"), -MAX_EXPONENT, MAX_EXPONENT);
+  const listed = row
+    .data(new Uint8Array(powers.buffer))
+    .add(whole.add(MAX_EXPONENT).mul(widthOf(FLOAT64)))
+    .load("f64");
+  return whole
+    .to("f64")
+    .eq(exponent)
+    .select(listed, row.routine.call(mathModule, "pow", 10, exponent));
+}
+
 function factorials(): Uint8Array {
   const table = new BigUint64Array(Number(MAX_FACTORIAL) + 1).fill(1n);
   for (let n = 1; n < table.length; n++) table[n] = table[n - 1]! * BigInt(n);
@@ -56,11 +71,12 @@ function factorials(): Uint8Array {
 }
 
 export const MATH_FUNCTIONS: readonly ScalarFunction[] = [
-  ...(["exp", "exp2", "exp10", "expm1", "log2", "log10", "log1p", "cbrt", "hypot"] as const).map(kernel),
+  ...(["exp", "exp2", "expm1", "log2", "log10", "log1p", "cbrt", "hypot"] as const).map(kernel),
   ...(["sin", "cos", "tan", "asin", "acos", "atan", "atan2"] as const).map(kernel),
   ...(["sinh", "cosh", "tanh", "asinh", "acosh", "atanh"] as const).map(kernel),
   { ...kernel("log"), aliases: ["ln"] },
   { ...kernel("pow"), aliases: ["power"] },
+  ofFloats("exp10", 1, exp10),
   ofFloats("sqrt", 1, (_, x) => x.apply("sqrt")),
   ofFloats("degrees", 1, (_, x) => x.mul(180 / Math.PI)),
   ofFloats("radians", 1, (_, x) => x.mul(Math.PI / 180)),
