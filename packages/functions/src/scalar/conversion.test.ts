@@ -55,3 +55,7 @@ test.each([
 ])("%s gives %s, as in ClickHouse", (text, expected) => {
   expect(outcomeOf(text)).toBe(expected);
 });
+
+test.each(["Decimal(9, 2)", "Array(UInt8)"])("a cast to %s is refused by name", (type) => {
+  expect(outcomeOf(`CAST(1, '${type}')`)).toBe("NOT_IMPLEMENTED");
+});

@@ -4,7 +4,9 @@ import {
   dataType,
   fromByteString,
   isInteger,
+  isNested,
   isTemporal,
+  notImplemented,
   sameType,
   withNullable,
 } from "@millrace/chunk/internal";
@@ -56,7 +58,9 @@ function textArgument(name: string, args: readonly Expr[], position: number): st
 }
 
 export function typeArgument(name: string, args: readonly Expr[], position: number): DataType {
-  return parseType(textArgument(name, args, position));
+  const type = parseType(textArgument(name, args, position));
+  if (type.kind === "Decimal" || isNested(type)) throw notImplemented(`Function ${name} to ${typeName(type)}`);
+  return type;
 }
 
 /** The time zone that is given at `position`, or else the value's own. */
