@@ -94,6 +94,8 @@ export abstract class Processor<Options = unknown> {
 
   /** In `work`: says that the job cannot go on until `event`. The base classes then wait, and make the call again. */
   protected waitFor(event: Awaitable): void {
+    // A cancel or a closed output may come before the wait, and an unhandled rejection would end the thread.
+    if (event instanceof Promise) event.catch(() => {});
     this.awaited = event;
   }
 
