@@ -93,6 +93,7 @@ function queriesWith(hasFaults: boolean): fc.Arbitrary<Query> {
   const manner = fc.record({
     sinks: rarely(3, fc.record(traits(hasFaults))),
     edgeOrder: kind("back-first", "direct-first"),
+    maxRowsToRead: rarely(10, between(1, 8)),
     stallsAfter: rarely(5, fc.nat(3)),
     interruption: rarely(3, fc.record({ kind: kind("cancel", "cancel", "cancelReading", "timeOut"), at })),
   });

@@ -1,4 +1,4 @@
-import { EXECUTOR_PROCESSORS, type Execution } from "@millrace/executor/internal";
+import { type Driver, EXECUTOR_PROCESSORS, type Execution } from "@millrace/executor/internal";
 import {
   copy,
   delayedPorts,
@@ -133,6 +133,10 @@ export const CHECKED_PROCESSORS: readonly RegisteredClass[] = [
 
 export function pipeOf(plan: Plan): Pipe {
   return new Builder(true).pipe(plan);
+}
+
+export function optionsOf({ edgeOrder, maxRowsToRead }: Query): Parameters<Driver["start"]>[1] {
+  return { edgeOrder, limits: { maxRowsToRead, readOverflowMode: "break" } };
 }
 
 /** For a query that has `sinks`. */

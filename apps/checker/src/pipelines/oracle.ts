@@ -119,7 +119,7 @@ export function mostRows({ origin, stages = [] }: Plan): number {
 
 /** Says what is wrong with the rows that each sink, or the caller, got. A query that failed need not have given all. */
 export function faultInRows(query: Query, streams: readonly Rows[], hasSucceeded: boolean): string | undefined {
-  const ofPlan = expectedOf(query, query.interruption?.kind === "cancelReading");
+  const ofPlan = expectedOf(query, query.interruption?.kind === "cancelReading" || query.maxRowsToRead !== undefined);
   const { exact, pool, min, max } = query.sinks ? ofPlan : shuffled(ofPlan, 1);
   const got = JSON.stringify(streams);
   if (exact) {

@@ -73,6 +73,8 @@ export interface Query extends Plan {
   readonly isStuck?: boolean | undefined;
   /** After this many chunks the caller stops reading until the pipeline has come to rest. A flood is then cancelled. */
   readonly stallsAfter?: number | undefined;
+  /** The source that reads this row ends the reading of all. */
+  readonly maxRowsToRead?: number | undefined;
   /** What cuts the query short, and about when: in atomic steps if it is simulated. */
   readonly interruption?: { readonly kind: "cancel" | "cancelReading" | "timeOut"; readonly at: number } | undefined;
 }

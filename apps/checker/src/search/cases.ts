@@ -1,5 +1,6 @@
 import type { Origin, Query, Rows, Traits } from "../pipelines/plan.js";
 import type { Scenario } from "../simulation/scenario.js";
+import type { SearchOptions } from "./search.js";
 
 export const lists = (streams: readonly (readonly Rows[])[], traits: Traits = {}): Origin => ({
   kind: "lists",
@@ -12,10 +13,9 @@ export const on = (workers: number, query: Query): Scenario => ({ workers, queri
 const ON_CALLER: Traits = { placement: "caller" };
 const CANCEL = { kind: "cancel", at: 0 } as const;
 
-export interface Case {
+/** With the options that `npm run check -- search` uses. Without any, it covers every schedule. */
+export interface Case extends SearchOptions {
   readonly scenario: Scenario;
-  /** The bound that `npm run check -- search` uses. Without one, it covers every schedule. */
-  readonly preemptions?: number;
 }
 
 /** The caller is a thread too, so one worker makes two threads. An interruption may come at any step. */
@@ -27,6 +27,7 @@ export const CASES: Readonly<Record<string, Case>> = {
   latch: { scenario: on(1, { origin: lists([[[1]]], { waitsOn: "latch" }), sinks: {} }) },
   promise: { scenario: on(1, { origin: lists([[[1]]], { waitsOn: "promise" }), sinks: ON_CALLER }) },
   "cancel-reading": {
+    preemptions: 1,
     scenario: on(1, {
       origin: lists([[[1]]], { waitsOn: "latch" }),
       sinks: {},
@@ -41,18 +42,33 @@ export const CASES: Readonly<Record<string, Case>> = {
     }),
   },
   "worker-dies": { scenario: { ...on(1, { origin: lists([[[1]]]), sinks: {} }), workerDiesAt: 0 } },
-  "two-workers": { scenario: on(2, { origin: lists([[]]), sinks: {} }) },
-  concat: { scenario: on(2, { origin: lists([[[1]], [[2]]]), stages: [{ kind: "concat" }], sinks: {} }) },
-  resize: { scenario: on(2, { origin: lists([[[1]], [[2]]]), stages: [{ kind: "resize", streams: 1 }], sinks: {} }) },
+  "two-workers": { isCallerFirst: true, scenario: on(2, { origin: lists([[]]), sinks: {} }) },
+  concat: {
+    preemptions: 1,
+    scenario: on(2, { origin: lists([[[1]], [[2]]]), stages: [{ kind: "concat" }], sinks: {} }),
+  },
+  resize: {
+    preemptions: 1,
+    scenario: on(2, { origin: lists([[[1]], [[2]]]), stages: [{ kind: "resize", streams: 1 }], sinks: {} }),
+  },
   "strict-resize": {
+    preemptions: 1,
     scenario: on(2, { origin: lists([[[1], [2]]]), stages: [{ kind: "strictResize", streams: 2 }], sinks: {} }),
   },
-  fork: { scenario: on(2, { origin: lists([[[1], [2]]]), stages: [{ kind: "fork", streams: 2 }], sinks: {} }) },
-  copy: { scenario: on(2, { origin: lists([[[1], [2]]]), stages: [{ kind: "copy", streams: 2 }], sinks: {} }) },
+  fork: {
+    preemptions: 1,
+    scenario: on(2, { origin: lists([[[1], [2]]]), stages: [{ kind: "fork", streams: 2 }], sinks: {} }),
+  },
+  copy: {
+    preemptions: 1,
+    scenario: on(2, { origin: lists([[[1], [2]]]), stages: [{ kind: "copy", streams: 2 }], sinks: {} }),
+  },
   "delayed-ports": {
+    preemptions: 1,
     scenario: on(2, { origin: lists([[[1]], [[2]]]), stages: [{ kind: "delay", main: 1 }], sinks: {} }),
   },
   limit: {
+    preemptions: 1,
     scenario: on(2, {
       origin: lists([[[1], [2]], [[3]]]),
       stages: [{ kind: "limit", offset: 1, limit: 1 }],

@@ -9,7 +9,7 @@ import { type PoolContext, PooledExecution } from "../../../../packages/executor
 import { WorkerLoop } from "../../../../packages/executor/src/pool/worker-loop.js";
 import { CodeLoader } from "../../../../packages/executor/src/query/code-loader.js";
 import type { Machine } from "../machine/machine.js";
-import { CHECKED_PROCESSORS, collectedRows, pipelineOf, pipeOf } from "../pipelines/build.js";
+import { CHECKED_PROCESSORS, collectedRows, optionsOf, pipelineOf, pipeOf } from "../pipelines/build.js";
 import type { Query } from "../pipelines/plan.js";
 import { HEADER, rowsOf } from "../pipelines/processors.js";
 import { outside } from "../pipelines/quirks.js";
@@ -128,7 +128,7 @@ export class World implements PoolContext {
     const pipeline = query.sinks
       ? pipelineOf(query)
       : pipeOf(query).toOutputFormat((inputs) => describe(LazyOutputFormat, { inputs, shared: OutputQueue.block() }));
-    const run = new Run(query, new PooledExecution(this, this.workers, pipeline, { edgeOrder: query.edgeOrder }));
+    const run = new Run(query, new PooledExecution(this, this.workers, pipeline, optionsOf(query)));
     const number = this.runs.push(run) - 1;
     machine.spawn({
       name: `read ${number}`,

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { ChunkReader, type Driver, type Execution } from "@millrace/executor/internal";
 import { Latch, NodeField } from "@millrace/graph/internal";
-import { collectedRows, pipelineOf, pipeOf } from "../pipelines/build.js";
+import { collectedRows, optionsOf, pipelineOf, pipeOf } from "../pipelines/build.js";
 import { faultInRows } from "../pipelines/oracle.js";
 import type { Query } from "../pipelines/plan.js";
 import { rowsOf } from "../pipelines/processors.js";
@@ -41,7 +41,7 @@ export class Trial {
   }
 
   private async complete(): Promise<void> {
-    const execution = this.driver.start(pipelineOf(this.query), { edgeOrder: this.query.edgeOrder });
+    const execution = this.driver.start(pipelineOf(this.query), optionsOf(this.query));
     this.execution = execution;
     execution.onRelease(() => {
       this.rows = collectedRows(execution);
@@ -50,8 +50,8 @@ export class Trial {
   }
 
   private async read(): Promise<void> {
-    const { edgeOrder, stallsAfter, origin } = this.query;
-    const reader = new ChunkReader(this.driver, pipeOf(this.query), { edgeOrder });
+    const { stallsAfter, origin } = this.query;
+    const reader = new ChunkReader(this.driver, pipeOf(this.query), optionsOf(this.query));
     for (let chunks = 0; ; chunks++) {
       if (chunks === stallsAfter) await (origin.kind === "flood" ? sleep(1).then(() => reader.cancel()) : sleep(1));
       const reading = reader.read(rowsOf);
