@@ -5,7 +5,7 @@ import type { Scenario } from "./scenario.js";
 export interface PlantedFault extends Patch {
   /** The invariants that it may be the first to break. */
   readonly breaks: readonly number[];
-  /** One in which the search must find it. */
+  /** One in which the simulator and the search must find it. */
   readonly smallCase: Scenario;
 }
 

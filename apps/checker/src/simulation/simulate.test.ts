@@ -41,16 +41,21 @@ test("only constructors perform atomic operations at which no switch is possible
   ]);
 });
 
+/** The invariant that `check` finds broken. */
+function brokenBy(check) {
+  try {
+    check();
+    return "none";
+  } catch (error) {
+    return error instanceof Violation ? error.invariant : error;
+  }
+}
+
 test.each(Object.entries(PLANTED_FAULTS))("the simulator and the search each catch %s", async (_, fault) => {
   const faulty = await Simulator.load(fault);
-  const { cause } = await Promise.resolve()
-    .then(() => simulateMany(faulty, { seed: 1, runs: 5000, shrinks: false }))
-    .catch((error) => error);
-  expect(cause).toBeInstanceOf(Violation);
-  expect(fault.breaks).toContain(cause.invariant);
-
-  const found = await Promise.resolve()
-    .then(() => search(faulty, fault.smallCase, { preemptions: 1, maxStates: 20_000 }))
-    .catch((error) => error);
-  expect(fault.breaks).toContain(found.invariant);
+  const playSchedules = () => {
+    for (let seed = 0; seed < 2000; seed++) simulate(faulty, fault.smallCase, seed);
+  };
+  expect(fault.breaks).toContain(brokenBy(playSchedules));
+  expect(fault.breaks).toContain(brokenBy(() => search(faulty, fault.smallCase, { preemptions: 1 })));
 });
