@@ -1,0 +1,26 @@
+import { gzipSync } from "node:zlib";
+import type { Account } from "@millrace/chunk/internal";
+import { kernelsOf } from "@millrace/kernels";
+import { codecsModule } from "../generated/codecs.js";
+
+export type Compression = "snappy" | "gzip" | "none";
+
+/** Some bytes in the heap. */
+export interface Extent {
+  readonly start: number;
+  readonly bytes: number;
+}
+
+/** The compressed bytes, in a temporary block. With `none` they are the source itself. */
+export function compress(account: Account, method: Compression, source: Extent): Extent {
+  if (method === "none") return source;
+  const { heap } = account;
+  if (method === "gzip") {
+    const packed = gzipSync(heap.u8.subarray(source.start, source.start + source.bytes));
+    const start = account.temporary(packed.length);
+    return { start, bytes: packed.copy(heap.u8, start) };
+  }
+  const { encodeSnappy, snappyScratchBytes } = kernelsOf(codecsModule, heap);
+  const start = account.temporary(32 + source.bytes + Math.ceil(source.bytes / 6));
+  return { start, bytes: encodeSnappy(source.start, source.bytes, start, account.temporary(snappyScratchBytes())) };
+}
