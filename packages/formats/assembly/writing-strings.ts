@@ -23,10 +23,8 @@ export function printString(at: usize, limit: usize, view: usize, style: i32): u
   // Each call has a constant style, so each is compiled to a loop of its own.
   if (style == STYLE_TSV) return printEscaped(at, limit, source, end, STYLE_TSV);
   if (style == STYLE_RAW) return printEscaped(at, limit, source, end, STYLE_RAW);
-  at = printByte(at, QUOTE);
-  if (style == STYLE_CSV) at = printEscaped(at, limit, source, end, STYLE_CSV);
-  else at = printEscaped(at, limit, source, end, STYLE_JSON);
-  return printByte(at, QUOTE);
+  if (style == STYLE_CSV) return printEscaped(at, limit, source, end, STYLE_CSV);
+  return printEscaped(at, limit, source, end, STYLE_JSON);
 }
 
 /** Copies sixteen bytes at a time, and keeps those before the first that may need an escape. */
@@ -100,11 +98,4 @@ function escapeForJson(at: usize, byte: u8): usize {
 @inline
 function printHexDigit(at: usize, digit: u8): usize {
   return printByte(at, digit < 10 ? code("0") + digit : code("A") + digit - 10);
-}
-
-/** Prints a quotation mark in the styles that put dates and times between them. */
-@inline
-export function printQuote(at: usize, style: i32): usize {
-  printByte(at, QUOTE);
-  return at + <usize>(style == STYLE_CSV || style == STYLE_JSON);
 }

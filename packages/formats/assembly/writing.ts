@@ -1,35 +1,28 @@
 // The row loop of the text formats.
+import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../chunk/src/column/list-layout";
 import { VIEW_BYTES } from "../../chunk/src/column/string-layout";
+import { printDecimal, printWideDecimal } from "../../kernels/assembly/lib/print-decimal";
 import { printFloat32, printFloat64 } from "../../kernels/assembly/lib/print-float";
 import { printSigned, printUnsigned } from "../../kernels/assembly/lib/print-integer";
-import { code, PRINT_ROOM, printBool, printByte, printLiteral } from "../../kernels/assembly/lib/print-text";
+import { PRINT_ROOM, printBool, printByte, printLiteral } from "../../kernels/assembly/lib/print-text";
 import { printDate, printDateTime, printDateTime64 } from "../../kernels/assembly/lib/print-time";
 import { bytesOf, copyBytes, lengthOf, setView } from "../../kernels/assembly/lib/view";
 import * as Layout from "../src/output/row-layout";
-import { printQuote, printString } from "./writing-strings";
+import { guardText } from "./writing-guards";
+import { printString } from "./writing-strings";
 
 /** Room is checked once a value, and once a vector inside a string. This much may be written between checks. */
 const MARGIN: u32 = 2 * PRINT_ROOM;
 
 /**
  * Prints the whole rows from `row` on that fit in the page, makes `view` their text, and returns the next row.
- * `fields` is the address of a record for each column.
+ * `line` is the field of a tuple of all the columns.
  */
-export function writeRows(
-  view: usize,
-  page: usize,
-  pageBytes: u32,
-  fields: usize,
-  fieldCount: u32,
-  style: i32,
-  row: u32,
-  rows: u32,
-): u32 {
+export function writeRows(view: usize, page: usize, pageBytes: u32, line: usize, row: u32, rows: u32): u32 {
   const limit = page + pageBytes - MARGIN;
-  const fieldsEnd = fields + fieldCount * Layout.FIELD_BYTES;
   let written = page;
   for (; row < rows; row++) {
-    const end = printRow(written, limit, fields, fieldsEnd, style, row);
+    const end = printTuple(written, limit, line, row);
     if (end > limit) break;
     written = end;
   }
@@ -37,23 +30,55 @@ export function writeRows(
   return row;
 }
 
-/** Returns an address past `limit` if the row does not fit. */
-@inline
-function printRow(at: usize, limit: usize, fields: usize, fieldsEnd: usize, style: i32, row: u32): usize {
-  for (let field = fields; field < fieldsEnd; field += Layout.FIELD_BYTES) {
-    const lead = field + Layout.FIELD_LEAD;
-    const start = at + lengthOf(lead);
-    if (start > limit) return start;
-    copyBytes(at, bytesOf(lead), lengthOf(lead));
-    const isNull = load<u8>(load<u32>(field, Layout.FIELD_NULLS) + row) != 0;
-    at = isNull ? printNull(start, style) : printValue(start, limit, field, style, row);
+// Each of these returns an address past `limit` if what it prints does not fit.
+
+function printTuple(at: usize, limit: usize, tuple: usize, row: u32): usize {
+  const end = load<u32>(tuple, Layout.FIELD_CHILDREN_END);
+  for (let field = load<u32>(tuple, Layout.FIELD_CHILDREN); field < end; field += Layout.FIELD_BYTES) {
+    at = printText(at, limit, field + Layout.FIELD_LEAD);
+    if (at > limit) return at;
+    at = printField(at, limit, field, row);
   }
-  return style == Layout.STYLE_JSON ? printLiteral(at, "}\n") : printByte(at, code("\n"));
+  return printText(at, limit, tuple + Layout.FIELD_CLOSING);
+}
+
+function printList(at: usize, limit: usize, field: usize, row: u32): usize {
+  const list = load<u32>(field, Layout.FIELD_VALUES) + row * LIST_BYTES;
+  const element = load<u32>(field, Layout.FIELD_CHILDREN);
+  at = printText(at, limit, field + Layout.FIELD_OPENING);
+  for (let i: u32 = 0; i < load<u32>(list, LIST_LENGTH); i++) {
+    if (i > 0) at = printText(at, limit, element + Layout.FIELD_LEAD);
+    if (at > limit) return at;
+    at = printField(at, limit, element, load<u32>(list, LIST_START) + i);
+  }
+  return printText(at, limit, field + Layout.FIELD_CLOSING);
 }
 
 @inline
-function printNull(at: usize, style: i32): usize {
-  return style == Layout.STYLE_JSON ? printLiteral(at, "null") : printLiteral(at, "\\N");
+function printText(at: usize, limit: usize, view: usize): usize {
+  const end = at + lengthOf(view);
+  if (end <= limit) copyBytes(at, bytesOf(view), lengthOf(view));
+  return end;
+}
+
+@inline
+function printField(at: usize, limit: usize, field: usize, row: u32): usize {
+  // A list's elements may outnumber the zeros that stand for an absent mask.
+  const nulls = load<u32>(field, Layout.FIELD_NULLS);
+  if (nulls != 0 && load<u8>(nulls + row) != 0) return printText(at, limit, field + Layout.FIELD_NULL_TEXT);
+  const quote = load<u32>(field, Layout.FIELD_QUOTE);
+  const guard = load<u32>(field, Layout.FIELD_GUARD);
+  const start = printQuote(at, quote);
+  at = printValue(start, limit, field, load<u32>(field, Layout.FIELD_STYLE), row);
+  if (guard != Layout.GUARD_NONE && at <= limit) at = guardText(start, at, limit, guard);
+  return at > limit ? at : printQuote(at, quote);
+}
+
+/** Prints the byte unless it is 0, without a branch. */
+@inline
+function printQuote(at: usize, quote: u32): usize {
+  printByte(at, quote);
+  return at + <usize>(quote != 0);
 }
 
 @inline
@@ -82,27 +107,40 @@ function printValue(at: usize, limit: usize, field: usize, style: i32, row: u32)
       return printSigned(at, valueAt<i64>(field, row));
     case Layout.PRINT_FLOAT32: {
       const value = valueAt<f32>(field, row);
-      return style == Layout.STYLE_JSON && !isFinite(value) ? printNull(at, style) : printFloat32(at, value);
+      return style == Layout.STYLE_JSON && !isFinite(value) ? printLiteral(at, "null") : printFloat32(at, value);
     }
     case Layout.PRINT_FLOAT64: {
       const value = valueAt<f64>(field, row);
-      return style == Layout.STYLE_JSON && !isFinite(value) ? printNull(at, style) : printFloat64(at, value);
+      return style == Layout.STYLE_JSON && !isFinite(value) ? printLiteral(at, "null") : printFloat64(at, value);
     }
     case Layout.PRINT_BOOL:
       return printBool(at, valueAt<u8>(field, row));
     case Layout.PRINT_STRING:
       return printString(at, limit, load<u32>(field, Layout.FIELD_VALUES) + row * VIEW_BYTES, style);
     case Layout.PRINT_DATE:
-      return printQuote(printDate(printQuote(at, style), valueAt<u16>(field, row)), style);
+      return printDate(at, valueAt<u16>(field, row));
     case Layout.PRINT_DATE32:
-      return printQuote(printDate(printQuote(at, style), valueAt<i32>(field, row)), style);
+      return printDate(at, valueAt<i32>(field, row));
     case Layout.PRINT_DATETIME:
-      return printQuote(printDateTime(printQuote(at, style), valueAt<u32>(field, row)), style);
-    case Layout.PRINT_DATETIME64: {
-      const scale = load<u32>(field, Layout.FIELD_SCALE);
-      return printQuote(printDateTime64(printQuote(at, style), valueAt<i64>(field, row), scale), style);
-    }
+      return printDateTime(at, valueAt<u32>(field, row));
+    case Layout.PRINT_DATETIME64:
+      return printDateTime64(at, valueAt<i64>(field, row), scaleOf(field));
+    case Layout.PRINT_DECIMAL32:
+      return printDecimal(at, valueAt<i32>(field, row), scaleOf(field));
+    case Layout.PRINT_DECIMAL64:
+      return printDecimal(at, valueAt<i64>(field, row), scaleOf(field));
+    case Layout.PRINT_DECIMAL128:
+      return printWideDecimal(at, load<u32>(field, Layout.FIELD_VALUES) + row * sizeof<v128>(), scaleOf(field));
+    case Layout.PRINT_LIST:
+      return printList(at, limit, field, row);
+    case Layout.PRINT_TUPLE:
+      return printTuple(at, limit, field, row);
     default:
-      return printNull(at, style);
+      return printText(at, limit, field + Layout.FIELD_NULL_TEXT);
   }
+}
+
+@inline
+function scaleOf(field: usize): u32 {
+  return load<u32>(field, Layout.FIELD_SCALE);
 }

@@ -1,5 +1,6 @@
 // One value at a time as text, for emitted loops to call. Each makes `view` the string, in the arena if it is long.
 import { ARENA_CURSOR } from "../../chunk/src/column/string-layout";
+import { printDecimal, printWideDecimal } from "./lib/print-decimal";
 import { printFloat32, printFloat64 } from "./lib/print-float";
 import { printSigned, printUnsigned } from "./lib/print-integer";
 import { PRINT_ROOM, printBool } from "./lib/print-text";
@@ -53,4 +54,14 @@ export function dateTimeToString(view: usize, seconds: u32, arena: usize): void 
 export function dateTime64ToString(view: usize, ticks: i64, scale: u32, arena: usize): void {
   const start = allocateBytes(arena, PRINT_ROOM);
   keepText(view, start, printDateTime64(start, ticks, scale), arena);
+}
+
+export function decimalToString(view: usize, unscaled: i64, scale: u32, arena: usize): void {
+  const start = allocateBytes(arena, PRINT_ROOM);
+  keepText(view, start, printDecimal(start, unscaled, scale), arena);
+}
+
+export function wideDecimalToString(view: usize, address: usize, scale: u32, arena: usize): void {
+  const start = allocateBytes(arena, PRINT_ROOM);
+  keepText(view, start, printWideDecimal(start, address, scale), arena);
 }

@@ -1,40 +1,96 @@
-import { STYLE_CSV, STYLE_JSON, STYLE_RAW, STYLE_TSV } from "./row-layout.js";
+import { type DataType, type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
+import { isNested } from "@millrace/chunk/internal";
+import { escapeForMarkdown, escapeForTsv, quoteForCsv, quoteForJson } from "./escapes.js";
+import * as Layout from "./row-layout.js";
+import { isRightAligned, isText, jsonSpelling, literalSpelling, plainSpelling, type Spelling, tupleOf } from "./spelling.js";
+
+export interface OutputSettings {
+  readonly format_csv_delimiter?: string | undefined;
+  readonly format_csv_null_representation?: string | undefined;
+  readonly format_tsv_null_representation?: string | undefined;
+  readonly output_format_json_quote_64bit_integers?: boolean | undefined;
+  /** ClickHouse does not have this one. */
+  readonly output_format_csv_escape_formulas?: boolean | undefined;
+}
+
+/** What a line above the rows says of each column. */
+export type Heading = (field: Field) => string;
+export const NAMES: Heading = ({ name }) => name;
+export const TYPES: Heading = ({ type }) => typeName(type);
 
 /** A way to write a row as a line of text. */
 export interface Dialect {
-  /** How the kernel spells values. */
-  readonly style: number;
-  /** Spells a name or a type as the kernel spells a string. */
-  quote(text: string): string;
-  /** What stands before a column's value. */
-  lead(position: number, name: string): string;
+  line(header: Header, settings: OutputSettings): Spelling;
+  heading(header: Header, heading: Heading, settings: OutputSettings): string;
 }
 
-const LETTERS: Readonly<Record<string, string>> = { "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t" };
-
-function escapeForTsv(text: string): string {
-  return text.replace(/[\b\f\n\r\t'\\]/g, (found) => `\\${LETTERS[found] ?? found}`).replaceAll("\0", "\\0");
+export function tabSeparated(isRaw: boolean): Dialect {
+  const style = isRaw ? Layout.STYLE_RAW : Layout.STYLE_TSV;
+  return {
+    line: (header, { format_tsv_null_representation: nullText = "\\N" }) =>
+      tupleOf(header.map(({ type }) => plainSpelling(type, style, nullText)), "", "\t", "\n"),
+    heading: (header, heading) => `${header.map(heading).map(isRaw ? String : escapeForTsv).join("\t")}\n`,
+  };
 }
 
-function quoteForJson(text: string): string {
-  const escaped = text.replace(/["/\\\u2028\u2029]|[^ -\uffff]/g, (found) => {
-    const letter = '"/\\'.includes(found) ? found : LETTERS[found];
-    return `\\${letter ?? `u${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`}`;
-  });
-  return `"${escaped}"`;
+function delimiterOf({ format_csv_delimiter: delimiter = "," }: OutputSettings): string {
+  if (Buffer.byteLength(delimiter) === 1 && !'"\\\r\n\0'.includes(delimiter)) return delimiter;
+  const expected = "one ASCII character other than a quote, a backslash or a line break";
+  throw new MillraceError("BAD_ARGUMENTS", `format_csv_delimiter must be ${expected}`);
 }
 
-function separatedBy(separator: string): Dialect["lead"] {
-  return (position) => (position === 0 ? "" : separator);
+/** A Tuple takes a cell for each of its elements. */
+function csvCells({ name, type }: Field): Field[] {
+  if (type.kind !== "Tuple") return [{ name, type }];
+  return type.elements.flatMap((element, i) => csvCells({ name: `${name}.${type.names?.[i] ?? i + 1}`, type: element }));
 }
 
-export const DIALECTS = {
-  raw: { style: STYLE_RAW, quote: (text) => text, lead: separatedBy("\t") },
-  tsv: { style: STYLE_TSV, quote: escapeForTsv, lead: separatedBy("\t") },
-  csv: { style: STYLE_CSV, quote: (text) => `"${text.replaceAll('"', '""')}"`, lead: separatedBy(",") },
-  json: {
-    style: STYLE_JSON,
-    quote: quoteForJson,
-    lead: (position, name) => `${position === 0 ? "{" : ","}${quoteForJson(name)}:`,
+function csvSpelling(type: DataType, settings: OutputSettings): Spelling {
+  if (type.kind === "Tuple") return tupleOf(type.elements.map((part) => csvSpelling(part, settings)), "", delimiterOf(settings), "");
+  if (isNested(type)) return { ...literalSpelling(type), quote: '"', guard: Layout.GUARD_CSV };
+  return {
+    style: Layout.STYLE_CSV,
+    quote: isText(type) ? '"' : undefined,
+    guard: type.kind === "String" && settings.output_format_csv_escape_formulas ? Layout.GUARD_FORMULA : Layout.GUARD_NONE,
+    nullText: settings.format_csv_null_representation ?? "\\N",
+  };
+}
+
+export const CSV: Dialect = {
+  line: (header, settings) => tupleOf(header.map(({ type }) => csvSpelling(type, settings)), "", delimiterOf(settings), "\n"),
+  heading(header, heading, settings) {
+    const escapesFormulas = settings.output_format_csv_escape_formulas ?? false;
+    const cells = header.flatMap(csvCells).map((cell) => quoteForCsv(heading(cell), escapesFormulas));
+    return `${cells.join(delimiterOf(settings))}\n`;
   },
-} as const satisfies Record<string, Dialect>;
+};
+
+/** A row as a JSON object, followed by `ending`. */
+export function jsonObject(header: Header, settings: OutputSettings, ending: string, indent = ""): Spelling {
+  const row: DataType = { kind: "Tuple", nullable: false, elements: header.map(({ type }) => type), names: header.map(NAMES) };
+  const object = jsonSpelling(row, settings.output_format_json_quote_64bit_integers ?? false, indent);
+  return { ...object, closing: object.closing + ending };
+}
+
+export function jsonArray(header: Header, settings: OutputSettings, ending: string): Spelling {
+  const quotesLongIntegers = settings.output_format_json_quote_64bit_integers ?? false;
+  return tupleOf(header.map(({ type }) => jsonSpelling(type, quotesLongIntegers)), "[", ", ", `]${ending}`);
+}
+
+export const JSON_OBJECTS: Dialect = { line: (header, settings) => jsonObject(header, settings, "\n"), heading: () => "" };
+
+export const JSON_ARRAYS: Dialect = {
+  line: (header, settings) => jsonArray(header, settings, "\n"),
+  heading: (header, heading) => `[${header.map(heading).map(quoteForJson).join(", ")}]\n`,
+};
+
+export const MARKDOWN: Dialect = {
+  line(header, { format_tsv_null_representation: nullText = "\\N" }) {
+    const cells = header.map(({ type }) => ({ ...plainSpelling(type, Layout.STYLE_TSV, nullText), guard: Layout.GUARD_MARKDOWN }));
+    return tupleOf(cells, "| ", " | ", " |\n");
+  },
+  heading(header, heading) {
+    const alignments = header.map(({ type }) => (isRightAligned(type) ? "-:" : ":-"));
+    return `| ${header.map(heading).map(escapeForMarkdown).join(" | ")} |\n|${alignments.join("|")}|\n`;
+  },
+};

@@ -1,20 +1,39 @@
 // What the row-writing kernel is told. Plain integer constants only: the AssemblyScript imports this file too.
 
-// A style says how values are spelled.
+// A style says how strings are escaped.
 export const STYLE_RAW = 0;
 export const STYLE_TSV = 1;
 export const STYLE_CSV = 2;
 export const STYLE_JSON = 3;
 
-// Each column is a record of these words.
+// A guard is a second pass over a value's text.
+export const GUARD_NONE = 0;
+/** Doubles quotation marks. */
+export const GUARD_CSV = 1;
+/** Puts an apostrophe before what a spreadsheet would take for a formula. */
+export const GUARD_FORMULA = 2;
+export const GUARD_MARKDOWN = 3;
+
+// A field is a record of these words, which says how to print a column or a part of one.
 export const FIELD_PRINTER = 0;
 export const FIELD_VALUES = 4;
 export const FIELD_NULLS = 8;
-/** A DateTime64's digits of a second. */
+/** The digits after the point of a Decimal or a DateTime64. */
 export const FIELD_SCALE = 12;
-/** A string view of what stands before the value: a separator, or a JSON key. */
-export const FIELD_LEAD = 16;
-export const FIELD_BYTES = 32;
+export const FIELD_STYLE = 16;
+export const FIELD_GUARD = 20;
+/** The byte on both sides of a value, or 0 for none. */
+export const FIELD_QUOTE = 24;
+/** Where the fields of a tuple's elements, or the one of a list's, start and end. */
+export const FIELD_CHILDREN = 28;
+export const FIELD_CHILDREN_END = 32;
+// The rest are string views.
+/** What stands before a tuple's element, or between a list's. */
+export const FIELD_LEAD = 48;
+export const FIELD_NULL_TEXT = 64;
+export const FIELD_OPENING = 80;
+export const FIELD_CLOSING = 96;
+export const FIELD_BYTES = 112;
 
 export const PRINT_UINT8 = 0;
 export const PRINT_UINT16 = 1;
@@ -33,3 +52,8 @@ export const PRINT_DATE32 = 13;
 export const PRINT_DATETIME = 14;
 export const PRINT_DATETIME64 = 15;
 export const PRINT_NULL = 16;
+export const PRINT_DECIMAL32 = 17;
+export const PRINT_DECIMAL64 = 18;
+export const PRINT_DECIMAL128 = 19;
+export const PRINT_LIST = 20;
+export const PRINT_TUPLE = 21;

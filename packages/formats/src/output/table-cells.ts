@@ -1,5 +1,6 @@
 import { type Account, type Column, scalarReader, VIEW_BYTES } from "@millrace/chunk/internal";
 import { STYLE_RAW } from "./row-layout.js";
+import { plainSpelling, tupleOf } from "./spelling.js";
 import { borrowString } from "./text-chunk.js";
 import { writeRows } from "./write-rows.js";
 
@@ -41,9 +42,12 @@ function showString(bytes: Buffer): string {
 }
 
 function printValues(account: Account, column: Column, rows: number): string[] {
-  const pages = writeRows(account, { rows, columns: [column] }, { style: STYLE_RAW, leads: [""] }, () => false);
+  const line = tupleOf([plainSpelling(column.type, STYLE_RAW, "")], "", "", "\n");
+  const pages = writeRows(account, { rows, columns: [column] }, line, () => false);
   const readPage = scalarReader(account.heap, pages.columns[0]!);
-  return Array.from({ length: pages.rows }, (_, page) => readPage(page))
+  const lines = Array.from({ length: pages.rows }, (_, page) => readPage(page))
     .join("")
     .split("\n", rows);
+  // Strings inside a nested value have their line breaks escaped, but may hold anything else.
+  return column.children ? lines.map((text) => showString(Buffer.from(text, "latin1"))) : lines;
 }

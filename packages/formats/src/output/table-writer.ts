@@ -2,13 +2,12 @@ import {
   buildColumn,
   type Chunk,
   dataType,
-  isNumber,
-  isTemporal,
   type RowSet,
   toByteString,
 } from "@millrace/chunk/internal";
 import type { Status } from "@millrace/graph";
 import { AccumulatingTransform } from "@millrace/graph/internal";
+import { isRightAligned } from "./spelling.js";
 import { cellsOf, isPlain, makeVisible } from "./table-cells.js";
 import { type TableColumn, TableFrame } from "./table-frame.js";
 
@@ -22,7 +21,7 @@ export class TableWriter extends AccumulatingTransform<{ readonly isCompact: boo
   static readonly kind = "TableWriter";
   private readonly columns = this.input.header.map(
     ({ name, type }): TableColumn => ({
-      isRightAligned: isTemporal(type) || (isNumber(type) && type.kind !== "Bool"),
+      isRightAligned: isRightAligned(type),
       texts: [makeVisible(name)],
       widths: [],
     }),

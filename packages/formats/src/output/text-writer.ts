@@ -1,9 +1,10 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
 import { SimpleTransform } from "@millrace/graph/internal";
-import { type LineShape, writeRows } from "./write-rows.js";
+import type { Spelling } from "./spelling.js";
+import { writeRows } from "./write-rows.js";
 
 /** Turns each chunk into its lines of text, so that streams are formatted in parallel and keep their order. */
-export class TextWriter extends SimpleTransform<LineShape> {
+export class TextWriter extends SimpleTransform<Spelling> {
   static readonly kind = "TextWriter";
 
   protected transform(chunk: Chunk): RowSet | undefined {

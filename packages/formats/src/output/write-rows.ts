@@ -1,10 +1,11 @@
-import { MillraceError } from "@millrace/chunk";
+import { type DataType, MillraceError } from "@millrace/chunk";
 import {
   type Account,
   type Column,
   dataType,
   NO_NULLS,
-  notImplemented,
+  tupleColumn,
+  widthOf,
   type RowSet,
   StringArena,
   type TypeKind,
@@ -14,12 +15,13 @@ import {
 import { kernelsOf } from "@millrace/kernels";
 import { writingModule } from "../generated/writing.js";
 import * as Layout from "./row-layout.js";
+import type { Spelling } from "./spelling.js";
 
 /** Pages of one size are reused as they are freed, and no text is ever moved to make room. */
 const PAGE_BYTES = 128 << 10;
 const MAX_PAGE_BYTES = 1 << 30;
 
-const PRINTERS: Readonly<Partial<Record<TypeKind, number>>> = {
+const PRINTERS: Readonly<Record<Exclude<TypeKind, "Decimal">, number>> = {
   UInt8: Layout.PRINT_UINT8,
   UInt16: Layout.PRINT_UINT16,
   UInt32: Layout.PRINT_UINT32,
@@ -37,19 +39,17 @@ const PRINTERS: Readonly<Partial<Record<TypeKind, number>>> = {
   DateTime: Layout.PRINT_DATETIME,
   DateTime64: Layout.PRINT_DATETIME64,
   Nothing: Layout.PRINT_NULL,
+  Array: Layout.PRINT_LIST,
+  Map: Layout.PRINT_LIST,
+  Tuple: Layout.PRINT_TUPLE,
 };
 
-export interface LineShape {
-  readonly style: number;
-  /** What stands before each column's value. */
-  readonly leads: readonly string[];
-}
-
 /** Writes a line for each row. The result is one temporary String column, whose rows are pages of whole lines. */
-export function writeRows(account: Account, source: RowSet, shape: LineShape, isCancelled: () => boolean): RowSet {
+export function writeRows(account: Account, source: RowSet, line: Spelling, isCancelled: () => boolean): RowSet {
   const kernels = kernelsOf(writingModule, account.heap);
   const { rows, columns } = source;
-  const fields = describeFields(account, columns, shape.leads);
+  const tuple = tupleColumn({ kind: "Tuple", nullable: false, elements: columns.map(({ type }) => type) }, columns);
+  const field = writeFields(account, StringArena.temporary(account), [tuple], [line]);
   // At worst every row has a page of its own. Only the views that are used get touched.
   const views = account.temporary(rows * VIEW_BYTES);
   const pages: number[] = [];
@@ -57,7 +57,7 @@ export function writeRows(account: Account, source: RowSet, shape: LineShape, is
   for (let row = 0, pageBytes = PAGE_BYTES; row < rows && !isCancelled(); ) {
     const page = account.allocate(pageBytes);
     const view = views + pages.length * VIEW_BYTES;
-    const next = kernels.writeRows(view, page, pageBytes, fields, columns.length, shape.style, row, rows);
+    const next = kernels.writeRows(view, page, pageBytes, field, row, rows);
     if (next > row) {
       pages.push(account.releaseLater(page));
       pageBytes = PAGE_BYTES;
@@ -72,19 +72,36 @@ export function writeRows(account: Account, source: RowSet, shape: LineShape, is
   return { rows: pages.length, columns: [text] };
 }
 
-function describeFields(account: Account, columns: readonly Column[], leads: readonly string[]): number {
+function printerOf(type: DataType): number {
+  if (type.kind !== "Decimal") return PRINTERS[type.kind];
+  if (widthOf(type) === 4) return Layout.PRINT_DECIMAL32;
+  return widthOf(type) === 8 ? Layout.PRINT_DECIMAL64 : Layout.PRINT_DECIMAL128;
+}
+
+function writeFields(account: Account, arena: StringArena, columns: readonly Column[], spellings: readonly Spelling[]): number {
   const { heap } = account;
   const fields = account.temporary(columns.length * Layout.FIELD_BYTES);
-  const arena = StringArena.temporary(account);
-  for (const [position, { type, values, nulls }] of columns.entries()) {
+  for (const [position, { type, values, nulls, children = [] }] of columns.entries()) {
     const field = fields + position * Layout.FIELD_BYTES;
-    const printer = PRINTERS[type.kind];
-    if (printer === undefined) throw notImplemented(`Writing a value of type ${type.kind}`);
-    heap.u32[(field + Layout.FIELD_PRINTER) >>> 2] = printer;
-    heap.u32[(field + Layout.FIELD_VALUES) >>> 2] = values;
-    heap.u32[(field + Layout.FIELD_NULLS) >>> 2] = nulls;
-    heap.u32[(field + Layout.FIELD_SCALE) >>> 2] = type.kind === "DateTime64" ? type.scale : 0;
-    writeString(heap, field + Layout.FIELD_LEAD, leads[position]!, "utf8", arena);
+    const spelling = spellings[position]!;
+    const setWord = (offset: number, word = 0): void => {
+      heap.u32[(field + offset) >>> 2] = word;
+    };
+    const setText = (offset: number, text = ""): void => writeString(heap, field + offset, text, "utf8", arena);
+    const parts = spelling.parts ? writeFields(account, arena, children, spelling.parts) : 0;
+    setWord(Layout.FIELD_PRINTER, printerOf(type));
+    setWord(Layout.FIELD_VALUES, values);
+    setWord(Layout.FIELD_NULLS, nulls);
+    setWord(Layout.FIELD_SCALE, "scale" in type ? type.scale : 0);
+    setWord(Layout.FIELD_STYLE, spelling.style);
+    setWord(Layout.FIELD_GUARD, spelling.guard);
+    setWord(Layout.FIELD_QUOTE, spelling.quote?.charCodeAt(0));
+    setWord(Layout.FIELD_CHILDREN, parts);
+    setWord(Layout.FIELD_CHILDREN_END, parts + children.length * Layout.FIELD_BYTES);
+    setText(Layout.FIELD_LEAD, spelling.lead);
+    setText(Layout.FIELD_NULL_TEXT, spelling.nullText);
+    setText(Layout.FIELD_OPENING, spelling.opening);
+    setText(Layout.FIELD_CLOSING, spelling.closing);
   }
   return fields;
 }
