@@ -82,7 +82,7 @@ export class Result implements AsyncIterable<Batch> {
     const format = findOutputFormat(name ?? this.format ?? "TabSeparated");
     const parts = this.run().deliver({
       format,
-      opening: (header) => format.prefix(header),
+      opening: (header, settings) => format.prefix(header, settings),
       convert: bytesOfChunk,
       shareOfPrefix: ({ length }) => length / prefixBytes,
     });

@@ -15,7 +15,7 @@ export interface Delivery<T> {
   /** Turns the rows into text on the workers. */
   readonly format?: OutputFormat | undefined;
   /** Something to give before the first chunk. */
-  readonly opening?: ((header: Header) => T) | undefined;
+  readonly opening?: ((header: Header, settings: Settings) => T) | undefined;
   convert(chunk: Chunk): T;
   /** How much of the prefix that is held back this part takes up, from 0 to 1. */
   shareOfPrefix(part: T): number;
@@ -82,7 +82,7 @@ export class StatementRun {
     this.reader = new ChunkReader(driver, finishPipe(planned, format), { signal, onProgress, timing, limits });
 
     // The opening waits for the first chunk, so that a query that fails at once has written nothing.
-    const first = opening ? [opening(planned.pipe.header)] : [];
+    const first = opening ? [opening(planned.pipe.header, planned.settings)] : [];
     for await (const part of this.reader.readAll(convert)) yield* [...first.splice(0), part];
     yield* first;
   }
@@ -112,9 +112,9 @@ function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputForm
     max_result_bytes: maxBytes = 0,
     result_overflow_mode: mode = "throw",
   } = settings;
-  if (format?.isParallel && !maxRows && !maxBytes) return merge(format.addTo(pipe));
+  if (format?.isParallel && !maxRows && !maxBytes) return merge(format.addTo(pipe, settings));
   const limited = addResultLimits(merge(pipe), { maxRows, maxBytes, mode });
-  return format ? format.addTo(limited) : limited;
+  return format ? format.addTo(limited, settings) : limited;
 }
 
 function limitsOf(settings: Settings): Limits {

@@ -1,8 +1,17 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { CsvSource } from "./csv/csv-source.js";
+import { DocumentWriter } from "./output/document-writer.js";
 import { NullWriter } from "./output/null-writer.js";
 import { TableWriter } from "./output/table-writer.js";
 import { TextWriter } from "./output/text-writer.js";
+import { VerticalWriter } from "./output/vertical-writer.js";
 
 /** Every processor of this package, for an executor to register. */
-export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [CsvSource, NullWriter, TableWriter, TextWriter];
+export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
+  CsvSource,
+  DocumentWriter,
+  NullWriter,
+  VerticalWriter,
+  TableWriter,
+  TextWriter,
+];

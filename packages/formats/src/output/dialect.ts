@@ -2,7 +2,15 @@ import { type DataType, type Field, type Header, MillraceError, typeName } from 
 import { isNested } from "@millrace/chunk/internal";
 import { escapeForMarkdown, escapeForTsv, quoteForCsv, quoteForJson } from "./escapes.js";
 import * as Layout from "./row-layout.js";
-import { isRightAligned, isText, jsonSpelling, literalSpelling, plainSpelling, type Spelling, tupleOf } from "./spelling.js";
+import {
+  isRightAligned,
+  isText,
+  jsonSpelling,
+  literalSpelling,
+  plainSpelling,
+  type Spelling,
+  tupleOf,
+} from "./spelling.js";
 
 export interface OutputSettings {
   readonly format_csv_delimiter?: string | undefined;
@@ -28,8 +36,17 @@ export function tabSeparated(isRaw: boolean): Dialect {
   const style = isRaw ? Layout.STYLE_RAW : Layout.STYLE_TSV;
   return {
     line: (header, { format_tsv_null_representation: nullText = "\\N" }) =>
-      tupleOf(header.map(({ type }) => plainSpelling(type, style, nullText)), "", "\t", "\n"),
-    heading: (header, heading) => `${header.map(heading).map(isRaw ? String : escapeForTsv).join("\t")}\n`,
+      tupleOf(
+        header.map(({ type }) => plainSpelling(type, style, nullText)),
+        "",
+        "\t",
+        "\n",
+      ),
+    heading: (header, heading) =>
+      `${header
+        .map(heading)
+        .map(isRaw ? String : escapeForTsv)
+        .join("\t")}\n`,
   };
 }
 
@@ -42,22 +59,37 @@ function delimiterOf({ format_csv_delimiter: delimiter = "," }: OutputSettings):
 /** A Tuple takes a cell for each of its elements. */
 function csvCells({ name, type }: Field): Field[] {
   if (type.kind !== "Tuple") return [{ name, type }];
-  return type.elements.flatMap((element, i) => csvCells({ name: `${name}.${type.names?.[i] ?? i + 1}`, type: element }));
+  return type.elements.flatMap((element, i) =>
+    csvCells({ name: `${name}.${type.names?.[i] ?? i + 1}`, type: element }),
+  );
 }
 
 function csvSpelling(type: DataType, settings: OutputSettings): Spelling {
-  if (type.kind === "Tuple") return tupleOf(type.elements.map((part) => csvSpelling(part, settings)), "", delimiterOf(settings), "");
+  if (type.kind === "Tuple")
+    return tupleOf(
+      type.elements.map((part) => csvSpelling(part, settings)),
+      "",
+      delimiterOf(settings),
+      "",
+    );
   if (isNested(type)) return { ...literalSpelling(type), quote: '"', guard: Layout.GUARD_CSV };
   return {
     style: Layout.STYLE_CSV,
     quote: isText(type) ? '"' : undefined,
-    guard: type.kind === "String" && settings.output_format_csv_escape_formulas ? Layout.GUARD_FORMULA : Layout.GUARD_NONE,
+    guard:
+      type.kind === "String" && settings.output_format_csv_escape_formulas ? Layout.GUARD_FORMULA : Layout.GUARD_NONE,
     nullText: settings.format_csv_null_representation ?? "\\N",
   };
 }
 
 export const CSV: Dialect = {
-  line: (header, settings) => tupleOf(header.map(({ type }) => csvSpelling(type, settings)), "", delimiterOf(settings), "\n"),
+  line: (header, settings) =>
+    tupleOf(
+      header.map(({ type }) => csvSpelling(type, settings)),
+      "",
+      delimiterOf(settings),
+      "\n",
+    ),
   heading(header, heading, settings) {
     const escapesFormulas = settings.output_format_csv_escape_formulas ?? false;
     const cells = header.flatMap(csvCells).map((cell) => quoteForCsv(heading(cell), escapesFormulas));
@@ -67,17 +99,30 @@ export const CSV: Dialect = {
 
 /** A row as a JSON object, followed by `ending`. */
 export function jsonObject(header: Header, settings: OutputSettings, ending: string, indent = ""): Spelling {
-  const row: DataType = { kind: "Tuple", nullable: false, elements: header.map(({ type }) => type), names: header.map(NAMES) };
+  const row: DataType = {
+    kind: "Tuple",
+    nullable: false,
+    elements: header.map(({ type }) => type),
+    names: header.map(NAMES),
+  };
   const object = jsonSpelling(row, settings.output_format_json_quote_64bit_integers ?? false, indent);
   return { ...object, closing: object.closing + ending };
 }
 
 export function jsonArray(header: Header, settings: OutputSettings, ending: string): Spelling {
   const quotesLongIntegers = settings.output_format_json_quote_64bit_integers ?? false;
-  return tupleOf(header.map(({ type }) => jsonSpelling(type, quotesLongIntegers)), "[", ", ", `]${ending}`);
+  return tupleOf(
+    header.map(({ type }) => jsonSpelling(type, quotesLongIntegers)),
+    "[",
+    ", ",
+    `]${ending}`,
+  );
 }
 
-export const JSON_OBJECTS: Dialect = { line: (header, settings) => jsonObject(header, settings, "\n"), heading: () => "" };
+export const JSON_OBJECTS: Dialect = {
+  line: (header, settings) => jsonObject(header, settings, "\n"),
+  heading: () => "",
+};
 
 export const JSON_ARRAYS: Dialect = {
   line: (header, settings) => jsonArray(header, settings, "\n"),
@@ -86,7 +131,10 @@ export const JSON_ARRAYS: Dialect = {
 
 export const MARKDOWN: Dialect = {
   line(header, { format_tsv_null_representation: nullText = "\\N" }) {
-    const cells = header.map(({ type }) => ({ ...plainSpelling(type, Layout.STYLE_TSV, nullText), guard: Layout.GUARD_MARKDOWN }));
+    const cells = header.map(({ type }) => ({
+      ...plainSpelling(type, Layout.STYLE_TSV, nullText),
+      guard: Layout.GUARD_MARKDOWN,
+    }));
     return tupleOf(cells, "| ", " | ", " |\n");
   },
   heading(header, heading) {

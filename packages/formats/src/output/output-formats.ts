@@ -1,44 +1,67 @@
-import { type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
+import { type Header, MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { DIALECTS, type Dialect } from "./dialect.js";
+import {
+  CSV,
+  type Dialect,
+  type Heading,
+  JSON_ARRAYS,
+  JSON_OBJECTS,
+  MARKDOWN,
+  NAMES,
+  type OutputSettings,
+  TYPES,
+  tabSeparated,
+} from "./dialect.js";
+import { DocumentWriter } from "./document-writer.js";
+import { type Document, jsonDocument, VALUES } from "./documents.js";
 import { NullWriter } from "./null-writer.js";
 import { TableWriter } from "./table-writer.js";
 import { TEXT_HEADER } from "./text-chunk.js";
 import { TextWriter } from "./text-writer.js";
+import { VerticalWriter } from "./vertical-writer.js";
 
 /** A way to write a result: `prefix`, and then `bytesOfChunk` of each chunk from the pipe that `addTo` returns. */
 export interface OutputFormat {
   /** Whether `addTo` may be given several streams, to be merged afterwards. If not, merge them first. */
   readonly isParallel: boolean;
-  prefix(header: Header): Uint8Array;
-  addTo(pipe: Pipe): Pipe;
+  prefix(header: Header, settings: OutputSettings): Uint8Array;
+  addTo(pipe: Pipe, settings: OutputSettings): Pipe;
 }
-
-/** A line above the rows, as what it says of each column. */
-type Heading = (field: Field) => string;
-const NAMES: Heading = ({ name }) => name;
-const TYPES: Heading = ({ type }) => typeName(type);
 
 const outputs = [TEXT_HEADER];
 const noPrefix = (): Uint8Array => new Uint8Array(0);
 
-function lines({ style, quote, lead }: Dialect, ...headings: Heading[]): OutputFormat {
+function lines(dialect: Dialect, ...headings: Heading[]): OutputFormat {
   return {
     isParallel: true,
-    prefix(header) {
-      const line = (heading: Heading): string =>
-        `${header.map((field, position) => lead(position, field.name) + quote(heading(field))).join("")}\n`;
-      return new TextEncoder().encode(headings.map(line).join(""));
-    },
-    addTo: (pipe) =>
-      pipe.through(({ header }) => {
-        const leads = header.map(({ name }, position) => lead(position, name));
-        return describe(TextWriter, { inputs: [header], outputs, options: { style, leads } });
-      }),
+    prefix: (header, settings) =>
+      new TextEncoder().encode(headings.map((heading) => dialect.heading(header, heading, settings)).join("")),
+    addTo: (pipe, settings) =>
+      pipe.through(({ header }) =>
+        describe(TextWriter, { inputs: [header], outputs, options: dialect.line(header, settings) }),
+      ),
   };
 }
+
+function whole({ opening, shape }: Document): OutputFormat {
+  return {
+    isParallel: false,
+    prefix: (header) => new TextEncoder().encode(opening(header)),
+    addTo: (pipe, settings) =>
+      pipe.through(({ header }) =>
+        describe(DocumentWriter, { inputs: [header], outputs, options: shape(header, settings), placement: "pinned" }),
+      ),
+  };
+}
+
+const VERTICAL: OutputFormat = {
+  isParallel: false,
+  prefix: noPrefix,
+  addTo: (pipe) =>
+    pipe.through(({ header }) => describe(VerticalWriter, { inputs: [header], outputs, placement: "pinned" })),
+};
 
 function table(isCompact: boolean): OutputFormat {
   return {
@@ -71,10 +94,16 @@ function withHeadings(names: readonly string[], dialect: Dialect): Entry[] {
 const TABLE_VARIANTS = ["", "NoEscapes", "MonoBlock", "NoEscapesMonoBlock"];
 
 const FORMATS: readonly Entry[] = [
-  ...withHeadings(["TabSeparated", "TSV"], DIALECTS.tsv),
-  ...withHeadings(["TabSeparatedRaw", "TSVRaw", "Raw"], DIALECTS.raw),
-  ...withHeadings(["CSV"], DIALECTS.csv),
-  ...["JSONEachRow", "JSONLines", "JSONL", "NDJSON"].map((name): Entry => [name, lines(DIALECTS.json)]),
+  ...withHeadings(["TabSeparated", "TSV"], tabSeparated(false)),
+  ...withHeadings(["TabSeparatedRaw", "TSVRaw", "Raw", "LineAsString"], tabSeparated(true)),
+  ...withHeadings(["CSV"], CSV),
+  ...withHeadings(["JSONCompactEachRow"], JSON_ARRAYS),
+  ...["JSONEachRow", "JSONLines", "JSONL", "NDJSON"].map((name): Entry => [name, lines(JSON_OBJECTS)]),
+  ...["Markdown", "MD"].map((name): Entry => [name, lines(MARKDOWN, NAMES)]),
+  ["JSON", whole(jsonDocument(false))],
+  ["JSONCompact", whole(jsonDocument(true))],
+  ["Values", whole(VALUES)],
+  ["Vertical", VERTICAL],
   ...TABLE_VARIANTS.map((variant): Entry => [`PrettyCompact${variant}`, table(true)]),
   ...TABLE_VARIANTS.map((variant): Entry => [`Pretty${variant}`, table(false)]),
   ["Null", NULL_FORMAT],
@@ -83,15 +112,15 @@ const FORMATS: readonly Entry[] = [
 /** The other formats that ClickHouse writes. */
 const UNSUPPORTED = `
   Arrow ArrowStream Avro AvroConfluent BSONEachRow Buffers CustomSeparated CustomSeparatedWithNames
-  CustomSeparatedWithNamesAndTypes GeoJSON Hash JSON JSONColumns JSONColumnsWithMetadata JSONCompact JSONCompactColumns
-  JSONCompactEachRow JSONCompactEachRowWithNames JSONCompactEachRowWithNamesAndTypes JSONCompactEachRowWithProgress
+  CustomSeparatedWithNamesAndTypes GeoJSON Hash JSONColumns JSONColumnsWithMetadata JSONCompactColumns
+  JSONCompactEachRowWithProgress
   JSONCompactStrings JSONCompactStringsEachRow JSONCompactStringsEachRowWithNames
   JSONCompactStringsEachRowWithNamesAndTypes JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress
-  JSONObjectEachRow JSONStrings JSONStringsEachRow JSONStringsEachRowWithProgress LineAsString LineAsStringWithNames
-  LineAsStringWithNamesAndTypes MD Markdown MsgPack MySQLWire Native Npy ODBCDriver2 ORC PNG Parquet PostgreSQLWire
+  JSONObjectEachRow JSONStrings JSONStringsEachRow JSONStringsEachRowWithProgress
+  MsgPack MySQLWire Native Npy ODBCDriver2 ORC PNG Parquet PostgreSQLWire
   PrettyJSONEachRow PrettyJSONLines PrettyNDJSON PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes
   PrettySpaceNoEscapesMonoBlock Prometheus Protobuf ProtobufList ProtobufSingle RawBLOB RowBinary RowBinaryWithNames
-  RowBinaryWithNamesAndTypes SQLInsert TSKV Template Values Vertical XML`
+  RowBinaryWithNamesAndTypes SQLInsert TSKV Template XML`
   .trim()
   .split(/\s+/);
 

@@ -39,7 +39,8 @@ export function isRightAligned(type: DataType): boolean {
 export function literalSpelling(type: DataType): Spelling {
   if (type.kind === "Array") return listOf(literalSpelling(type.element), "[", ",", "]");
   if (type.kind === "Tuple") return tupleOf(type.elements.map(literalSpelling), "(", ",", ")");
-  if (type.kind === "Map") return listOf(tupleOf([type.key, type.value].map(literalSpelling), "", ":", ""), "{", ",", "}");
+  if (type.kind === "Map")
+    return listOf(tupleOf([type.key, type.value].map(literalSpelling), "", ":", ""), "{", ",", "}");
   return { style: STYLE_TSV, quote: isText(type) ? "'" : undefined, nullText: "NULL" };
 }
 

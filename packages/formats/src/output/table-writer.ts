@@ -1,10 +1,4 @@
-import {
-  buildColumn,
-  type Chunk,
-  dataType,
-  type RowSet,
-  toByteString,
-} from "@millrace/chunk/internal";
+import { buildColumn, type Chunk, dataType, type RowSet, toByteString } from "@millrace/chunk/internal";
 import type { Status } from "@millrace/graph";
 import { AccumulatingTransform } from "@millrace/graph/internal";
 import { isRightAligned } from "./spelling.js";

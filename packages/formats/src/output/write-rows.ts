@@ -4,12 +4,12 @@ import {
   type Column,
   dataType,
   NO_NULLS,
-  tupleColumn,
-  widthOf,
   type RowSet,
   StringArena,
   type TypeKind,
+  tupleColumn,
   VIEW_BYTES,
+  widthOf,
   writeString,
 } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
@@ -78,7 +78,12 @@ function printerOf(type: DataType): number {
   return widthOf(type) === 8 ? Layout.PRINT_DECIMAL64 : Layout.PRINT_DECIMAL128;
 }
 
-function writeFields(account: Account, arena: StringArena, columns: readonly Column[], spellings: readonly Spelling[]): number {
+function writeFields(
+  account: Account,
+  arena: StringArena,
+  columns: readonly Column[],
+  spellings: readonly Spelling[],
+): number {
   const { heap } = account;
   const fields = account.temporary(columns.length * Layout.FIELD_BYTES);
   for (const [position, { type, values, nulls, children = [] }] of columns.entries()) {

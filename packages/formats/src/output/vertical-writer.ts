@@ -1,0 +1,32 @@
+import { buildColumn, type Chunk, dataType, type RowSet, toByteString } from "@millrace/chunk/internal";
+import { SimpleTransform } from "@millrace/graph/internal";
+import { cellsOf, makeVisible } from "./table-cells.js";
+
+const MAX_ROWS = 10_000;
+
+/** Shows a stream's first rows with a line for each value. It counts them in a field, so it must be pinned. */
+export class VerticalWriter extends SimpleTransform {
+  static readonly kind = "VerticalWriter";
+  private rowsShown = 0;
+
+  protected transform(chunk: Chunk): RowSet {
+    const names = this.input.header.map(({ name }) => makeVisible(name));
+    const width = Math.max(...names.map((name) => [...name].length));
+    const labels = names.map((name) => `${name}: ${" ".repeat(width - [...name].length)}`);
+    const rows = Math.min(chunk.rows, MAX_ROWS - this.rowsShown);
+    const cells = chunk.columns.map((column) => cellsOf(this.account, column, rows));
+    const texts = Array.from({ length: rows }, (_, row) => {
+      const title = `Row ${++this.rowsShown}:`;
+      const lines = labels.map((label, i) => `${label}${cells[i]![row]}\n`);
+      return `${this.rowsShown > 1 ? "\n" : ""}${title}\n${"─".repeat(title.length)}\n${lines.join("")}`;
+    });
+    if (rows < chunk.rows) {
+      texts.push(`\nShowed the first ${MAX_ROWS} rows.\n`);
+      this.stopReading();
+    }
+    return {
+      rows: texts.length,
+      columns: [buildColumn(this.account, dataType("String"), texts.length, (row) => toByteString(texts[row]!))],
+    };
+  }
+}
