@@ -5,6 +5,7 @@ import { NullWriter } from "./output/null-writer.js";
 import { TableWriter } from "./output/table-writer.js";
 import { TextWriter } from "./output/text-writer.js";
 import { VerticalWriter } from "./output/vertical-writer.js";
+import { ParquetSource } from "./parquet/parquet-source.js";
 
 /** Every processor of this package, for an executor to register. */
 export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
@@ -12,6 +13,8 @@ export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
   DocumentWriter,
   NullWriter,
   VerticalWriter,
+  NullWriter,
+  ParquetSource,
   TableWriter,
   TextWriter,
 ];

@@ -20,7 +20,7 @@ const FORMATS: readonly TextFormat[] = [
 ];
 
 const UNSUPPORTED_NAMES =
-  /^(JSON|NDJSON|Parquet|Arrow|ORC|Avro|Native|RowBinary|Values|LineAsString|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
+  /^(JSON|NDJSON|Arrow|ORC|Avro|Native|RowBinary|Values|LineAsString|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
 
 interface Unsupported {
   readonly feature: string;
@@ -39,7 +39,6 @@ const UNSUPPORTED: readonly Unsupported[] = [
   { feature: "snappy compression", extensions: [".snappy", ".sz"], magic: /^ff060000/ },
   { feature: "a spreadsheet", extensions: [".xlsx", ".xls", ".ods"], magic: /^d0cf11e0/ },
   { feature: "an archive or a workbook", extensions: [".zip", ".tar", ".7z"], magic: /^(504b0304|377abcaf)/ },
-  { feature: "the Parquet format", extensions: [".parquet"], magic: /^5041523115/ },
   { feature: "the Arrow format", extensions: [".arrow", ".arrows", ".feather"], magic: /^(4152524f573100|ffffffff)/ },
   { feature: "the ORC format", extensions: [".orc"] },
   { feature: "the Avro format", extensions: [".avro"], magic: /^4f626a01/ },

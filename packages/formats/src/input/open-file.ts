@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import { csvFormat } from "../csv/csv-format.js";
+import { parquetFormat } from "../parquet/parquet-format.js";
 import { InputFile } from "./input-file.js";
 import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
 
@@ -8,6 +9,7 @@ const HEAD_BYTES = 4096;
 const INPUT_FORMATS: readonly InputFormat[] = [
   // One a line.
   csvFormat,
+  parquetFormat,
 ];
 
 /** Opens the file at an absolute path in the format that is named, or else the one that its start or its name shows. */

@@ -67,6 +67,7 @@ function read(step: ReadStep, isOrderWanted: boolean, settings: PlanSettings): S
     maxBlockRows: smallLimit ?? settings.max_block_size,
     isSequenced: needsOrder && streams > 1,
     limit: step.limit,
+    filter: step.filter,
   });
   return { pipe: pipe.limitThreads(streams), order: needsOrder && pipe.streams > 1 ? "sequenced" : undefined };
 }

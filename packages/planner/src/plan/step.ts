@@ -21,6 +21,8 @@ export interface ReadStep extends StepBase {
   readonly columns: readonly number[];
   /** No more than this many rows from the start are used. */
   readonly limit?: number | undefined;
+  /** A condition over its columns that every row used will pass. */
+  readonly filter?: Expr | undefined;
 }
 
 export interface ExpressionStep extends StepBase {

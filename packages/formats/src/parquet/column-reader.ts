@@ -1,0 +1,196 @@
+// Readers of a column's rows, one for each shape. Within a row group they only move forward.
+import {
+  type Account,
+  allocateColumn,
+  type Column,
+  dataType,
+  NO_NULLS,
+  type RowSet,
+  tupleColumn,
+} from "@millrace/chunk/internal";
+import type { Selection } from "@millrace/functions";
+import { concatRows, gatherColumn, kernelsOf } from "@millrace/kernels";
+import { parquetModule } from "../generated/parquet.js";
+import type { RowGroup } from "./footer.js";
+import { check } from "./limits.js";
+import { type Page, valuesOf } from "./page.js";
+import type { PageCursor } from "./page-cursor.js";
+import { type Leaf, leavesOf, type Nesting, type Shape } from "./schema.js";
+
+/** Some consecutive rows of a row group. */
+export interface Rows {
+  readonly first: number;
+  readonly count: number;
+}
+
+export interface ColumnReader {
+  open(group: RowGroup): void;
+  /** Goes to a row, and says how many can be read at once from there. */
+  seek(row: number): number;
+  /** The rows from the one sought, or those of them that are selected. It may be called only once for a list. */
+  read(rows: Rows, selection?: Selection): Column;
+}
+
+export function readerOf(account: Account, shape: Shape, cursorOf: (leaf: Leaf) => PageCursor): ColumnReader {
+  if (shape.kind === "leaf") return new FlatReader(account, cursorOf(shape));
+  if (shape.kind === "list")
+    return new ListReader(
+      account,
+      shape,
+      leavesOf(shape).map((leaf) => new EntryReader(account, cursorOf(leaf))),
+    );
+  const children = shape.children.map((child) => readerOf(account, child, cursorOf));
+  return {
+    open(group) {
+      for (const child of children) child.open(group);
+    },
+    seek: (row) => children.reduce((count, child) => Math.min(count, child.seek(row)), Infinity),
+    read: (rows, selection) =>
+      tupleColumn(
+        shape.type,
+        children.map((child) => child.read(rows, selection)),
+      ),
+  };
+}
+
+/** Values outside any list, where an entry is a row. */
+export class FlatReader implements ColumnReader {
+  constructor(
+    private readonly account: Account,
+    readonly cursor: PageCursor,
+  ) {}
+
+  open({ chunks }: RowGroup): void {
+    this.cursor.open(chunks[this.cursor.leaf.index]!);
+  }
+
+  seek(row: number): number {
+    this.cursor.seek(row);
+    return this.cursor.end - row;
+  }
+
+  read({ first, count }: Rows, selection?: Selection): Column {
+    return valuesOf(this.account, this.cursor.page(), first - this.cursor.first, count, selection);
+  }
+}
+
+/** The entries that some rows have in one leaf. */
+interface Entries {
+  readonly count: number;
+  readonly values: Column;
+  readonly repetitions: number;
+  readonly definitions: number;
+}
+
+/** A leaf inside a list, where a row has any number of entries and may go on into the next page. */
+class EntryReader {
+  private entry = 0;
+  private row = 0;
+
+  constructor(
+    private readonly account: Account,
+    readonly cursor: PageCursor,
+  ) {}
+
+  open({ chunks }: RowGroup): void {
+    this.cursor.open(chunks[this.cursor.leaf.index]!);
+    this.entry = this.row = 0;
+  }
+
+  read({ first, count }: Rows): Entries {
+    const { account } = this;
+    this.pass(first - this.row);
+    this.row = first + count;
+    const levelsAt = (values: number): Column => ({ type: dataType("UInt32"), values, nulls: NO_NULLS, owners: [] });
+    const parts: RowSet[] = [];
+    this.pass(count, (page, start, rows) => {
+      const values = valuesOf(account, page, start, rows);
+      // The cursor lets go of a page when it decodes the next.
+      for (const block of [...values.owners, page.repetitions, page.definitions])
+        account.retain(account.releaseLater(block));
+      parts.push({
+        rows,
+        columns: [values, levelsAt(page.repetitions + 4 * start), levelsAt(page.definitions + 4 * start)],
+      });
+    });
+    const { rows, columns } = parts.length === 1 ? parts[0]! : concatRows(account, parts);
+    return { count: rows, values: columns[0]!, repetitions: columns[1]!.values, definitions: columns[2]!.values };
+  }
+
+  /** Moves past some rows, showing `visit` the entries that they have in each page. */
+  private pass(rows: number, visit?: (page: Page, start: number, count: number) => void): void {
+    if (rows === 0) return;
+    const { cursor } = this;
+    const { u32 } = this.account.heap;
+    let left = rows;
+    for (;;) {
+      while (this.entry === cursor.end && !cursor.isAtLastPage) cursor.advance();
+      if (this.entry === cursor.end) break;
+      const page = cursor.page();
+      const repetitions = page.repetitions >>> 2;
+      const start = this.entry - cursor.first;
+      let end = start;
+      while (end < page.entries && (u32[repetitions + end] !== 0 || left-- > 0)) end++;
+      if (end > start) visit?.(page, start, end - start);
+      this.entry += end - start;
+      if (end < page.entries) break;
+    }
+    check(left <= 0, "a column has fewer rows than its row group");
+  }
+}
+
+class ListReader implements ColumnReader {
+  constructor(
+    private readonly account: Account,
+    private readonly shape: Shape,
+    private readonly leaves: readonly EntryReader[],
+  ) {}
+
+  open(group: RowGroup): void {
+    for (const leaf of this.leaves) leaf.open(group);
+  }
+
+  seek(): number {
+    return Infinity;
+  }
+
+  read(rows: Rows, selection?: Selection): Column {
+    const entries = new Map(this.leaves.map((leaf) => [leaf.cursor.leaf.index, leaf.read(rows)]));
+    const column = this.assemble(this.shape, rows.count, entries);
+    return selection ? gatherColumn(this.account, column, selection.indexes, selection.count) : column;
+  }
+
+  /** A column of `count` values. Any leaf under a list shows its lengths, and the others must agree on their total. */
+  private assemble(shape: Shape, count: number, entries: ReadonlyMap<number, Entries>): Column {
+    const { account } = this;
+    if (shape.kind === "tuple")
+      return tupleColumn(
+        shape.type,
+        shape.children.map((child) => this.assemble(child, count, entries)),
+      );
+    const guide = entries.get(leavesOf(shape)[0]!.index)!;
+    const slots = this.slotsOf(guide, shape);
+    check(slots.count === count, "the parts of a nested column disagree");
+    if (shape.kind === "leaf")
+      return count === guide.count ? guide.values : gatherColumn(account, guide.values, slots.indexes, count);
+
+    const child = shape.children[0]!;
+    const elements = this.slotsOf(guide, child);
+    const lists = allocateColumn(account, shape.type, count);
+    const outcome = kernelsOf(parquetModule, account.heap).buildLists(
+      lists.values,
+      slots.indexes,
+      count,
+      elements.indexes,
+      elements.count,
+    );
+    check(outcome === 0, "a list's levels are damaged");
+    return { ...lists, children: [this.assemble(child, elements.count, entries)] };
+  }
+
+  private slotsOf({ repetitions, definitions, count }: Entries, { depth, exists }: Nesting): Selection {
+    const indexes = this.account.temporary(4 * count);
+    const { findSlots } = kernelsOf(parquetModule, this.account.heap);
+    return { indexes, count: findSlots(indexes, repetitions, definitions, count, depth, exists) };
+  }
+}

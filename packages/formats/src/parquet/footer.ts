@@ -1,0 +1,112 @@
+// The footer, as plain data. The numbers are those of the fields in parquet.thrift.
+import { isSigned, notImplemented } from "@millrace/chunk/internal";
+import type { InputFile } from "../input/input-file.js";
+import { check, MAX_FOOTER_BYTES } from "./limits.js";
+import { columnsOf, type Leaf, leavesOf, type ParquetColumn } from "./schema.js";
+import { asStruct, type Struct, ThriftReader } from "./thrift.js";
+
+export const MAGIC = "PAR1";
+const ENCRYPTED_MAGIC = "PARE";
+/** The footer's length, and the magic. */
+const TAIL_BYTES = 8;
+
+const FILE = { schema: 2, rowGroups: 4, columnOrders: 7 };
+const ROW_GROUP = { columns: 1, rows: 3 };
+const CHUNK = { path: 1, metadata: 3, offsetIndex: 4, columnIndex: 6, encryption: 8 };
+const METADATA = { codec: 4, entries: 5, storedBytes: 7, dataStart: 9, dictionaryStart: 11, statistics: 12 };
+const STATISTICS = { legacyMax: 1, legacyMin: 2, nulls: 3, max: 5, min: 6 };
+const TYPE_DEFINED_ORDER = 1;
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What is known of some rows' values. The bounds are byte strings, in the order of the column's type. */
+export interface Statistics {
+  readonly min?: string | undefined;
+  readonly max?: string | undefined;
+  readonly isAllNull: boolean;
+}
+
+export interface ColumnChunk extends Span {
+  readonly codec: number;
+  readonly statistics: Statistics;
+  readonly pageIndex?: { readonly bounds: Span; readonly locations: Span } | undefined;
+}
+
+export interface RowGroup {
+  readonly rows: number;
+  /** By leaf. */
+  readonly chunks: Readonly<Record<number, ColumnChunk>>;
+}
+
+export interface Footer {
+  readonly columns: readonly ParquetColumn[];
+  readonly rowGroups: readonly RowGroup[];
+}
+
+export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promise<Footer> {
+  check(file.size >= MAGIC.length + TAIL_BYTES, "the file is too short to be Parquet");
+  const end = file.size - TAIL_BYTES;
+  const tail = await file.bytes(end, file.size);
+  const magic = tail.toString("latin1", 4);
+  if (magic === ENCRYPTED_MAGIC) throw notImplemented("Encryption");
+  check(magic === MAGIC, "the file does not end as Parquet does, so it is truncated or in another format");
+  const length = tail.readUInt32LE();
+  check(length <= Math.min(end - MAGIC.length, MAX_FOOTER_BYTES), "the footer is too long");
+  const dataEnd = end - length;
+  const footer = new ThriftReader(await file.bytes(dataEnd, end)).struct();
+
+  const columns = columnsOf(footer.list(FILE.schema, asStruct));
+  const leaves = columns.flatMap(({ shape }) => leavesOf(shape));
+  const orders = footer.has(FILE.columnOrders) ? footer.list(FILE.columnOrders, asStruct) : [];
+  const groups = footer.list(FILE.rowGroups, asStruct).filter((group) => group.count(ROW_GROUP.rows) > 0);
+  const rowGroups = groups.map((group): RowGroup => {
+    const rows = group.count(ROW_GROUP.rows);
+    const chunks = group.list(ROW_GROUP.columns, asStruct);
+    check(chunks.length === leaves.length, "a row group does not match the schema");
+    const isOrdered = (leaf: Leaf): boolean => orders[leaf.index]?.has(TYPE_DEFINED_ORDER) === true;
+    return { rows, chunks: leaves.map((leaf) => chunkOf(chunks[leaf.index]!, leaf, rows, isOrdered(leaf), dataEnd)) };
+  });
+  return { columns, rowGroups };
+}
+
+function chunkOf(chunk: Struct, leaf: Leaf, rows: number, isOrdered: boolean, dataEnd: number): ColumnChunk {
+  if (chunk.has(CHUNK.encryption)) throw notImplemented("Encryption");
+  if (chunk.has(CHUNK.path) && chunk.bytes(CHUNK.path).length > 0) throw notImplemented("A column in another file");
+  const span = (start: number, bytes: number): Span => {
+    check(start + bytes <= dataEnd, "a column lies outside the file");
+    return { start, end: start + bytes };
+  };
+  // An index's length is the field after its offset.
+  const indexAt = (id: number): Span => span(chunk.count(id), chunk.count(id + 1));
+  const metadata = chunk.struct(CHUNK.metadata);
+  const entries = metadata.count(METADATA.entries);
+  check(leaf.depth > 0 ? entries >= rows : entries === rows, "a column does not have its row group's rows");
+  const dataStart = metadata.count(METADATA.dataStart);
+  const start = Math.min(dataStart, metadata.count(METADATA.dictionaryStart, 0) || dataStart);
+  const hasIndex = isOrdered && chunk.has(CHUNK.columnIndex) && chunk.has(CHUNK.offsetIndex);
+  return {
+    ...span(start, metadata.count(METADATA.storedBytes)),
+    codec: metadata.count(METADATA.codec),
+    statistics: statisticsOf(metadata, leaf, isOrdered),
+    pageIndex: hasIndex ? { bounds: indexAt(CHUNK.columnIndex), locations: indexAt(CHUNK.offsetIndex) } : undefined,
+  };
+}
+
+function statisticsOf(metadata: Struct, { physical, type }: Leaf, isOrdered: boolean): Statistics {
+  if (!metadata.has(METADATA.statistics)) return { isAllNull: false };
+  const statistics = metadata.struct(METADATA.statistics);
+  // The legacy bounds were found by signed comparison, whatever the type.
+  const trustsLegacy = !physical.endsWith("BYTE_ARRAY") && isSigned(type);
+  const bound = (id: number, legacyId: number): string | undefined => {
+    if ((isOrdered || trustsLegacy) && statistics.has(id)) return statistics.bytes(id).toString("latin1");
+    return trustsLegacy && statistics.has(legacyId) ? statistics.bytes(legacyId).toString("latin1") : undefined;
+  };
+  return {
+    min: bound(STATISTICS.min, STATISTICS.legacyMin),
+    max: bound(STATISTICS.max, STATISTICS.legacyMax),
+    isAllNull: statistics.equals(STATISTICS.nulls, metadata.count(METADATA.entries)),
+  };
+}

@@ -1,0 +1,72 @@
+import type { Account, RowSet } from "@millrace/chunk/internal";
+import { compileExpressions, type Expr } from "@millrace/functions";
+import type { ByteSource } from "./byte-source.js";
+import { type ColumnReader, FlatReader, readerOf } from "./column-reader.js";
+import type { RowGroup, Span } from "./footer.js";
+import { Holdings } from "./holdings.js";
+import { PageCursor } from "./page-cursor.js";
+import { Prefilter } from "./prefilter.js";
+import { type BoundsTest, Pruner } from "./pruning.js";
+import { leavesOf, type Shape } from "./schema.js";
+
+/** What to read from each row group, as plain data. */
+export interface Reading {
+  readonly shapes: readonly Shape[];
+  /** The output's columns, over `shapes`. */
+  readonly outputs: readonly Expr[];
+  /** Conditions over `shapes` that every wanted row passes. */
+  readonly conjuncts: readonly Expr[];
+  readonly boundsTests: readonly BoundsTest[];
+}
+
+/** Reads the wanted rows of one row group after another. */
+export class GroupReader {
+  /** The block that keeps its pages. It has one reference, for the caller. */
+  readonly address: number;
+  private readonly readers: readonly ColumnReader[];
+  private readonly prefilter: Prefilter;
+  private readonly pruner: Pruner;
+  private readonly project: ReturnType<typeof compileExpressions>;
+  private group: RowGroup | undefined;
+  /** The spans of rows that are ruled out, the nearest last. */
+  private failing: Span[] = [];
+
+  constructor(account: Account, source: ByteSource, { shapes, outputs, conjuncts, boundsTests }: Reading) {
+    const holdings = new Holdings(account, shapes.flatMap(leavesOf).length * PageCursor.SLOTS + conjuncts.length);
+    this.address = holdings.record.address;
+    this.readers = shapes.map((shape) => readerOf(account, shape, (leaf) => new PageCursor(holdings, source, leaf)));
+    this.prefilter = new Prefilter(
+      holdings,
+      conjuncts,
+      this.readers.map((it) => (it instanceof FlatReader ? it : undefined)),
+    );
+    this.pruner = new Pruner(account, source, boundsTests);
+    this.project = compileExpressions(account, outputs);
+  }
+
+  /** Reads a chunk from the start of a span, and says where it ended. It has no rows if none of those can pass. */
+  read(group: RowGroup, { start, end }: Span, maxRows: number): { found: RowSet | undefined; end: number } {
+    if (group !== this.group) this.open(group);
+    while ((this.failing.at(-1)?.end ?? Infinity) <= start) this.failing.pop();
+    const failing = this.failing.at(-1);
+    if (failing && failing.start <= start) return { found: undefined, end: Math.min(end, failing.end) };
+
+    // A chunk ends where a page does, so that its columns can be slices of pages.
+    let count = Math.min(maxRows, Math.min(end, failing?.start ?? end) - start);
+    for (const reader of this.readers) count = Math.min(count, reader.seek(start));
+    const rows = { first: start, count };
+    const selection = this.prefilter.select(rows);
+    if (selection?.count === 0) return { found: undefined, end: start + count };
+    const stored = {
+      rows: selection?.count ?? count,
+      columns: this.readers.map((reader) => reader.read(rows, selection)),
+    };
+    return { found: { rows: stored.rows, columns: this.project(stored) }, end: start + count };
+  }
+
+  private open(group: RowGroup): void {
+    this.group = group;
+    this.failing = this.pruner.failingRows(group).reverse();
+    for (const reader of this.readers) reader.open(group);
+  }
+}

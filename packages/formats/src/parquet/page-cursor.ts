@@ -1,0 +1,88 @@
+import type { Account } from "@millrace/chunk/internal";
+import type { ByteSource } from "./byte-source.js";
+import type { ColumnChunk } from "./footer.js";
+import type { Holdings } from "./holdings.js";
+import { check } from "./limits.js";
+import { type Dictionary, decodeDictionary, decodePage, type Page } from "./page.js";
+import type { Leaf } from "./schema.js";
+import { findPage, loadPage, type PageSections, type StoredPage } from "./stored-page.js";
+
+/** Moves forward through the pages of a column chunk. It reads only their headers until it is asked for a page. */
+export class PageCursor {
+  static readonly SLOTS = 2;
+  /** The current page's first entry, and the one after its last, counted from the start of the chunk. */
+  first = 0;
+  end = 0;
+  private readonly account: Account;
+  private readonly holdPage: (blocks: readonly number[]) => void;
+  private readonly holdDictionary: (blocks: readonly number[]) => void;
+  private chunk: ColumnChunk | undefined;
+  private stored: StoredPage | undefined;
+  private storedDictionary: StoredPage | undefined;
+  private decoded: Page | undefined;
+  private dictionary: Dictionary | undefined;
+
+  constructor(
+    holdings: Holdings,
+    private readonly source: ByteSource,
+    readonly leaf: Leaf,
+  ) {
+    this.account = holdings.account;
+    this.holdPage = holdings.slot();
+    this.holdDictionary = holdings.slot();
+  }
+
+  get isAtLastPage(): boolean {
+    return this.stored?.end === this.chunk?.end;
+  }
+
+  open(chunk: ColumnChunk): void {
+    this.chunk = chunk;
+    this.first = this.end = 0;
+    this.stored = this.storedDictionary = this.decoded = this.dictionary = undefined;
+  }
+
+  /** Goes to the page that has this entry. */
+  seek(entry: number): void {
+    while (this.end <= entry) this.advance();
+  }
+
+  /** Goes to the next page, which may have no entries. */
+  advance(): void {
+    const { start, end } = this.chunk!;
+    const page = findPage(this.source, { start: this.stored?.end ?? start, end });
+    const isDictionary = page.kind === "dictionary";
+    check(!isDictionary || !this.stored, "a dictionary is not its column's first page");
+    if (isDictionary) this.storedDictionary = page;
+    this.stored = page;
+    this.decoded = undefined;
+    this.first = this.end;
+    if (!isDictionary) this.end += page.entries;
+  }
+
+  /** The current page, which stays valid until another is decoded. */
+  page(): Page {
+    this.decoded ??= this.account.scoped(() => {
+      // The last page's blocks are still in the cache, so they are the best to use again.
+      this.holdPage([]);
+      const stored = this.stored!;
+      const page = decodePage(this.account, this.leaf, this.load(stored), stored.entries, this.loadDictionary());
+      this.holdPage([...page.column.owners, page.indexes, page.repetitions, page.definitions]);
+      return page;
+    });
+    return this.decoded;
+  }
+
+  private loadDictionary(): Dictionary | undefined {
+    const stored = this.storedDictionary;
+    if (stored && !this.dictionary) {
+      this.dictionary = decodeDictionary(this.account, this.leaf, this.load(stored), stored.entries);
+      this.holdDictionary(this.dictionary.column.owners);
+    }
+    return this.dictionary;
+  }
+
+  private load(page: StoredPage): PageSections {
+    return loadPage(this.account, this.source, page, this.chunk!.codec, this.leaf);
+  }
+}

@@ -1,0 +1,120 @@
+// Finds the rows that pass the query's condition before the other columns are decoded.
+import { MillraceError } from "@millrace/chunk";
+import { type Account, type Column, MAX_CHUNK_ROWS, type RowSet } from "@millrace/chunk/internal";
+import { compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { parquetModule } from "../generated/parquet.js";
+import type { FlatReader, Rows } from "./column-reader.js";
+import type { Holdings } from "./holdings.js";
+import type { Dictionary } from "./page.js";
+
+/** The query filters again, so after a chunk of which most rows pass, this many are left to it alone. */
+const CHUNKS_OF_REST = 15;
+
+export function conjunctsOf(condition: Expr): Expr[] {
+  const isConjunction = (expr: Expr): boolean => expr.kind === "call" && expr.name === "and";
+  const conjuncts = new Set<Expr>();
+  const seen = new Set<Expr>();
+  const visit = (expr: Expr): void => {
+    if (seen.has(expr)) return;
+    seen.add(expr);
+    if (expr.kind === "call" && isConjunction(expr)) expr.args.forEach(visit);
+    else conjuncts.add(expr);
+  };
+  visit(condition);
+  return [...conjuncts];
+}
+
+export class Prefilter {
+  private readonly conjuncts: Conjunct[] = [];
+  private rest = 0;
+
+  /** `readers` has a reader for each of the condition's columns that can be read ahead of the others. */
+  constructor(holdings: Holdings, conjuncts: readonly Expr[], readers: readonly (FlatReader | undefined)[]) {
+    for (const expr of conjuncts) {
+      const positions = new Set([...nodesOf([expr])].flatMap((node) => (node.kind === "column" ? [node.index] : [])));
+      if (positions.size === 0 || [...positions].some((position) => !readers[position])) continue;
+      this.conjuncts.push(new Conjunct(holdings, expr, new Map([...positions].map((at) => [at, readers[at]!]))));
+    }
+  }
+
+  /** The rows that may pass, or nothing to take them all. */
+  select(rows: Rows): Selection | undefined {
+    if (this.rest-- > 0) return undefined;
+    let selection: Selection | undefined;
+    for (const conjunct of this.conjuncts) {
+      const narrowed = conjunct.narrow(rows, selection);
+      if (!narrowed) break;
+      if (narrowed.count === 0) return narrowed;
+      if (narrowed.count < rows.count) selection = narrowed;
+    }
+    if (selection && selection.count <= rows.count / 2) return selection;
+    this.rest = CHUNKS_OF_REST;
+    return undefined;
+  }
+}
+
+class Conjunct {
+  private readonly account: Account;
+  private readonly select: (input: RowSet) => Selection;
+  private readonly hold: (blocks: readonly number[]) => void;
+  /** A byte for each entry of `dictionary`, 1 if it passes. Address 0 if the condition fails on one. */
+  private verdicts = 0;
+  private dictionary: Dictionary | undefined;
+
+  constructor(
+    holdings: Holdings,
+    expr: Expr,
+    private readonly readers: ReadonlyMap<number, FlatReader>,
+  ) {
+    this.account = holdings.account;
+    this.select = compileCondition(this.account, expr);
+    this.hold = holdings.slot();
+  }
+
+  /** Those of the selected rows that pass, or nothing if the condition fails on one. */
+  narrow(rows: Rows, selection: Selection | undefined): Selection | undefined {
+    const count = selection?.count ?? rows.count;
+    const { heap } = this.account;
+    const { cursor } = [...this.readers.values()][0]!;
+    const { dictionary, indexes: entries } = cursor.page();
+    if (this.readers.size === 1 && dictionary && this.judge(dictionary)) {
+      const indexes = this.account.temporary(4 * count);
+      const start = entries + 4 * (rows.first - cursor.first);
+      return {
+        indexes,
+        count: kernelsOf(parquetModule, heap).keepMarked(indexes, selection?.indexes ?? 0, count, start, this.verdicts),
+      };
+    }
+    const passed = this.attempt(count, (reader) => reader.read(rows, selection));
+    if (passed && selection)
+      kernelsOf(columnsModule, heap).gather(passed.indexes, selection.indexes, 4, passed.indexes, passed.count);
+    return passed;
+  }
+
+  /** Decides once for each entry, and says whether that could be done. */
+  private judge(dictionary: Dictionary): boolean {
+    if (dictionary !== this.dictionary) {
+      const { account } = this;
+      const count = dictionary.size + 1;
+      const passed = count <= MAX_CHUNK_ROWS ? this.attempt(count, () => dictionary.column) : undefined;
+      this.dictionary = dictionary;
+      this.verdicts = passed ? account.releaseLater(account.allocateZeroed(count)) : 0;
+      if (passed) kernelsOf(parquetModule, account.heap).mark(this.verdicts, passed.indexes, passed.count);
+      this.hold([this.verdicts]);
+    }
+    return this.verdicts !== 0;
+  }
+
+  /** Whether a failure counts is for the query's own filter to find, since it may never reach that value. */
+  private attempt(rows: number, read: (reader: FlatReader) => Column): Selection | undefined {
+    const columns: Column[] = [];
+    for (const [position, reader] of this.readers) columns[position] = read(reader);
+    try {
+      return this.select({ rows, columns });
+    } catch (error) {
+      if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,140 @@
+// From Parquet's tree of required, optional and repeated fields to columns of arrays, maps and tuples.
+import type { DataType } from "@millrace/chunk";
+import { isNested, withNullable } from "@millrace/chunk/internal";
+import { CONVERTED, convertedOf, ELEMENT, type LeafType, LOGICAL, leafTypeOf, logicalOf } from "./leaf-type.js";
+import { check, MAX_SCHEMA_DEPTH } from "./limits.js";
+import type { Struct } from "./thrift.js";
+
+const REQUIRED = 0;
+const REPEATED = 2;
+
+/** Where a value stands: inside `depth` lists, the innermost of which has elements from definition level `exists` on. */
+export interface Nesting {
+  readonly depth: number;
+  readonly exists: number;
+}
+
+export interface Leaf extends LeafType, Nesting {
+  readonly kind: "leaf";
+  /** Its column chunk's place in each row group. */
+  readonly index: number;
+  /** The definition level of a value that is not NULL. */
+  readonly defined: number;
+}
+
+interface Group extends Nesting {
+  /** A list has one child. */
+  readonly kind: "list" | "tuple";
+  readonly type: DataType;
+  readonly children: readonly Shape[];
+}
+
+export type Shape = Leaf | Group;
+
+export interface ParquetColumn {
+  readonly name: string;
+  readonly shape: Shape;
+}
+
+interface Node {
+  readonly element: Struct;
+  readonly name: string;
+  readonly repetition: number;
+  readonly children: readonly Node[];
+  /** How many leaves come before it. */
+  readonly index: number;
+}
+
+interface Levels extends Nesting {
+  readonly defined: number;
+}
+
+export function columnsOf(elements: readonly Struct[]): ParquetColumn[] {
+  let [next, leaves] = [0, 0];
+  const readNode = (depth: number): Node => {
+    const element = elements[next++];
+    check(element, "the schema is cut short");
+    check(depth <= MAX_SCHEMA_DEPTH, `the schema is nested more than ${MAX_SCHEMA_DEPTH} deep`);
+    const index = leaves;
+    const children: Node[] = [];
+    while (children.length < element.count(ELEMENT.children, 0)) children.push(readNode(depth + 1));
+    if (children.length === 0) leaves++;
+    const repetition = element.count(ELEMENT.repetition, REQUIRED);
+    return { element, name: element.bytes(ELEMENT.name).toString(), repetition, children, index };
+  };
+  const { children } = readNode(0);
+  check(children.length > 0 && next === elements.length, "the schema is not a tree of columns");
+  return children.map((node) => ({ name: node.name, shape: fieldShape(node, { depth: 0, exists: 0, defined: 0 }) }));
+}
+
+export function leavesOf(shape: Shape): Leaf[] {
+  return shape.kind === "leaf" ? [shape] : shape.children.flatMap(leavesOf);
+}
+
+function fieldShape(node: Node, levels: Levels): Shape {
+  if (node.repetition === REPEATED) return listOf(levels, valueShape(node, inside(levels)));
+  return valueShape(node, node.repetition === REQUIRED ? levels : { ...levels, defined: levels.defined + 1 });
+}
+
+/** The shape of one of a field's values. `levels` counts the field itself. */
+function valueShape(node: Node, levels: Levels): Shape {
+  const { element, children, index } = node;
+  const [repeated] = children;
+  // A tuple cannot be NULL, so its NULLs pass to the values in it.
+  if (!repeated) return { kind: "leaf", index, ...levels, ...leafTypeOf(element, levels.defined > levels.exists) };
+
+  if (children.length === 1 && repeated.repetition === REPEATED) {
+    const converted = convertedOf(element);
+    if (logicalOf(element, LOGICAL.map) || converted === CONVERTED.map || converted === CONVERTED.mapEntries) {
+      return mapShape(repeated, levels);
+    }
+    if (logicalOf(element, LOGICAL.list) || converted === CONVERTED.list) {
+      // In the older forms the repeated field is the element itself, and not a wrapper around it.
+      const isWrapper = repeated.children.length === 1 && !["array", `${node.name}_tuple`].includes(repeated.name);
+      return isWrapper
+        ? listOf(levels, fieldShape(repeated.children[0]!, inside(levels)))
+        : fieldShape(repeated, levels);
+    }
+  }
+  const shapes = children.map((child) => fieldShape(child, levels));
+  return tupleOf(
+    levels,
+    shapes,
+    children.map(({ name }) => name),
+  );
+}
+
+function mapShape(entries: Node, levels: Levels): Shape {
+  const [key, value, extra] = entries.children.map((child) => fieldShape(child, inside(levels)));
+  check(key && !extra, "a map's entries are not pairs");
+  if (!value) return listOf(levels, key);
+  if (isNested(key.type)) return fieldShape(entries, levels);
+  const keyType = withNullable(key.type, false);
+  const list = listOf(levels, tupleOf(inside(levels), [{ ...key, type: keyType }, value]));
+  return { ...list, type: { kind: "Map", nullable: false, key: keyType, value: value.type } };
+}
+
+function inside({ depth, defined }: Levels): Levels {
+  return { depth: depth + 1, exists: defined + 1, defined: defined + 1 };
+}
+
+function listOf({ depth, exists }: Nesting, element: Shape): Group {
+  return {
+    kind: "list",
+    depth,
+    exists,
+    type: { kind: "Array", nullable: false, element: element.type },
+    children: [element],
+  };
+}
+
+function tupleOf({ depth, exists }: Nesting, children: readonly Shape[], names?: readonly string[]): Group {
+  const elements = children.map(({ type }) => type);
+  return {
+    kind: "tuple",
+    depth,
+    exists,
+    type: { kind: "Tuple", nullable: false, elements, ...(names && { names }) },
+    children,
+  };
+}

@@ -1,0 +1,144 @@
+// A page as the file has it: its header, its checksum and its compression.
+import * as zlib from "node:zlib";
+import { type Account, notImplemented } from "@millrace/chunk/internal";
+import { decompress } from "../codecs/index.js";
+import type { ByteSource } from "./byte-source.js";
+import type { Span } from "./footer.js";
+import { check, MAX_PAGE_BYTES, MAX_PAGE_ENTRIES, MAX_PAGE_HEADER_BYTES } from "./limits.js";
+import { type Struct, ThriftReader } from "./thrift.js";
+
+const HEADER = { type: 1, bytes: 2, storedBytes: 3, checksum: 4 };
+const V1 = { entries: 1, encoding: 2, definitionEncoding: 3, repetitionEncoding: 4 };
+const V2 = { encoding: 4, definitionBytes: 5, repetitionBytes: 6, isCompressed: 7 };
+/** By page type, with the field that has its details. */
+const KINDS = [["v1", 5], undefined, ["dictionary", 7], ["v2", 8]] as const;
+const CODECS = ["none", "snappy", "gzip", "lzo", "brotli", "lz4-hadoop", "zstd", "lz4"] as const;
+const USUAL_HEADER_BYTES = 512;
+
+/** Its span is that of the bytes after the header. */
+export interface StoredPage extends Span {
+  readonly kind: "v1" | "v2" | "dictionary" | "other";
+  /** Values, NULLs and empty lists. */
+  readonly entries: number;
+  readonly header: Struct;
+  readonly details: Struct;
+}
+
+/** Bytes in a block of the heap. */
+export interface Bytes {
+  readonly block: number;
+  readonly start: number;
+  readonly length: number;
+}
+
+export interface PageSections {
+  readonly repetitions: Bytes;
+  readonly definitions: Bytes;
+  readonly values: Bytes;
+  readonly encoding: number;
+}
+
+export function after(bytes: Bytes, count: number): Bytes {
+  check(count >= 0 && count <= bytes.length, "a page is cut short");
+  return { block: bytes.block, start: bytes.start + count, length: bytes.length - count };
+}
+
+function split(bytes: Bytes, length: number): [Bytes, Bytes] {
+  return [{ ...bytes, length }, after(bytes, length)];
+}
+
+/** Splits off a section that starts with its length. */
+export function splitSized({ heap }: Account, bytes: Bytes): [Bytes, Bytes] {
+  return split(after(bytes, 4), heap.u8.readUInt32LE(bytes.start));
+}
+
+/** Reads the header of the first page in a span of the file. */
+export function findPage(source: ByteSource, { start, end }: Span): StoredPage {
+  check(start < end, "a column has fewer rows than its row group");
+  for (let bytes = USUAL_HEADER_BYTES; ; bytes *= 8) {
+    const reader = new ThriftReader(source.read({ start, end: Math.min(end, start + bytes) }));
+    try {
+      return pageOf(reader.struct(), { start: start + reader.position, end });
+    } catch (error) {
+      if (!reader.isCutShort || bytes >= Math.min(end - start, MAX_PAGE_HEADER_BYTES)) throw error;
+    }
+  }
+}
+
+function pageOf(header: Struct, room: Span): StoredPage {
+  const storedBytes = header.count(HEADER.storedBytes);
+  check(storedBytes <= room.end - room.start, "a page lies outside its column");
+  check(Math.max(storedBytes, header.count(HEADER.bytes)) <= MAX_PAGE_BYTES, "a page is larger than 1 GiB");
+  const span = { start: room.start, end: room.start + storedBytes };
+  const known = KINDS[header.count(HEADER.type)];
+  if (!known) return { ...span, kind: "other", entries: 0, header, details: header };
+  const details = header.struct(known[1]);
+  const entries = details.count(V1.entries);
+  check(entries <= MAX_PAGE_ENTRIES, `a page has more than ${MAX_PAGE_ENTRIES} values`);
+  return { ...span, kind: known[0], entries, header, details };
+}
+
+/** Reads a page into temporaries. `levels` says which kinds of level its column has. */
+export function loadPage(
+  account: Account,
+  source: ByteSource,
+  page: StoredPage,
+  codec: number,
+  levels: { readonly depth: number; readonly defined: number },
+): PageSections {
+  const { header, details, kind } = page;
+  const stored = temporaryBytes(account, page.end - page.start);
+  const view = account.heap.u8.subarray(stored.start, stored.start + stored.length);
+  source.readInto(view, page.start);
+  check(!header.has(HEADER.checksum) || header.equals(HEADER.checksum, crc32(view) | 0), "a page fails its checksum");
+
+  if (kind === "v2") {
+    const [repetitions, rest] = split(stored, details.count(V2.repetitionBytes));
+    const [definitions, packed] = split(rest, details.count(V2.definitionBytes));
+    const bytes = header.count(HEADER.bytes) - repetitions.length - definitions.length;
+    const values = expand(account, details.flag(V2.isCompressed, true) ? codec : 0, packed, bytes);
+    return { repetitions, definitions, values, encoding: details.count(V2.encoding) };
+  }
+  const takeLevels = (bytes: Bytes, most: number, encodingField: number): [Bytes, Bytes] => {
+    if (kind === "dictionary" || most === 0) return split(bytes, 0);
+    if (details.count(encodingField) !== ENCODING.rle) throw notImplemented("An encoding of levels other than RLE");
+    return splitSized(account, bytes);
+  };
+  const whole = expand(account, codec, stored, header.count(HEADER.bytes));
+  const [repetitions, rest] = takeLevels(whole, levels.depth, V1.repetitionEncoding);
+  const [definitions, values] = takeLevels(rest, levels.defined, V1.definitionEncoding);
+  return { repetitions, definitions, values, encoding: details.count(V1.encoding) };
+}
+
+export const ENCODING = {
+  plain: 0,
+  plainDictionary: 2,
+  rle: 3,
+  delta: 5,
+  deltaLengths: 6,
+  deltaStrings: 7,
+  dictionary: 8,
+  splitStreams: 9,
+} as const;
+
+export function temporaryBytes(account: Account, length: number): Bytes {
+  const block = account.temporary(length);
+  return { block, start: block, length };
+}
+
+function expand(account: Account, codec: number, stored: Bytes, bytes: number): Bytes {
+  const name = CODECS[codec];
+  if (name === undefined || name === "lzo") throw notImplemented(`The compression codec ${name ?? codec}`);
+  check(name === "none" ? bytes === stored.length : bytes >= 0, "a page's sizes disagree");
+  if (name === "none") return stored;
+  const target = temporaryBytes(account, bytes);
+  if (bytes > 0) decompress(account, name, stored.start, stored.length, target.start, bytes);
+  return target;
+}
+
+function crc32(bytes: Uint8Array): number {
+  if (typeof zlib.crc32 === "function") return zlib.crc32(bytes);
+  // Before Node 20.15 the only way to it is the trailer of a gzip stream.
+  const stream = zlib.gzipSync(bytes, { level: 0 });
+  return stream.readUInt32LE(stream.length - 8);
+}

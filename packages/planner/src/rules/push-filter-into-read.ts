@@ -1,0 +1,15 @@
+import { nodesOf } from "@millrace/functions";
+import { hasVolatileCall } from "../plan/expressions.js";
+import { atEveryStep, type Rule } from "./rule.js";
+
+/** Tells a read which condition its rows are about to meet, so that it can skip some. The filter stays. */
+export const pushFilterIntoRead: Rule = {
+  name: "push-filter-into-read",
+  rewrite: atEveryStep((step) => {
+    if (step.kind !== "filter" || step.input.kind !== "read") return step;
+    const { condition, input } = step;
+    // The read may evaluate the condition too, which must then neither be noticed nor give another result.
+    const callsUserCode = [...nodesOf([condition])].some((expr) => expr.kind === "call" && expr.user);
+    return callsUserCode || hasVolatileCall([condition]) ? step : { ...step, input: { ...input, filter: condition } };
+  }),
+};
