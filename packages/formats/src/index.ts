@@ -1,5 +1,5 @@
 export { FORMAT_PROCESSORS } from "./catalogue.js";
-export { isWrongGuess } from "./csv/faults.js";
+export { isWrongGuess } from "./input/fault.js";
 export type { FileScan, OpenOptions, ScanRequest } from "./input/input-format.js";
 export { openFile } from "./input/open-file.js";
 export type { InputSettings } from "./input/settings.js";

@@ -2,7 +2,6 @@
 // hold nothing odd, and hands any other row over to it.
 import {
   BACKSLASHES,
-  COMPLETE,
   DELIMITER,
   ESCAPING,
   FIELD_COUNT,
@@ -17,8 +16,8 @@ import {
   TEXT_AFTER_QUOTE,
   TEXT_END,
   TRIMS_PADDING,
-  UNFINISHED_ROW,
 } from "../../src/csv/layout";
+import { COMPLETE, UNFINISHED_ROW } from "../../src/input/outcomes";
 import { BACKSLASH, byteAt, CR, CRLF, find, isPadding, LF, QUOTE, splat } from "./bytes";
 
 const BLOCK_BYTES: u32 = 64;

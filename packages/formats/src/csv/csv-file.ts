@@ -38,5 +38,3 @@ export interface CsvFile extends TextFile {
   /** Whether the samples were all ASCII, so that UTF-8 is only a guess. */
   readonly isEncodingGuessed: boolean;
 }
-
-export const MAX_ROW_BYTES = 256 * 2 ** 20;

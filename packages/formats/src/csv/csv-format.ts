@@ -15,9 +15,6 @@ function scanOf(file: CsvFile): FileScan {
     header: file.columns.map(({ name, type }) => ({ name, type })),
     // A row takes a byte for each field, but for the last line break.
     maxRows: Math.floor((file.end - file.start + 1) / file.fieldCount),
-    read: (request) => {
-      const wantsFewRows = request.limit !== undefined && request.limit <= request.maxBlockRows;
-      return readCsv(file, wantsFewRows ? { ...request, streams: 1 } : request);
-    },
+    read: (request) => readCsv(file, request),
   };
 }

@@ -6,12 +6,13 @@ import { Account, Heap, readBatch } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { heap, rowsOf } from "../../../../test-support/pipelines.js";
+import { COMPLETE } from "../input/outcomes.js";
+import { RangeChain, UNKNOWN } from "../input/range-chain.js";
+import { CsvReader } from "./csv-reader.js";
 import { CsvSource, readCsv } from "./csv-source.js";
 import { inspectCsv } from "./detect/inspect.js";
 import { structureFault } from "./faults.js";
-import { BACKSLASHES, COMPLETE, DECLARED, NO_ESCAPING, QUOTES } from "./layout.js";
-import { RangeChain, UNKNOWN } from "./range-chain.js";
-import { RangeReader } from "./range-reader.js";
+import { BACKSLASHES, DECLARED, NO_ESCAPING, QUOTES } from "./layout.js";
 
 const folder = mkdtempSync(join(tmpdir(), "millrace-csv-"));
 const path = join(folder, "input.csv");
@@ -126,7 +127,7 @@ test("the source agrees with an obvious parser", async () => {
 
 /** Plays several streams in the order that `turns` gives, so that most ranges start from a guess. */
 function playStreams(account, file, rangeBytes, streams, turns) {
-  const reader = new RangeReader(account, { file, columns: [...file.columns.keys()], rangeBytes }, () => false);
+  const reader = new CsvReader(account, { file, columns: [...file.columns.keys()], rangeBytes }, () => false);
   const chain = new RangeChain(account.heap, account.reserve(RangeChain.bytesFor(streams)), streams, 0);
   const players = Array.from({ length: streams }, (_, stream) => ({ stream, step: "claim" }));
   const runtime = {

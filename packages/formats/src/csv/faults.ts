@@ -1,44 +1,12 @@
-import { MillraceError, typeName } from "@millrace/chunk";
+import { typeName } from "@millrace/chunk";
 import { dataType, isInteger } from "@millrace/chunk/internal";
+import { excerpt, type Fault, fileCall, parseErrorCode } from "../input/fault.js";
+import { UNFINISHED_ROW } from "../input/outcomes.js";
+import { MAX_ROW_BYTES } from "../input/range-reader.js";
 import { quoted } from "../input/text-file.js";
-import { type CsvColumn, type CsvFile, MAX_ROW_BYTES } from "./csv-file.js";
-import { QUOTES, TEXT_AFTER_QUOTE, UNFINISHED_ROW } from "./layout.js";
+import type { CsvColumn, CsvFile } from "./csv-file.js";
+import { QUOTES, TEXT_AFTER_QUOTE } from "./layout.js";
 import type { RowIndex } from "./row-index.js";
-
-/** An outcome besides those of the kernels. */
-export const ROW_TOO_LONG = -3;
-
-const SHOWN_BYTES = 80;
-
-const PARSE_ERRORS: Readonly<Record<string, string>> = {
-  Bool: "CANNOT_PARSE_BOOL",
-  Date: "CANNOT_PARSE_DATE",
-  Date32: "CANNOT_PARSE_DATE",
-  DateTime: "CANNOT_PARSE_DATETIME",
-  DateTime64: "CANNOT_PARSE_DATETIME",
-};
-
-/** Something wrong in a range's text. Its line is not counted unless it is reported. */
-export interface Fault {
-  readonly code: string;
-  readonly offset: number;
-  readonly problem: string;
-  readonly isWrongGuess?: boolean;
-}
-
-/** Whether a file contradicted what its samples showed, so that a query may succeed once all of it is inspected. */
-export function isWrongGuess(error: unknown): boolean {
-  return error instanceof Error && "isWrongGuess" in error && error.isWrongGuess === true;
-}
-
-export function faultError(
-  path: string,
-  line: number,
-  { code, problem, isWrongGuess }: Omit<Fault, "offset">,
-): MillraceError {
-  const error = new MillraceError(code, `Cannot read ${quoted(path)}, line ${line}: ${problem}`);
-  return isWrongGuess ? Object.assign(error, { isWrongGuess }) : error;
-}
 
 /** The row at which indexing stopped. */
 export function structureFault({ dialect, fieldCount }: CsvFile, index: RowIndex): Fault {
@@ -68,27 +36,17 @@ export function encodingFault(offset: number): Fault {
 }
 
 export function valueFault(file: CsvFile, column: CsvColumn, offset: number, bytes: Buffer): Fault {
-  const value = bytes.toString("utf8", 0, SHOWN_BYTES) + (bytes.length > SHOWN_BYTES ? "…" : "");
+  const value = excerpt(bytes);
   const { type } = column;
   const wider = dataType(isInteger(type) && /^-?\d{1,12}\.\d+$/.test(value) ? "Float64" : "String", type.nullable);
-  const structure = file.columns.map(
-    (other) => `${sqlName(other.name)} ${typeName(other === column ? wider : other.type)}`,
-  );
-  const call = `file(${[file.path, file.format, structure.join(", ")].map(sqlString).join(", ")})`;
+  const structure = file.columns.map((other) => (other === column ? { name: other.name, type: wider } : other));
+  const call = fileCall(file.path, file.format, structure);
   const expected =
     typeName({ ...type, nullable: false }) + (file.areTypesGuessed ? ", the type inferred from samples" : "");
   return {
-    code: PARSE_ERRORS[type.kind] ?? "CANNOT_PARSE_NUMBER",
+    code: parseErrorCode(type),
     offset,
     problem: `${quoted(value)} in column ${quoted(column.name)} does not fit ${expected}. To read it, pass a structure: ${call}`,
     isWrongGuess: file.areTypesGuessed,
   };
-}
-
-function sqlName(name: string): string {
-  return /^[A-Za-z_]\w*$/.test(name) ? name : `\`${name.replace(/[`\\]/g, "\\$&")}\``;
-}
-
-function sqlString(text: string): string {
-  return quoted(text.replace(/['\\]/g, "\\$&"));
 }

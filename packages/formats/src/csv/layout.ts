@@ -52,9 +52,7 @@ export const NO_ESCAPING = 0;
 export const QUOTES = 1;
 export const BACKSLASHES = 2;
 
-// Outcomes. A positive one is the number of fields in a row that should have another.
-export const COMPLETE = 0;
-export const UNFINISHED_ROW = -1;
+// Outcomes, besides those of every text format. A positive one is the number of fields in a row that should have another.
 export const TEXT_AFTER_QUOTE = -2;
 
 // How values are spelt. All but the first refuse a value that would lose anything, such as a leading zero.

@@ -2,7 +2,8 @@ import type { DataType } from "@millrace/chunk";
 import { type Account, allocateColumn, type Column, NO_NULLS, notImplemented } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
 import { csvModule, type Exports } from "../generated/csv.js";
-import type { Text } from "../input/text-file.js";
+import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
+import type { IndexedText } from "../input/range-reader.js";
 import type { Dialect, Reading } from "./csv-file.js";
 import * as layout from "./layout.js";
 
@@ -19,13 +20,6 @@ export function converterOf({ kind }: DataType): Extract<keyof Exports, `convert
     throw notImplemented(`Reading the type ${kind} from delimited text`);
   }
   return `convert${kind}`;
-}
-
-export interface IndexedText extends Text {
-  /** Rows that start after this offset are left out. */
-  readonly lastStart: number;
-  /** Whether the file ends here, so that the last row needs no line break. */
-  readonly isFinal: boolean;
 }
 
 /** Where the rows and fields of some text lie. It is one block, which keeps the text alive. Offsets are the text's. */
@@ -81,6 +75,10 @@ export class RowIndex {
   }
 
   /** Why indexing stopped: COMPLETE, a fault, or the number of fields in a row that should have another. */
+  get end(): number {
+    return this.rowStart(this.rows);
+  }
+
   get outcome(): number {
     return this.word(layout.OUTCOME) | 0;
   }
@@ -109,7 +107,7 @@ export class RowIndex {
     for (let at = text + 1; at <= lastStart && trials < MAX_TRIALS; at++) {
       if (u8[at - 1] !== LF && (u8[at - 1] !== CR || u8[at] === LF)) continue;
       const outcome = this.build(at - text, TRIAL_ROWS);
-      if (outcome === layout.COMPLETE || (outcome === layout.UNFINISHED_ROW && this.rows > 0)) return at - text;
+      if (outcome === COMPLETE || (outcome === UNFINISHED_ROW && this.rows > 0)) return at - text;
       trials++;
     }
     return undefined;

@@ -1,9 +1,11 @@
 // The first rows of a file as strings, for the guesses that look at them the way a person would.
 import { MillraceError } from "@millrace/chunk";
-import { Account, type Heap } from "@millrace/chunk/internal";
+import type { Heap } from "@millrace/chunk/internal";
+import { UNFINISHED_ROW } from "../../input/outcomes.js";
+import { withAccount } from "../../input/sampling.js";
 import { copyText } from "../../input/text-file.js";
 import type { Dialect } from "../csv-file.js";
-import { BACKSLASHES, QUOTES, TEXT_AFTER_QUOTE, UNFINISHED_ROW } from "../layout.js";
+import { BACKSLASHES, QUOTES, TEXT_AFTER_QUOTE } from "../layout.js";
 import { RowIndex } from "../row-index.js";
 
 /** Enough to judge by. A very wide file gets fewer, so that they hold no more than about so many cells. */
@@ -23,16 +25,6 @@ export interface HeadRow {
   readonly end: number;
   /** Without padding or quotes, and empty for NULL. A blank line has one cell, and a line with a faulty quote none. */
   readonly cells: readonly string[];
-}
-
-/** Lends memory for one synchronous step. None is held across an `await`, during which the engine may close. */
-export function withAccount<T>(heap: Heap, action: (account: Account) => T): T {
-  const account = Account.open(heap);
-  try {
-    return action(account);
-  } finally {
-    account.close();
-  }
 }
 
 export function splitHead(heap: Heap, head: Head, from: number, dialect: Dialect): HeadRow[] {

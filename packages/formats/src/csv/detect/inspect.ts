@@ -1,18 +1,21 @@
 // The one place that decides how a file of delimited text is taken.
 
-import { MillraceError } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
-import { ENCODINGS, markedEncoding, unitBytesOf } from "../../input/encoding.js";
+import { unitBytesOf } from "../../input/encoding.js";
+import { faultError } from "../../input/fault.js";
 import { formatNamed, refuseOtherFormats } from "../../input/format.js";
 import { InputFile } from "../../input/input-file.js";
 import type { OpenOptions } from "../../input/input-format.js";
+import { ROW_TOO_LONG } from "../../input/outcomes.js";
+import { MAX_ROW_BYTES } from "../../input/range-reader.js";
+import { findText, SMALL_FILE_BYTES } from "../../input/sampling.js";
 import { checkSettings } from "../../input/settings.js";
-import { quoted, type TextFile } from "../../input/text-file.js";
-import { type CsvFile, MAX_ROW_BYTES } from "../csv-file.js";
-import { faultError, ROW_TOO_LONG, unsplitRow } from "../faults.js";
+import type { TextFile } from "../../input/text-file.js";
+import type { CsvFile } from "../csv-file.js";
+import { unsplitRow } from "../faults.js";
 import { converterOf } from "../row-index.js";
 import { declaredColumns, findFields, inferredColumns } from "./columns.js";
-import { SMALL_FILE_BYTES, surveyEncoding, surveyTypes } from "./sampling.js";
+import { surveyTypes } from "./sampling.js";
 import { detectShape, type Shape, type ShapeRequest } from "./shape.js";
 import { TypeSurvey } from "./types.js";
 
@@ -40,7 +43,8 @@ export async function inspectCsv(path: string, options: OpenOptions): Promise<Cs
 async function inspect(input: InputFile, request: ShapeRequest, options: OpenOptions): Promise<CsvFile> {
   const { heap, structure } = options;
   const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;
-  const text = await findText(input, request, isWhole);
+  refuseOtherFormats(input.path, await input.bytes(0, MAGIC_BYTES), request.format);
+  const text = await findText(input, request.settings, request.isStrict, isWhole);
   const shape = await findShape(heap, input, text, request);
   const { dialect } = shape;
   const fields = findFields(shape, request, structure);
@@ -57,30 +61,6 @@ async function inspect(input: InputFile, request: ShapeRequest, options: OpenOpt
     format: request.format?.name ?? "auto",
     areTypesGuessed: !isWhole && !structure,
   };
-}
-
-type FoundText = TextFile & Pick<CsvFile, "isEncodingGuessed">;
-
-async function findText(
-  input: InputFile,
-  { format, settings, isStrict }: ShapeRequest,
-  isWhole: boolean,
-): Promise<FoundText> {
-  const { path, size } = input;
-  const magic = await input.bytes(0, MAGIC_BYTES);
-  refuseOtherFormats(path, magic, format);
-  const marked = markedEncoding(magic);
-  const known = ENCODINGS.find((name) => name === settings.input_format_encoding) ?? marked?.encoding;
-  const found = known ?? (isStrict ? "utf-8" : await surveyEncoding(input, isWhole));
-  const encoding = found ?? "utf-8";
-  if (size % unitBytesOf(encoding) !== 0) {
-    throw new MillraceError(
-      "INCORRECT_DATA",
-      `Cannot read ${quoted(path)}: it ends halfway through a UTF-16 character`,
-    );
-  }
-  const start = marked?.encoding === encoding ? marked.markBytes : 0;
-  return { path, encoding, start, end: size, isEncodingGuessed: !found && !isWhole };
 }
 
 async function findShape(heap: Heap, input: InputFile, text: TextFile, request: ShapeRequest): Promise<Shape> {

@@ -1,46 +1,19 @@
 // Shows a file to the surveys, in pieces small enough to leave the event loop free.
 import { setImmediate } from "node:timers/promises";
 import type { Heap } from "@millrace/chunk/internal";
-import { type Encoding, EncodingSurvey } from "../../input/encoding.js";
 import type { InputFile } from "../../input/input-file.js";
+import { COMPLETE, UNFINISHED_ROW } from "../../input/outcomes.js";
+import { MAX_ROW_BYTES } from "../../input/range-reader.js";
+import { PIECE_BYTES, SAMPLE_BYTES, sampleOffsets, withAccount } from "../../input/sampling.js";
 import { copyText } from "../../input/text-file.js";
-import { type CsvFile, MAX_ROW_BYTES } from "../csv-file.js";
-import { COMPLETE, UNFINISHED_ROW } from "../layout.js";
+import type { CsvFile } from "../csv-file.js";
 import { RowIndex } from "../row-index.js";
-import { withAccount } from "./cells.js";
 import type { TypeSurvey } from "./types.js";
 
-/** A file up to this size is inspected whole. */
-export const SMALL_FILE_BYTES = 2 ** 20;
-const PIECE_BYTES = 128 * 1024;
-const SAMPLES = 12;
-const SAMPLE_BYTES = 24 * 1024;
-/** Pieces overlap by this much, so that no character is cut in both. */
-const OVERLAP_BYTES = 256;
 /** How many fields are tried before the event loop gets a turn. */
 const FIELDS_PER_STEP = 256;
 
 export type Table = Omit<CsvFile, "columns" | "format" | "areTypesGuessed" | "isEncodingGuessed">;
-
-/** Even offsets, spread from after the first piece to the end. */
-function sampleOffsets(start: number, end: number): number[] {
-  const step = (end - start - SAMPLE_BYTES) / SAMPLES;
-  return Array.from({ length: SAMPLES }, (_, i) => start + 2 * Math.ceil((step * (i + 1)) / 2));
-}
-
-/** UTF-8 or Windows-1252, or nothing if only ASCII was seen. */
-export async function surveyEncoding(input: InputFile, isWhole: boolean): Promise<Encoding | undefined> {
-  const survey = new EncodingSurvey();
-  const add = async (from: number, to: number): Promise<void> => {
-    survey.add(await input.bytes(from, to), from > 0, to < input.size);
-  };
-  if (isWhole) {
-    for (let from = 0; from < input.size; from += PIECE_BYTES) await add(from, from + PIECE_BYTES + OVERLAP_BYTES);
-  } else {
-    await Promise.all([add(0, PIECE_BYTES), ...sampleOffsets(0, input.size).map((at) => add(at, at + SAMPLE_BYTES))]);
-  }
-  return survey.verdict;
-}
 
 /** Shows the survey the rows at the start and samples of the rest, or all of them. It stops at a malformed row. */
 export async function surveyTypes(

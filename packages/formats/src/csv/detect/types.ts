@@ -9,7 +9,7 @@ import type { RowIndex } from "../row-index.js";
 
 const INT64 = dataType("Int64", true);
 const FLOAT64 = dataType("Float64", true);
-const TIMES: readonly DataType[] = [
+export const TIMES: readonly DataType[] = [
   dataType("Date", true),
   dataType("Date32", true),
   dataType("DateTime", true),

@@ -1,31 +1,58 @@
-import { isUtf8 } from "node:buffer";
-import type { MillraceError } from "@millrace/chunk";
-import { type Account, buildColumn, type Column, defaultScalar, type RowSet } from "@millrace/chunk/internal";
+import type { Header, MillraceError } from "@millrace/chunk";
+import type { Account, RowSet } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
 import { csvModule } from "../generated/csv.js";
-import { TextReader } from "../input/text-file.js";
-import { type CsvColumn, type CsvFile, MAX_ROW_BYTES } from "./csv-file.js";
-import { encodingFault, type Fault, faultError, ROW_TOO_LONG, structureFault, valueFault } from "./faults.js";
-import { COMPLETE, UNFINISHED_ROW } from "./layout.js";
+import { type Fault, faultError } from "./fault.js";
+import { COMPLETE, ROW_TOO_LONG, UNFINISHED_ROW } from "./outcomes.js";
 import { BROKEN, UNKNOWN } from "./range-chain.js";
-import { RowIndex } from "./row-index.js";
+import { type Text, type TextFile, TextReader } from "./text-file.js";
+
+export const MAX_ROW_BYTES = 256 * 2 ** 20;
 
 /** How much is read past a range at first, for the end of its last row, and how fast that grows. */
 const FIRST_TAIL_BYTES = 2048;
 const TAIL_GROWTH = 4;
 
-export interface RangeOptions {
-  readonly file: CsvFile;
+export interface TextTable extends TextFile {
+  /** Where the first row of data starts, in bytes of UTF-8 from the start of the text. */
+  readonly firstRow: number;
+  readonly columns: Header;
+}
+
+export interface IndexedText extends Text {
+  /** Rows that start after this offset are left out. */
+  readonly lastStart: number;
+  /** Whether the file ends here, so that the last row needs no line break. */
+  readonly isFinal: boolean;
+}
+
+/** Where the rows of some text lie. It is one block, which keeps the text alive. */
+export interface RangeIndex {
+  readonly address: number;
+  /** How many sound rows there are before any that is not. */
+  readonly rows: number;
+  /** The offset of the first row that was left out. */
+  readonly end: number;
+  outcome: number;
+}
+
+export interface Rows<Index> {
+  readonly index: Index;
+  readonly start: number;
+}
+
+export interface RangeOptions<File extends TextTable = TextTable> {
+  readonly file: File;
   /** The columns to convert. */
   readonly columns: readonly number[];
   /** Even, so that no unit of UTF-16 is cut. */
   readonly rangeBytes: number;
 }
 
-/** A range owns the rows that follow a line break in it. Starts are in bytes of UTF-8 from a range's own beginning. */
-export interface IndexedRange {
+/** Starts are in bytes of UTF-8 from a range's own beginning. */
+export interface IndexedRange<Index> {
   /** A temporary. There is none where no start could be guessed. */
-  readonly index?: RowIndex;
+  readonly index?: Index;
   readonly start: number;
   readonly nextStart: number;
 }
@@ -35,44 +62,49 @@ export function rangeCount({ file, rangeBytes }: RangeOptions): number {
 }
 
 /** Reads, indexes and converts any range of a file. No call depends on an earlier one. */
-export class RangeReader {
+export abstract class RangeReader<File extends TextTable, Index extends RangeIndex> {
   private readonly text: TextReader;
-  private readonly wanted: readonly CsvColumn[];
-  private readonly checksEncoding: boolean;
   /** Grows in a file of long rows, so that its ranges are not all read twice. */
   private usualTailBytes = FIRST_TAIL_BYTES;
 
   constructor(
-    private readonly account: Account,
-    private readonly options: RangeOptions,
+    protected readonly account: Account,
+    protected readonly options: RangeOptions<File>,
     private readonly isCancelled: () => boolean,
   ) {
-    const { file, columns } = options;
-    this.text = new TextReader(account, file);
-    this.wanted = columns.map((column) => file.columns[column]!);
-    this.checksEncoding = file.isEncodingGuessed && this.wanted.some(({ type }) => type.kind === "String");
+    this.text = new TextReader(account, options.file);
   }
+
+  /** Indexes the text from `knownStart` or, if that is UNKNOWN, from a guess. Gives nothing if it has no guess. */
+  protected abstract findRows(text: IndexedText, knownStart: number): Rows<Index> | undefined;
+
+  abstract indexAt(address: number): Index;
+
+  /** The wanted columns of some indexed rows, or the first fault in them. */
+  abstract convert(index: Index, first: number, rows: number): RowSet | Fault;
+
+  /** What is wrong with the row at which indexing stopped. */
+  abstract structureFault(index: Index): Fault;
 
   bytesIn(range: number): number {
     return this.offsetOf(range + 1) - this.offsetOf(range);
   }
 
   /** Finds the range's rows from `knownStart` or, if that is UNKNOWN, from a guess. */
-  index(range: number, knownStart: number): IndexedRange {
-    const { account, options } = this;
+  index(range: number, knownStart: number): IndexedRange<Index> {
+    const { options } = this;
     const { file } = options;
     const to = this.offsetOf(range + 1);
     for (let tailBytes = this.usualTailBytes; ; tailBytes = Math.min(tailBytes * TAIL_GROWTH, MAX_ROW_BYTES)) {
       if (tailBytes < options.rangeBytes) this.usualTailBytes = tailBytes;
       const { address, length, ownLength } = this.text.read(this.offsetOf(range), to, tailBytes);
       const isFinal = to + tailBytes >= file.end;
-      const text = { address, length, lastStart: ownLength, isFinal };
-      const index = RowIndex.create(account, text, file.dialect, file.fieldCount);
-      const start = knownStart === UNKNOWN ? index.guessStart() : knownStart;
-      if (start === undefined) return { start: UNKNOWN, nextStart: UNKNOWN };
+      const found = this.findRows({ address, length, lastStart: ownLength, isFinal }, knownStart);
+      if (!found) return { start: UNKNOWN, nextStart: UNKNOWN };
 
-      const outcome = index.build(start);
-      if (outcome === COMPLETE) return { index, start, nextStart: Math.max(0, index.rowStart(index.rows) - ownLength) };
+      const { index, start } = found;
+      const { outcome } = index;
+      if (outcome === COMPLETE) return { index, start, nextStart: Math.max(0, index.end - ownLength) };
       if (outcome !== UNFINISHED_ROW || isFinal) return { index, start, nextStart: BROKEN };
       // A wrong guess can take a closing quote for an opening one, and must not follow that to the end of the file.
       const isFarEnough = knownStart === UNKNOWN && tailBytes >= options.rangeBytes;
@@ -82,41 +114,6 @@ export class RangeReader {
         return { index, start, nextStart: BROKEN };
       }
     }
-  }
-
-  /** The wanted columns of some indexed rows, or the first fault in them. */
-  convert(index: RowIndex, first: number, rows: number): RowSet | Fault {
-    let fault: Fault | undefined;
-    // After a fault, only an earlier one is of interest.
-    let end = first + rows;
-    const isText = (from: number, to: number): boolean => isUtf8(index.bytes(index.rowStart(from), index.rowStart(to)));
-    if (this.checksEncoding && !isText(first, end)) {
-      for (end = first; isText(end, end + 1); ) end++;
-      fault = encodingFault(index.rowStart(end));
-    }
-
-    const converted = new Map<CsvColumn, Column>();
-    for (const column of this.wanted) {
-      const { field, type } = column;
-      if (converted.has(column)) continue;
-      if (field === undefined) {
-        const value = defaultScalar(type);
-        converted.set(
-          column,
-          buildColumn(this.account, type, rows, () => value),
-        );
-        continue;
-      }
-      const result = index.convert(field, column, first, end - first);
-      if (typeof result === "number") {
-        const offset = index.fieldStart(result, field);
-        fault = valueFault(this.options.file, column, offset, index.bytes(offset, index.fieldEnd(result, field)));
-        end = result;
-      } else {
-        converted.set(column, result);
-      }
-    }
-    return fault ?? { rows, columns: this.wanted.map((column) => converted.get(column)!) };
   }
 
   /** The error of the first faulty row before `range`, if there is one. It reads all of those ranges again. */
@@ -130,7 +127,7 @@ export class RangeReader {
         start = nextStart;
         const result = this.convert(index, 0, index.rows);
         if ("problem" in result) return result;
-        return index.outcome === COMPLETE ? undefined : structureFault(file, index);
+        return index.outcome === COMPLETE ? undefined : this.structureFault(index);
       });
       if (fault) return this.errorOf(earlier, fault);
     }

@@ -1,0 +1,57 @@
+import { type DataType, type Header, MillraceError, typeName } from "@millrace/chunk";
+import { quoted } from "./text-file.js";
+
+const SHOWN_BYTES = 80;
+
+const PARSE_ERRORS: Readonly<Record<string, string>> = {
+  Bool: "CANNOT_PARSE_BOOL",
+  Date: "CANNOT_PARSE_DATE",
+  Date32: "CANNOT_PARSE_DATE",
+  DateTime: "CANNOT_PARSE_DATETIME",
+  DateTime64: "CANNOT_PARSE_DATETIME",
+};
+
+/** Something wrong in a range's text. Its line is not counted unless it is reported. */
+export interface Fault {
+  readonly code: string;
+  readonly offset: number;
+  readonly problem: string;
+  readonly isWrongGuess?: boolean;
+}
+
+/** Whether a file contradicted what its samples showed, so that a query may succeed once all of it is inspected. */
+export function isWrongGuess(error: unknown): boolean {
+  return error instanceof Error && "isWrongGuess" in error && error.isWrongGuess === true;
+}
+
+export function faultError(
+  path: string,
+  line: number,
+  { code, problem, isWrongGuess }: Omit<Fault, "offset">,
+): MillraceError {
+  const error = new MillraceError(code, `Cannot read ${quoted(path)}, line ${line}: ${problem}`);
+  return isWrongGuess ? Object.assign(error, { isWrongGuess }) : error;
+}
+
+/** The start of a value, for a message. */
+export function excerpt(bytes: Buffer): string {
+  return bytes.toString("utf8", 0, SHOWN_BYTES) + (bytes.length > SHOWN_BYTES ? "…" : "");
+}
+
+export function parseErrorCode({ kind }: DataType): string {
+  return PARSE_ERRORS[kind] ?? "CANNOT_PARSE_NUMBER";
+}
+
+/** The SQL that reads a file with this structure. */
+export function fileCall(path: string, format: string, structure: Header): string {
+  const columns = structure.map(({ name, type }) => `${sqlName(name)} ${typeName(type)}`);
+  return `file(${[path, format, columns.join(", ")].map(sqlString).join(", ")})`;
+}
+
+function sqlName(name: string): string {
+  return /^[A-Za-z_]\w*$/.test(name) ? name : `\`${name.replace(/[`\\]/g, "\\$&")}\``;
+}
+
+function sqlString(text: string): string {
+  return quoted(text.replace(/['\\]/g, "\\$&"));
+}

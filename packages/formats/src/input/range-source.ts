@@ -1,0 +1,132 @@
+import { Failure, recordError } from "@millrace/chunk/internal";
+import { Pipe, type Status } from "@millrace/graph";
+import { describe, type GeneratedRows, type RegisteredClass, Source } from "@millrace/graph/internal";
+import type { Fault } from "./fault.js";
+import type { ScanRequest } from "./input-format.js";
+import { COMPLETE } from "./outcomes.js";
+import { BROKEN, RangeChain } from "./range-chain.js";
+import { type RangeIndex, type RangeOptions, type RangeReader, rangeCount, type TextTable } from "./range-reader.js";
+
+/** A range's text, index and columns stay in a core's own cache. */
+export const RANGE_BYTES = 512 * 1024;
+
+export interface RangeSourceOptions<File extends TextTable> extends RangeOptions<File>, ScanRequest {
+  readonly stream: number;
+}
+
+/** Reads some columns of a file on up to `request.streams` streams. */
+export function readRanges<File extends TextTable>(
+  source: RegisteredClass<RangeSourceOptions<File>>,
+  file: File,
+  request: ScanRequest,
+  rangeBytes: number,
+): Pipe {
+  const { columns, maxBlockRows, isSequenced } = request;
+  const wantsFewRows = request.limit !== undefined && request.limit <= maxBlockRows;
+  const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, rangeCount({ file, columns, rangeBytes })));
+  const options = { file, columns, rangeBytes, maxBlockRows, isSequenced, streams };
+  const outputs = [columns.map((column) => file.columns[column]!).map(({ name, type }) => ({ name, type }))];
+  const shared = { bytes: RangeChain.bytesFor(streams) };
+  return Pipe.from(
+    ({ index }) => describe(source, { outputs, shared, options: { ...options, stream: index } }),
+    streams,
+  );
+}
+
+/** One stream of a text file. It claims a range, indexes it, has its start confirmed, and converts it. */
+export abstract class RangeSource<File extends TextTable> extends Source<RangeSourceOptions<File>> {
+  protected abstract readonly reader: RangeReader<File, RangeIndex>;
+  private readonly chain = new RangeChain(
+    this.account.heap,
+    this.context.shared,
+    this.options.streams,
+    this.options.file.firstRow,
+  );
+  private readonly range = this.state.number();
+  private readonly isUnconfirmed = this.state.flag();
+  private readonly rowIndex = this.state.block();
+  private readonly rowsSent = this.state.number();
+  private readonly chunksSent = this.state.number();
+
+  override prepare(): Status {
+    // Later ranges depend on this one, so the stream sees it through even if its own output has closed.
+    return this.isWaiting && !this.isCancelled ? "Async" : super.prepare();
+  }
+
+  protected generate(): GeneratedRows | Failure | undefined {
+    if (!this.isUnconfirmed.value && this.rowIndex.isEmpty && !this.claimRange()) return undefined;
+    if (this.isUnconfirmed.value && !this.confirmRange()) return undefined;
+    return this.nextRows(this.reader.indexAt(this.rowIndex.address));
+  }
+
+  override dispose(): void {
+    this.reader.close();
+  }
+
+  private claimRange(): boolean {
+    const range = this.chain.claim();
+    if (range === undefined || range >= rangeCount(this.options)) return false;
+    this.range.value = range;
+    this.rowsSent.value = 0;
+    this.chunksSent.value = 0;
+    this.isUnconfirmed.value = true;
+    this.indexRange();
+    return true;
+  }
+
+  private indexRange(): void {
+    const range = this.range.value;
+    const knownStart = this.chain.startOf(range);
+    if (knownStart === BROKEN) return;
+    const { index, start, nextStart } = this.reader.index(range, knownStart);
+    if (index) this.account.retain(index.address);
+    this.rowIndex.adopt(index?.address ?? 0);
+    this.chain.post(this.options.stream, range, start, nextStart, this.context.runtime);
+  }
+
+  private confirmRange(): boolean {
+    let verdict = this.chain.verdictOn(this.range.value);
+    if (verdict === "refuted") {
+      this.indexRange();
+      verdict = this.chain.verdictOn(this.range.value);
+    }
+    if (verdict === "pending") this.waitFor(this.chain.latchOf(this.options.stream));
+    this.isUnconfirmed.value = verdict !== "confirmed";
+    return verdict === "confirmed";
+  }
+
+  private nextRows(index: RangeIndex): GeneratedRows | Failure | undefined {
+    const { maxBlockRows, isSequenced } = this.options;
+    const range = this.range.value;
+    const first = this.rowsSent.value;
+    const rows = Math.min(index.rows - first, maxBlockRows);
+    const isSound = index.outcome === COMPLETE;
+    if (rows === 0 && !isSound) return this.fail(this.reader.structureFault(index));
+    const result = this.reader.convert(index, first, rows);
+    if ("problem" in result) return this.fail(result);
+
+    const last = isSound && first + rows === index.rows;
+    const sequence = { range, index: this.chunksSent.value++, last };
+    this.rowsSent.value += rows;
+    // The columns point into the text, which must last until they are in a chunk.
+    if (last) this.account.releaseLater(this.rowIndex.detach());
+    return {
+      rows,
+      columns: result.columns,
+      sequence: isSequenced ? sequence : undefined,
+      bytesRead: first === 0 ? this.reader.bytesIn(range) : 0,
+    };
+  }
+
+  private fail(fault: Fault): Failure | undefined {
+    const { isSequenced, streams } = this.options;
+    const range = this.range.value;
+    this.chain.close();
+    // Without a merge to put errors in order, another stream may be paused on a range with an earlier one.
+    const earlier = isSequenced || streams === 1 ? undefined : this.reader.firstErrorBefore(range);
+    const error = earlier ?? this.reader.errorOf(range, fault);
+    if (this.isCancelled) return undefined;
+    if (!isSequenced) throw error;
+    return Failure.create(this.account, recordError(error), { range, index: this.chunksSent.value, last: true });
+  }
+}

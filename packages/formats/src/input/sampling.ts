@@ -1,0 +1,68 @@
+// Which parts of a text file are looked at before it is read, and what they say of its encoding.
+import { MillraceError } from "@millrace/chunk";
+import { Account, type Heap } from "@millrace/chunk/internal";
+import { ENCODINGS, type Encoding, EncodingSurvey, markedEncoding, unitBytesOf } from "./encoding.js";
+import type { InputFile } from "./input-file.js";
+import type { InputSettings } from "./settings.js";
+import { quoted, type TextFile } from "./text-file.js";
+
+/** A file up to this size is inspected whole. */
+export const SMALL_FILE_BYTES = 2 ** 20;
+export const PIECE_BYTES = 128 * 1024;
+const SAMPLES = 12;
+export const SAMPLE_BYTES = 24 * 1024;
+/** Pieces overlap by this much, so that no character is cut in both. */
+const OVERLAP_BYTES = 256;
+const MARK_BYTES = 8;
+
+/** Lends memory for one synchronous step. None is held across an `await`, during which the engine may close. */
+export function withAccount<T>(heap: Heap, action: (account: Account) => T): T {
+  const account = Account.open(heap);
+  try {
+    return action(account);
+  } finally {
+    account.close();
+  }
+}
+
+/** Even offsets, spread from after the first piece to the end. */
+export function sampleOffsets(start: number, end: number): number[] {
+  const step = (end - start - SAMPLE_BYTES) / SAMPLES;
+  return Array.from({ length: SAMPLES }, (_, i) => start + 2 * Math.ceil((step * (i + 1)) / 2));
+}
+
+/** UTF-8 or Windows-1252, or nothing if only ASCII was seen. */
+async function surveyEncoding(input: InputFile, isWhole: boolean): Promise<Encoding | undefined> {
+  const survey = new EncodingSurvey();
+  const add = async (from: number, to: number): Promise<void> => {
+    survey.add(await input.bytes(from, to), from > 0, to < input.size);
+  };
+  if (isWhole) {
+    for (let from = 0; from < input.size; from += PIECE_BYTES) await add(from, from + PIECE_BYTES + OVERLAP_BYTES);
+  } else {
+    await Promise.all([add(0, PIECE_BYTES), ...sampleOffsets(0, input.size).map((at) => add(at, at + SAMPLE_BYTES))]);
+  }
+  return survey.verdict;
+}
+
+/** Finds the encoding, and passes any byte-order mark. If `isStrict`, text without a mark is UTF-8. */
+export async function findText(
+  input: InputFile,
+  settings: InputSettings,
+  isStrict: boolean,
+  isWhole: boolean,
+): Promise<TextFile & { readonly isEncodingGuessed: boolean }> {
+  const { path, size } = input;
+  const marked = markedEncoding(await input.bytes(0, MARK_BYTES));
+  const known = ENCODINGS.find((name) => name === settings.input_format_encoding) ?? marked?.encoding;
+  const found = known ?? (isStrict ? "utf-8" : await surveyEncoding(input, isWhole));
+  const encoding = found ?? "utf-8";
+  if (size % unitBytesOf(encoding) !== 0) {
+    throw new MillraceError(
+      "INCORRECT_DATA",
+      `Cannot read ${quoted(path)}: it ends halfway through a UTF-16 character`,
+    );
+  }
+  const start = marked?.encoding === encoding ? marked.markBytes : 0;
+  return { path, encoding, start, end: size, isEncodingGuessed: !found && !isWhole };
+}
