@@ -16,6 +16,7 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "formats/csv": 48 * KIB,
   "formats/writing": 48 * KIB,
   "formats/json": 48 * KIB,
+  "formats/lines": 4 * KIB,
   "formats/codecs": 32 * KIB,
   "formats/parquet": 16 * KIB,
   "formats/encoding": 16 * KIB,

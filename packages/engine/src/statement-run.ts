@@ -1,4 +1,4 @@
-import type { Header } from "@millrace/chunk";
+import { type Header, MillraceError } from "@millrace/chunk";
 import { type Chunk, invariant, notImplemented } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation } from "@millrace/executor/internal";
@@ -99,8 +99,19 @@ export class StatementRun {
     const settings = this.session.settingsFor(this.request);
     const catalog = new QueryCatalog({ heap, settings, signal, inspectsWholeFile, userTables });
     const context = { sql, heap, catalog, params, userFunctions, userAggregates };
-    const planned = await planStatement(statement, { ...context, settings: plannerSettings(settings, runner.threads) });
-    return { ...planned, settings, readsFiles: catalog.readsFiles };
+    try {
+      const planned = await planStatement(statement, {
+        ...context,
+        settings: plannerSettings(settings, runner.threads),
+      });
+      // Once files have been inspected whole, no guess is left to be wrong.
+      return { ...planned, settings, readsFiles: catalog.readsFiles && !inspectsWholeFile };
+    } catch (error) {
+      // The name may be that of a JSON key which was in none of the samples.
+      const isUnknownName = error instanceof MillraceError && error.code === "UNKNOWN_IDENTIFIER";
+      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.plan(true);
+      throw error;
+    }
   }
 }
 

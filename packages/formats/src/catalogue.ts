@@ -1,6 +1,8 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { CsvSource } from "./csv/csv-source.js";
 import { DocumentWriter } from "./output/document-writer.js";
+import { JsonSource } from "./json/json-source.js";
+import { LineSource } from "./lines/lines-format.js";
 import { NullWriter } from "./output/null-writer.js";
 import { TableWriter } from "./output/table-writer.js";
 import { TextWriter } from "./output/text-writer.js";
@@ -15,6 +17,9 @@ export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
   VerticalWriter,
   NullWriter,
   ParquetSource,
+  JsonSource,
+  LineSource,
+  NullWriter,
   TableWriter,
   TextWriter,
 ];

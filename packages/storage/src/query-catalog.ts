@@ -24,6 +24,8 @@ export interface CatalogContext extends FileContext {
 export class QueryCatalog implements Catalog {
   /** Whether the statement reads a file, whose types may have been guessed wrong. */
   readsFiles = false;
+  /** Whether it reads a file that may have columns besides those seen in its samples. */
+  mayLackColumns = false;
 
   constructor(private readonly context: CatalogContext) {}
 
@@ -44,7 +46,9 @@ export class QueryCatalog implements Catalog {
     if (name === "numbers" || name === "numbers_mt") return numbersTable(seriesOf(name, args), name === "numbers_mt");
     if (name.toLowerCase() === "file") {
       this.readsFiles = true;
-      return openFileTable(args, this.context);
+      const table = await openFileTable(args, this.context);
+      this.mayLackColumns ||= table.mayLackColumns === true;
+      return table;
     }
     if (UNSUPPORTED_FUNCTIONS.test(name)) throw notImplemented(`The table function ${name}`);
     throw unknown("UNKNOWN_FUNCTION", "table function", name, ["file", "numbers", "numbers_mt", ...userTables.keys()]);

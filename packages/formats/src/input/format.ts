@@ -2,6 +2,7 @@
 import { extname } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
+import type { InputFile } from "./input-file.js";
 import { quoted } from "./text-file.js";
 
 export interface TextFormat {
@@ -20,7 +21,9 @@ const FORMATS: readonly TextFormat[] = [
 ];
 
 const UNSUPPORTED_NAMES =
-  /^(JSON|NDJSON|Arrow|ORC|Avro|Native|RowBinary|Values|LineAsString|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
+  /^(JSON|Arrow|ORC|Avro|Native|RowBinary|Values|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
+
+const MAGIC_BYTES = 16;
 
 interface Unsupported {
   readonly feature: string;
@@ -46,7 +49,6 @@ const UNSUPPORTED: readonly Unsupported[] = [
   { feature: "an SQLite database", extensions: [".sqlite"], magic: /^53514c69746520666f726d6174203300/ },
   { feature: "a PDF document", extensions: [".pdf"], magic: /^255044462d/ },
   { feature: "UTF-32", extensions: [], magic: /^(fffe0000|0000feff)/ },
-  { feature: "JSON", extensions: [".json", ".jsonl", ".ndjson"] },
 ];
 
 /** The format of this name, in any case. `auto` asks for detection, and gives nothing. */
@@ -68,15 +70,24 @@ export function formatNamed(name: string): TextFormat | undefined {
 /** A named format outweighs the file's extension, but not its first bytes. */
 export function refuseOtherFormats(path: string, head: Buffer, format: TextFormat | undefined): void {
   const extension = extname(path).toLowerCase();
-  const hex = head.toString("hex", 0, 16);
-  let feature = UNSUPPORTED.find(({ magic }) => magic?.test(hex))?.feature;
+  let feature = featureByMagic(head);
   if (!format) {
     feature ??= UNSUPPORTED.find(({ extensions }) => extensions.includes(extension))?.feature;
     const start = head.toString().trimStart();
-    if (/^(\[\s*)?\{\s*"/.test(start)) feature ??= "JSON";
     if (/^<(\?xml|!doctype|html)/i.test(start)) feature ??= "XML or HTML";
   }
   if (feature) throw notImplemented(`Cannot read ${quoted(path)}: ${feature}`);
+}
+
+/** For a reader that is already chosen, and must not take a compressed or binary file for text. */
+export async function refuseOtherMagic(input: InputFile): Promise<void> {
+  const feature = featureByMagic(await input.bytes(0, MAGIC_BYTES));
+  if (feature) throw notImplemented(`Cannot read ${quoted(input.path)}: ${feature}`);
+}
+
+function featureByMagic(head: Buffer): string | undefined {
+  const hex = head.toString("hex", 0, MAGIC_BYTES);
+  return UNSUPPORTED.find(({ magic }) => magic?.test(hex))?.feature;
 }
 
 export function hasTsvExtension(path: string): boolean {

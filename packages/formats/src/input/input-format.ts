@@ -35,6 +35,8 @@ export interface FileScan {
   readonly header: Header;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
+  /** Whether a look at the whole file could find more columns. */
+  readonly mayLackColumns?: boolean | undefined;
   read(request: ScanRequest): Pipe;
 }
 

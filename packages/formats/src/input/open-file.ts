@@ -1,6 +1,8 @@
 import { extname } from "node:path";
 import { csvFormat } from "../csv/csv-format.js";
 import { parquetFormat } from "../parquet/parquet-format.js";
+import { jsonFormat } from "../json/json-format.js";
+import { linesFormat } from "../lines/lines-format.js";
 import { InputFile } from "./input-file.js";
 import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
 
@@ -10,6 +12,8 @@ const INPUT_FORMATS: readonly InputFormat[] = [
   // One a line.
   csvFormat,
   parquetFormat,
+  jsonFormat,
+  linesFormat,
 ];
 
 /** Opens the file at an absolute path in the format that is named, or else the one that its start or its name shows. */

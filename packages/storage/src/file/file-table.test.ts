@@ -155,7 +155,6 @@ test.each([
   ['"a,b\n1,2\n', /line 1: a quoted field is never closed/],
   [Buffer.from("\ufeffa,b\n1,2", "utf16le").subarray(0, -1), /halfway through a UTF-16 character/],
   [gzipSync("a,b\n"), /gzip compression is not supported/],
-  ['[\n  {"a": 1}]', /JSON is not supported/],
 ])("%j is refused", async (contents, message) => {
   await expect(read(contents)).rejects.toThrow(message);
 });

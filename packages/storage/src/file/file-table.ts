@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import { fromByteString, notImplemented } from "@millrace/chunk/internal";
-import { type OpenOptions, openFile } from "@millrace/formats";
+import { type FileScan, type OpenOptions, openFile } from "@millrace/formats";
 import type { Table, TableArgument } from "@millrace/planner";
 import { parseStructure } from "./structure.js";
 
@@ -11,7 +11,7 @@ const URL = /^[a-z][a-z\d+]+:\/\//i;
 export type FileContext = Omit<OpenOptions, "format" | "structure">;
 
 /** The table function `file(path[, format[, structure]])`. A relative path is resolved now, and only now. */
-export async function openFileTable(args: readonly TableArgument[], context: FileContext): Promise<Table> {
+export async function openFileTable(args: readonly TableArgument[], context: FileContext): Promise<Table & FileScan> {
   if (args.length === 4) throw notImplemented("The compression argument of file");
   if (args.length < 1 || args.length > 3) {
     const message = `file takes a path, and then perhaps a format and a structure, not ${args.length} arguments`;

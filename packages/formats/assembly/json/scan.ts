@@ -1,0 +1,193 @@
+// Checks text against JSON's grammar, and writes its tape. Each `skip` and `scan` returns where it ended, or FAILED.
+import { POINT } from "../../../kernels/assembly/lib/parse-float";
+import { isDigit, MINUS, nonDigits, PLUS, ZERO } from "../../../kernels/assembly/lib/parse-integer";
+import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
+import { COMPLETE, UNFINISHED_ROW } from "../../src/input/outcomes";
+import {
+  ARRAY, BOOLEAN, ESCAPED, FIRST_TOKEN, FREE_TOKEN, IS_ENCLOSED, IS_FINAL, LAST_START, MALFORMED, MAX_DEPTH, NEXT_ROW,
+  NULL, NUMBER, OBJECT, OUTCOME, ROW_COUNT, ROWS, STOPPED_AT, STRING, TAPE_FULL, TEXT_END, TOKEN_BYTES, TOKEN_END,
+  TOKEN_KIND, TOKEN_NEXT, TOKEN_START, TOKENS_END, TOO_DEEP,
+} from "../../src/json/layout";
+import { BACKSLASH, byteAt, CR, LF, QUOTE, splat, TAB } from "../csv/bytes";
+import { codeUnitAt, escapedByte, LETTER_U, UNIT_ESCAPE_BYTES } from "./strings";
+
+const FAILED: usize = 0;
+const COLON: u32 = 0x3a;
+const OPEN_BRACKET: u32 = 0x5b;
+const CLOSE_BRACKET: u32 = 0x5d;
+const OPEN_BRACE: u32 = 0x7b;
+const CLOSE_BRACE: u32 = 0x7d;
+const LETTER_E: u32 = 0x65;
+// Four letters as a load sees them.
+const NULL_WORD: u32 = 0x6c6c756e;
+const TRUE_WORD: u32 = 0x65757274;
+const FALS_WORD: u32 = 0x736c6166;
+
+/** Lists the rows from `start`, which is the brace that opens one. */
+export function scanRows(tape: usize, start: usize): void {
+  store<u32>(tape, tape + FIRST_TOKEN, FREE_TOKEN);
+  store<i32>(tape, COMPLETE, OUTCOME);
+  let rows: u32 = 0;
+  let at = start;
+  while (at < load<usize>(tape, LAST_START)) {
+    const token = load<usize>(tape, FREE_TOKEN);
+    const end = byteAt(at) == OPEN_BRACE ? scanContainer(tape, at, 1) : malformed(tape, at);
+    const next = end == FAILED ? FAILED : skipSeparator(tape, end);
+    if (next == FAILED) break;
+    store<u32>(load<usize>(tape, ROWS) + 4 * rows++, token);
+    at = next;
+  }
+  store<u32>(tape, rows, ROW_COUNT);
+  store<u32>(tape, at, NEXT_ROW);
+}
+
+/** From the end of a row to the start of the next, or to the end of the file. */
+function skipSeparator(tape: usize, start: usize): usize {
+  const isEnclosed = load<bool>(tape, IS_ENCLOSED);
+  let at = skipSpace(start);
+  const separator = byteAt(at);
+  const isClosing = isEnclosed && separator == CLOSE_BRACKET;
+  if (separator == COMMA || isClosing) at = skipSpace(at + 1);
+  else if (isEnclosed) return malformed(tape, at);
+  if (byteAt(at) == OPEN_BRACE && !isClosing) return at;
+  const isFileEnd = at == load<usize>(tape, TEXT_END) && load<bool>(tape, IS_FINAL);
+  return isFileEnd && isClosing == isEnclosed ? at : malformed(tape, at);
+}
+
+function scanContainer(tape: usize, start: usize, depth: i32): usize {
+  if (depth > MAX_DEPTH) return fail(tape, start, TOO_DEEP);
+  const isObject = byteAt(start) == OPEN_BRACE;
+  const closer = isObject ? CLOSE_BRACE : CLOSE_BRACKET;
+  const lastToken = load<usize>(tape, TOKENS_END) - 2 * TOKEN_BYTES;
+  const container = load<usize>(tape, FREE_TOKEN);
+  if (container > lastToken) return fail(tape, start, TAPE_FULL);
+  let token = container + TOKEN_BYTES;
+  let at = skipSpace(start + 1);
+
+  if (byteAt(at) != closer) {
+    while (true) {
+      if (token > lastToken) return fail(tape, at, TAPE_FULL);
+      if (isObject) {
+        if (byteAt(at) != QUOTE) return malformed(tape, at);
+        at = scanString(tape, at, token);
+        if (at == FAILED) return FAILED;
+        token += TOKEN_BYTES;
+        at = skipSpace(at);
+        if (byteAt(at) != COLON) return malformed(tape, at);
+        at = skipSpace(at + 1);
+      }
+      const first = byteAt(at);
+      if (first == OPEN_BRACE || first == OPEN_BRACKET) {
+        store<u32>(tape, token, FREE_TOKEN);
+        at = scanContainer(tape, at, depth + 1);
+        token = load<usize>(tape, FREE_TOKEN);
+      } else {
+        if (first == QUOTE) at = scanString(tape, at, token);
+        else if (first <= ZERO + 9) at = scanNumber(tape, at, token);
+        else at = scanWord(tape, at, token);
+        token += TOKEN_BYTES;
+      }
+      if (at == FAILED) return FAILED;
+      at = skipSpace(at);
+      if (byteAt(at) != COMMA) break;
+      at = skipSpace(at + 1);
+    }
+    if (byteAt(at) != closer) return malformed(tape, at);
+  }
+  writeToken(container, isObject ? OBJECT : ARRAY, start, at + 1);
+  store<u32>(container, token, TOKEN_NEXT);
+  store<u32>(tape, token, FREE_TOKEN);
+  return at + 1;
+}
+
+@inline
+function scanString(tape: usize, quote: usize, token: usize): usize {
+  let kind = STRING;
+  let at = quote + 1;
+  while (true) {
+    const bytes = v128.load(at);
+    const marks = v128.or(i8x16.eq(bytes, splat(QUOTE)), i8x16.eq(bytes, splat(BACKSLASH)));
+    const stops = i8x16.bitmask(v128.or(marks, i8x16.lt_u(bytes, splat(SPACE))));
+    if (stops == 0) {
+      at += 16;
+      continue;
+    }
+    at += ctz<u32>(stops);
+    if (byteAt(at) == QUOTE) break;
+    if (byteAt(at) != BACKSLASH) return malformed(tape, at);
+    kind = STRING | ESCAPED;
+    const letter = byteAt(at + 1);
+    if (escapedByte(letter) != 0) at += 2;
+    else if (letter == LETTER_U && codeUnitAt(at) >= 0) at += UNIT_ESCAPE_BYTES;
+    else return malformedWithin(tape, at, letter == LETTER_U ? UNIT_ESCAPE_BYTES : 2);
+  }
+  writeToken(token, kind, quote + 1, at);
+  return at + 1;
+}
+
+@inline
+function scanNumber(tape: usize, start: usize, token: usize): usize {
+  let at = start + <usize>(byteAt(start) == MINUS);
+  if (!isDigit(byteAt(at))) return malformed(tape, at);
+  at = byteAt(at) == ZERO ? at + 1 : skipDigits(at);
+  if (byteAt(at) == POINT) {
+    if (!isDigit(byteAt(++at))) return malformed(tape, at);
+    at = skipDigits(at);
+  }
+  if ((byteAt(at) | 0x20) == LETTER_E) {
+    at += byteAt(at + 1) == PLUS || byteAt(at + 1) == MINUS ? 2 : 1;
+    if (!isDigit(byteAt(at))) return malformed(tape, at);
+    at = skipDigits(at);
+  }
+  writeToken(token, NUMBER, start, at);
+  return at;
+}
+
+@inline
+function scanWord(tape: usize, start: usize, token: usize): usize {
+  const word = load<u32>(start);
+  const isFalse = word == FALS_WORD && byteAt(start + 4) == LETTER_E;
+  if (word != NULL_WORD && word != TRUE_WORD && !isFalse) return malformedWithin(tape, start, 5);
+  const end = start + 4 + <usize>isFalse;
+  writeToken(token, word == NULL_WORD ? NULL : BOOLEAN, start, end);
+  return end;
+}
+
+@inline
+function skipDigits(start: usize): usize {
+  let at = start;
+  let others: u64;
+  while ((others = nonDigits(load<u64>(at) ^ 0x3030303030303030)) == 0) at += 8;
+  return at + <usize>(ctz<u64>(others) >> 3);
+}
+
+@inline
+function skipSpace(start: usize): usize {
+  let at = start;
+  let byte: u32;
+  while ((byte = byteAt(at)) <= SPACE && (byte == SPACE || byte == LF || byte == CR || byte == TAB)) at++;
+  return at;
+}
+
+@inline
+function writeToken(token: usize, kind: i32, start: usize, end: usize): void {
+  store<i32>(token, kind, TOKEN_KIND);
+  store<u32>(token, start, TOKEN_START);
+  store<u32>(token, end, TOKEN_END);
+  store<u32>(token, token + TOKEN_BYTES, TOKEN_NEXT);
+}
+
+function malformed(tape: usize, at: usize): usize {
+  return malformedWithin(tape, at, 1);
+}
+
+/** Where those bytes run past the end of the text, more of it may put them right. */
+function malformedWithin(tape: usize, at: usize, bytes: u32): usize {
+  return fail(tape, at, at + bytes > load<usize>(tape, TEXT_END) ? UNFINISHED_ROW : MALFORMED);
+}
+
+function fail(tape: usize, at: usize, outcome: i32): usize {
+  store<u32>(tape, at, STOPPED_AT);
+  store<i32>(tape, outcome, OUTCOME);
+  return FAILED;
+}

@@ -1,0 +1,68 @@
+import { type Column, NO_NULLS, type RowSet, tupleColumn } from "@millrace/chunk/internal";
+import type { Fault } from "../input/fault.js";
+import { lateKeyFault, repeatedKeyFault, valueFault } from "./faults.js";
+import type { JsonColumn, JsonFile, Reading } from "./json-file.js";
+import type { Tape, Tokens } from "./tape.js";
+
+/** Turns some rows of a tape into columns. It goes on past a fault, so that the earliest in the text is reported. */
+export class Conversion {
+  private fault: Fault | undefined;
+
+  constructor(
+    private readonly file: JsonFile,
+    private readonly tape: Tape,
+  ) {}
+
+  rows(tokens: Tokens, wanted: readonly number[]): RowSet | Fault {
+    const { file, tape } = this;
+    if (wanted.length === 0) return { rows: tokens.count, columns: [] };
+    const keys = file.columns.map(({ name }) => name);
+    const { lists, unknownKey, repeatedKey } = tape.members(tokens, keys, wanted);
+    if (repeatedKey) this.note(repeatedKeyFault(tape, repeatedKey));
+    if (unknownKey && file.isSampled && new Set(wanted).size === keys.length) {
+      this.note(lateKeyFault(file, tape, unknownKey));
+    }
+    const columns = wanted.flatMap((at, i) => this.column(file.columns[at]!, file.columns[at]!, lists[i]!) ?? []);
+    return this.fault ?? { rows: tokens.count, columns };
+  }
+
+  /** Converts the values of `root`, or of a part of it. After a fault, the result is of no use. */
+  private column(root: JsonColumn, reading: Reading, tokens: Tokens): Column | undefined {
+    const { file, tape } = this;
+    const { type, children } = reading;
+    const misfit = (token: number): undefined => this.note(valueFault(file, root, reading, tape, token));
+    const stranger = tape.firstOutside(tokens, reading.kinds);
+    if (stranger) return misfit(stranger);
+    const convertAll = (readings: readonly Reading[], lists: readonly Tokens[]): Column[] =>
+      readings.flatMap((child, i) => this.column(root, child, lists[i]!) ?? []);
+
+    switch (type.kind) {
+      case "Tuple": {
+        const keys = type.names ?? children.map(() => "");
+        const { lists, unknownKey, repeatedKey, raggedArray } = tape.members(tokens, keys, [...keys.keys()]);
+        if (raggedArray) misfit(raggedArray);
+        if (repeatedKey) this.note(repeatedKeyFault(tape, repeatedKey));
+        if (unknownKey && file.isSampled) this.note(lateKeyFault(file, tape, unknownKey));
+        return tupleColumn(type, convertAll(children, lists));
+      }
+      case "Array":
+      case "Map": {
+        const values = tape.elements(tokens, "values");
+        const entry = children[0]!;
+        const child =
+          type.kind === "Array"
+            ? convertAll(children, [values])
+            : [tupleColumn(entry.type, convertAll(entry.children, [tape.elements(tokens, "keys"), values]))];
+        return { type, values: values.ranges, nulls: NO_NULLS, owners: [values.ranges], children: child };
+      }
+      default: {
+        const result = tape.scalars(tokens, reading);
+        return typeof result === "number" ? misfit(result) : result;
+      }
+    }
+  }
+
+  private note(fault: Fault): undefined {
+    if (!this.fault || fault.offset < this.fault.offset) this.fault = fault;
+  }
+}

@@ -1,0 +1,45 @@
+import type { DataType, Field } from "@millrace/chunk";
+import { childTypes, notImplemented } from "@millrace/chunk/internal";
+import { DECLARED } from "../csv/layout.js";
+import type { TextTable } from "../input/range-reader.js";
+import { ANY_KIND, ARRAY, BOOLEAN, NUMBER, OBJECT, STRING } from "./layout.js";
+
+/** One way to take JSON values for a type. */
+export interface Reading {
+  readonly type: DataType;
+  /** The kinds of token that it takes, besides null. */
+  readonly kinds: number;
+  /** DECLARED for a type that the user named. An inferred one is PLAIN, and refuses whatever it would lose. */
+  readonly spelling: number;
+  /** For each of the type's child columns. */
+  readonly children: readonly Reading[];
+}
+
+export interface JsonColumn extends Field, Reading {}
+
+/** The text of a JSON file, and how its rows are laid out. */
+export interface JsonText extends Omit<TextTable, "columns"> {
+  /** Whether the rows are the elements of one array. */
+  readonly isEnclosed: boolean;
+}
+
+/** All that was decided about a JSON file, as plain data. */
+export interface JsonFile extends JsonText {
+  readonly columns: readonly JsonColumn[];
+  /** Whether the columns come from samples, so that a look at the whole file could give others. */
+  readonly isSampled: boolean;
+}
+
+const DECLARED_KINDS: Partial<Record<DataType["kind"], number>> = {
+  String: ANY_KIND,
+  Array: ARRAY,
+  Map: OBJECT,
+  Tuple: ARRAY | OBJECT,
+};
+
+export function declaredReading(type: DataType): Reading {
+  if (type.kind === "Nothing") throw notImplemented("Reading the type Nothing from JSON");
+  const isPositional = type.kind === "Tuple" && !type.names;
+  const kinds = isPositional ? ARRAY : (DECLARED_KINDS[type.kind] ?? BOOLEAN | NUMBER | STRING);
+  return { type, kinds, spelling: DECLARED, children: childTypes(type).map(declaredReading) };
+}

@@ -1,0 +1,48 @@
+import type { RowSet } from "@millrace/chunk/internal";
+import type { Pipe } from "@millrace/graph";
+import type { Fault } from "../input/fault.js";
+import type { ScanRequest } from "../input/input-format.js";
+import { UNKNOWN } from "../input/range-chain.js";
+import { type IndexedText, RangeReader, type Rows } from "../input/range-reader.js";
+import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
+import { Conversion } from "./conversion.js";
+import { structureFault } from "./faults.js";
+import type { JsonFile } from "./json-file.js";
+import { Tape } from "./tape.js";
+
+/** A tape is larger than its text, and the two must share a core's cache. */
+const JSON_RANGE_BYTES = RANGE_BYTES / 2;
+
+export function readJson(file: JsonFile, request: ScanRequest, rangeBytes = JSON_RANGE_BYTES): Pipe {
+  return readRanges(JsonSource, file, request, rangeBytes);
+}
+
+/** A range owns the rows whose opening brace lies in it. */
+class JsonReader extends RangeReader<JsonFile, Tape> {
+  protected findRows(text: IndexedText, start: number): Rows<Tape> | undefined {
+    const { isEnclosed } = this.options.file;
+    if (start === UNKNOWN) return Tape.guess(this.account, text, isEnclosed);
+    return { index: Tape.scan(this.account, text, isEnclosed, start), start };
+  }
+
+  indexAt(address: number): Tape {
+    return new Tape(this.account, address);
+  }
+
+  convert(tape: Tape, first: number, rows: number): RowSet | Fault {
+    return new Conversion(this.options.file, tape).rows(tape.rowTokens(first, rows), this.options.columns);
+  }
+
+  structureFault(tape: Tape): Fault {
+    return structureFault(tape);
+  }
+}
+
+export class JsonSource extends RangeSource<JsonFile> {
+  static readonly kind = "JsonSource";
+  protected readonly reader: RangeReader<JsonFile, Tape> = new JsonReader(
+    this.account,
+    this.options,
+    () => this.isCancelled,
+  );
+}

@@ -1,0 +1,105 @@
+// A place in the rows gets the first reading that all its values fit. Fitting is judged by the kernel that will convert
+// them, so inference and reading cannot disagree.
+import type { DataType } from "@millrace/chunk";
+import { type Account, dataType, invariant, scalarReader } from "@millrace/chunk/internal";
+import { TIMES } from "../csv/detect/types.js";
+import { PLAIN } from "../csv/layout.js";
+import type { JsonColumn, Reading } from "./json-file.js";
+import { ANY_KIND, ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING } from "./layout.js";
+import type { Tape, Tokens } from "./tape.js";
+
+/** Objects with more keys than this are dictionaries rather than records. */
+export const MAX_KEYS = 2000;
+/** What is nested deeper than this stays text. */
+const MAX_INFERRED_DEPTH = 16;
+/** Keys are looked up this many at a time, since each takes a list as long as the rows. */
+const KEYS_PER_STEP = 64;
+
+const scalar = (type: DataType, kinds: number): Reading => ({ type, kinds, spelling: PLAIN, children: [] });
+const text = (kinds: number): Reading => scalar(dataType("String", true), kinds);
+
+const SCALARS: readonly Reading[] = [
+  ...(["Int64", "UInt64", "Float64"] as const).map((kind) => scalar(dataType(kind, true), NUMBER)),
+  scalar(dataType("Bool", true), BOOLEAN),
+  ...TIMES.map((type) => scalar(type, STRING)),
+];
+
+/** What has been seen at one place: the rows themselves, a key's values, or an array's elements. */
+export class Survey {
+  private kinds = NULL;
+  private candidates = SCALARS;
+  private readonly members = new Map<string, Survey>();
+  private element: Survey | undefined;
+
+  constructor(private readonly depth = 0) {}
+
+  get hasTooManyKeys(): boolean {
+    return this.members.size > MAX_KEYS;
+  }
+
+  add(account: Account, tape: Tape, tokens: Tokens): void {
+    const kinds = tape.kindsOf(tokens);
+    if (kinds === NULL) return;
+    this.kinds |= kinds;
+    const fits = (reading: Reading): boolean => typeof tape.scalars(tokens, reading) !== "number";
+    account.scoped(() => {
+      this.candidates = this.candidates.filter((reading) => reading.kinds === this.kinds && fits(reading));
+      if (this.depth > MAX_INFERRED_DEPTH) return;
+      if (this.kinds === OBJECT) this.addObjects(account, tape, tokens);
+      if (this.kinds === ARRAY) {
+        this.element ??= new Survey(this.depth + 1);
+        this.element.add(account, tape, tape.elements(tokens, "values"));
+      }
+    });
+  }
+
+  knowsKeysOf(tape: Tape, objects: Tokens): boolean {
+    return tape.members(objects, [...this.members.keys()], []).unknownKey === 0;
+  }
+
+  columns(): JsonColumn[] {
+    return [...this.members].map(([name, member]) => ({ name, ...member.reading() }));
+  }
+
+  private addObjects(account: Account, tape: Tape, objects: Tokens): void {
+    if (!this.hasTooManyKeys && !this.knowsKeysOf(tape, objects)) this.addKeys(account, tape, objects);
+    if (this.hasTooManyKeys) return;
+    const keys = [...this.members.keys()];
+    const surveys = [...this.members.values()];
+    for (let first = 0; first < keys.length; first += KEYS_PER_STEP) {
+      account.scoped(() => {
+        const wanted = keys.slice(first, first + KEYS_PER_STEP).map((_, i) => first + i);
+        const { lists } = tape.members(objects, keys, wanted);
+        for (const [i, values] of lists.entries()) surveys[first + i]!.add(account, tape, values);
+      });
+    }
+  }
+
+  private addKeys(account: Account, tape: Tape, objects: Tokens): void {
+    const tokens = tape.elements(objects, "keys");
+    const column = tape.scalars(tokens, text(STRING));
+    invariant(typeof column !== "number", "Every key is a string");
+    const read = scalarReader(account.heap, column);
+    for (const bytes of new Set(Array.from({ length: tokens.count }, (_, row) => String(read(row))))) {
+      const key = Buffer.from(bytes, "latin1").toString();
+      if (!this.members.has(key)) this.members.set(key, new Survey(this.depth + 1));
+    }
+  }
+
+  private reading(): Reading {
+    const { kinds } = this;
+    if (kinds === ARRAY && this.element) {
+      const element = this.element.reading();
+      return { ...scalar({ kind: "Array", element: element.type, nullable: false }, kinds), children: [element] };
+    }
+    if (kinds === OBJECT && this.members.size > 0 && !this.hasTooManyKeys) {
+      const children = this.columns();
+      const names = children.map(({ name }) => name);
+      const elements = children.map(({ type }) => type);
+      return { ...scalar({ kind: "Tuple", names, elements, nullable: false }, kinds), children };
+    }
+    // Where only nulls were seen, String is a mere guess, which any other kind of value must refute.
+    if (kinds === NULL) return text(STRING);
+    return this.candidates[0] ?? text(ANY_KIND);
+  }
+}

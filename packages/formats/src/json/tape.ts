@@ -1,0 +1,218 @@
+import {
+  type Account,
+  allocateColumn,
+  buildColumn,
+  type Column,
+  dataType,
+  invariant,
+  LIST_BYTES,
+  NO_NULLS,
+  StringArena,
+  withOwners,
+} from "@millrace/chunk/internal";
+import { kernelsOf } from "@millrace/kernels";
+import { jsonModule } from "../generated/json.js";
+import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
+import type { IndexedText, RangeIndex } from "../input/range-reader.js";
+import type { Reading } from "./json-file.js";
+import * as layout from "./layout.js";
+
+/** Most JSON has fewer tokens than this for each byte. */
+const USUAL_TOKEN_DENSITY = 1 / 6;
+const SPARE_TOKENS = 16;
+const OPEN_BRACE = 0x7b;
+
+/** An array of tokens' addresses, one for each row of some column. */
+export interface Tokens {
+  readonly address: number;
+  readonly count: number;
+}
+
+export interface Members {
+  /** The values of each key that was wanted. */
+  readonly lists: readonly Tokens[];
+  /** The first such token, or 0. */
+  readonly unknownKey: number;
+  readonly repeatedKey: number;
+  /** The first array with more or fewer elements than there are keys, or 0. */
+  readonly raggedArray: number;
+}
+
+/** The tokens of some JSON text, all of it checked. Offsets are the text's, and all results are temporaries. */
+export class Tape implements RangeIndex {
+  private readonly kernels: NonNullable<typeof jsonModule.exports>;
+
+  /** Lists the rows from `start`, on a tape that grows until they fit. */
+  static scan(account: Account, text: IndexedText, isEnclosed: boolean, start: number): Tape {
+    return Tape.create(account, text, isEnclosed, text.length * USUAL_TOKEN_DENSITY).rescan(text, start);
+  }
+
+  /**
+   * Lists the rows from the first brace from which they read well. After a brace that opens a nested object, or lies in
+   * a string, the scan fails by the end of the true row, and the search goes on from there.
+   */
+  static guess(account: Account, text: IndexedText, isEnclosed: boolean): { index: Tape; start: number } | undefined {
+    const bytes = account.heap.u8.subarray(text.address, text.address + text.lastStart);
+    let tape = Tape.create(account, text, isEnclosed, text.length * USUAL_TOKEN_DENSITY);
+    for (
+      let start = bytes.indexOf(OPEN_BRACE);
+      start >= 0;
+      start = bytes.indexOf(OPEN_BRACE, Math.max(start + 1, tape.stoppedAt))
+    ) {
+      tape = tape.rescan(text, start);
+      if (tape.outcome === COMPLETE || tape.outcome === UNFINISHED_ROW) return { index: tape, start };
+    }
+    return undefined;
+  }
+
+  private static create(account: Account, text: IndexedText, isEnclosed: boolean, tokens: number): Tape {
+    const capacity = Math.ceil(tokens) + SPARE_TOKENS;
+    const tokenBytes = layout.FIRST_TOKEN + capacity * layout.TOKEN_BYTES;
+    const tape = new Tape(account, account.temporary(tokenBytes + 4 * capacity));
+    account.heap.u8[text.address + text.length] = 0;
+    tape.set(layout.TEXT, text.address);
+    tape.set(layout.TEXT_END, text.address + text.length);
+    tape.set(layout.LAST_START, text.address + text.lastStart);
+    tape.set(layout.IS_FINAL, Number(text.isFinal));
+    tape.set(layout.IS_ENCLOSED, Number(isEnclosed));
+    tape.set(layout.TOKENS_END, tape.address + tokenBytes);
+    tape.set(layout.ROWS, tape.address + tokenBytes);
+    account.retain(text.address);
+    account.keep(tape.address, tape.address + layout.TEXT, 1);
+    return tape;
+  }
+
+  constructor(
+    private readonly account: Account,
+    readonly address: number,
+  ) {
+    this.kernels = kernelsOf(jsonModule, account.heap);
+  }
+
+  get rows(): number {
+    return this.get(layout.ROW_COUNT);
+  }
+
+  get end(): number {
+    return this.get(layout.NEXT_ROW) - this.get(layout.TEXT);
+  }
+
+  get stoppedAt(): number {
+    return this.get(layout.STOPPED_AT) - this.get(layout.TEXT);
+  }
+
+  get outcome(): number {
+    return this.get(layout.OUTCOME) | 0;
+  }
+
+  set outcome(outcome: number) {
+    this.set(layout.OUTCOME, outcome);
+  }
+
+  get text(): Buffer {
+    return this.account.heap.u8.subarray(this.get(layout.TEXT), this.get(layout.TEXT_END));
+  }
+
+  rowTokens(first = 0, count = this.rows): Tokens {
+    return { address: this.get(layout.ROWS) + 4 * first, count };
+  }
+
+  offsetOf(token: number): number {
+    return this.word(token + layout.TOKEN_START) - this.get(layout.TEXT);
+  }
+
+  /** The token as it is written, without a string's quotes. */
+  sourceOf(token: number): Buffer {
+    return this.account.heap.u8.subarray(this.word(token + layout.TOKEN_START), this.word(token + layout.TOKEN_END));
+  }
+
+  kindsOf({ address, count }: Tokens): number {
+    return this.kernels.kindsOf(address, count);
+  }
+
+  /** The first token that is neither null nor of one of these kinds, or 0. */
+  firstOutside({ address, count }: Tokens, kinds: number): number {
+    const row = this.kernels.firstOutside(address, count, kinds);
+    return row < count ? this.word(address + 4 * row) : 0;
+  }
+
+  /** The values of the `wanted` positions among `keys`, in objects or, by position, in arrays. */
+  members({ address, count }: Tokens, keys: readonly string[], wanted: readonly number[]): Members {
+    const { account } = this;
+    const views = buildColumn(account, dataType("String"), keys.length, (i) =>
+      Buffer.from(keys[i]!).toString("latin1"),
+    );
+    const table = this.zeroed(4 * keys.length);
+    const first = this.zeroed(4 * count * wanted.length);
+    const lists = wanted.map((key, i) => {
+      const slot = (table >>> 2) + key;
+      account.heap.u32[slot] ||= first + 4 * count * i;
+      return { address: account.heap.u32[slot]!, count };
+    });
+    const arena = StringArena.temporary(account);
+    this.kernels.findMembers(this.address, address, count, views.values, keys.length, table, arena.address);
+    return {
+      lists,
+      unknownKey: this.get(layout.UNKNOWN_KEY),
+      repeatedKey: this.get(layout.REPEATED_KEY),
+      raggedArray: this.get(layout.RAGGED_ARRAY),
+    };
+  }
+
+  /** The contents of all these containers, and a block of each one's range among them. Only objects have keys. */
+  elements({ address, count }: Tokens, part: "keys" | "values"): Tokens & { readonly ranges: number } {
+    const ranges = this.account.temporary(LIST_BYTES * count);
+    const total = this.kernels.countElements(address, count, ranges);
+    const list = this.account.temporary(4 * total);
+    this.kernels.listElements(address, count, Number(part === "keys"), list);
+    return { address: list, count: total, ranges };
+  }
+
+  /** A column of scalars, or the first token that does not fit. */
+  scalars({ address, count }: Tokens, { type, spelling }: Reading): Column | number {
+    const { account } = this;
+    const { kind } = type;
+    invariant(kind !== "Nothing" && kind !== "Array" && kind !== "Map" && kind !== "Tuple", "A scalar type is needed");
+    const column = allocateColumn(account, type, count, true);
+    const arena = StringArena.temporary(account);
+    const job = this.zeroed(layout.JOB_BYTES);
+    const set = (field: number, value: number): void => {
+      account.heap.u32[(job + field) >>> 2] = value;
+    };
+    set(layout.JOB_TOKENS, address);
+    set(layout.JOB_ROWS, count);
+    set(layout.JOB_VALUES, column.values);
+    set(layout.JOB_NULLS, column.nulls);
+    set(layout.JOB_ARENA, arena.address);
+    set(layout.JOB_SPELLING, spelling);
+    if ("precision" in type) set(layout.JOB_PRECISION, type.precision);
+    if ("scale" in type) set(layout.JOB_SCALE, type.scale);
+    const converted = this.kernels[`convert${kind}`](job);
+    if (converted < count) return this.word(address + 4 * converted);
+    const nulls = type.nullable && this.word(job + layout.JOB_HAS_NULLS) ? column.nulls : NO_NULLS;
+    return withOwners({ ...column, nulls }, kind === "String" ? [this.get(layout.TEXT), ...arena.owners()] : []);
+  }
+
+  private rescan(text: IndexedText, start: number): Tape {
+    this.kernels.scanRows(this.address, text.address + start);
+    if (this.outcome !== layout.TAPE_FULL) return this;
+    const capacity = (this.get(layout.TOKENS_END) - this.address) / layout.TOKEN_BYTES;
+    return Tape.create(this.account, text, this.get(layout.IS_ENCLOSED) !== 0, 2 * capacity).rescan(text, start);
+  }
+
+  private zeroed(bytes: number): number {
+    return this.account.releaseLater(this.account.allocateZeroed(bytes));
+  }
+
+  private word(address: number): number {
+    return this.account.heap.u32[address >>> 2]!;
+  }
+
+  private get(field: number): number {
+    return this.word(this.address + field);
+  }
+
+  private set(field: number, value: number): void {
+    this.account.heap.u32[(this.address + field) >>> 2] = value;
+  }
+}
