@@ -28,7 +28,17 @@ export const ELEMENT = {
   precision: 8,
   logical: 10,
 };
-export const LOGICAL = { map: 2, list: 3, decimal: 5, date: 6, time: 7, timestamp: 8, integer: 10, float16: 15 };
+export const LOGICAL = {
+  map: 2,
+  list: 3,
+  decimal: 5,
+  date: 6,
+  time: 7,
+  timestamp: 8,
+  integer: 10,
+  uuid: 14,
+  float16: 15,
+};
 export const CONVERTED = { map: 1, mapEntries: 2, list: 3, decimal: 5, date: 6, interval: 21 };
 const CONVERTED_TIME_SCALES: Readonly<Record<number, number>> = { 7: 3, 8: 6, 9: 3, 10: 6 };
 const CONVERTED_INTEGERS = ["UInt8", "UInt16", "UInt32", "UInt64", "Int8", "Int16", "Int32", "Int64"] as const;
@@ -38,6 +48,8 @@ export interface LeafType {
   readonly physical: Physical;
   /** Of a FIXED_LEN_BYTE_ARRAY. */
   readonly length: number;
+  /** Its 16 bytes are read as their usual text. */
+  readonly isUuid: boolean;
   readonly type: DataType;
 }
 
@@ -55,7 +67,8 @@ export function leafTypeOf(element: Struct, nullable: boolean): LeafType {
   check(physical, "a column has no known type");
   const length = physical === "FIXED_LEN_BYTE_ARRAY" ? element.count(ELEMENT.length) : 0;
   check(length > 0 || physical !== "FIXED_LEN_BYTE_ARRAY", "a column's values have no length");
-  return { physical, length, type: { ...typeOf(element, physical, length), nullable } };
+  const isUuid = length === 16 && logicalOf(element, LOGICAL.uuid) !== undefined;
+  return { physical, length, isUuid, type: { ...typeOf(element, physical, length), nullable } };
 }
 
 function typeOf(element: Struct, physical: Physical, length: number): DataType {

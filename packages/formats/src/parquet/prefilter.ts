@@ -12,13 +12,12 @@ import type { Dictionary } from "./page.js";
 const CHUNKS_OF_REST = 15;
 
 export function conjunctsOf(condition: Expr): Expr[] {
-  const isConjunction = (expr: Expr): boolean => expr.kind === "call" && expr.name === "and";
   const conjuncts = new Set<Expr>();
   const seen = new Set<Expr>();
   const visit = (expr: Expr): void => {
     if (seen.has(expr)) return;
     seen.add(expr);
-    if (expr.kind === "call" && isConjunction(expr)) expr.args.forEach(visit);
+    if (expr.kind === "call" && expr.name === "and") expr.args.forEach(visit);
     else conjuncts.add(expr);
   };
   visit(condition);

@@ -18,6 +18,10 @@ import { after, type Bytes, ENCODING, splitSized, temporaryBytes } from "./store
 
 const STRING = dataType("String");
 const WIDTHS: Partial<Record<Physical, number>> = { INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8 };
+const UUID_TEXT_BYTES = 36;
+/** 0000-01-01 and 9999-12-31. */
+const [FIRST_DAY, LAST_DAY] = [-719528, 2932896];
+const OUT_OF_RANGE = "VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE";
 const BAD_VALUES = "a page's values are damaged";
 
 export function decodeValues(account: Account, leaf: LeafType, encoding: number, bytes: Bytes, count: number): Column {
@@ -25,9 +29,15 @@ export function decodeValues(account: Account, leaf: LeafType, encoding: number,
   if (count === 0) return allocateColumn(account, type, 0, false);
   if (physical === "BOOLEAN") return booleans(account, leaf, encoding, bytes, count);
   const width = WIDTHS[physical];
-  if (width)
-    return fromNumbers(account, leaf, fixedWidth(account, physical, width, encoding, bytes, count), width, count);
-  return fromStrings(account, leaf, strings(account, leaf, encoding, bytes, count), count);
+  if (!width) return fromStrings(account, leaf, strings(account, leaf, encoding, bytes, count), count);
+  const column = fromNumbers(account, leaf, fixedWidth(account, physical, width, encoding, bytes, count), width, count);
+  if (
+    type.kind === "Date32" &&
+    !kernelsOf(parquetModule, account.heap).areWithin(column.values, count, FIRST_DAY, LAST_DAY)
+  ) {
+    throw new MillraceError(OUT_OF_RANGE, "a date is outside the years 0 to 9999");
+  }
+  return column;
 }
 
 /** A temporary of `count` UInt32, each at most `most`. */
@@ -113,7 +123,7 @@ function fromNumbers(
   if (isSameWidth) kernelsOf(columnsModule, account.heap).copy(column.values, bytes.start, count * width);
   else if (physical !== "INT96") resize(column.values, widthOf(type), count, bytes.start, width);
   else if (fromInt96(column.values, count, bytes.start) < 0) {
-    throw new MillraceError("VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE", "a timestamp does not fit in DateTime64(9)");
+    throw new MillraceError(OUT_OF_RANGE, "a timestamp does not fit in DateTime64(9)");
   }
   return column;
 }
@@ -148,9 +158,14 @@ function strings(
   return withOwners(column, [text.block]);
 }
 
-function fromStrings(account: Account, { type }: LeafType, views: Column, count: number): Column {
-  if (type.kind === "String") return { ...views, type };
-  const { fromBigEndian, fromFloat16 } = kernelsOf(parquetModule, account.heap);
+function fromStrings(account: Account, { type, isUuid }: LeafType, views: Column, count: number): Column {
+  const { fromBigEndian, fromFloat16, spellUuids } = kernelsOf(parquetModule, account.heap);
+  if (type.kind === "String") {
+    if (!isUuid) return { ...views, type };
+    const text = account.temporary(count * UUID_TEXT_BYTES);
+    check(spellUuids(views.values, count, text) === 0, BAD_VALUES);
+    return { ...views, type, owners: [views.values, text] };
+  }
   const column = allocateColumn(account, type, count, false);
   if (type.kind === "Float32") fromFloat16(column.values, count, views.values);
   else check(fromBigEndian(column.values, widthOf(type), count, views.values) === 0, "a decimal has too many digits");
