@@ -163,7 +163,7 @@ test.each([
   [[join(folder, "absent.csv")], "FILE_DOESNT_EXIST"],
   [[folder], "CANNOT_OPEN_FILE"],
   [[join(folder, "*.csv")], "NOT_IMPLEMENTED"],
-  [["a.csv", "Parquet"], "INCORRECT_DATA"],
+  [["a.csv", "ORC"], "NOT_IMPLEMENTED"],
   [["a.csv", "CSV", "a Array(Int8)"], "NOT_IMPLEMENTED"],
   [["a.csv", "CVS"], "UNKNOWN_FORMAT"],
   [["a.csv", "CSV", "a Int8,"], "SYNTAX_ERROR"],

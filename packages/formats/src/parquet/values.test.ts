@@ -1,0 +1,68 @@
+// The encodings and types that the fixtures' writers do not produce.
+import { parseType } from "@millrace/chunk";
+import { Account, scalarReader } from "@millrace/chunk/internal";
+import { afterAll, expect, test } from "vitest";
+import { heap } from "../../../../test-support/pipelines.js";
+import type { Physical } from "./leaf-type.js";
+import { ENCODING, temporaryBytes } from "./stored-page.js";
+import { decodeValues } from "./values.js";
+
+const account = Account.open(heap);
+afterAll(() => account.close());
+
+function decode(physical: Physical, type: string, encoding: number, hex: string, count: number) {
+  const stored = Buffer.from(hex.replaceAll(" ", ""), "hex");
+  const bytes = temporaryBytes(account, stored.length);
+  heap.u8.set(stored, bytes.start);
+  const column = decodeValues(
+    account,
+    { physical, type: parseType(type), length: 2, isUuid: false },
+    encoding,
+    bytes,
+    count,
+  );
+  const read = scalarReader(heap, column);
+  return Array.from({ length: count }, (_, row) => read(row));
+}
+
+/** Two integers as DELTA_BINARY_PACKED, from the zigzag forms of the first and of the step. */
+const twoDeltas = (first: string, step: string) => `8001 04 02 ${first} ${step} 00000000`;
+
+test("DELTA_BYTE_ARRAY shares prefixes, but none longer than the string before", () => {
+  const strings = (step: string) =>
+    decode(
+      "BYTE_ARRAY",
+      "String",
+      ENCODING.deltaStrings,
+      `${twoDeltas("00", step)} ${twoDeltas("06", "03")} 61626364`,
+      2,
+    );
+  expect(strings("04")).toEqual(["abc", "abd"]);
+  expect(() => strings("08")).toThrow("damaged");
+});
+
+test("RLE booleans", () => {
+  expect(decode("BOOLEAN", "Bool", ENCODING.rle, "04000000 0401 0302", 5)).toEqual([1, 1, 0, 1, 0]);
+});
+
+test("INT96 is a time of day and a Julian day", () => {
+  const time = (day: string) => decode("INT96", "DateTime64(9)", ENCODING.plain, `0500000000000000 ${day}`, 1);
+  expect(time("8d3d2500")).toEqual([86400000000005n]);
+  expect(() => time("00000000")).toThrow("does not fit");
+});
+
+test("FLOAT16", () => {
+  expect(decode("FIXED_LEN_BYTE_ARRAY", "Float32", ENCODING.plain, "003e 00c0 0100 007c 007e", 5)).toEqual([
+    1.5,
+    -2,
+    2 ** -24,
+    Infinity,
+    Number.NaN,
+  ]);
+});
+
+test("a decimal may be padded with its sign, but may not overflow", () => {
+  const decimal = (hex: string) => decode("BYTE_ARRAY", "Decimal(9, 0)", ENCODING.plain, `05000000 ${hex}`, 1);
+  expect(decimal("fffffffffe")).toEqual([-2]);
+  expect(() => decimal("0080000000")).toThrow("too many digits");
+});
