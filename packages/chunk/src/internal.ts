@@ -17,7 +17,7 @@ export * from "./heap/stored-value.js";
 export { isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
 export * from "./js/decimal.js";
 export { borrowColumn, readColumn } from "./js/read-column.js";
-export { isArray } from "./js/values.js";
+export { type AnyArray, isArray } from "./js/values.js";
 export { datumConverter, scalarConverter, writeColumn } from "./js/write-column.js";
 export { Chunk } from "./payload/chunk.js";
 export * from "./payload/error-record.js";

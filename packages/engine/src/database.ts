@@ -1,4 +1,4 @@
-import { MillraceError } from "@millrace/chunk";
+import { type HeaderLike, MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
 import { Runner } from "@millrace/executor/internal";
 import { parseScript, parseStatement } from "@millrace/planner";
@@ -84,8 +84,29 @@ export class Database implements AsyncDisposable {
     this.session.userTables.set(name, toUserTableFunction(name, definition));
   }
 
+  /**
+   * Copies data into a table, in the place of any of that name: an array of row objects, an object of columns, the
+   * bytes of Arrow IPC, or an iterable of rows or batches. Without a `header`, types are inferred from all the values.
+   *
+   * @example
+   * await db.register("people", [{ name: "Ada", born: 1815 }]);
+   */
+  async register(
+    name: string,
+    data: object,
+    options: { readonly header?: HeaderLike | undefined } = {},
+  ): Promise<void> {
+    await this.session.registered.register(this.session.runner.heap, name, data, options.header);
+  }
+
+  /** Removes a registered table, and tells whether there was one. Queries that are reading it finish first. */
+  async unregister(name: string): Promise<boolean> {
+    return this.session.registered.unregister(name);
+  }
+
   /** Cancels the queries that are running, and ends the workers. An idle engine lets the process exit without this. */
   close(): Promise<void> {
+    this.session.registered.close();
     return this.session.runner.close();
   }
 

@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/chunk";
 import type { Runner } from "@millrace/executor/internal";
 import type { UserAggregate, UserFunction } from "@millrace/functions";
 import { errorAt, type Setting, type Statement, textOf } from "@millrace/planner";
-import type { UserTableFunction } from "@millrace/storage";
+import { RegisteredTables, type UserTableFunction } from "@millrace/storage";
 import type { QueryOptions } from "./options.js";
 import { type Settings, withSetting } from "./settings.js";
 
@@ -18,6 +18,7 @@ export class Session {
   readonly userFunctions = new Map<string, UserFunction>();
   readonly userAggregates = new Map<string, UserAggregate>();
   readonly userTables = new Map<string, UserTableFunction>();
+  readonly registered = new RegisteredTables();
   private settings: Settings = {};
 
   constructor(readonly runner: Runner) {}

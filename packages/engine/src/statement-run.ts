@@ -6,7 +6,7 @@ import { isWrongGuess, type OutputFormat } from "@millrace/formats";
 import type { Pipe } from "@millrace/graph";
 import { type PlannedQuery, planStatement } from "@millrace/planner";
 import { addResultLimits } from "@millrace/processors";
-import { QueryCatalog } from "@millrace/storage";
+import { QueryCatalog, type TableLease } from "@millrace/storage";
 import type { Request, Session } from "./session.js";
 import { plannerSettings, type Settings } from "./settings.js";
 
@@ -28,12 +28,15 @@ interface Planned extends PlannedQuery {
 
 /** One run of one statement, from its plan to its last chunk. */
 export class StatementRun {
+  private readonly registered: TableLease;
   private reader: ChunkReader | undefined;
 
   constructor(
     private readonly session: Session,
     private readonly request: Request,
-  ) {}
+  ) {
+    this.registered = session.registered.lease();
+  }
 
   get profile(): Profile | undefined {
     return this.reader?.profile;
@@ -41,7 +44,11 @@ export class StatementRun {
 
   /** The result's columns. It plans the statement, and runs nothing. */
   async header(): Promise<Header> {
-    return this.request.statement.kind === "set" ? [] : (await this.plan(false)).pipe.header;
+    try {
+      return this.request.statement.kind === "set" ? [] : (await this.plan(false)).pipe.header;
+    } finally {
+      this.registered.end();
+    }
   }
 
   /**
@@ -70,6 +77,8 @@ export class StatementRun {
       if (heldShare >= 1 || !isWrongGuess(error)) throw error;
       held.length = 0;
       yield* this.run(await this.plan(true), delivery);
+    } finally {
+      this.registered.end();
     }
     yield* held;
   }
@@ -97,7 +106,14 @@ export class StatementRun {
     if (statement.outfile) throw notImplemented("INTO OUTFILE");
 
     const settings = this.session.settingsFor(this.request);
-    const catalog = new QueryCatalog({ heap, settings, signal, inspectsWholeFile, userTables });
+    const catalog = new QueryCatalog({
+      heap,
+      settings,
+      signal,
+      inspectsWholeFile,
+      registered: this.registered,
+      userTables,
+    });
     const context = { sql, heap, catalog, params, userFunctions, userAggregates };
     try {
       const planned = await planStatement(statement, {

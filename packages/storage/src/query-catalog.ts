@@ -2,6 +2,7 @@ import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import type { Catalog, Table, TableArgument } from "@millrace/planner";
 import { type FileContext, openFileTable } from "./file/file-table.js";
+import type { TableLease } from "./registered/registered-tables.js";
 import { ALL_NUMBERS, numbersTable, seriesOf } from "./system/numbers-table.js";
 import { ONE_TABLE } from "./system/one-table.js";
 import { type UserTableFunction, userTable } from "./user/user-table.js";
@@ -17,6 +18,7 @@ const UNSUPPORTED_FUNCTIONS =
   /^(url|s3|remote|remoteSecure|cluster|merge|values|format|input|view|zeros|generate\w+)$/i;
 
 export interface CatalogContext extends FileContext {
+  readonly registered?: TableLease | undefined;
   readonly userTables: ReadonlyMap<string, UserTableFunction>;
 }
 
@@ -33,10 +35,14 @@ export class QueryCatalog implements Catalog {
     if (database !== undefined && database !== "default" && database !== "system") {
       throw unknown("UNKNOWN_DATABASE", "database", database, ["default", "system"]);
     }
-    const table = database === "system" ? SYSTEM_TABLES.get(name) : undefined;
+    const { registered } = this.context;
+    const table = database === "system" ? SYSTEM_TABLES.get(name) : registered?.find(name);
     if (table) return table;
     const known = [...SYSTEM_TABLES.keys()].map((other) => `system.${other}`);
-    throw unknown("UNKNOWN_TABLE", "table", database ? `${database}.${name}` : name, known);
+    throw unknown("UNKNOWN_TABLE", "table", database ? `${database}.${name}` : name, [
+      ...known,
+      ...(registered?.names() ?? []),
+    ]);
   }
 
   async tableFunction(name: string, args: readonly TableArgument[]): Promise<Table> {

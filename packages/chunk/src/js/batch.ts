@@ -3,7 +3,8 @@ import { MillraceError } from "../errors.js";
 import type { Account } from "../heap/account.js";
 import type { Heap } from "../heap/heap.js";
 import type { Header } from "../types/header.js";
-import { borrowColumn, narrowInt64, readColumn } from "./read-column.js";
+import { borrowColumn, narrowInt64s, readColumn } from "./read-column.js";
+import { rowBuilderOf } from "./row-builder.js";
 import { type AnyArray, type ColumnValues, isArray, type Value, type ValueOptions } from "./values.js";
 import { writeColumn } from "./write-column.js";
 
@@ -42,16 +43,8 @@ export class Batch<C extends object = Columns> {
   }
 
   rows<T = Row>(): T[] {
-    // Spreading a template gives every row the same shape, and makes even `__proto__` an ordinary property.
-    const template: Row = Object.fromEntries(this.header.map(({ name }) => [name, null]));
-    const rows = Array.from({ length: this.rowCount }, () => ({ ...template }));
-    for (const [i, { name }] of this.header.entries()) {
-      const values = this.values[i]!;
-      for (let row = 0; row < rows.length; row++) {
-        const value = values[row]!;
-        rows[row]![name] = typeof value === "bigint" ? narrowInt64(value, this.options) : value;
-      }
-    }
+    const columns = this.values.map((values) => narrowInt64s(values, this.options));
+    const rows = rowBuilderOf(this.header)(columns, this.rowCount);
     // As above: `T` is the caller's claim.
     return rows as T[];
   }

@@ -7,6 +7,7 @@ import type { Heap } from "../heap/heap.js";
 import { NO_NULLS } from "../heap/layout.js";
 import { type DataType, isNumber, isNumberStorage, isTemporal, storageOf, widthOf } from "../types/data-type.js";
 import { formatDecimal, parseDecimal } from "./decimal.js";
+import { readStrings } from "./read-strings.js";
 import {
   type ColumnValues,
   floorDivide,
@@ -16,6 +17,9 @@ import {
   type Value,
   type ValueOptions,
 } from "./values.js";
+
+const NS_PER_MS = 1_000_000n;
+const MAX_DATE_MS = 8.64e15;
 
 /** The column as a typed array over the heap itself, if JavaScript sees it as one. */
 export function borrowColumn(heap: Heap, { type, values }: Column, rows: number): TypedArray | undefined {
@@ -30,16 +34,43 @@ export function borrowColumn(heap: Heap, { type, values }: Column, rows: number)
 export function readColumn(heap: Heap, column: Column, rows: number, options: ValueOptions = {}): ColumnValues {
   const borrowed = borrowColumn(heap, column, rows);
   if (borrowed) return borrowed.slice();
+  if (column.type.kind === "String") return readStrings(heap, column, rows);
   const read = valueReader(heap, column, options);
   const values = new Array<Value>(rows);
   for (let row = 0; row < rows; row++) values[row] = read(row);
   return values;
 }
 
-export function narrowInt64(value: bigint, { int64 = "auto" }: ValueOptions): Value {
-  if (int64 !== "auto") return int64 === "string" ? String(value) : value;
-  const number = Number(value);
-  return Number.isSafeInteger(number) ? number : value;
+/** A column of 64-bit integers as the options ask for them. Any other is returned as it is. */
+export function narrowInt64s(values: ColumnValues, options: ValueOptions): ColumnValues {
+  if (!(values instanceof BigInt64Array || values instanceof BigUint64Array)) return values;
+  const read = int64Reader(values, options);
+  const narrowed = new Array<Value>(values.length);
+  for (let row = 0; row < narrowed.length; row++) narrowed[row] = read(row);
+  return narrowed;
+}
+
+/** Reads the halves of each value, so that no BigInt is made where a number is exact. */
+function int64Reader(
+  values: BigInt64Array | BigUint64Array,
+  { int64 = "auto" }: ValueOptions,
+): (row: number) => number | bigint | string {
+  if (int64 !== "auto") return int64 === "string" ? (row) => String(values[row]) : (row) => values[row]!;
+  const halves = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
+  const least = values instanceof BigInt64Array ? Number.MIN_SAFE_INTEGER : 0;
+  return (row) => {
+    const number = halves[2 * row + 1]! * 2 ** 32 + (halves[2 * row]! >>> 0);
+    return number >= least && number <= Number.MAX_SAFE_INTEGER ? number : values[row]!;
+  };
+}
+
+/** Reads a column that is stored in 64-bit integers. A list's elements have no count, so the view is of the most there can be. */
+function storedInt64Reader(
+  heap: Heap,
+  { type, values }: Column,
+  options: ValueOptions,
+): (row: number) => number | bigint | string {
+  return int64Reader((storageOf(type) === "u64" ? heap.u64 : heap.i64).subarray(values / 8), options);
 }
 
 function valueReader(heap: Heap, column: Column, options: ValueOptions): (row: number) => Value {
@@ -67,13 +98,19 @@ function flatReader(heap: Heap, column: Column, options: ValueOptions): (row: nu
   const read = scalarReader(heap, column);
   if (type.kind === "Bool") return (row) => read(row) !== 0;
   if (type.kind === "Decimal") return (row) => decimalValue(BigInt(read(row)!), type.scale, options);
-  if (isTemporal(type)) {
-    const tick = nanosecondsPerTick(type);
-    return (row) => timeValue(type, BigInt(read(row)!) * tick, options);
-  }
+  const isWide = widthOf(type) === 8 && type.kind !== "Float64";
+  if (!isTemporal(type)) return isWide ? storedInt64Reader(heap, column, options) : read;
+
+  const tick = nanosecondsPerTick(type);
+  const readExactly = (row: number): Value => timeValue(type, BigInt(read(row)!) * tick, options);
+  if (options.dates === "string") return readExactly;
+  const readTicks = isWide ? storedInt64Reader(heap, column, {}) : read;
+  const [msPerTick, ticksPerMs] = [Number(tick / NS_PER_MS) || 1, Number(NS_PER_MS / tick) || 1];
   return (row) => {
-    const value = read(row);
-    return typeof value === "bigint" ? narrowInt64(value, options) : value;
+    const ticks = readTicks(row);
+    if (typeof ticks !== "number" || ticks % ticksPerMs !== 0) return readExactly(row);
+    const ms = (ticks / ticksPerMs) * msPerTick;
+    return Math.abs(ms) <= MAX_DATE_MS ? new Date(ms) : readExactly(row);
   };
 }
 

@@ -23,14 +23,20 @@ import { floorDivide, isArray, nanosecondsPerTick } from "./values.js";
 
 const TIME_TEXT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z?)?$/;
 
-/** Copies JavaScript values into a temporary column. A value that the type cannot hold is an error. */
-export function writeColumn(account: Account, { name, type }: Field, values: ArrayLike<unknown>): Column {
+/** Copies JavaScript values into a temporary column. A value that the type cannot hold is an error, which names its row given `firstRow`. */
+export function writeColumn(
+  account: Account,
+  { name, type }: Field,
+  values: ArrayLike<unknown>,
+  firstRow?: number,
+): Column {
   const copied = copyNumbers(account, type, values);
   if (copied) return copied;
   const check = <T>(row: number, converted: T | undefined): T => {
     if (converted !== undefined) return converted;
     const shown = inspect(values[row], { maxStringLength: 60, maxArrayLength: 6, depth: 1, breakLength: Infinity });
-    throw new MillraceError("TYPE_MISMATCH", `${name} is ${typeName(type)}, which cannot hold ${shown}`);
+    const place = firstRow === undefined ? "" : ` at row ${firstRow + row + 1}`;
+    throw new MillraceError("TYPE_MISMATCH", `${name} is ${typeName(type)}, which cannot hold ${shown}${place}`);
   };
   if (isNested(type)) {
     const convert = datumConverter(type);

@@ -1,5 +1,14 @@
 import type { BatchLike, Header } from "@millrace/chunk";
-import { type Account, isArray, isBatch, type RowSet, splitBatch, writeBatch } from "@millrace/chunk/internal";
+import {
+  type Account,
+  datumConverter,
+  isArray,
+  isBatch,
+  isNested,
+  type RowSet,
+  splitBatch,
+  writeBatch,
+} from "@millrace/chunk/internal";
 
 /** A user's batch may be of any size, but a chunk should fit in a core's cache. */
 export const CHUNK_ROWS = 65_536;
@@ -7,7 +16,14 @@ export const CHUNK_ROWS = 65_536;
 /** Tells a batch from a row object. */
 export function isBatchLike(header: Header, value: unknown): value is BatchLike {
   if (typeof value !== "object" || value === null) return false;
-  return Array.isArray(value) || isBatch(value) || header.some(({ name }) => isArray(Reflect.get(value, name)));
+  if (Array.isArray(value) || isBatch(value)) return true;
+  const flat = header.filter(({ type }) => !isNested(type));
+  if (flat.length > 0) return flat.some(({ name }) => isArray(Reflect.get(value, name)));
+  // A nested value may be an array itself. Where both readings fit, it is a row.
+  return header.some(({ name, type }) => {
+    const values: unknown = Reflect.get(value, name);
+    return isArray(values) && datumConverter(type)(values) === undefined;
+  });
 }
 
 /** Copies a batch into the heap, one chunk's rows at each step. Only the last can have fewer than CHUNK_ROWS. */

@@ -1,0 +1,72 @@
+import { type DataType, type Header, MillraceError, parseType } from "@millrace/chunk";
+import { type Account, type AnyArray, type Column, type RowSet, writeColumn } from "@millrace/chunk/internal";
+import { TypeInference } from "./infer-type.js";
+import { type Slab, slabsOf } from "./slabs.js";
+
+/** Where loaded rows go. */
+export interface Destination {
+  readonly account: Account;
+  /** Keeps the rows, and sweeps the account. */
+  append(header: Header, rows: RowSet): void;
+  /** Lets the event loop turn if it is due. The heap may be touched only straight after this. */
+  pause(): Promise<void>;
+}
+
+/** Copies JavaScript values into the heap, and returns their header. */
+export async function loadValues(data: object, declared: Header | undefined, target: Destination): Promise<Header> {
+  const source = slabsOf(data, declared);
+  const slabs: Slab[] = [];
+  if (!declared) {
+    for await (const slab of source) {
+      slabs.push(slab);
+      await target.pause();
+    }
+  }
+  const header = declared ?? (await inferHeader(slabs, target));
+  let firstRow = 0;
+  for await (const slab of declared ? source : slabs) {
+    if (slab.rows === 0) continue;
+    const columns: Column[] = [];
+    for (const field of header) {
+      await target.pause();
+      columns.push(writeColumn(target.account, field, valuesOf(slab, field.name), firstRow));
+    }
+    target.append(header, { rows: slab.rows, columns });
+    firstRow += slab.rows;
+  }
+  return header;
+}
+
+function valuesOf({ rows, columns }: Slab, name: string): AnyArray {
+  const values = columns.get(name) ?? [];
+  return values.length === rows ? values : Array.from({ length: rows }, (_, row) => values[row]);
+}
+
+async function inferHeader(slabs: readonly Slab[], target: Destination): Promise<Header> {
+  const names = new Set(slabs.flatMap(({ columns }) => [...columns.keys()]));
+  if (names.size === 0) {
+    throw new MillraceError("CANNOT_EXTRACT_TABLE_STRUCTURE", "The data shows no columns: pass a `header`");
+  }
+  const header = [];
+  for (const name of names) {
+    const parts = slabs.filter((slab) => slab.rows > 0 || slab.columns.has(name)).map((slab) => valuesOf(slab, name));
+    header.push({ name, type: typeOfTypedArrays(parts) ?? (await inferType(name, parts, target)) });
+  }
+  return header;
+}
+
+function typeOfTypedArrays(parts: readonly AnyArray[]): DataType | undefined {
+  const [tag, ...others] = new Set(parts.map((part) => String(Reflect.get(part, Symbol.toStringTag))));
+  const [, kind, bits] = /^(?:Big)?(Uint|Int|Float)(8|(?<!Float)16|32|64)/.exec(tag ?? "") ?? [];
+  return kind && others.length === 0 ? parseType(`${kind.replace("Uint", "UInt")}${bits}`) : undefined;
+}
+
+async function inferType(name: string, parts: readonly AnyArray[], target: Destination): Promise<DataType> {
+  const inference = new TypeInference(name);
+  let row = 0;
+  for (const values of parts) {
+    for (const value of values) inference.add(value, row++);
+    await target.pause();
+  }
+  return inference.type();
+}

@@ -1,0 +1,43 @@
+import type { Header } from "@millrace/chunk";
+import { Chunk, type Column, sliceColumn } from "@millrace/chunk/internal";
+import { type GeneratedRows, Source } from "@millrace/graph/internal";
+
+interface RegisteredScan {
+  readonly header: Header;
+  /** The addresses of the table's chunks, none of which is empty. */
+  readonly chunks: readonly number[];
+  readonly columns: readonly number[];
+  readonly maxBlockRows: number;
+  readonly isSequenced: boolean;
+}
+
+/** One of the sources that share a registered table. The shared block counts the chunks that they have claimed. */
+export class RegisteredSource extends Source<RegisteredScan> {
+  static readonly kind = "RegisteredSource";
+  private readonly range = this.state.number();
+  private readonly blocksSent = this.state.number();
+
+  protected generate(): GeneratedRows | undefined {
+    const { header, chunks, columns, maxBlockRows, isSequenced } = this.options;
+    const index = this.blocksSent.value;
+    if (index === 0) this.range.value = Atomics.add(this.account.heap.u32, this.context.shared >>> 2, 1);
+    const range = this.range.value;
+    if (range >= chunks.length) return undefined;
+
+    const chunk = new Chunk(this.account, chunks[range]!, header);
+    const first = index * maxBlockRows;
+    const rows = Math.min(chunk.rows - first, maxBlockRows);
+    const last = first + rows === chunk.rows;
+    this.blocksSent.value = last ? 0 : index + 1;
+    return {
+      rows,
+      columns: columns.map((position) => sliceColumn(borrowed(chunk.columns[position]!), first)),
+      sequence: isSequenced ? { range, index, last } : undefined,
+    };
+  }
+}
+
+/** A query that fails never drops its references, so it takes none to a table: the table outlives it instead. */
+function borrowed(column: Column): Column {
+  return { ...column, owners: [], children: column.children?.map(borrowed) };
+}

@@ -1,0 +1,107 @@
+// Takes data in any of its JavaScript shapes apart into one: short runs of rows, by column.
+import { type Header, MillraceError } from "@millrace/chunk";
+import { type AnyArray, isArray, isBatch, isNested, notImplemented } from "@millrace/chunk/internal";
+
+/** Few enough that a column of them is converted in a few milliseconds. */
+const SLAB_ROWS = 8192;
+
+/** A private copy of some rows. A column that none of them has is absent. */
+export interface Slab {
+  readonly rows: number;
+  readonly columns: ReadonlyMap<string, AnyArray>;
+}
+
+export async function* slabsOf(data: object, header: Header | undefined): AsyncGenerator<Slab, void> {
+  refuseArrowTable(data);
+  if (isBatch(data) || !isIterable(data)) {
+    yield* splitColumns(data);
+    return;
+  }
+  let slab = new RowCollector();
+  let position = 0;
+  const takeRows = (): Slab => {
+    const full = slab;
+    slab = new RowCollector();
+    return full;
+  };
+  // An array's elements are rows, and are taken without a promise for each.
+  for await (const item of Array.isArray(data) ? [data] : data) {
+    const checked = checkObject(item, position);
+    refuseArrowTable(checked);
+    if (!Array.isArray(checked) && isColumns(checked, header)) {
+      yield takeRows();
+      yield* splitColumns(checked);
+      continue;
+    }
+    for (const row of Array.isArray(checked) ? checked : [checked]) {
+      slab.add(checkObject(row, position++), !Array.isArray(data));
+      if (slab.rows === SLAB_ROWS) yield takeRows();
+    }
+  }
+  yield takeRows();
+}
+
+class RowCollector implements Slab {
+  rows = 0;
+  readonly columns = new Map<string, unknown[]>();
+
+  /** A producer may change a value once it has been given, so `isReused` asks for a deep copy. */
+  add(row: object, isReused: boolean): void {
+    if (isArray(row) || row instanceof Map)
+      throw new MillraceError("TYPE_MISMATCH", "A row must be an object with a property for each column");
+    for (const [name, value] of Object.entries(row)) {
+      let column = this.columns.get(name);
+      if (!column) {
+        column = [];
+        this.columns.set(name, column);
+      }
+      column[this.rows] = isReused && typeof value === "object" ? structuredClone(value) : value;
+    }
+    this.rows++;
+  }
+}
+
+function* splitColumns(batch: object): Generator<Slab, void> {
+  const columns = Object.entries(isBatch(batch) ? Reflect.get(batch, "columns") : batch).map(([name, values]) => {
+    if (isArray(values)) return { name, values };
+    throw new MillraceError("TYPE_MISMATCH", `Column ${name} must be an array or a typed array`);
+  });
+  const total = columns[0]?.values.length ?? 0;
+  const odd = columns.find(({ values }) => values.length !== total);
+  if (odd) {
+    const message = `Column ${odd.name} has ${odd.values.length} rows, but ${columns[0]!.name} has ${total}`;
+    throw new MillraceError("SIZES_OF_COLUMNS_DOESNT_MATCH", message);
+  }
+  for (let start = 0; start === 0 || start < total; start += SLAB_ROWS) {
+    const end = Math.min(total, start + SLAB_ROWS);
+    // A Buffer's `slice` would not copy.
+    const copy = (values: AnyArray): AnyArray =>
+      values instanceof Uint8Array ? new Uint8Array(values.subarray(start, end)) : values.slice(start, end);
+    yield { rows: end - start, columns: new Map(columns.map(({ name, values }) => [name, copy(values)])) };
+  }
+}
+
+/** An object of nothing but arrays is a batch, unless the header says that a row looks like that. */
+function isColumns(item: object, header: Header | undefined): boolean {
+  if (isBatch(item)) return true;
+  const values = Object.values(item);
+  return values.length > 0 && values.every(isArray) && !header?.every(({ type }) => isNested(type));
+}
+
+function isIterable(data: object): data is Iterable<unknown> | AsyncIterable<unknown> {
+  return Symbol.iterator in data || Symbol.asyncIterator in data;
+}
+
+function checkObject(item: unknown, position: number): object {
+  if (typeof item === "object" && item !== null) return item;
+  throw new MillraceError(
+    "TYPE_MISMATCH",
+    `Row ${position + 1} must be an object, not ${item === null ? "null" : typeof item}`,
+  );
+}
+
+/** Such a table's rows would come with its times and decimals as bare numbers. */
+function refuseArrowTable(data: object): void {
+  if ("schema" in data && "getChild" in data)
+    throw notImplemented("An Arrow Table, rather than the bytes from its library's tableToIPC(),");
+}
