@@ -2,9 +2,10 @@ import { constants } from "node:os";
 import { type Command, describeOptions, parseOptions } from "./command.js";
 import { memory } from "./commands/memory.js";
 import { race } from "./commands/race.js";
+import { rows } from "./commands/rows.js";
 import { scaling } from "./commands/scaling.js";
 
-const COMMANDS = new Map<string, Command>(Object.entries({ race, scaling, memory }));
+const COMMANDS = new Map<string, Command>(Object.entries({ race, scaling, memory, rows }));
 
 function usage(): string {
   const commands = [...COMMANDS].map(([name, { summary, usualNames, options }]) => {

@@ -2,7 +2,7 @@ import type { Engine } from "./engine.js";
 import { requirePeer } from "./peers.js";
 
 interface Connection {
-  runAndReadAll(sql: string): Promise<{ getRows(): unknown[][] }>;
+  runAndReadAll(sql: string): Promise<{ getRows(): unknown[][]; getRowObjectsJS(): object[] }>;
   closeSync(): void;
 }
 
@@ -12,13 +12,17 @@ interface DuckDB {
   };
 }
 
-export async function openDuckDB(threads: number): Promise<Engine> {
+export async function connectDuckDB(threads: number): Promise<Connection> {
   const instance = await requirePeer<DuckDB>("@duckdb/node-api").DuckDBInstance.create(":memory:", {
     threads: String(threads),
     enable_external_file_cache: "false",
     autoinstall_known_extensions: "false",
   });
-  const connection = await instance.connect();
+  return instance.connect();
+}
+
+export async function openDuckDB(threads: number): Promise<Engine> {
+  const connection = await connectDuckDB(threads);
   return {
     async query(sql) {
       const rows = (await connection.runAndReadAll(sql)).getRows();
