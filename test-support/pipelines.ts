@@ -8,7 +8,7 @@ import { expect } from "vitest";
 
 export const heap = Heap.create(2 ** 30);
 
-class BatchSource extends Source<readonly BatchLike[]> {
+export class BatchSource extends Source<readonly BatchLike[]> {
   static readonly kind = "BatchSource";
   private next = 0;
 

@@ -74,3 +74,10 @@ test("a table lasts until its last reader ends", async () => {
   expect(db.memoryUsage).toBe(before);
   await expect(all().rows()).rejects.toMatchObject({ code: "UNKNOWN_TABLE" });
 });
+
+test("takes the Arrow bytes of a result", async () => {
+  const result = db.query("SELECT number, toString(number) AS s, toDate(number) AS d FROM numbers(1000)");
+  await db.register("t", await result.arrow());
+  expect(await types()).toEqual(["UInt64", "String", "Date"]);
+  expect(await all().text()).toBe(await result.text());
+});

@@ -64,6 +64,20 @@ export class Result implements AsyncIterable<Batch> {
     return text;
   }
 
+  /** The whole result as the bytes of an Arrow IPC stream. */
+  async arrow(): Promise<Uint8Array> {
+    const parts: Uint8Array[] = [];
+    for await (const part of this.deliverBytes("ArrowStream", Number.POSITIVE_INFINITY)) parts.push(part);
+    // Not `Buffer.concat`, whose small results share their `buffer` with other people's bytes.
+    const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+    let filled = 0;
+    for (const part of parts) {
+      bytes.set(part, filled);
+      filled += part.length;
+    }
+    return bytes;
+  }
+
   /** The same text as it is made. A slow reader holds the query back, and leaving the loop cancels it. */
   async *bytes(format?: string): AsyncGenerator<Uint8Array, void> {
     yield* this.deliverBytes(format, PREFIX_BYTES);

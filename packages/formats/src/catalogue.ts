@@ -1,5 +1,9 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
+import { ArrowSource } from "./arrow/arrow-format.js";
+import { ArrowWriter } from "./arrow/arrow-writer.js";
 import { CsvSource } from "./csv/csv-source.js";
+import { NativeSource } from "./native/native-format.js";
+import { NativeWriter } from "./native/native-writer.js";
 import { DocumentWriter } from "./output/document-writer.js";
 import { JsonSource } from "./json/json-source.js";
 import { LineSource } from "./lines/lines-format.js";
@@ -11,7 +15,11 @@ import { ParquetSource } from "./parquet/parquet-source.js";
 
 /** Every processor of this package, for an executor to register. */
 export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
+  ArrowSource,
+  ArrowWriter,
   CsvSource,
+  NativeSource,
+  NativeWriter,
   DocumentWriter,
   NullWriter,
   VerticalWriter,

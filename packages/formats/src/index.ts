@@ -1,3 +1,4 @@
+export { openArrowBytes } from "./arrow/arrow-format.js";
 export { FORMAT_PROCESSORS } from "./catalogue.js";
 export { isWrongGuess } from "./input/fault.js";
 export type { FileScan, OpenOptions, ScanRequest } from "./input/input-format.js";

@@ -21,7 +21,7 @@ const FORMATS: readonly TextFormat[] = [
 ];
 
 const UNSUPPORTED_NAMES =
-  /^(JSON|Arrow|ORC|Avro|Native|RowBinary|Values|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
+  /^(JSON|ORC|Avro|RowBinary|Values|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
 
 const MAGIC_BYTES = 16;
 
@@ -42,10 +42,8 @@ const UNSUPPORTED: readonly Unsupported[] = [
   { feature: "snappy compression", extensions: [".snappy", ".sz"], magic: /^ff060000/ },
   { feature: "a spreadsheet", extensions: [".xlsx", ".xls", ".ods"], magic: /^d0cf11e0/ },
   { feature: "an archive or a workbook", extensions: [".zip", ".tar", ".7z"], magic: /^(504b0304|377abcaf)/ },
-  { feature: "the Arrow format", extensions: [".arrow", ".arrows", ".feather"], magic: /^(4152524f573100|ffffffff)/ },
   { feature: "the ORC format", extensions: [".orc"] },
   { feature: "the Avro format", extensions: [".avro"], magic: /^4f626a01/ },
-  { feature: "the Native format", extensions: [".native"] },
   { feature: "an SQLite database", extensions: [".sqlite"], magic: /^53514c69746520666f726d6174203300/ },
   { feature: "a PDF document", extensions: [".pdf"], magic: /^255044462d/ },
   { feature: "UTF-32", extensions: [], magic: /^(fffe0000|0000feff)/ },

@@ -1,5 +1,7 @@
 import { extname } from "node:path";
+import { arrowFormat } from "../arrow/arrow-format.js";
 import { csvFormat } from "../csv/csv-format.js";
+import { nativeFormat } from "../native/native-format.js";
 import { parquetFormat } from "../parquet/parquet-format.js";
 import { jsonFormat } from "../json/json-format.js";
 import { linesFormat } from "../lines/lines-format.js";
@@ -10,7 +12,9 @@ const HEAD_BYTES = 4096;
 
 const INPUT_FORMATS: readonly InputFormat[] = [
   // One a line.
+  arrowFormat,
   csvFormat,
+  nativeFormat,
   parquetFormat,
   jsonFormat,
   linesFormat,

@@ -2,6 +2,8 @@ import { type Header, MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
+import { ArrowWriter } from "../arrow/arrow-writer.js";
+import { NativeWriter } from "../native/native-writer.js";
 import {
   CSV,
   type Dialect,
@@ -74,6 +76,24 @@ function table(isCompact: boolean): OutputFormat {
   };
 }
 
+function arrow(isFile: boolean): OutputFormat {
+  return {
+    isParallel: false,
+    prefix: noPrefix,
+    addTo: (pipe) =>
+      pipe.through(({ header }) =>
+        describe(ArrowWriter, { inputs: [header], outputs, options: { isFile }, placement: "pinned" }),
+      ),
+  };
+}
+
+const NATIVE_FORMAT: OutputFormat = {
+  isParallel: false,
+  prefix: noPrefix,
+  addTo: (pipe) =>
+    pipe.through(({ header }) => describe(NativeWriter, { inputs: [header], outputs, placement: "pinned" })),
+};
+
 const NULL_FORMAT: OutputFormat = {
   isParallel: true,
   prefix: noPrefix,
@@ -106,18 +126,21 @@ const FORMATS: readonly Entry[] = [
   ["Vertical", VERTICAL],
   ...TABLE_VARIANTS.map((variant): Entry => [`PrettyCompact${variant}`, table(true)]),
   ...TABLE_VARIANTS.map((variant): Entry => [`Pretty${variant}`, table(false)]),
+  ["Arrow", arrow(true)],
+  ["ArrowStream", arrow(false)],
+  ["Native", NATIVE_FORMAT],
   ["Null", NULL_FORMAT],
 ];
 
 /** The other formats that ClickHouse writes. */
 const UNSUPPORTED = `
-  Arrow ArrowStream Avro AvroConfluent BSONEachRow Buffers CustomSeparated CustomSeparatedWithNames
+  Avro AvroConfluent BSONEachRow Buffers CustomSeparated CustomSeparatedWithNames
   CustomSeparatedWithNamesAndTypes GeoJSON Hash JSONColumns JSONColumnsWithMetadata JSONCompactColumns
   JSONCompactEachRowWithProgress
   JSONCompactStrings JSONCompactStringsEachRow JSONCompactStringsEachRowWithNames
   JSONCompactStringsEachRowWithNamesAndTypes JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress
   JSONObjectEachRow JSONStrings JSONStringsEachRow JSONStringsEachRowWithProgress
-  MsgPack MySQLWire Native Npy ODBCDriver2 ORC PNG Parquet PostgreSQLWire
+  MsgPack MySQLWire Npy ODBCDriver2 ORC PNG Parquet PostgreSQLWire
   PrettyJSONEachRow PrettyJSONLines PrettyNDJSON PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes
   PrettySpaceNoEscapesMonoBlock Prometheus Protobuf ProtobufList ProtobufSingle RawBLOB RowBinary RowBinaryWithNames
   RowBinaryWithNamesAndTypes SQLInsert TSKV Template XML`

@@ -1,5 +1,13 @@
 import { type DataType, type Header, MillraceError, parseType } from "@millrace/chunk";
-import { type Account, type AnyArray, type Column, type RowSet, writeColumn } from "@millrace/chunk/internal";
+import {
+  type Account,
+  type AnyArray,
+  type Column,
+  notImplemented,
+  type RowSet,
+  writeColumn,
+} from "@millrace/chunk/internal";
+import { openArrowBytes } from "@millrace/formats";
 import { TypeInference } from "./infer-type.js";
 import { type Slab, slabsOf } from "./slabs.js";
 
@@ -12,8 +20,24 @@ export interface Destination {
   pause(): Promise<void>;
 }
 
-/** Copies JavaScript values into the heap, and returns their header. */
-export async function loadValues(data: object, declared: Header | undefined, target: Destination): Promise<Header> {
+/** Copies data into the heap, and returns its header. */
+export function load(data: object, declared: Header | undefined, target: Destination): Promise<Header> {
+  const bytes = data instanceof ArrayBuffer ? new Uint8Array(data) : data;
+  if (!(bytes instanceof Uint8Array)) return loadValues(data, declared, target);
+  if (declared) throw notImplemented("A header for Arrow data");
+  return loadArrow(bytes, target);
+}
+
+async function loadArrow(bytes: Uint8Array, target: Destination): Promise<Header> {
+  const { header, parts } = await openArrowBytes(bytes);
+  for (const decode of parts) {
+    await target.pause();
+    target.append(header, decode(target.account));
+  }
+  return header;
+}
+
+async function loadValues(data: object, declared: Header | undefined, target: Destination): Promise<Header> {
   const source = slabsOf(data, declared);
   const slabs: Slab[] = [];
   if (!declared) {

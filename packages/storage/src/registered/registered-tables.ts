@@ -4,7 +4,7 @@ import { Account, Chunk, type Heap, type RowSet } from "@millrace/chunk/internal
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import type { Table } from "@millrace/planner";
-import { type Destination, loadValues } from "./load.js";
+import { type Destination, load } from "./load.js";
 import { RegisteredSource } from "./registered-source.js";
 
 const PAUSE_AFTER_MS = 5;
@@ -86,7 +86,7 @@ export class RegisteredTables {
     if (declared?.length === 0) throw badArgument(`The header of table ${name} has no columns`);
     const table = new RegisteredTable(heap, this);
     try {
-      table.header = await loadValues(data, declared, table);
+      table.header = await load(data, declared, table);
       this.checkOpen();
     } catch (error) {
       table.release();

@@ -1,0 +1,62 @@
+import type { Header } from "@millrace/chunk";
+import type { Account, RowSet } from "@millrace/chunk/internal";
+import { Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import { ByteSource, inspectFile } from "../columnar/byte-source.js";
+import { type SlicedScan, SlicedSource } from "../columnar/sliced-source.js";
+import type { InputFormat } from "../input/input-format.js";
+import { type ArrowIndex, indexArrow } from "./messages.js";
+import { RangeDecoder } from "./range-decoder.js";
+import { CONTINUATION, MAGIC } from "./spec.js";
+
+/** One of the streams that share the record batches of an Arrow file. */
+export class ArrowSource extends SlicedSource<SlicedScan & { readonly index: ArrowIndex }> {
+  static readonly kind = "ArrowSource";
+
+  protected decode(position: number): RowSet | undefined {
+    const { index, columns } = this.options;
+    const range = index.ranges[position];
+    return range && new RangeDecoder(this.account, this.bytes, index, range).decode(columns);
+  }
+}
+
+export const arrowFormat: InputFormat = {
+  names: ["Arrow", "ArrowStream"],
+  extensions: [".arrow", ".arrows", ".feather"],
+  recognises: (head) =>
+    head.length >= 8 && (head.toString("latin1", 0, 8) === `${MAGIC}\0\0` || head.readInt32LE() === CONTINUATION),
+  open: (path, options) =>
+    inspectFile(path, options, async (source, file) => {
+      const index = await indexArrow(source, options.signal);
+      const header = headerOf(index);
+      return {
+        header,
+        maxRows: index.ranges.reduce((sum, { rows }) => sum + rows, 0),
+        read({ columns, streams, maxBlockRows, isSequenced }) {
+          const spec = describe(ArrowSource, {
+            outputs: [columns.map((position) => header[position]!)],
+            options: { file, index, columns, maxBlockRows, isSequenced },
+            shared: { bytes: Uint32Array.BYTES_PER_ELEMENT },
+          });
+          return Pipe.from(() => spec, Math.max(1, Math.min(streams, index.ranges.length)));
+        },
+      };
+    }),
+};
+
+/** The columns of Arrow IPC in memory, and for each run of its rows a function that copies them into temporaries. */
+export async function openArrowBytes(
+  bytes: Uint8Array,
+): Promise<{ header: Header; parts: ((account: Account) => RowSet)[] }> {
+  const source = new ByteSource(bytes);
+  const index = await indexArrow(source);
+  const all = index.fields.map((_, position) => position);
+  const parts = index.ranges.map(
+    (range) => (account: Account) => new RangeDecoder(account, source, index, range).decode(all),
+  );
+  return { header: headerOf(index), parts };
+}
+
+function headerOf({ fields }: ArrowIndex): Header {
+  return fields.map(({ name, type }) => ({ name, type }));
+}

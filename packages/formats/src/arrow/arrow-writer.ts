@@ -1,0 +1,155 @@
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import {
+  type Account,
+  type Column,
+  dataType,
+  decimalType,
+  isSigned,
+  LIST_BYTES,
+  LIST_LENGTH,
+  MAX_DECIMAL_PRECISION,
+  NO_NULLS,
+  type RowSet,
+  VIEW_BYTES,
+  VIEW_LENGTH,
+  widthOf,
+} from "@millrace/chunk/internal";
+import { kernelsOf } from "@millrace/kernels";
+import { BlockWriter, joinStrings, lengthOfPieces, type Piece, packLists } from "../columnar/block-writer.js";
+import type { Span } from "../columnar/byte-source.js";
+import { convertColumn } from "../columnar/columns.js";
+import { columnarModule } from "../generated/columnar.js";
+import { type Slots, writeFlatBuffer } from "./flatbuffer.js";
+import { ALIGNMENT, BATCH, CONTINUATION, DIGITS_PER_UNIT, FOOTER, HEADER, MAGIC, MESSAGE, VERSION } from "./spec.js";
+import { scaleOf, schemaSlots, unitOf } from "./write-schema.js";
+
+/** Writes a record batch for each chunk, as an Arrow stream or, between magic bytes and with a footer, as a file. */
+export class ArrowWriter extends BlockWriter<{ readonly isFile: boolean }> {
+  static readonly kind = "ArrowWriter";
+  /** Each batch's offset, and the lengths of its metadata and its body. */
+  private readonly blocks: number[][] = [];
+
+  protected encode({ rows, columns }: RowSet): Piece[] {
+    const body = new BodyBuilder(this.account);
+    for (const column of columns) body.add(packLists(this.account, column, rows), rows);
+    const batch = {
+      [BATCH.length]: rows,
+      [BATCH.nodes]: { structs: body.nodes },
+      [BATCH.buffers]: { structs: body.buffers },
+    };
+    const [opening, metadata] = [this.opening(), message(HEADER.batch, batch, body.length)];
+    this.blocks.push([this.bytesWritten + lengthOfPieces(opening), lengthOfPieces(metadata), body.length]);
+    return [...opening, ...metadata, ...body.pieces];
+  }
+
+  protected end(): Piece[] {
+    const stream = [...this.opening(), words(CONTINUATION, 0)];
+    if (!this.options.isFile) return stream;
+    const footer = writeFlatBuffer({
+      [FOOTER.version]: VERSION.v5,
+      [FOOTER.schema]: schemaSlots(this.input.header),
+      [FOOTER.dictionaries]: { structs: [] },
+      [FOOTER.batches]: { structs: this.blocks },
+    });
+    return [...stream, footer, words(footer.length), Buffer.from(MAGIC)];
+  }
+
+  private opening(): Piece[] {
+    if (this.bytesWritten > 0) return [];
+    const schema = message(HEADER.schema, schemaSlots(this.input.header), 0);
+    return this.options.isFile ? [Buffer.from(MAGIC.padEnd(ALIGNMENT, "\0")), ...schema] : schema;
+  }
+}
+
+function words(...values: number[]): Uint8Array {
+  return new Uint8Array(Int32Array.from(values).buffer);
+}
+
+function message(kind: number, header: Slots, bodyLength: number): Piece[] {
+  const metadata = writeFlatBuffer({
+    [MESSAGE.version]: VERSION.v5,
+    [MESSAGE.headerType]: kind,
+    [MESSAGE.header]: header,
+    [MESSAGE.bodyLength]: bodyLength,
+  });
+  return [words(CONTINUATION, metadata.length), metadata];
+}
+
+/** A record batch's body, and the lists that describe it. */
+class BodyBuilder {
+  readonly nodes: number[][] = [];
+  readonly buffers: number[][] = [];
+  readonly pieces: Piece[] = [];
+  length = 0;
+  private readonly kernels;
+
+  constructor(private readonly account: Account) {
+    this.kernels = kernelsOf(columnarModule, account.heap);
+  }
+
+  add(column: Column, rows: number): void {
+    const { type, values, nulls, children } = column;
+    if (type.kind === "Nothing") {
+      this.nodes.push([rows, rows]);
+      return;
+    }
+    const nullCount = nulls === NO_NULLS ? 0 : this.kernels.countNulls(nulls, rows);
+    this.nodes.push([rows, nullCount]);
+    this.addBits(nulls, nullCount > 0 ? rows : 0, 1);
+    if (children) {
+      const childRows = type.kind === "Tuple" ? rows : this.addOffsets(values + LIST_LENGTH, LIST_BYTES, rows);
+      for (const child of children) this.add(child, childRows);
+    } else if (type.kind === "String") {
+      this.addOffsets(values + VIEW_LENGTH, VIEW_BYTES, rows);
+      this.addBuffer(joinStrings(this.account, column, rows, false));
+    } else if (type.kind === "Bool") {
+      this.addBits(values, rows, 0);
+    } else {
+      const widened = this.widen(column, rows);
+      this.addBuffer({ address: widened.values, length: rows * widthOf(widened.type) });
+    }
+  }
+
+  private widen(column: Column, rows: number): Column {
+    const { type, values, nulls } = column;
+    const wide = storedAs(type);
+    const shift = DIGITS_PER_UNIT * unitOf(type) - scaleOf(type);
+    if (widthOf(wide) === widthOf(type) && shift === 0) return column;
+    const width = (isSigned(type) ? -1 : 1) * widthOf(type);
+    const widened = convertColumn(this.account, wide, { address: values, width, count: rows, nulls }, shift);
+    if (widened) return widened;
+    throw new MillraceError(
+      "DECIMAL_OVERFLOW",
+      `A value of ${typeName(type)} is outside the range of Arrow's timestamps`,
+    );
+  }
+
+  private addBits(bytes: number, count: number, flip: number): void {
+    const length = Math.ceil(count / 8);
+    const address = this.account.temporary(length);
+    this.kernels.packBits(address, bytes, count, flip);
+    this.addBuffer({ address, length });
+  }
+
+  /** Returns the last offset. */
+  private addOffsets(lengths: number, stride: number, rows: number): number {
+    const length = 4 * (rows + 1);
+    const address = this.account.temporary(length);
+    this.account.heap.u32[address >>> 2] = 0;
+    this.addBuffer({ address, length });
+    return this.kernels.writeEnds(address + 4, 4, lengths, stride, rows);
+  }
+
+  private addBuffer(span: Span): void {
+    const padding = new Uint8Array(-span.length & (ALIGNMENT - 1));
+    this.buffers.push([this.length, span.length]);
+    this.pieces.push(span, padding);
+    this.length += span.length + padding.length;
+  }
+}
+
+function storedAs(type: DataType): DataType {
+  if (type.kind === "Date") return dataType("Date32");
+  if (type.kind === "DateTime") return dataType("Int64");
+  return type.kind === "Decimal" ? decimalType(MAX_DECIMAL_PRECISION, type.scale) : type;
+}

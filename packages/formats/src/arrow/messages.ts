@@ -1,0 +1,118 @@
+// Finds the schema and the batches of an Arrow file or stream, without reading their bodies.
+import { setImmediate } from "node:timers/promises";
+import { MillraceError } from "@millrace/chunk";
+import { MAX_CHUNK_ROWS, notImplemented } from "@millrace/chunk/internal";
+import { type ByteSource, ensure } from "../columnar/byte-source.js";
+import { FlatTable } from "./flatbuffer.js";
+import { type ArrowField, readSchema } from "./read-schema.js";
+import { BATCH, CONTINUATION, DICTIONARY, FOOTER, HEADER, MAGIC, MESSAGE, VERSION } from "./spec.js";
+
+const RANGE_ROWS = 32_768;
+const MAX_BATCH_ROWS = 2 ** 31;
+const MESSAGES_PER_TURN = 256;
+
+export interface Message {
+  readonly offset: number;
+  readonly kind: number;
+  readonly header: FlatTable;
+  readonly body: number;
+  readonly end: number;
+}
+
+/** Some rows of the record batch whose message is at `offset`. */
+export interface BatchRange {
+  readonly offset: number;
+  readonly first: number;
+  readonly rows: number;
+  /** How many of the index's dictionary messages come before it. */
+  readonly dictionaries: number;
+}
+
+/** Plain data. */
+export interface ArrowIndex {
+  readonly fields: readonly ArrowField[];
+  readonly dictionaries: readonly { readonly offset: number; readonly id: number; readonly isDelta: boolean }[];
+  readonly ranges: readonly BatchRange[];
+}
+
+/** The message at an offset, or nothing at the end of the stream. */
+export function readMessage(source: ByteSource, offset: number): Message | undefined {
+  if (offset === source.size) return undefined;
+  // Old writers give the length alone.
+  const start = offset + (source.bytes(offset, 4).readInt32LE() === CONTINUATION ? 8 : 4);
+  const length = source.bytes(start - 4, 4).readInt32LE();
+  if (length === 0) return undefined;
+  const message = FlatTable.root(source.bytes(start, length));
+  const [header, bodyLength] = [message.table(MESSAGE.header), message.integer(MESSAGE.bodyLength, 8)];
+  ensure(header, "a message has no header");
+  if (message.integer(MESSAGE.version, 2) < VERSION.v4) throw notImplemented("Arrow metadata older than version 4");
+  const body = start + length;
+  source.check(body, bodyLength);
+  return { offset, kind: message.integer(MESSAGE.headerType, 1), header, body, end: body + bodyLength };
+}
+
+export async function indexArrow(source: ByteSource, signal?: AbortSignal): Promise<ArrowIndex> {
+  const isFile = source.bytes(0, MAGIC.length).toString("latin1") === MAGIC;
+  const { fields, messages } = isFile ? openFile(source) : openStream(source);
+  const dictionaries = [];
+  const ranges: BatchRange[] = [];
+  let seen = 0;
+  for (const { offset, kind, header } of messages) {
+    if (kind === HEADER.dictionary) {
+      dictionaries.push({
+        offset,
+        id: header.integer(DICTIONARY.id, 8),
+        isDelta: header.integer(DICTIONARY.isDelta, 1) !== 0,
+      });
+    } else {
+      ensure(kind === HEADER.batch, "a message is of an unexpected kind");
+      const rows = rowsOfBatch(header);
+      // A compressed buffer can only be decoded whole.
+      const step = header.table(BATCH.compression) ? MAX_CHUNK_ROWS : RANGE_ROWS;
+      for (let first = 0; first < rows; first += step) {
+        ranges.push({ offset, first, rows: Math.min(step, rows - first), dictionaries: dictionaries.length });
+      }
+    }
+    if (++seen % MESSAGES_PER_TURN === 0) await setImmediate();
+    if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+  }
+  return { fields, dictionaries, ranges };
+}
+
+export function rowsOfBatch(batch: FlatTable): number {
+  const rows = batch.integer(BATCH.length, 8);
+  ensure(
+    rows >= 0 && rows <= MAX_BATCH_ROWS && rows === batch.structs(BATCH.nodes, 2)[0]?.[0],
+    "a batch has a wrong length",
+  );
+  return rows;
+}
+
+interface Contents {
+  readonly fields: ArrowField[];
+  readonly messages: Iterable<Message>;
+}
+
+function openStream(source: ByteSource): Contents {
+  const first = readMessage(source, 0);
+  ensure(first?.kind === HEADER.schema, "it does not start with a schema");
+  function* after({ end }: Message): Generator<Message, void> {
+    for (let next = readMessage(source, end); next; next = readMessage(source, next.end)) yield next;
+  }
+  return { fields: readSchema(first.header), messages: after(first) };
+}
+
+function openFile(source: ByteSource): Contents {
+  const tailStart = source.size - 4 - MAGIC.length;
+  const tail = source.bytes(tailStart, source.size - tailStart);
+  ensure(tail.toString("latin1", 4) === MAGIC, "it ends too soon");
+  const footer = FlatTable.root(source.bytes(tailStart - tail.readInt32LE(), tail.readInt32LE()));
+  function* listed(): Generator<Message, void> {
+    for (const [offset] of [FOOTER.dictionaries, FOOTER.batches].flatMap((slot) => footer.structs(slot, 3, 1))) {
+      const message = readMessage(source, offset!);
+      ensure(message, "its footer lists a batch that is not there");
+      yield message;
+    }
+  }
+  return { fields: readSchema(footer.table(FOOTER.schema)), messages: listed() };
+}

@@ -1,0 +1,75 @@
+import { type DataType, type Field, type Header, typeName } from "@millrace/chunk";
+import { isSigned, widthOf } from "@millrace/chunk/internal";
+import type { Slots } from "./flatbuffer.js";
+import { DIGITS_PER_UNIT, FIELD, KEY_VALUE, SCHEMA, TYPES, TYPES_KEY } from "./spec.js";
+
+export function schemaSlots(header: Header): Slots {
+  const types = JSON.stringify(header.map(({ type }) => typeName(type)));
+  return {
+    [SCHEMA.fields]: { tables: header.map(fieldSlots) },
+    [SCHEMA.metadata]: { tables: [{ [KEY_VALUE.key]: TYPES_KEY, [KEY_VALUE.value]: types }] },
+  };
+}
+
+export function fieldSlots({ name, type }: Field): Slots {
+  const [arrowType, parameters] = arrowTypeOf(type);
+  return {
+    [FIELD.name]: name,
+    [FIELD.nullable]: Number(type.nullable || type.kind === "Nothing"),
+    [FIELD.typeType]: TYPES.indexOf(arrowType),
+    [FIELD.type]: parameters,
+    [FIELD.children]: { tables: childFields(type).map(fieldSlots) },
+  };
+}
+
+/** The digits after the second that a type stores. */
+export function scaleOf(type: DataType): number {
+  return type.kind === "DateTime64" ? type.scale : 0;
+}
+
+/** The coarsest of Arrow's time units that holds a type's ticks. */
+export function unitOf(type: DataType): number {
+  return Math.ceil(scaleOf(type) / DIGITS_PER_UNIT);
+}
+
+function arrowTypeOf(type: DataType): [name: string, parameters: Slots] {
+  switch (type.kind) {
+    case "Nothing":
+      return ["Null", []];
+    case "Bool":
+    case "Map":
+      return [type.kind, []];
+    case "String":
+      return ["Utf8", []];
+    case "Float32":
+    case "Float64":
+      return ["FloatingPoint", [widthOf(type) / 4]];
+    case "Date":
+    case "Date32":
+      return ["Date", [0]];
+    case "DateTime":
+    case "DateTime64":
+      return ["Timestamp", [unitOf(type), "UTC"]];
+    case "Decimal":
+      return ["Decimal", [type.precision, type.scale, 128]];
+    case "Array":
+      return ["List", []];
+    case "Tuple":
+      return ["Struct", []];
+    default:
+      return ["Int", [8 * widthOf(type), Number(isSigned(type))]];
+  }
+}
+
+function childFields(type: DataType): Field[] {
+  if (type.kind === "Array") return [{ name: "item", type: type.element }];
+  if (type.kind === "Tuple")
+    return type.elements.map((it, i) => ({ name: type.names?.[i] ?? String(i + 1), type: it }));
+  if (type.kind !== "Map") return [];
+  return [
+    {
+      name: "entries",
+      type: { kind: "Tuple", nullable: false, elements: [type.key, type.value], names: ["key", "value"] },
+    },
+  ];
+}

@@ -1,0 +1,51 @@
+import type { Header } from "@millrace/chunk";
+import { Account, type RowSet, sameHeader } from "@millrace/chunk/internal";
+import { Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import { ensure, inspectFile } from "../columnar/byte-source.js";
+import { type SlicedScan, SlicedSource } from "../columnar/sliced-source.js";
+import type { InputFormat } from "../input/input-format.js";
+import { readBlock } from "./block-reader.js";
+
+/** The one stream of a Native file: where a block starts is known only once the one before has been read. */
+export class NativeSource extends SlicedSource<SlicedScan & { readonly header: Header }> {
+  static readonly kind = "NativeSource";
+  private readonly offset = this.state.number();
+  private readonly lastBlockBytes = this.state.number();
+
+  protected decode(): RowSet | undefined {
+    const { file, header, columns } = this.options;
+    if (this.offset.value === file.size) return undefined;
+    const block = readBlock(this.account, this.bytes, this.offset.value, this.lastBlockBytes.value);
+    ensure(sameHeader(block.header, header), "its blocks have different columns");
+    this.offset.value += block.bytes;
+    this.lastBlockBytes.value = block.bytes;
+    return { rows: block.rows, columns: columns.map((position) => block.columns[position]!) };
+  }
+}
+
+export const nativeFormat: InputFormat = {
+  names: ["Native"],
+  extensions: [".native"],
+  recognises: () => false,
+  open: (path, options) =>
+    inspectFile(path, options, (source, file) => {
+      const account = Account.open(options.heap);
+      try {
+        const { header } = readBlock(account, source, 0);
+        return {
+          header,
+          read({ columns, maxBlockRows, isSequenced }) {
+            const spec = describe(NativeSource, {
+              outputs: [columns.map((position) => header[position]!)],
+              options: { file, header, columns, maxBlockRows, isSequenced },
+              shared: { bytes: Uint32Array.BYTES_PER_ELEMENT },
+            });
+            return Pipe.from(() => spec, 1);
+          },
+        };
+      } finally {
+        account.close();
+      }
+    }),
+};
