@@ -29,13 +29,15 @@ export function scanRows(tape: usize, start: usize): void {
   store<i32>(tape, COMPLETE, OUTCOME);
   let rows: u32 = 0;
   let at = start;
+  let previous = tape + FIRST_TOKEN;
   while (at < load<usize>(tape, LAST_START)) {
     const token = load<usize>(tape, FREE_TOKEN);
-    const end = byteAt(at) == OPEN_BRACE ? scanContainer(tape, at, 1) : malformed(tape, at);
+    const end = byteAt(at) == OPEN_BRACE ? scanContainer(tape, at, 1, previous, token) : malformed(tape, at);
     const next = end == FAILED ? FAILED : skipSeparator(tape, end);
     if (next == FAILED) break;
     store<u32>(load<usize>(tape, ROWS) + 4 * rows++, token);
     at = next;
+    previous = token;
   }
   store<u32>(tape, rows, ROW_COUNT);
   store<u32>(tape, at, NEXT_ROW);
@@ -54,7 +56,8 @@ function skipSeparator(tape: usize, start: usize): usize {
   return isFileEnd && isClosing == isEnclosed ? at : malformed(tape, at);
 }
 
-function scanContainer(tape: usize, start: usize, depth: i32): usize {
+/** `previous` and `row` are the first tokens of the last row and of this one. Most keys lie alike in both. */
+function scanContainer(tape: usize, start: usize, depth: i32, previous: usize, row: usize): usize {
   if (depth > MAX_DEPTH) return fail(tape, start, TOO_DEEP);
   const isObject = byteAt(start) == OPEN_BRACE;
   const closer = isObject ? CLOSE_BRACE : CLOSE_BRACKET;
@@ -69,7 +72,9 @@ function scanContainer(tape: usize, start: usize, depth: i32): usize {
       if (token > lastToken) return fail(tape, at, TAPE_FULL);
       if (isObject) {
         if (byteAt(at) != QUOTE) return malformed(tape, at);
-        at = scanString(tape, at, token);
+        const like = previous + (token - row);
+        const repeatEnd = like < row ? scanRepeat(at, token, like) : FAILED;
+        at = repeatEnd != FAILED ? repeatEnd : scanString(tape, at, token);
         if (at == FAILED) return FAILED;
         token += TOKEN_BYTES;
         at = skipSpace(at);
@@ -79,7 +84,7 @@ function scanContainer(tape: usize, start: usize, depth: i32): usize {
       const first = byteAt(at);
       if (first == OPEN_BRACE || first == OPEN_BRACKET) {
         store<u32>(tape, token, FREE_TOKEN);
-        at = scanContainer(tape, at, depth + 1);
+        at = scanContainer(tape, at, depth + 1, previous, row);
         token = load<usize>(tape, FREE_TOKEN);
       } else {
         if (first == QUOTE) at = scanString(tape, at, token);
@@ -100,29 +105,48 @@ function scanContainer(tape: usize, start: usize, depth: i32): usize {
   return at + 1;
 }
 
+/** If the string at `quote` is a short one that the token `like` already stands for, it needs no search for its end. */
+@inline
+function scanRepeat(quote: usize, token: usize, like: usize): usize {
+  const start = load<usize>(like, TOKEN_START);
+  const length = <u32>(load<usize>(like, TOKEN_END) - start);
+  const differs = i8x16.bitmask(i8x16.ne(v128.load(start), v128.load(quote + 1))) | (1 << 16);
+  if (load<i32>(like, TOKEN_KIND) != STRING || ctz<u32>(differs) <= length) return FAILED;
+  writeToken(token, STRING, quote + 1, quote + 1 + length);
+  return quote + length + 2;
+}
+
 @inline
 function scanString(tape: usize, quote: usize, token: usize): usize {
   let kind = STRING;
-  let at = quote + 1;
+  let block = quote + 1;
+  let stops = stopsAt(block);
   while (true) {
-    const bytes = v128.load(at);
-    const marks = v128.or(i8x16.eq(bytes, splat(QUOTE)), i8x16.eq(bytes, splat(BACKSLASH)));
-    const stops = i8x16.bitmask(v128.or(marks, i8x16.lt_u(bytes, splat(SPACE))));
-    if (stops == 0) {
-      at += 16;
-      continue;
+    while (stops == 0) stops = stopsAt((block += 16));
+    const offset = ctz<u32>(stops);
+    const at = block + offset;
+    if (byteAt(at) == QUOTE) {
+      writeToken(token, kind, quote + 1, at);
+      return at + 1;
     }
-    at += ctz<u32>(stops);
-    if (byteAt(at) == QUOTE) break;
     if (byteAt(at) != BACKSLASH) return malformed(tape, at);
     kind = STRING | ESCAPED;
     const letter = byteAt(at + 1);
-    if (escapedByte(letter) != 0) at += 2;
-    else if (letter == LETTER_U && codeUnitAt(at) >= 0) at += UNIT_ESCAPE_BYTES;
-    else return malformedWithin(tape, at, letter == LETTER_U ? UNIT_ESCAPE_BYTES : 2);
+    if (escapedByte(letter) == 0 && (letter != LETTER_U || codeUnitAt(at) < 0)) {
+      return malformedWithin(tape, at, letter == LETTER_U ? UNIT_ESCAPE_BYTES : 2);
+    }
+    // The escaped byte is no stop, even if it lies in the next block.
+    stops &= ~(3 << offset);
+    if (offset == 15) stops = stopsAt((block += 16)) & ~1;
   }
-  writeToken(token, kind, quote + 1, at);
-  return at + 1;
+}
+
+/** A bit for each quote, backslash or control character among 16 bytes. */
+@inline
+function stopsAt(block: usize): u32 {
+  const bytes = v128.load(block);
+  const marks = v128.or(i8x16.eq(bytes, splat(QUOTE)), i8x16.eq(bytes, splat(BACKSLASH)));
+  return i8x16.bitmask(v128.or(marks, i8x16.le_u(bytes, splat(SPACE - 1))));
 }
 
 @inline

@@ -2,12 +2,15 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { toHeader, typeName } from "@millrace/chunk";
+import { ChunkReader, CodeLoader, EXECUTOR_PROCESSORS, stepDriver } from "@millrace/executor/internal";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { heap, rowsOf } from "../../../../test-support/pipelines.js";
 import { FORMAT_PROCESSORS } from "../catalogue.js";
 import { isWrongGuess } from "../input/fault.js";
 import { openFile } from "../input/open-file.js";
+import { findOutputFormat } from "../output/output-formats.js";
+import { bytesOfChunk } from "../output/text-chunk.js";
 import { inspectJson } from "./inspect.js";
 import { readJson } from "./json-source.js";
 import { MAX_DEPTH } from "./layout.js";
@@ -114,6 +117,45 @@ test.each(['{"id":1.5}', '{"late":1}', '{"t":{"late":1}}', '{"none":1}'])("%s re
   const contents = usual.repeat(3000) + late + usual.repeat(19_000);
   await expect(read(contents)).rejects.toSatisfy(isWrongGuess);
   expect((await read(contents, { inspectsWholeFile: true })).rows).toHaveLength(22_001);
+});
+
+const integers = (bits) => ({
+  [`Int${bits}`]: fc.bigInt(-(2n ** BigInt(bits - 1)), 2n ** BigInt(bits - 1) - 1n).map(String),
+  [`UInt${bits}`]: fc.bigInt(0n, 2n ** BigInt(bits) - 1n).map(String),
+});
+const times = (length) =>
+  fc.nat(2 ** 42 / 2).map((ms) => `"${new Date(ms).toISOString().slice(0, length).replace("T", " ")}"`);
+const SPELLINGS = {
+  ...Object.assign({}, ...[8, 16, 32, 64].map(integers)),
+  Float32: fc.float({ noNaN: true, noDefaultInfinity: true }).map(String),
+  Float64: fc.double({ noNaN: true, noDefaultInfinity: true }).map(String),
+  "Decimal(30, 2)": fc.bigInt(0n, 10n ** 27n).map((whole) => `${whole}.25`),
+  Bool: fc.boolean().map(String),
+  "Nullable(String)": fc.option(strings).map((value) => JSON.stringify(value)),
+  Date: times(10),
+  Date32: times(10),
+  DateTime: times(19),
+  "DateTime64(3)": times(23),
+  "Array(Nullable(Int32))": fc.array(fc.option(fc.integer())).map((value) => JSON.stringify(value)),
+  "Tuple(String, Bool)": fc.tuple(strings, fc.boolean()).map((value) => JSON.stringify(value)),
+  "Tuple(a String)": fc.record({ a: strings }).map((value) => JSON.stringify(value)),
+  "Map(String, Int32)": fc.dictionary(strings, fc.integer()).map((value) => JSON.stringify(value)),
+};
+
+test.each(Object.keys(SPELLINGS))("%s comes back through the JSONEachRow writer", async (type) => {
+  const structure = { x: type };
+  const property = fc.asyncProperty(fc.array(SPELLINGS[type]), async (values) => {
+    const original = await read(values.map((value) => `{"x":${value}}`).join("\n"), { structure });
+    const scan = await openFile(path, { heap, structure: toHeader(structure) });
+    const pipe = scan.read({ columns: [0], streams: 1, maxBlockRows: 4, isSequenced: false });
+    const driver = stepDriver(heap, new CodeLoader([...EXECUTOR_PROCESSORS, ...FORMAT_PROCESSORS]));
+    const reader = new ChunkReader(driver, findOutputFormat("JSONEachRow").addTo(pipe, {}));
+    const parts = [];
+    for await (const bytes of reader.readAll(bytesOfChunk)) parts.push(bytes);
+    expect(original.rows).toHaveLength(values.length);
+    expect(await read(Buffer.concat(parts), { structure })).toEqual(original);
+  });
+  await fc.assert(property, { numRuns: 5 });
 });
 
 test("LineAsString gives every line, however long", async () => {
