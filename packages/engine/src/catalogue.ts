@@ -3,6 +3,7 @@ import { FORMAT_PROCESSORS } from "@millrace/formats";
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { RELATIONAL_PROCESSORS } from "@millrace/processors";
 import { RegisteredSource } from "@millrace/storage";
+import { SliceRows } from "./slice-rows.js";
 
 /** Every processor that a query may need. */
 export const ENGINE_PROCESSORS: readonly RegisteredClass[] = [
@@ -10,4 +11,5 @@ export const ENGINE_PROCESSORS: readonly RegisteredClass[] = [
   ...RELATIONAL_PROCESSORS,
   ...FORMAT_PROCESSORS,
   RegisteredSource,
+  SliceRows,
 ];

@@ -81,3 +81,15 @@ test("takes the Arrow bytes of a result", async () => {
   expect(await types()).toEqual(["UInt64", "String", "Date"]);
   expect(await all().text()).toBe(await result.text());
 });
+
+test("gives a wide result in small batches, and fine times exactly", async () => {
+  const at = ["2026-01-01 00:00:04.001000000", "2026-01-01 00:00:04.001000001", "1901-01-01 00:00:00.999000000"];
+  await db.register("t", { at }, { header: { at: "DateTime64(9)" } });
+  expect((await all().rows()).map((row) => row.at)).toEqual([new Date(`${at[0]}Z`), at[1], new Date(`${at[2]}Z`)]);
+
+  const columns = Array.from({ length: 16 }, (_, i) => `number + ${i} AS c${i}`);
+  const batches = [];
+  for await (const batch of db.query(`SELECT ${columns} FROM numbers(10000)`)) batches.push(batch);
+  expect(Math.max(...batches.map(({ rowCount }) => rowCount))).toBeLessThanOrEqual(4096);
+  expect(batches.flatMap((batch) => batch.rows().map(({ c0 }) => c0))).toEqual([...Array(10_000).keys()]);
+});

@@ -1,6 +1,6 @@
 import { constants } from "node:buffer";
 import { type Batch, type Header, MillraceError, type Row, type ValueOptions } from "@millrace/chunk";
-import { readBatch } from "@millrace/chunk/internal";
+import { type Chunk, readBatch } from "@millrace/chunk/internal";
 import type { Profile } from "@millrace/executor";
 import { bytesOfChunk, findOutputFormat } from "@millrace/formats";
 import type { Request, Session } from "./session.js";
@@ -46,8 +46,9 @@ export class Result implements AsyncIterable<Batch> {
   /** All the rows, as objects. */
   async rows<T = Row>(options: ValueOptions = {}): Promise<T[]> {
     const rows: T[] = [];
-    for await (const batch of this.deliverBatches(options, Number.POSITIVE_INFINITY))
-      for (const row of batch.rows<T>()) rows.push(row);
+    // Each chunk becomes rows at once, so that its columns die young and the work is spread between turns of the event loop.
+    const parts = this.run().deliver({ convert: (chunk) => batchOf(chunk, options).rows<T>(), shareOfPrefix: () => 0 });
+    for await (const part of parts) for (const row of part) rows.push(row);
     return rows;
   }
 
@@ -85,7 +86,10 @@ export class Result implements AsyncIterable<Batch> {
 
   /** The rows as they are made, by column. A slow reader holds the query back, and leaving the loop cancels it. */
   async *batches(options: ValueOptions = {}): AsyncGenerator<Batch, void> {
-    yield* this.deliverBatches(options, PREFIX_ROWS);
+    yield* this.run().deliver({
+      convert: (chunk) => batchOf(chunk, options),
+      shareOfPrefix: ({ rowCount }) => rowCount / PREFIX_ROWS,
+    });
   }
 
   [Symbol.asyncIterator](): AsyncIterator<Batch> {
@@ -103,15 +107,12 @@ export class Result implements AsyncIterable<Batch> {
     for await (const bytes of parts) if (bytes.length > 0) yield bytes;
   }
 
-  private deliverBatches(options: ValueOptions, prefixRows: number): AsyncGenerator<Batch, void> {
-    return this.run().deliver({
-      convert: (chunk) => readBatch(chunk.account.heap, chunk.header, chunk, { ...options, borrow: false }),
-      shareOfPrefix: ({ rowCount }) => rowCount / prefixRows,
-    });
-  }
-
   private run(): StatementRun {
     this.latest = new StatementRun(this.session, this.request());
     return this.latest;
   }
+}
+
+function batchOf(chunk: Chunk, options: ValueOptions): Batch {
+  return readBatch(chunk.account.heap, chunk.header, chunk, { ...options, borrow: false });
 }

@@ -9,6 +9,7 @@ import { addResultLimits } from "@millrace/processors";
 import { QueryCatalog, type TableLease } from "@millrace/storage";
 import type { Request, Session } from "./session.js";
 import { plannerSettings, type Settings } from "./settings.js";
+import { sliceForCaller } from "./slice-rows.js";
 
 /** How a result leaves the heap. */
 export interface Delivery<T> {
@@ -141,7 +142,7 @@ function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputForm
   } = settings;
   if (format?.isParallel && !maxRows && !maxBytes) return merge(format.addTo(pipe, settings));
   const limited = addResultLimits(merge(pipe), { maxRows, maxBytes, mode });
-  return format ? format.addTo(limited, settings) : limited;
+  return format ? format.addTo(limited, settings) : sliceForCaller(limited);
 }
 
 function limitsOf(settings: Settings): Limits {

@@ -104,14 +104,19 @@ function flatReader(heap: Heap, column: Column, options: ValueOptions): (row: nu
   const tick = nanosecondsPerTick(type);
   const readExactly = (row: number): Value => timeValue(type, BigInt(read(row)!) * tick, options);
   if (options.dates === "string") return readExactly;
-  const readTicks = isWide ? storedInt64Reader(heap, column, {}) : read;
   const [msPerTick, ticksPerMs] = [Number(tick / NS_PER_MS) || 1, Number(NS_PER_MS / tick) || 1];
+  if (!isWide) return (row) => dateAt(Number(read(row)) * msPerTick) ?? readExactly(row);
+  const halves = heap.i32.subarray(column.values / 4);
   return (row) => {
-    const ticks = readTicks(row);
-    if (typeof ticks !== "number" || ticks % ticksPerMs !== 0) return readExactly(row);
-    const ms = (ticks / ticksPerMs) * msPerTick;
-    return Math.abs(ms) <= MAX_DATE_MS ? new Date(ms) : readExactly(row);
+    const low = halves[2 * row]!;
+    const wholeMs = Math.round((halves[2 * row + 1]! * 2 ** 32 + (low >>> 0)) / ticksPerMs);
+    // The float is within far less than 2^32 of the ticks, so the low word tells whether they are just these milliseconds.
+    return (Math.imul(wholeMs, ticksPerMs) === low ? dateAt(wholeMs * msPerTick) : undefined) ?? readExactly(row);
   };
+}
+
+function dateAt(ms: number): Date | undefined {
+  return Math.abs(ms) <= MAX_DATE_MS ? new Date(ms) : undefined;
 }
 
 function decimalValue(unscaled: bigint, scale: number, { decimals = "auto" }: ValueOptions): Value {

@@ -1,5 +1,4 @@
 // Finds the schema and the batches of an Arrow file or stream, without reading their bodies.
-import { setImmediate } from "node:timers/promises";
 import { MillraceError } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, notImplemented } from "@millrace/chunk/internal";
 import { type ByteSource, ensure } from "../columnar/byte-source.js";
@@ -73,7 +72,7 @@ export async function indexArrow(source: ByteSource, signal?: AbortSignal): Prom
         ranges.push({ offset, first, rows: Math.min(step, rows - first), dictionaries: dictionaries.length });
       }
     }
-    if (++seen % MESSAGES_PER_TURN === 0) await setImmediate();
+    if (++seen % MESSAGES_PER_TURN === 0) await new Promise((resolve) => setImmediate(resolve));
     if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
   }
   return { fields, dictionaries, ranges };

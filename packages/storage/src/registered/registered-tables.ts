@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { type Header, type HeaderLike, MillraceError, toHeader } from "@millrace/chunk";
 import { Account, Chunk, type Heap, type RowSet } from "@millrace/chunk/internal";
 import { Pipe } from "@millrace/graph";
@@ -34,7 +33,7 @@ class RegisteredTable implements Destination {
 
   async pause(): Promise<void> {
     if (performance.now() - this.lastPause > PAUSE_AFTER_MS) {
-      await setImmediate();
+      await new Promise((resolve) => setImmediate(resolve));
       this.lastPause = performance.now();
     }
     this.owner.checkOpen();
