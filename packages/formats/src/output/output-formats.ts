@@ -28,6 +28,8 @@ import { VerticalWriter } from "./vertical-writer.js";
 export interface OutputFormat {
   /** Whether `addTo` may be given several streams, to be merged afterwards. If not, merge them first. */
   readonly isParallel: boolean;
+  /** Whether its bytes are something other than text. */
+  readonly isBinary?: boolean;
   prefix(header: Header, settings: OutputSettings): Uint8Array;
   addTo(pipe: Pipe, settings: OutputSettings): Pipe;
 }
@@ -79,6 +81,7 @@ function table(isCompact: boolean): OutputFormat {
 function arrow(isFile: boolean): OutputFormat {
   return {
     isParallel: false,
+    isBinary: true,
     prefix: noPrefix,
     addTo: (pipe) =>
       pipe.through(({ header }) =>
@@ -89,6 +92,7 @@ function arrow(isFile: boolean): OutputFormat {
 
 const NATIVE_FORMAT: OutputFormat = {
   isParallel: false,
+  isBinary: true,
   prefix: noPrefix,
   addTo: (pipe) =>
     pipe.through(({ header }) => describe(NativeWriter, { inputs: [header], outputs, placement: "pinned" })),
