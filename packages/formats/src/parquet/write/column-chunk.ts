@@ -1,0 +1,76 @@
+import { type Account, type RowSet, storageOf } from "@millrace/chunk/internal";
+import type { Compression } from "../../codecs/compress.js";
+import { Bounds } from "./bounds.js";
+import { Dictionary } from "./dictionary.js";
+import { type Page, PageEncoder } from "./pages.js";
+import type { Leaf } from "./schema.js";
+import { shred } from "./shred.js";
+import { toPhysical } from "./values.js";
+
+/** What the footer says of one leaf in one row group, apart from where it lies. */
+export interface ColumnChunkSummary {
+  readonly entries: number;
+  readonly nulls: number;
+  readonly bounds: readonly Uint8Array[] | undefined;
+  /** The size of its dictionary page, or 0. */
+  readonly dictionaryBytes: number;
+  readonly storedBytes: number;
+  readonly rawBytes: number;
+}
+
+export interface ColumnChunk {
+  readonly summary: ColumnChunkSummary;
+  readonly pages: readonly Page[];
+}
+
+/** Work that pauses between short steps. No temporary is used across a pause. */
+export type Steps<Result> = Generator<void, Result, void>;
+
+/** Encodes a page from each of `slices`. If the dictionary grows too large it starts again without one. */
+export function* encodeColumnChunk(
+  account: Account,
+  compression: Compression,
+  leaf: Leaf,
+  slices: readonly RowSet[],
+): Steps<ColumnChunk> {
+  const { type } = leaf;
+  function* attempt(dictionary?: Dictionary): Steps<ColumnChunk | undefined> {
+    const encoder = new PageEncoder(account, compression);
+    const bounds = new Bounds();
+    const pages: Page[] = [];
+    let [entries, nulls] = [0, 0];
+    for (const slice of slices) {
+      const rows = shred(account, leaf, slice);
+      const values = toPhysical(account, rows.values);
+      if (dictionary) {
+        const numbers = dictionary.add(values);
+        if (numbers === undefined) return undefined;
+        pages.push(encoder.numbered(rows, numbers, dictionary.entries!.count));
+      } else {
+        bounds.include(account, values);
+        pages.push(encoder.plain(rows, values));
+      }
+      entries += rows.entries;
+      nulls += rows.entries - values.count;
+      yield;
+    }
+    if (dictionary?.entries) {
+      // Not every reader takes an empty dictionary.
+      if (dictionary.entries.count === 0) return undefined;
+      bounds.include(account, dictionary.entries);
+      pages.unshift(encoder.dictionary(dictionary.entries));
+    }
+    const dictionaryBytes = dictionary ? pages[0]!.bytes.length : 0;
+    const storedBytes = pages.reduce((sum, page) => sum + page.bytes.length, 0);
+    const rawBytes = pages.reduce((sum, page) => sum + page.rawBytes, 0);
+    return { pages, summary: { entries, nulls, bounds: bounds.encoded, dictionaryBytes, storedBytes, rawBytes } };
+  }
+
+  if (type.kind !== "Bool" && storageOf(type) !== "i128") {
+    const dictionary = new Dictionary(account, slices.reduce((sum, { rows }) => sum + rows, 0));
+    const chunk = yield* attempt(dictionary);
+    dictionary.release();
+    if (chunk) return chunk;
+  }
+  return (yield* attempt())!;
+}

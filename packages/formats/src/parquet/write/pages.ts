@@ -1,0 +1,99 @@
+// Version 1 pages, as they lie in the file.
+import { crc32 } from "node:zlib";
+import { MillraceError } from "@millrace/chunk";
+import type { Account } from "@millrace/chunk/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { type Compression, compress, type Extent } from "../../codecs/compress.js";
+import { encodingModule } from "../../generated/encoding.js";
+import type { Shredded } from "./shred.js";
+import { type Fields, i32, struct } from "./thrift.js";
+import { encodePlain, type Values } from "./values.js";
+
+export const ENCODING = { plain: 0, hybrid: 3, dictionary: 8 } as const;
+const PAGE_TYPE = { data: 0, dictionary: 2 } as const;
+const HEADER = { type: 1, rawBytes: 2, storedBytes: 3, checksum: 4, data: 5, dictionary: 7 } as const;
+const DETAILS = { values: 1, encoding: 2, definitionEncoding: 3, repetitionEncoding: 4 } as const;
+/** A page's sizes are Int32s, and compression may add a sixth. */
+const MAX_PAGE_BYTES = 3 * 2 ** 29;
+
+export interface Page {
+  /** The header and the compressed body. */
+  readonly bytes: Buffer;
+  /** The size that they would have without compression. */
+  readonly rawBytes: number;
+}
+
+const bitsFor = (max: number): number => Math.max(1, 32 - Math.clz32(max));
+
+export class PageEncoder {
+  constructor(
+    private readonly account: Account,
+    private readonly compression: Compression,
+  ) {}
+
+  dictionary(entries: Values): Page {
+    const details = struct({ [DETAILS.values]: i32(entries.count), [DETAILS.encoding]: i32(ENCODING.plain) });
+    const fields = { [HEADER.type]: i32(PAGE_TYPE.dictionary), [HEADER.dictionary]: details };
+    return this.seal(fields, encodePlain(this.account, entries));
+  }
+
+  plain(rows: Shredded, values: Values): Page {
+    return this.data(rows, ENCODING.plain, encodePlain(this.account, values));
+  }
+
+  /** `numbers` has a word for each value, below `dictionarySize`. */
+  numbered(rows: Shredded, numbers: number, dictionarySize: number): Page {
+    const bits = bitsFor(Math.max(0, dictionarySize - 1));
+    const body = this.hybrid(1, numbers, rows.values.count, bits);
+    this.account.heap.u8[body.start] = bits;
+    return this.data(rows, ENCODING.dictionary, body);
+  }
+
+  private data({ entries, repetitions, definitions }: Shredded, encoding: number, values: Extent): Page {
+    const levels = [repetitions, definitions]
+      .filter(({ max }) => max > 0)
+      .map(({ words, max }) => {
+        const encoded = this.hybrid(4, words, entries, bitsFor(max));
+        this.account.heap.u8.writeUInt32LE(encoded.bytes - 4, encoded.start);
+        return encoded;
+      });
+    const details = struct({
+      [DETAILS.values]: i32(entries),
+      [DETAILS.encoding]: i32(encoding),
+      [DETAILS.definitionEncoding]: i32(ENCODING.hybrid),
+      [DETAILS.repetitionEncoding]: i32(ENCODING.hybrid),
+    });
+    return this.seal({ [HEADER.type]: i32(PAGE_TYPE.data), [HEADER.data]: details }, this.join([...levels, values]));
+  }
+
+  /** Leaves the first `leadBytes` for the caller to fill. */
+  private hybrid(leadBytes: number, words: number, count: number, bits: number): Extent {
+    const start = this.account.temporary(leadBytes + 32 + Math.ceil((count * (bits + 2)) / 8));
+    const { encodeHybrid } = kernelsOf(encodingModule, this.account.heap);
+    return { start, bytes: leadBytes + encodeHybrid(start + leadBytes, words, count, bits) };
+  }
+
+  private join(parts: readonly Extent[]): Extent {
+    if (parts.length === 1) return parts[0]!;
+    const start = this.account.temporary(parts.reduce((sum, { bytes }) => sum + bytes, 0));
+    let bytes = 0;
+    for (const part of parts) {
+      kernelsOf(columnsModule, this.account.heap).copy(start + bytes, part.start, part.bytes);
+      bytes += part.bytes;
+    }
+    return { start, bytes };
+  }
+
+  private seal(fields: Fields, body: Extent): Page {
+    if (body.bytes > MAX_PAGE_BYTES) throw new MillraceError("LIMIT_EXCEEDED", "A row is too large for a Parquet page");
+    const { start, bytes } = compress(this.account, this.compression, body);
+    const stored = this.account.heap.u8.subarray(start, start + bytes);
+    const header = struct({
+      ...fields,
+      [HEADER.rawBytes]: i32(body.bytes),
+      [HEADER.storedBytes]: i32(bytes),
+      [HEADER.checksum]: i32(crc32(stored) | 0),
+    }).bytes;
+    return { bytes: Buffer.concat([Buffer.from(header), stored]), rawBytes: header.length + body.bytes };
+  }
+}

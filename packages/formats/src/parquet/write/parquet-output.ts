@@ -1,0 +1,47 @@
+import { notImplemented } from "@millrace/chunk/internal";
+import { describe } from "@millrace/graph/internal";
+import type { Compression } from "../../codecs/compress.js";
+import type { OutputFormat } from "../../output/output-formats.js";
+import { TEXT_HEADER } from "../../output/text-chunk.js";
+import { MAGIC } from "./footer.js";
+import { RowGroupAssembler } from "./row-group-assembler.js";
+import { RowGroupEncoder } from "./row-group-encoder.js";
+import { RowGroupSplitter } from "./row-group-splitter.js";
+import { schemaOf } from "./schema.js";
+
+export interface ParquetOutputSettings {
+  readonly max_threads?: number | undefined;
+  readonly output_format_parquet_compression_method?: string | undefined;
+  readonly output_format_parquet_row_group_size?: number | undefined;
+}
+
+const DEFAULT_GROUP_ROWS = 1 << 17;
+const COMPRESSIONS: readonly Compression[] = ["snappy", "gzip", "none"];
+/** Each holds a row group in memory. */
+const MAX_ENCODERS = 16;
+
+function compressionNamed(name: string): Compression {
+  const compression = COMPRESSIONS.find((known) => known === name.toLowerCase());
+  if (!compression) throw notImplemented(`Writing Parquet with ${JSON.stringify(name)} compression`);
+  return compression;
+}
+
+/** Row groups have a fixed number of rows, so they are cut from the merged stream, and only then encoded in parallel. */
+export const PARQUET_OUTPUT: OutputFormat = {
+  isParallel: false,
+  isBinary: true,
+  prefix: () => new TextEncoder().encode(MAGIC),
+  addTo(pipe, settings = {}) {
+    const { header } = pipe;
+    // A type that cannot be written is refused before anything runs.
+    schemaOf(header);
+    const compression = compressionNamed(settings.output_format_parquet_compression_method ?? "snappy");
+    const groupRows = settings.output_format_parquet_row_group_size ?? DEFAULT_GROUP_ROWS;
+    const encoders = Math.min(settings.max_threads ?? 1, MAX_ENCODERS);
+    const pinned = { outputs: [TEXT_HEADER], placement: "pinned" } as const;
+    const encoded = pipe
+      .throughAll(describe(RowGroupSplitter, { ...pipe.ports(encoders), options: { groupRows } }))
+      .through(() => describe(RowGroupEncoder, { ...pinned, inputs: [header], options: { compression } }));
+    return encoded.throughAll(describe(RowGroupAssembler, { ...encoded.ports(1), ...pinned, options: { header, compression } }));
+  },
+};

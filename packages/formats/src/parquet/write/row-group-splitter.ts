@@ -1,0 +1,57 @@
+import { Chunk, sliceRows } from "@millrace/chunk/internal";
+import type { Status } from "@millrace/graph";
+import { Processor } from "@millrace/graph/internal";
+import { dataBytes } from "@millrace/kernels";
+
+/** A row group ends with the chunk that takes it past this, since an encoder holds all of it. */
+const MAX_GROUP_BYTES = 32 << 20;
+
+/** Cuts one stream into row groups, and deals them to its outputs in turn. Each group is a range of the order. */
+export class RowGroupSplitter extends Processor<{ readonly groupRows: number }> {
+  static readonly kind = "RowGroupSplitter";
+  private readonly input = this.inputs[0]!;
+  private readonly pulled = this.state.payload(this.input.header);
+  private readonly rowsTaken = this.state.number();
+  private readonly piece = this.state.payload(this.input.header);
+  private readonly group = this.state.number();
+  private readonly piecesInGroup = this.state.number();
+  private readonly rowsInGroup = this.state.number();
+  private readonly bytesInGroup = this.state.number();
+
+  prepare(): Status {
+    const { input, outputs, piece } = this;
+    if (!piece.isEmpty) {
+      const output = outputs[piece.peek().sequence!.range % outputs.length]!;
+      if (output.isFinished()) return this.finish();
+      if (!output.canPush()) return "PortFull";
+      output.push(piece.take());
+    }
+    if (!this.pulled.isEmpty) return "Ready";
+    if (input.isFinished() || outputs.every((output) => output.isFinished())) return this.finish();
+    input.setNeeded();
+    if (!input.hasData()) return "NeedData";
+    this.pulled.put(input.pull());
+    return "Ready";
+  }
+
+  override work(): void {
+    const { account, rowsTaken, group, piecesInGroup, rowsInGroup, bytesInGroup } = this;
+    const chunk = this.pulled.peek();
+    const count = Math.min(chunk.rows - rowsTaken.value, this.options.groupRows - rowsInGroup.value);
+    if (count > 0) {
+      const rows = sliceRows(chunk, rowsTaken.value, count);
+      rowsTaken.value += count;
+      rowsInGroup.value += count;
+      bytesInGroup.value += dataBytes(account.heap, rows);
+      const last = rowsInGroup.value === this.options.groupRows || bytesInGroup.value >= MAX_GROUP_BYTES;
+      this.piece.put(Chunk.create(account, chunk.header, rows, { range: group.value, index: piecesInGroup.value++, last }));
+      if (last) {
+        group.value++;
+        piecesInGroup.value = rowsInGroup.value = bytesInGroup.value = 0;
+      }
+    }
+    if (rowsTaken.value < chunk.rows) return;
+    rowsTaken.value = 0;
+    this.pulled.clear();
+  }
+}

@@ -1,0 +1,46 @@
+// A leaf's values in the form that Parquet stores, and their plain encoding.
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import { type Account, dataType, isSigned, storageOf, widthOf } from "@millrace/chunk/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import type { Extent } from "../../codecs/compress.js";
+import { encodingModule } from "../../generated/encoding.js";
+import { storedScale } from "./schema.js";
+
+export interface Values {
+  readonly type: DataType;
+  readonly start: number;
+  readonly count: number;
+}
+
+/** Widens small integers, and counts time in one of Parquet's units. */
+export function toPhysical(account: Account, values: Values): Values {
+  const { type, start, count } = values;
+  const { scaleTicks, widenIntegers } = kernelsOf(encodingModule, account.heap);
+  if (type.kind === "DateTime" || type.kind === "DateTime64") {
+    const scale = "scale" in type ? type.scale : 0;
+    if (storedScale(scale) === scale) return values;
+    const ticks = account.temporary(8 * count);
+    if (!scaleTicks(ticks, start, count, widthOf(type), 10 ** (storedScale(scale) - scale))) {
+      const message = `A value of ${typeName(type)} is too far from 1970 for a Parquet timestamp of that precision`;
+      throw new MillraceError("VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE", message);
+    }
+    return { type: dataType("Int64"), start: ticks, count };
+  }
+  if (widthOf(type) >= 4 || type.kind === "Bool") return values;
+  const words = account.temporary(4 * count);
+  widenIntegers(words, start, count, widthOf(type), Number(isSigned(type)));
+  return { type: dataType("Int32"), start: words, count };
+}
+
+export function encodePlain(account: Account, { type, start, count }: Values): Extent {
+  const { packBooleans, packStrings, reverseWide } = kernelsOf(encodingModule, account.heap);
+  const encode = (kernel: typeof packStrings, bytes: number): Extent => {
+    const target = account.temporary(bytes);
+    kernel(target, start, count);
+    return { start: target, bytes };
+  };
+  if (type.kind === "Bool") return encode(packBooleans, Math.ceil(count / 8));
+  if (type.kind === "String") return encode(packStrings, 4 * count + kernelsOf(columnsModule, account.heap).sumLengths(start, count));
+  const bytes = count * widthOf(type);
+  return storageOf(type) === "i128" ? encode(reverseWide, bytes) : { start, bytes };
+}
