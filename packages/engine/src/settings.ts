@@ -19,6 +19,7 @@ function oneOf<const T extends string>(...choices: T[]): Reader<T> {
 }
 
 const count = numberWhere("a whole number from 0 up", (value) => Number.isInteger(value) && value >= 0);
+const positive = numberWhere("a whole number from 1 up", (value) => Number.isInteger(value) && value >= 1);
 const overflowMode = oneOf("throw", "break");
 const text: Reader<string> = { expected: "text", read: (value) => value };
 const flag: Reader<boolean> = {
@@ -31,7 +32,7 @@ const READERS = {
     expected: `auto or ${count.expected}`,
     read: (value: string) => (value === "auto" ? 0 : count.read(value)),
   },
-  max_block_size: numberWhere("a whole number from 1 up", (value) => Number.isInteger(value) && value >= 1),
+  max_block_size: positive,
   max_rows_to_read: count,
   max_bytes_to_read: count,
   read_overflow_mode: overflowMode,
@@ -41,6 +42,9 @@ const READERS = {
   max_execution_time: numberWhere("a number of seconds", (value) => value >= 0),
   timeout_overflow_mode: overflowMode,
   explain_query_plan_default: oneOf("pretty", "legacy"),
+  engine_file_truncate_on_insert: flag,
+  output_format_parquet_compression_method: text,
+  output_format_parquet_row_group_size: positive,
 
   format_csv_delimiter: text,
   format_csv_allow_double_quotes: flag,

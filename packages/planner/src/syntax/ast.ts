@@ -20,8 +20,11 @@ export interface Output {
   readonly settings: readonly Setting[];
 }
 
+/** From INTO OUTFILE, or from `INSERT INTO FUNCTION file(...)`, which alone can have a structure. */
 export interface Outfile extends Node {
   readonly path: string;
+  readonly isInsert?: boolean;
+  readonly structure?: string;
   readonly ifExists?: "append" | "truncate";
   readonly andStdout: boolean;
   readonly compression?: string;

@@ -2,6 +2,7 @@ import { notImplemented } from "@millrace/chunk/internal";
 import type { DescribeStatement, ExplainStatement, Outfile, Output, Statement, Table } from "./ast.js";
 import { Cursor } from "./cursor.js";
 import { parseTable } from "./from.js";
+import { parseInsert } from "./insert.js";
 import { checkLength, checkTree } from "./limits.js";
 import { parseAfter } from "./ordering.js";
 import { atQuery, parseQuery } from "./query.js";
@@ -9,7 +10,7 @@ import { parseSetting, parseSettingsClause } from "./settings.js";
 import { errorAt } from "./source.js";
 
 const UNSUPPORTED_STATEMENTS = `ALTER ATTACH BACKUP BEGIN CHECK COMMIT CREATE DELETE DETACH DROP EXCHANGE EXISTS GRANT
-  INSERT KILL MOVE OPTIMIZE RENAME REPLACE RESTORE REVOKE ROLLBACK SHOW START SYSTEM TRUNCATE UNDROP UPDATE USE
+  KILL MOVE OPTIMIZE RENAME REPLACE RESTORE REVOKE ROLLBACK SHOW START SYSTEM TRUNCATE UNDROP UPDATE USE
   WATCH`.split(/\s+/);
 
 const UNSUPPORTED_EXPLAINS = ["AST", "SYNTAX", "ESTIMATE", "ANALYZE", "QUERY TREE", "TABLE OVERRIDE"];
@@ -56,6 +57,7 @@ function parseAnyStatement(cursor: Cursor): Statement {
   if (cursor.at("SELECT") || cursor.at("WITH") || cursor.at("FROM") || cursor.at("(")) {
     return { kind: "query", query: parseQuery(cursor), ...parseOutput(cursor), span: cursor.spanFrom(start) };
   }
+  if (cursor.accept("INSERT")) return parseInsert(cursor, start);
   if (cursor.accept("EXPLAIN")) return parseExplain(cursor, start);
   if (cursor.accept("DESCRIBE") || cursor.accept("DESC")) return parseDescribe(cursor, start);
   if (cursor.accept("SET")) return { kind: "set", settings: cursor.list(parseSetting), span: cursor.spanFrom(start) };
@@ -72,6 +74,7 @@ function parseExplain(cursor: Cursor, start: number): ExplainStatement {
   if (unsupported) throw notImplemented(`EXPLAIN ${unsupported}`);
   const subject = cursor.acceptOneOf(["PLAN", "PIPELINE"]) ?? "plan";
   const options = cursor.peek().key === "=" ? cursor.list(parseSetting) : [];
+  if (cursor.at("INSERT")) throw notImplemented("EXPLAIN of INSERT");
   refuseUnsupportedStatement(cursor);
   const query = parseQuery(cursor);
   return { kind: "explain", subject, options, query, ...parseOutput(cursor), span: cursor.spanFrom(start) };

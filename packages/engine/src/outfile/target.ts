@@ -1,0 +1,74 @@
+// What a statement's file is to be: its format, its compression and its columns.
+import { extname, resolve } from "node:path";
+import { MillraceError } from "@millrace/chunk";
+import { notImplemented } from "@millrace/chunk/internal";
+import { findOutputFormat, type OutputFormat } from "@millrace/formats";
+import { cast, column } from "@millrace/functions";
+import type { Pipe } from "@millrace/graph";
+import type { Outfile } from "@millrace/planner";
+import { addExpression } from "@millrace/processors";
+import { parseStructure } from "@millrace/storage";
+import type { Settings } from "../settings.js";
+import type { Destination } from "./whole-file.js";
+
+export interface Target extends Destination {
+  readonly format: OutputFormat;
+}
+
+/** Extensions and COMPRESSION names, without their dots. */
+const GZIP = /^(gz|gzip)$/;
+const OTHER_COMPRESSIONS = /^(zst|zstd|xz|lzma|bz2|lz4|br|brotli|deflate|snappy|sz|zip|7z|tar|tgz)$/;
+/** Any other extension is taken for the name of a format. */
+const FORMAT_OF_EXTENSION = new Map([
+  ["feather", "Arrow"],
+  ["arrows", "ArrowStream"],
+]);
+
+const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
+
+export function targetOf(outfile: Outfile, formatName: string | undefined, settings: Settings): Target {
+  if (outfile.andStdout) throw notImplemented("INTO OUTFILE ... AND STDOUT");
+  if (outfile.compressionLevel) throw notImplemented("The LEVEL of a compression");
+  if (outfile.path === "" || outfile.path.includes("\0")) {
+    throw new MillraceError("BAD_ARGUMENTS", `${JSON.stringify(outfile.path)} is not a path`);
+  }
+  const path = resolve(outfile.path);
+  const extension = extensionOf(path);
+  const isPacked = GZIP.test(extension) || OTHER_COMPRESSIONS.test(extension);
+  const asked = outfile.compression?.toLowerCase() ?? "auto";
+  const compression = asked !== "auto" ? asked : isPacked ? extension : "none";
+  if (compression !== "none" && !GZIP.test(compression)) {
+    throw notImplemented(`Writing a file with ${JSON.stringify(compression)} compression`);
+  }
+
+  const format = formatName
+    ? findOutputFormat(formatName)
+    : formatOfExtension(isPacked ? extensionOf(path.slice(0, -extension.length - 1)) : extension);
+  const truncates = outfile.isInsert && settings.engine_file_truncate_on_insert;
+  const ifExists = outfile.ifExists ?? (truncates ? "truncate" : "fail");
+  if (ifExists === "append" && !format.canAppend) {
+    throw new MillraceError("CANNOT_APPEND_TO_FILE", "APPEND needs a format with a line for each row, such as CSV");
+  }
+  return { path, ifExists, isGzipped: compression !== "none", format };
+}
+
+function formatOfExtension(extension: string): OutputFormat {
+  try {
+    return findOutputFormat(FORMAT_OF_EXTENSION.get(extension) ?? extension);
+  } catch (error) {
+    if (error instanceof MillraceError && error.code === "UNKNOWN_FORMAT") return findOutputFormat("TabSeparated");
+    throw error;
+  }
+}
+
+/** Gives the columns, by position, the names and types of `file`'s third argument. */
+export function withStructure(pipe: Pipe, structure: string | undefined): Pipe {
+  if (structure === undefined) return pipe;
+  const wanted = parseStructure(structure);
+  if (wanted.length !== pipe.header.length) {
+    const message = `The structure has ${wanted.length} columns, but the query gives ${pipe.header.length}`;
+    throw new MillraceError("NUMBER_OF_COLUMNS_DOESNT_MATCH", message);
+  }
+  const columns = wanted.map(({ name, type }, at) => ({ name, expr: cast(column(at, pipe.header[at]!.type), type) }));
+  return addExpression(pipe, columns);
+}

@@ -1,0 +1,38 @@
+import { MillraceError } from "@millrace/chunk";
+import { notImplemented } from "@millrace/chunk/internal";
+import type { QueryStatement } from "./ast.js";
+import type { Cursor } from "./cursor.js";
+import { atQuery, parseQuery } from "./query.js";
+import { parseSettingsClause } from "./settings.js";
+
+/** What follows the INSERT of `INSERT INTO FUNCTION file(...) SELECT ...`, which is a query that is written to a file. */
+export function parseInsert(cursor: Cursor, start: number): QueryStatement {
+  cursor.expect("INTO");
+  cursor.accept("TABLE");
+  if (!cursor.accept("FUNCTION")) throw notImplemented("INSERT into a table");
+  const call = cursor.token.start;
+  const name = cursor.name("a table function");
+  if (name.toLowerCase() !== "file") throw notImplemented(`INSERT into the table function ${JSON.stringify(name)}`);
+  cursor.expect("(");
+  const path = cursor.text("a path in quotes");
+  const format = cursor.accept(",") ? parseFormat(cursor) : "auto";
+  const structure = cursor.accept(",") ? cursor.text("a structure in quotes") : "auto";
+  const compression = cursor.accept(",") ? cursor.text("a compression method in quotes") : undefined;
+  cursor.expect(")");
+  const span = cursor.spanFrom(call);
+  if (/[*?{]/.test(path)) {
+    throw new MillraceError("DATABASE_ACCESS_DENIED", `${JSON.stringify(path)} is a pattern, which can only be read`);
+  }
+
+  if (cursor.at("PARTITION")) throw notImplemented("INSERT with PARTITION BY");
+  const settings = parseSettingsClause(cursor);
+  if (cursor.at("VALUES") || cursor.at("FORMAT")) throw notImplemented(`INSERT with ${cursor.token.key}`);
+  if (cursor.at("(") && !atQuery(cursor) && cursor.peek().key !== "SELECT") throw notImplemented("INSERT with a list of columns");
+  const given = (text: string): string | undefined => (text === "auto" ? undefined : text);
+  const outfile = { path, isInsert: true, structure: given(structure), andStdout: false, compression, span };
+  return { kind: "query", query: parseQuery(cursor), outfile, format: given(format), settings, span: cursor.spanFrom(start) };
+}
+
+function parseFormat(cursor: Cursor): string {
+  return cursor.atName() ? cursor.name() : cursor.text("the name of a format");
+}
