@@ -1,4 +1,4 @@
-import { connect } from "@millrace/engine";
+import { connect, MillraceError } from "@millrace/engine";
 import { parseArguments, printHelp, type Request } from "./flags.js";
 import { readScripts } from "./scripts.js";
 import { ignoreStreamErrorEvents, OutputClosed, reportError, writeOutput } from "./streams.js";
@@ -36,6 +36,10 @@ async function runScripts(scripts: readonly string[], request: Request, signal: 
   try {
     for (const sql of scripts) {
       for (const result of db.script(sql, { params, settings, signal })) {
+        if (process.stdout.isTTY && result.isBinary(result.format ?? format)) {
+          const message = `${result.format ?? format} is a binary format: redirect the output, or use INTO OUTFILE`;
+          throw new MillraceError("BAD_ARGUMENTS", message);
+        }
         const start = performance.now();
         for await (const bytes of result.bytes(result.format ?? format)) await writeOutput(bytes, signal);
         if (request.showsTime) process.stderr.write(`${((performance.now() - start) / 1000).toFixed(3)}\n`);

@@ -27,10 +27,17 @@ export class Result implements AsyncIterable<Batch> {
     private readonly request: () => Request,
   ) {}
 
-  /** The name in the statement's FORMAT clause, if it has one. */
+  /** The name in the statement's FORMAT clause, if it has one and does not write to a file. */
   get format(): string | undefined {
     const { statement } = this.request();
-    return statement.kind === "set" ? undefined : statement.format;
+    return statement.kind === "set" || statement.outfile ? undefined : statement.format;
+  }
+
+  /** Whether `bytes(format)` gives something other than text, such as Parquet. */
+  isBinary(format = this.format): boolean {
+    const { statement } = this.request();
+    if (statement.kind === "set" || statement.outfile || format === undefined) return false;
+    return findOutputFormat(format).isBinary ?? false;
   }
 
   /** What the latest run did, once it has ended. */
@@ -54,6 +61,9 @@ export class Result implements AsyncIterable<Batch> {
 
   /** The whole result as text: by default in the statement's FORMAT, or else TabSeparated. */
   async text(format?: string): Promise<string> {
+    if (this.isBinary(format)) {
+      throw new MillraceError("BAD_ARGUMENTS", `${format ?? this.format} is a binary format: read it with bytes()`);
+    }
     // A chunk holds whole rows, so no character is split between two.
     let text = "";
     for await (const bytes of this.deliverBytes(format, Number.POSITIVE_INFINITY)) {
@@ -79,7 +89,7 @@ export class Result implements AsyncIterable<Batch> {
     return bytes;
   }
 
-  /** The same text as it is made. A slow reader holds the query back, and leaving the loop cancels it. */
+  /** The result in any format, as it is made. A slow reader holds the query back, and leaving the loop cancels it. */
   async *bytes(format?: string): AsyncGenerator<Uint8Array, void> {
     yield* this.deliverBytes(format, PREFIX_BYTES);
   }

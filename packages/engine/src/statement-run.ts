@@ -1,12 +1,14 @@
 import { type Header, MillraceError } from "@millrace/chunk";
-import { type Chunk, invariant, notImplemented } from "@millrace/chunk/internal";
+import { type Chunk, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation } from "@millrace/executor/internal";
-import { isWrongGuess, type OutputFormat } from "@millrace/formats";
+import { bytesOfChunk, isWrongGuess, type OutputFormat } from "@millrace/formats";
 import type { Pipe } from "@millrace/graph";
-import { type PlannedQuery, planStatement } from "@millrace/planner";
+import { type Outfile, type PlannedQuery, planStatement } from "@millrace/planner";
 import { addResultLimits } from "@millrace/processors";
 import { QueryCatalog, type TableLease } from "@millrace/storage";
+import { targetOf, withStructure } from "./outfile/target.js";
+import { writeWholeFile } from "./outfile/whole-file.js";
 import type { Request, Session } from "./session.js";
 import { plannerSettings, type Settings } from "./settings.js";
 import { sliceForCaller } from "./slice-rows.js";
@@ -64,9 +66,11 @@ export class StatementRun {
       this.session.set(this.request);
       return;
     }
+    const { outfile, format } = this.request.statement;
     const held: T[] = [];
     let heldShare = 0;
     try {
+      if (outfile) return await this.writeFile(outfile, format);
       const planned = await this.plan(false);
       if (!planned.readsFiles) heldShare = 1;
       for await (const part of this.run(planned, delivery)) {
@@ -76,6 +80,7 @@ export class StatementRun {
       }
     } catch (error) {
       if (heldShare >= 1 || !isWrongGuess(error)) throw error;
+      if (outfile) return await this.writeFile(outfile, format, true);
       held.length = 0;
       yield* this.run(await this.plan(true), delivery);
     } finally {
@@ -84,12 +89,31 @@ export class StatementRun {
     yield* held;
   }
 
-  private async *run<T>(planned: Planned, { format, opening, convert }: Delivery<T>): AsyncGenerator<T, void> {
+  private async writeFile(outfile: Outfile, formatName: string | undefined, inspectsWholeFile = false): Promise<void> {
+    const target = targetOf(outfile, formatName, this.session.settingsFor(this.request));
+    const { format } = target;
+    const planned = await this.plan(inspectsWholeFile);
+    const pipe = withStructure(planned.pipe, outfile.structure);
+    const content = (continues: boolean): AsyncIterable<Uint8Array> =>
+      this.run({ ...planned, pipe }, { format, opening: continues ? undefined : format.prefix, convert: bytesOfChunk });
+    await writeWholeFile(target, content, this.request.options.signal);
+  }
+
+  private async *run<T>(
+    planned: Planned,
+    { format, opening, convert }: Omit<Delivery<T>, "shareOfPrefix">,
+  ): AsyncGenerator<T, void> {
     const { runner } = this.session;
     const { signal, onProgress, timing } = this.request.options;
     const driver = planned.isSmall ? runner.stepped : runner.pooled;
     const limits = limitsOf(planned.settings);
-    this.reader = new ChunkReader(driver, finishPipe(planned, format), { signal, onProgress, timing, limits });
+    const settings = { ...planned.settings, ...plannerSettings(planned.settings, runner.threads) };
+    this.reader = new ChunkReader(driver, finishPipe({ ...planned, settings }, format), {
+      signal,
+      onProgress,
+      timing,
+      limits,
+    });
 
     // The opening waits for the first chunk, so that a query that fails at once has written nothing.
     const first = opening ? [opening(planned.pipe.header, planned.settings)] : [];
@@ -104,7 +128,6 @@ export class StatementRun {
     const { heap } = runner;
     invariant(statement.kind !== "set", "SET has no plan");
     if (signal?.aborted) throw cancellation(signal.reason);
-    if (statement.outfile) throw notImplemented("INTO OUTFILE");
 
     const settings = this.session.settingsFor(this.request);
     const catalog = new QueryCatalog({

@@ -12,6 +12,9 @@ import { TableWriter } from "./output/table-writer.js";
 import { TextWriter } from "./output/text-writer.js";
 import { VerticalWriter } from "./output/vertical-writer.js";
 import { ParquetSource } from "./parquet/parquet-source.js";
+import { RowGroupAssembler } from "./parquet/write/row-group-assembler.js";
+import { RowGroupEncoder } from "./parquet/write/row-group-encoder.js";
+import { RowGroupSplitter } from "./parquet/write/row-group-splitter.js";
 
 /** Every processor of this package, for an executor to register. */
 export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
@@ -22,6 +25,9 @@ export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
   NativeWriter,
   DocumentWriter,
   NullWriter,
+  RowGroupAssembler,
+  RowGroupEncoder,
+  RowGroupSplitter,
   VerticalWriter,
   NullWriter,
   ParquetSource,

@@ -18,7 +18,10 @@ export interface Destination {
 type Content = (continues: boolean) => AsyncIterable<Uint8Array>;
 
 const REASONS: Readonly<Record<string, readonly [code: string, reason: string]>> = {
-  EEXIST: ["FILE_ALREADY_EXISTS", "it exists. To replace it, add TRUNCATE to INTO OUTFILE, or set engine_file_truncate_on_insert for INSERT"],
+  EEXIST: [
+    "FILE_ALREADY_EXISTS",
+    "it exists. To replace it, add TRUNCATE to INTO OUTFILE, or set engine_file_truncate_on_insert for INSERT",
+  ],
   ENOENT: ["CANNOT_OPEN_FILE", "its folder does not exist"],
   ENOTDIR: ["CANNOT_OPEN_FILE", "its folder is a file"],
   EACCES: ["CANNOT_OPEN_FILE", "permission was denied"],
@@ -73,7 +76,12 @@ async function writeBeside(destination: Destination, content: Content, signal: A
 }
 
 /** Synchronous, so that no other statement of this process comes between a check and its rename. */
-function publish(temporary: string, path: string, ifExists: Destination["ifExists"], old: BigIntStats | undefined): void {
+function publish(
+  temporary: string,
+  path: string,
+  ifExists: Destination["ifExists"],
+  old: BigIntStats | undefined,
+): void {
   if (ifExists === "append") {
     const now = statOf(path);
     const isSame = now?.ino === old?.ino && now?.size === old?.size && now?.mtimeNs === old?.mtimeNs;

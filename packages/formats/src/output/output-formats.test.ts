@@ -166,7 +166,7 @@ test("a table cuts a long value between characters, and counts the rows that it 
 test.each([
   ["TabSeperated", "UNKNOWN_FORMAT", "Unknown output format TabSeperated. Did you mean TabSeparated?"],
   ["constructor", "UNKNOWN_FORMAT", "Unknown output format constructor"],
-  ["parquet", "NOT_IMPLEMENTED", "The output format Parquet is not supported"],
+  ["orc", "NOT_IMPLEMENTED", "The output format ORC is not supported"],
 ])("%s is refused", (name, code, message) => {
   expect(() => findOutputFormat(name)).toThrow(expect.objectContaining({ code, message }));
 });

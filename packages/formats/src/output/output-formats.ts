@@ -4,6 +4,7 @@ import type { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { ArrowWriter } from "../arrow/arrow-writer.js";
 import { NativeWriter } from "../native/native-writer.js";
+import { PARQUET_OUTPUT, type ParquetOutputSettings } from "../parquet/write/parquet-output.js";
 import {
   CSV,
   type Dialect,
@@ -30,8 +31,10 @@ export interface OutputFormat {
   readonly isParallel: boolean;
   /** Whether its bytes are something other than text. */
   readonly isBinary?: boolean;
+  /** Whether more rows may follow a finished output, without their prefix. */
+  readonly canAppend?: boolean;
   prefix(header: Header, settings: OutputSettings): Uint8Array;
-  addTo(pipe: Pipe, settings: OutputSettings): Pipe;
+  addTo(pipe: Pipe, settings: OutputSettings & ParquetOutputSettings): Pipe;
 }
 
 const outputs = [TEXT_HEADER];
@@ -40,6 +43,7 @@ const noPrefix = (): Uint8Array => new Uint8Array(0);
 function lines(dialect: Dialect, ...headings: Heading[]): OutputFormat {
   return {
     isParallel: true,
+    canAppend: true,
     prefix: (header, settings) =>
       new TextEncoder().encode(headings.map((heading) => dialect.heading(header, heading, settings)).join("")),
     addTo: (pipe, settings) =>
@@ -133,6 +137,7 @@ const FORMATS: readonly Entry[] = [
   ["Arrow", arrow(true)],
   ["ArrowStream", arrow(false)],
   ["Native", NATIVE_FORMAT],
+  ["Parquet", PARQUET_OUTPUT],
   ["Null", NULL_FORMAT],
 ];
 
@@ -144,7 +149,7 @@ const UNSUPPORTED = `
   JSONCompactStrings JSONCompactStringsEachRow JSONCompactStringsEachRowWithNames
   JSONCompactStringsEachRowWithNamesAndTypes JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress
   JSONObjectEachRow JSONStrings JSONStringsEachRow JSONStringsEachRowWithProgress
-  MsgPack MySQLWire Npy ODBCDriver2 ORC PNG Parquet PostgreSQLWire
+  MsgPack MySQLWire Npy ODBCDriver2 ORC PNG PostgreSQLWire
   PrettyJSONEachRow PrettyJSONLines PrettyNDJSON PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes
   PrettySpaceNoEscapesMonoBlock Prometheus Protobuf ProtobufList ProtobufSingle RawBLOB RowBinary RowBinaryWithNames
   RowBinaryWithNamesAndTypes SQLInsert TSKV Template XML`

@@ -27,10 +27,18 @@ export function parseInsert(cursor: Cursor, start: number): QueryStatement {
   if (cursor.at("PARTITION")) throw notImplemented("INSERT with PARTITION BY");
   const settings = parseSettingsClause(cursor);
   if (cursor.at("VALUES") || cursor.at("FORMAT")) throw notImplemented(`INSERT with ${cursor.token.key}`);
-  if (cursor.at("(") && !atQuery(cursor) && cursor.peek().key !== "SELECT") throw notImplemented("INSERT with a list of columns");
+  if (cursor.at("(") && !atQuery(cursor, 1) && cursor.peek().key !== "(")
+    throw notImplemented("INSERT with a list of columns");
   const given = (text: string): string | undefined => (text === "auto" ? undefined : text);
   const outfile = { path, isInsert: true, structure: given(structure), andStdout: false, compression, span };
-  return { kind: "query", query: parseQuery(cursor), outfile, format: given(format), settings, span: cursor.spanFrom(start) };
+  return {
+    kind: "query",
+    query: parseQuery(cursor),
+    outfile,
+    format: given(format),
+    settings,
+    span: cursor.spanFrom(start),
+  };
 }
 
 function parseFormat(cursor: Cursor): string {

@@ -1,4 +1,12 @@
-import { type Account, isFloat, isNumberStorage, isSigned, readString, storageOf, widthOf } from "@millrace/chunk/internal";
+import {
+  type Account,
+  isFloat,
+  isNumberStorage,
+  isSigned,
+  readString,
+  storageOf,
+  widthOf,
+} from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
 import { encodingModule } from "../../generated/encoding.js";
 import type { Values } from "./values.js";

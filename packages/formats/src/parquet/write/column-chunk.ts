@@ -67,7 +67,10 @@ export function* encodeColumnChunk(
   }
 
   if (type.kind !== "Bool" && storageOf(type) !== "i128") {
-    const dictionary = new Dictionary(account, slices.reduce((sum, { rows }) => sum + rows, 0));
+    const dictionary = new Dictionary(
+      account,
+      slices.reduce((sum, { rows }) => sum + rows, 0),
+    );
     const chunk = yield* attempt(dictionary);
     dictionary.release();
     if (chunk) return chunk;

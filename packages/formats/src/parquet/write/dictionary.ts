@@ -31,7 +31,17 @@ export class Dictionary {
     const { account, room, limit, slots, slotBits } = this;
     const { assignEntries } = kernelsOf(encodingModule, account.heap);
     const numbers = account.temporary(4 * count);
-    const size = assignEntries(numbers, start, count, widthOf(type), room, this.entries?.count ?? 0, limit, slots, slotBits);
+    const size = assignEntries(
+      numbers,
+      start,
+      count,
+      widthOf(type),
+      room,
+      this.entries?.count ?? 0,
+      limit,
+      slots,
+      slotBits,
+    );
     if (size < 0) return undefined;
     this.entries = { type, start: room, count: size };
     const stringBytes = type.kind === "String" ? kernelsOf(columnsModule, account.heap).sumLengths(room, size) : 0;

@@ -31,7 +31,7 @@ export const PARQUET_OUTPUT: OutputFormat = {
   isParallel: false,
   isBinary: true,
   prefix: () => new TextEncoder().encode(MAGIC),
-  addTo(pipe, settings = {}) {
+  addTo(pipe, settings) {
     const { header } = pipe;
     // A type that cannot be written is refused before anything runs.
     schemaOf(header);
@@ -42,6 +42,8 @@ export const PARQUET_OUTPUT: OutputFormat = {
     const encoded = pipe
       .throughAll(describe(RowGroupSplitter, { ...pipe.ports(encoders), options: { groupRows } }))
       .through(() => describe(RowGroupEncoder, { ...pinned, inputs: [header], options: { compression } }));
-    return encoded.throughAll(describe(RowGroupAssembler, { ...encoded.ports(1), ...pinned, options: { header, compression } }));
+    return encoded.throughAll(
+      describe(RowGroupAssembler, { ...encoded.ports(1), ...pinned, options: { header, compression } }),
+    );
   },
 };

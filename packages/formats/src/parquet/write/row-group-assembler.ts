@@ -1,8 +1,7 @@
 import { deserialize } from "node:v8";
 import type { Header } from "@millrace/chunk";
 import { Chunk } from "@millrace/chunk/internal";
-import type { Status } from "@millrace/graph";
-import { Processor } from "@millrace/graph/internal";
+import { Processor, type Status } from "@millrace/graph";
 import type { Compression } from "../../codecs/compress.js";
 import { bytesOfChunk } from "../../output/text-chunk.js";
 import { rowOfBytes } from "./byte-rows.js";
@@ -45,7 +44,8 @@ export class RowGroupAssembler extends Processor<{ readonly header: Header; read
 
   override work(): void {
     const { account, summary, footer } = this;
-    if (summary.isEmpty) this.ending.put(Chunk.create(account, this.output.header, rowOfBytes(account, footer.encode())));
+    if (summary.isEmpty)
+      this.ending.put(Chunk.create(account, this.output.header, rowOfBytes(account, footer.encode())));
     else footer.add(deserialize(bytesOfChunk(summary.peek())));
     summary.clear();
   }

@@ -1,7 +1,6 @@
 import { serialize } from "node:v8";
 import { Chunk, isNested, type RowSet, sliceRows } from "@millrace/chunk/internal";
-import type { Status } from "@millrace/graph";
-import { Processor } from "@millrace/graph/internal";
+import { Processor, type Status } from "@millrace/graph";
 import { concatRows, dataBytes } from "@millrace/kernels";
 import type { Compression } from "../../codecs/compress.js";
 import { rowOfBytes } from "./byte-rows.js";
@@ -96,7 +95,9 @@ export class RowGroupEncoder extends Processor<{ readonly compression: Compressi
   /** Slices of one of the chunk's columns. */
   private cutIntoPages({ rows, columns }: Chunk, position: number): RowSet[] {
     const whole = { rows, columns: [columns[position]!] };
-    const pageRows = Math.ceil(rows / Math.ceil(dataBytes(this.account.heap, whole) / PAGE_BYTES[this.options.compression]));
+    const pageRows = Math.ceil(
+      rows / Math.ceil(dataBytes(this.account.heap, whole) / PAGE_BYTES[this.options.compression]),
+    );
     return Array.from({ length: Math.ceil(rows / pageRows) }, (_, page) =>
       sliceRows(whole, page * pageRows, Math.min(pageRows, rows - page * pageRows)),
     );

@@ -1,6 +1,5 @@
 import { Chunk, sliceRows } from "@millrace/chunk/internal";
-import type { Status } from "@millrace/graph";
-import { Processor } from "@millrace/graph/internal";
+import { Processor, type Status } from "@millrace/graph";
 import { dataBytes } from "@millrace/kernels";
 
 /** A row group ends with the chunk that takes it past this, since an encoder holds all of it. */
@@ -44,7 +43,9 @@ export class RowGroupSplitter extends Processor<{ readonly groupRows: number }> 
       rowsInGroup.value += count;
       bytesInGroup.value += dataBytes(account.heap, rows);
       const last = rowsInGroup.value === this.options.groupRows || bytesInGroup.value >= MAX_GROUP_BYTES;
-      this.piece.put(Chunk.create(account, chunk.header, rows, { range: group.value, index: piecesInGroup.value++, last }));
+      this.piece.put(
+        Chunk.create(account, chunk.header, rows, { range: group.value, index: piecesInGroup.value++, last }),
+      );
       if (last) {
         group.value++;
         piecesInGroup.value = rowsInGroup.value = bytesInGroup.value = 0;

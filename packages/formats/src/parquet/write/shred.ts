@@ -62,7 +62,9 @@ export function shred(account: Account, { route, type }: Leaf, source: RowSet): 
   if (isOptional(type)) {
     const presentRows = account.temporary(4 * rows);
     const present =
-      type.kind === "Nothing" ? 0 : enterNullable(presentRows, definitions.words, entries, definitions.max, column.nulls);
+      type.kind === "Nothing"
+        ? 0
+        : enterNullable(presentRows, definitions.words, entries, definitions.max, column.nulls);
     if (present < rows) column = gatherColumn(account, { ...column, nulls: NO_NULLS }, presentRows, present);
     definitions = { ...definitions, max: definitions.max + 1 };
     rows = present;

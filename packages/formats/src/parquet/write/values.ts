@@ -40,7 +40,8 @@ export function encodePlain(account: Account, { type, start, count }: Values): E
     return { start: target, bytes };
   };
   if (type.kind === "Bool") return encode(packBooleans, Math.ceil(count / 8));
-  if (type.kind === "String") return encode(packStrings, 4 * count + kernelsOf(columnsModule, account.heap).sumLengths(start, count));
+  if (type.kind === "String")
+    return encode(packStrings, 4 * count + kernelsOf(columnsModule, account.heap).sumLengths(start, count));
   const bytes = count * widthOf(type);
   return storageOf(type) === "i128" ? encode(reverseWide, bytes) : { start, bytes };
 }
