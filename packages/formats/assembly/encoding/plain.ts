@@ -22,6 +22,17 @@ export function scaleTicks(target: usize, values: usize, count: u32, width: u32,
   return true;
 }
 
+/** Divides Int32 or Int64 values into UInt16, UInt32 or Int64 ticks, and says whether all of them fit exactly. */
+export function unscaleTicks(target: usize, tickWidth: u32, values: usize, count: u32, width: u32, factor: i32): bool {
+  for (let row: u32 = 0; row < count; row++) {
+    const value = width == 4 ? <i64>load<i32>(values + row * 4) : load<i64>(values + row * 8);
+    const ticks = value / factor;
+    if (ticks * factor != value || (tickWidth < 8 && ticks >>> (tickWidth * 8) != 0)) return false;
+    store<i64>(target + row * tickWidth, ticks);
+  }
+  return true;
+}
+
 export function packBooleans(target: usize, values: usize, count: u32): void {
   for (let row: u32 = 0; row < count; row += 16) {
     const bits = i8x16.bitmask(i8x16.ne(v128.load(values + row), i8x16.splat(0)));

@@ -1,6 +1,7 @@
 // The footer, as plain data. The numbers are those of the fields in parquet.thrift.
 import { isSigned, notImplemented } from "@millrace/chunk/internal";
 import type { InputFile } from "../input/input-file.js";
+import { TYPES_KEY, withExactTypes } from "./exact-types.js";
 import { check, MAX_FOOTER_BYTES } from "./limits.js";
 import { columnsOf, type Leaf, leavesOf, type ParquetColumn } from "./schema.js";
 import { asStruct, type Struct, ThriftReader } from "./thrift.js";
@@ -10,7 +11,8 @@ const ENCRYPTED_MAGIC = "PARE";
 /** The footer's length, and the magic. */
 const TAIL_BYTES = 8;
 
-const FILE = { schema: 2, rowGroups: 4, columnOrders: 7 };
+const FILE = { schema: 2, rowGroups: 4, keyValues: 5, columnOrders: 7 };
+const KEY_VALUE = { key: 1, value: 2 };
 const ROW_GROUP = { columns: 1, rows: 3 };
 const CHUNK = { path: 1, metadata: 3, offsetIndex: 4, columnIndex: 6, encryption: 8 };
 const METADATA = { codec: 4, entries: 5, storedBytes: 7, dataStart: 9, dictionaryStart: 11, statistics: 12 };
@@ -58,7 +60,7 @@ export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promi
   const dataEnd = end - length;
   const footer = new ThriftReader(await file.bytes(dataEnd, end)).struct();
 
-  const columns = columnsOf(footer.list(FILE.schema, asStruct));
+  const columns = withExactTypes(columnsOf(footer.list(FILE.schema, asStruct)), valueOfKey(footer, TYPES_KEY));
   const leaves = columns.flatMap(({ shape }) => leavesOf(shape));
   const orders = footer.has(FILE.columnOrders) ? footer.list(FILE.columnOrders, asStruct) : [];
   const groups = footer.list(FILE.rowGroups, asStruct).filter((group) => group.count(ROW_GROUP.rows) > 0);
@@ -70,6 +72,12 @@ export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promi
     return { rows, chunks: leaves.map((leaf) => chunkOf(chunks[leaf.index]!, leaf, rows, isOrdered(leaf), dataEnd)) };
   });
   return { columns, rowGroups };
+}
+
+function valueOfKey(footer: Struct, key: string): string | undefined {
+  const pairs = footer.has(FILE.keyValues) ? footer.list(FILE.keyValues, asStruct) : [];
+  const found = pairs.find((pair) => pair.has(KEY_VALUE.value) && pair.bytes(KEY_VALUE.key).toString() === key);
+  return found?.bytes(KEY_VALUE.value).toString();
 }
 
 function chunkOf(chunk: Struct, leaf: Leaf, rows: number, isOrdered: boolean, dataEnd: number): ColumnChunk {

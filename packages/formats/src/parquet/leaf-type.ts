@@ -51,6 +51,8 @@ export interface LeafType {
   /** Its 16 bytes are read as their usual text. */
   readonly isUuid: boolean;
   readonly type: DataType;
+  /** For a date or a time that is stored in a wider type: how many of its units make one of `type`. */
+  readonly unitsPerTick?: number | undefined;
 }
 
 export function logicalOf(element: Struct, kind: number): Struct | undefined {
@@ -113,7 +115,7 @@ function timeOf(element: Struct): DataType | undefined {
   return scale === undefined ? undefined : timeType(scale);
 }
 
-function timeType(scale: number): DataType {
+export function timeType(scale: number): DataType {
   return { kind: "DateTime64", nullable: false, scale, timeZone: "UTC" };
 }
 

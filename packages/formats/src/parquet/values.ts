@@ -11,6 +11,7 @@ import {
   withOwners,
 } from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { encodingModule } from "../generated/encoding.js";
 import { parquetModule } from "../generated/parquet.js";
 import type { LeafType, Physical } from "./leaf-type.js";
 import { check, MAX_PAGE_BYTES } from "./limits.js";
@@ -110,11 +111,18 @@ function deltas(account: Account, width: number, bytes: Bytes, count: number): [
 
 function fromNumbers(
   account: Account,
-  { type, physical }: LeafType,
+  { type, physical, unitsPerTick }: LeafType,
   bytes: Bytes,
   width: number,
   count: number,
 ): Column {
+  if (unitsPerTick) {
+    const ticks = allocateColumn(account, type, count, false);
+    const { unscaleTicks } = kernelsOf(encodingModule, account.heap);
+    const fits = unscaleTicks(ticks.values, widthOf(type), bytes.start, count, width, unitsPerTick);
+    check(fits !== 0, "a date or a time does not fit the type that the file names");
+    return ticks;
+  }
   const isSameWidth = width === widthOf(type);
   if (isSameWidth && bytes.start % width === 0)
     return { type, values: bytes.start, nulls: NO_NULLS, owners: [bytes.block] };

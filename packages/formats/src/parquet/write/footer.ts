@@ -1,13 +1,11 @@
 import { type Header, typeName } from "@millrace/chunk";
 import type { Compression } from "../../codecs/compress.js";
+import { TYPES_KEY } from "../exact-types.js";
+import { MAGIC } from "../footer.js";
 import type { ColumnChunkSummary } from "./column-chunk.js";
 import { ENCODING } from "./pages.js";
 import { type Leaf, schemaOf } from "./schema.js";
 import { binary, i32, i64, list, struct, type Thrift } from "./thrift.js";
-
-export const MAGIC = "PAR1";
-/** Its value is a JSON array of the columns' types, some of which Parquet's own cannot tell apart. */
-const TYPES_KEY = "millrace.types";
 
 const CODEC: Readonly<Record<Compression, number>> = { none: 0, snappy: 1, gzip: 2 };
 const FILE = { version: 1, schema: 2, rows: 3, rowGroups: 4, keyValues: 5, createdBy: 6, columnOrders: 7 } as const;

@@ -3,7 +3,7 @@ import { describe } from "@millrace/graph/internal";
 import type { Compression } from "../../codecs/compress.js";
 import type { OutputFormat } from "../../output/output-formats.js";
 import { TEXT_HEADER } from "../../output/text-chunk.js";
-import { MAGIC } from "./footer.js";
+import { MAGIC } from "../footer.js";
 import { RowGroupAssembler } from "./row-group-assembler.js";
 import { RowGroupEncoder } from "./row-group-encoder.js";
 import { RowGroupSplitter } from "./row-group-splitter.js";

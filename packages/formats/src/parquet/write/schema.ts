@@ -1,21 +1,12 @@
 // How our types are declared in a Parquet file.
 import { type DataType, type Header, typeName } from "@millrace/chunk";
 import { childTypes, isSigned, notImplemented, storageOf, widthOf } from "@millrace/chunk/internal";
+import { storedScale } from "../exact-types.js";
+import { ELEMENT } from "../leaf-type.js";
 import { binary, bool, type Fields, i8, i32, struct, type Thrift } from "./thrift.js";
 
 const PHYSICAL = { boolean: 0, int32: 1, int64: 2, float: 4, double: 5, bytes: 6, fixedBytes: 7 } as const;
 const REPETITION = { required: 0, optional: 1, repeated: 2 } as const;
-const ELEMENT = {
-  type: 1,
-  length: 2,
-  repetition: 3,
-  name: 4,
-  children: 5,
-  converted: 6,
-  scale: 7,
-  precision: 8,
-  logical: 10,
-};
 const LOGICAL = { string: 1, map: 2, list: 3, decimal: 5, date: 6, timestamp: 8, integer: 10, null: 11 } as const;
 /** The older annotations. Those for timestamps and for integers count up from the first of their kind. */
 const CONVERTED = { utf8: 0, map: 1, list: 3, decimal: 5, date: 6, millis: 9, uint8: 11, int8: 15 } as const;
@@ -33,11 +24,6 @@ export interface Schema {
   /** The tree of the file's fields, parents first. */
   readonly elements: readonly Thrift[];
   readonly leaves: readonly Leaf[];
-}
-
-/** Parquet counts time in milli-, micro- or nanoseconds only. */
-export function storedScale(scale: number): number {
-  return Math.max(3, 3 * Math.ceil(scale / 3));
 }
 
 export function isOptional(type: DataType): boolean {

@@ -4,7 +4,7 @@ import { type Account, dataType, isSigned, storageOf, widthOf } from "@millrace/
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import type { Extent } from "../../codecs/compress.js";
 import { encodingModule } from "../../generated/encoding.js";
-import { storedScale } from "./schema.js";
+import { storedScale } from "../exact-types.js";
 
 export interface Values {
   readonly type: DataType;

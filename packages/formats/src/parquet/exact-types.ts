@@ -1,0 +1,50 @@
+// Parquet's types cannot tell some of ours apart, so our files also name them, and they come back as they were written.
+import { type DataType, MillraceError, parseType } from "@millrace/chunk";
+import { childTypes, dataType, isNested, sameType } from "@millrace/chunk/internal";
+import { timeType } from "./leaf-type.js";
+import type { Leaf, ParquetColumn, Shape } from "./schema.js";
+
+/** In the footer's key-value metadata. Its value is a JSON array with the name of each column's type. */
+export const TYPES_KEY = "millrace.types";
+
+/** Parquet counts time in milli-, micro- or nanoseconds only. */
+export function storedScale(scale: number): number {
+  return Math.max(3, 3 * Math.ceil(scale / 3));
+}
+
+/** Another program may have changed the columns and kept the names, so those that do not fit are ignored. */
+export function withExactTypes(columns: readonly ParquetColumn[], json: string | undefined): readonly ParquetColumn[] {
+  const types = json === undefined ? [] : typesIn(json);
+  if (types.length !== columns.length) return columns;
+  return columns.map(({ name, shape }, position) => ({ name, shape: retyped(shape, types[position]!) ?? shape }));
+}
+
+function typesIn(json: string): DataType[] {
+  try {
+    const names: unknown = JSON.parse(json);
+    return Array.isArray(names) && names.every((name) => typeof name === "string") ? names.map(parseType) : [];
+  } catch (error) {
+    if (error instanceof SyntaxError || error instanceof MillraceError) return [];
+    throw error;
+  }
+}
+
+function retyped(shape: Shape, type: DataType): Shape | undefined {
+  if (shape.kind === "leaf") return isNested(type) ? undefined : retypedLeaf(shape, type);
+  const types = childTypes(type);
+  if ((shape.kind === "tuple") !== (type.kind === "Tuple") || types.length !== shape.children.length) return undefined;
+  const children = shape.children.flatMap((child, position) => retyped(child, types[position]!) ?? []);
+  return children.length === types.length ? { ...shape, type, children } : undefined;
+}
+
+function retypedLeaf(leaf: Leaf, type: DataType): Leaf | undefined {
+  const { nullable } = type;
+  const ifStoredAs = (stored: DataType, unitsPerTick?: number): Leaf | undefined =>
+    sameType(leaf.type, stored) ? { ...leaf, type, unitsPerTick } : undefined;
+  if (type.kind === "Nothing") return ifStoredAs(dataType("Int32", true));
+  if (type.kind === "Date") return ifStoredAs(dataType("Date32", nullable), 1);
+  if (type.kind !== "DateTime" && type.kind !== "DateTime64") return ifStoredAs(type);
+  const scale = "scale" in type ? type.scale : 0;
+  const stored = storedScale(scale);
+  return ifStoredAs({ ...timeType(stored), nullable }, stored === scale ? undefined : 10 ** (stored - scale));
+}
