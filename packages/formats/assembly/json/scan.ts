@@ -18,7 +18,10 @@ const CLOSE_BRACKET: u32 = 0x5d;
 const OPEN_BRACE: u32 = 0x7b;
 const CLOSE_BRACE: u32 = 0x7d;
 const LETTER_E: u32 = 0x65;
-// Four letters as a load sees them.
+const CAPITAL_I: u32 = 0x49;
+// Words as a load sees them.
+const NAN_WORD: u32 = 0x4e614e;
+const INFINITY_WORD: u64 = 0x7974696e69666e49;
 const NULL_WORD: u32 = 0x6c6c756e;
 const TRUE_WORD: u32 = 0x65757274;
 const FALS_WORD: u32 = 0x736c6166;
@@ -152,7 +155,7 @@ function stopsAt(block: usize): u32 {
 @inline
 function scanNumber(tape: usize, start: usize, token: usize): usize {
   let at = start + <usize>(byteAt(start) == MINUS);
-  if (!isDigit(byteAt(at))) return malformed(tape, at);
+  if (!isDigit(byteAt(at))) return scanNonFinite(tape, start, token);
   at = byteAt(at) == ZERO ? at + 1 : skipDigits(at);
   if (byteAt(at) == POINT) {
     if (!isDigit(byteAt(++at))) return malformed(tape, at);
@@ -171,10 +174,29 @@ function scanNumber(tape: usize, start: usize, token: usize): usize {
 function scanWord(tape: usize, start: usize, token: usize): usize {
   const word = load<u32>(start);
   const isFalse = word == FALS_WORD && byteAt(start + 4) == LETTER_E;
-  if (word != NULL_WORD && word != TRUE_WORD && !isFalse) return malformedWithin(tape, start, 5);
+  if (word != NULL_WORD && word != TRUE_WORD && !isFalse) return scanNonFinite(tape, start, token);
   const end = start + 4 + <usize>isFalse;
   writeToken(token, word == NULL_WORD ? NULL : BOOLEAN, start, end);
   return end;
+}
+
+/** NaN, Infinity and -Infinity are not JSON, but Python writes them. No other value is left to try. */
+function scanNonFinite(tape: usize, start: usize, token: usize): usize {
+  const at = start + <usize>(byteAt(start) == MINUS);
+  let end: usize;
+  if (load<u64>(at) == INFINITY_WORD) end = at + 8;
+  else if ((load<u32>(start) & 0xffffff) == NAN_WORD) end = start + 3;
+  else return malformedWithin(tape, at, isLetter(byteAt(at)) ? longestWord(byteAt(at)) : 1);
+  writeToken(token, NUMBER, start, end);
+  return end;
+}
+
+function isLetter(byte: u32): bool {
+  return (byte | 0x20) - 0x61 < 26;
+}
+
+function longestWord(initial: u32): u32 {
+  return initial == CAPITAL_I ? 8 : 5;
 }
 
 @inline

@@ -38,7 +38,7 @@ export async function inspectJson(path: string, options: OpenOptions): Promise<J
     await refuseOtherMagic(input);
     const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;
     const text = await findLayout(input, await findText(input, settings, Boolean(declared), isWhole));
-    const columns = declared ?? (await inferColumns(heap, input, text, isWhole));
+    const columns = declared ?? (await inferColumns(heap, input, text, new Survey(settings), isWhole));
     return { ...text, columns, isSampled: !declared && !isWhole };
   } finally {
     await input.close();
@@ -59,8 +59,13 @@ async function findLayout(input: InputFile, text: TextFile): Promise<JsonText> {
   return { ...text, isEnclosed, firstRow: isEnclosed && rest === "]" ? head.length : opening.length };
 }
 
-async function inferColumns(heap: Heap, input: InputFile, text: JsonText, isWhole: boolean): Promise<JsonColumn[]> {
-  const survey = new Survey();
+async function inferColumns(
+  heap: Heap,
+  input: InputFile,
+  text: JsonText,
+  survey: Survey,
+  isWhole: boolean,
+): Promise<JsonColumn[]> {
   await surveyFromStart(heap, input, text, survey, isWhole);
   for (const from of isWhole ? [] : sampleOffsets(text.start, text.end)) {
     const bytes = await input.text(text, from, from + SAMPLE_BYTES);

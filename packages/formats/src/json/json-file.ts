@@ -9,7 +9,7 @@ export interface Reading {
   readonly type: DataType;
   /** The kinds of token that it takes, besides null. */
   readonly kinds: number;
-  /** DECLARED for a type that the user named. An inferred one is PLAIN, and refuses whatever it would lose. */
+  /** DECLARED for a type that the user named. Any other spelling refuses whatever it would lose. */
   readonly spelling: number;
   /** For each of the type's child columns. */
   readonly children: readonly Reading[];

@@ -86,6 +86,9 @@ test.each([
   ["-1 18446744073709551615", "Nullable(String)"],
   ["1 2.5", "Nullable(Float64)"],
   ["0.5 9007199254740993", "Nullable(String)"],
+  ["1 NaN Infinity -Infinity", "Nullable(Float64)"],
+  ['"31/01/2024" "01/02/2024"', "Nullable(Date)"],
+  ['"01/02/2024"', "Nullable(String)"],
   ["true false", "Nullable(Bool)"],
   ['"007" "1"', "Nullable(String)"],
   ['1 "a" [1]', "Nullable(String)"],
@@ -97,6 +100,11 @@ test.each([
 ])("%s is inferred as %s", async (values, type) => {
   const lines = values.split(" ").map((value) => `{"x":${value}}`);
   expect((await read(lines.join("\n"))).types).toEqual([type]);
+});
+
+test.each([6, 4096])("reads the numbers that Python writes, in ranges of %i bytes", async (rangeBytes) => {
+  const { rows } = await read('{"x":NaN}{"x":Infinity}{"x":-Infinity}', { rangeBytes });
+  expect(rows.map(({ x }) => x)).toEqual([Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]);
 });
 
 test.each([

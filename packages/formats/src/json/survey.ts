@@ -3,7 +3,8 @@
 import type { DataType } from "@millrace/chunk";
 import { type Account, dataType, invariant, scalarReader } from "@millrace/chunk/internal";
 import { TIMES } from "../csv/detect/types.js";
-import { PLAIN } from "../csv/layout.js";
+import { DAY_FIRST, MONTH_FIRST, PLAIN } from "../csv/layout.js";
+import type { InputSettings } from "../input/settings.js";
 import type { JsonColumn, Reading } from "./json-file.js";
 import { ANY_KIND, ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING } from "./layout.js";
 import type { Tape, Tokens } from "./tape.js";
@@ -21,17 +22,26 @@ const text = (kinds: number): Reading => scalar(dataType("String", true), kinds)
 const SCALARS: readonly Reading[] = [
   ...(["Int64", "UInt64", "Float64"] as const).map((kind) => scalar(dataType(kind, true), NUMBER)),
   scalar(dataType("Bool", true), BOOLEAN),
-  ...TIMES.map((type) => scalar(type, STRING)),
+  ...[PLAIN, DAY_FIRST, MONTH_FIRST].flatMap((spelling) =>
+    TIMES.map((type) => ({ ...scalar(type, STRING), spelling })),
+  ),
 ];
 
 /** What has been seen at one place: the rows themselves, a key's values, or an array's elements. */
 export class Survey {
   private kinds = NULL;
-  private candidates = SCALARS;
+  private candidates: readonly Reading[];
   private readonly members = new Map<string, Survey>();
   private element: Survey | undefined;
 
-  constructor(private readonly depth = 0) {}
+  constructor(
+    private readonly settings: InputSettings,
+    private readonly depth = 0,
+  ) {
+    const order = settings.input_format_date_order;
+    const ruledOut = order && (order === "DMY" ? MONTH_FIRST : DAY_FIRST);
+    this.candidates = SCALARS.filter(({ spelling }) => spelling !== ruledOut);
+  }
 
   get hasTooManyKeys(): boolean {
     return this.members.size > MAX_KEYS;
@@ -47,7 +57,7 @@ export class Survey {
       if (this.depth > MAX_INFERRED_DEPTH) return;
       if (this.kinds === OBJECT) this.addObjects(account, tape, tokens);
       if (this.kinds === ARRAY) {
-        this.element ??= new Survey(this.depth + 1);
+        this.element ??= new Survey(this.settings, this.depth + 1);
         this.element.add(account, tape, tape.elements(tokens, "values"));
       }
     });
@@ -82,7 +92,7 @@ export class Survey {
     const read = scalarReader(account.heap, column);
     for (const bytes of new Set(Array.from({ length: tokens.count }, (_, row) => String(read(row))))) {
       const key = Buffer.from(bytes, "latin1").toString();
-      if (!this.members.has(key)) this.members.set(key, new Survey(this.depth + 1));
+      if (!this.members.has(key)) this.members.set(key, new Survey(this.settings, this.depth + 1));
     }
   }
 
@@ -100,6 +110,7 @@ export class Survey {
     }
     // Where only nulls were seen, String is a mere guess, which any other kind of value must refute.
     if (kinds === NULL) return text(STRING);
-    return this.candidates[0] ?? text(ANY_KIND);
+    const isAmbiguous = [DAY_FIRST, MONTH_FIRST].every((order) => this.candidates.some((it) => it.spelling === order));
+    return (isAmbiguous ? undefined : this.candidates[0]) ?? text(ANY_KIND);
   }
 }
