@@ -1,15 +1,21 @@
 import { constants } from "node:os";
 import { type Command, describeOptions, parseOptions } from "./command.js";
+import { hop } from "./commands/hop.js";
+import { latency } from "./commands/latency.js";
 import { memory } from "./commands/memory.js";
 import { race } from "./commands/race.js";
 import { rows } from "./commands/rows.js";
 import { scaling } from "./commands/scaling.js";
+import { userFunction } from "./commands/user-function.js";
 
 const COMMANDS = new Map<string, Command>(Object.entries({ race, scaling, memory, rows }));
+COMMANDS.set("hop", hop).set("function", userFunction).set("latency", latency);
 
 function usage(): string {
   const commands = [...COMMANDS].map(([name, { summary, usualNames, options }]) => {
-    return `  ${name} [NAME-OR-GLOB...] ${describeOptions(options)}\n      ${summary} (default: ${usualNames.join(" ")})`;
+    const [names, usual] =
+      usualNames.length > 0 ? [" [NAME-OR-GLOB...]", ` (default: ${usualNames.join(" ")})`] : ["", ""];
+    return `  ${name}${names} ${describeOptions(options)}\n      ${summary}${usual}`;
   });
   return ["Usage: npm run bench -- COMMAND [options]", "", ...commands].join("\n");
 }
