@@ -10,7 +10,7 @@ export { call, cast, isVolatile, scalarIndex } from "./expression/call.js";
 export * from "./expression/expr.js";
 export { evaluate, fold } from "./expression/fold.js";
 export { type AggregateInput, Grouping, type TableView } from "./grouping/grouping.js";
-export type { UserCodeHost } from "./scalar/definition.js";
+export type { ExpressionHost } from "./scalar/definition.js";
 export { isCondition } from "./scalar/logical.js";
 export { commonType, commonTypeOf } from "./types/common-type.js";
 export { literalOf } from "./types/literal.js";

@@ -10,7 +10,7 @@ import {
   withOwners,
 } from "@millrace/chunk/internal";
 import type { Expr } from "../expression/expr.js";
-import type { ColumnsContext, UserCodeHost } from "../scalar/definition.js";
+import type { ColumnsContext, ExpressionHost } from "../scalar/definition.js";
 import { isTrue } from "./cell.js";
 import { FusedLoop } from "./fusion.js";
 import { applyToRows } from "./lifting.js";
@@ -31,9 +31,10 @@ export interface Selection {
 }
 
 /** For expressions that call no user's function. */
-const NO_USER_CODE: UserCodeHost = {
+const NO_USER_CODE: ExpressionHost = {
   resolve: () => invariant(false, "A user's function was called where there is none"),
   runUserCode: (call) => call(),
+  isCancelled: () => false,
 };
 
 /**
@@ -47,7 +48,7 @@ class Program {
 
   constructor(
     private readonly account: Account,
-    private readonly host: UserCodeHost,
+    private readonly host: ExpressionHost,
   ) {}
 
   lower(expr: Expr): Node {
@@ -145,7 +146,7 @@ class Program {
 export function compileExpressions(
   account: Account,
   exprs: readonly Expr[],
-  host: UserCodeHost = NO_USER_CODE,
+  host: ExpressionHost = NO_USER_CODE,
 ): (input: RowSet) => Column[] {
   const program = new Program(account, host);
   const nodes = exprs.map((expr) => program.lower(expr));
@@ -157,7 +158,7 @@ export function compileExpressions(
 export function compileCondition(
   account: Account,
   condition: Expr,
-  host: UserCodeHost = NO_USER_CODE,
+  host: ExpressionHost = NO_USER_CODE,
 ): (input: RowSet) => Selection {
   const program = new Program(account, host);
   const node = program.lower(condition);

@@ -2,7 +2,7 @@ import type { DataType } from "@millrace/chunk";
 import type { Account, Column, RowSet, StringArena } from "@millrace/chunk/internal";
 import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { RowLoop } from "../compiler/row-loop.js";
-import type { UserCodeHost } from "../scalar/definition.js";
+import type { ExpressionHost } from "../scalar/definition.js";
 import { UserStates } from "../user/user-aggregate.js";
 import { EntryLayout, type StateLayout } from "./entry-layout.js";
 import { emitExtract, emitLocate, emitMerge, emitUpdate } from "./loops.js";
@@ -30,7 +30,7 @@ export class Grouping {
 
   constructor(
     private readonly account: Account,
-    private readonly host: UserCodeHost,
+    private readonly host: ExpressionHost,
     keyTypes: readonly DataType[],
     aggregates: readonly AggregateCall[],
   ) {

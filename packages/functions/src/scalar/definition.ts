@@ -67,12 +67,13 @@ export interface ColumnsContext {
   readonly rows: number;
   /** A mask with 1 for each row that does not count, and so must not fail. */
   readonly skipped: number;
-  readonly host: UserCodeHost;
+  readonly host: ExpressionHost;
 }
 
-/** Gives a compiled expression the users' code that it calls. */
-export interface UserCodeHost {
+/** What a compiled expression needs of the processor that runs it. */
+export interface ExpressionHost {
   /** The loaded form of a function's `code`. */
   resolve(code: object): unknown;
   runUserCode<T>(call: () => T): T;
+  isCancelled(): boolean;
 }

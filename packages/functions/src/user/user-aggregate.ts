@@ -13,7 +13,7 @@ import {
 import type { UserCode } from "@millrace/graph/internal";
 import { hashingModule } from "@millrace/kernels";
 import type { AggregateFunction } from "../aggregate/definition.js";
-import type { UserCodeHost } from "../scalar/definition.js";
+import type { ExpressionHost } from "../scalar/definition.js";
 import { rowsToPass, valuesFor } from "./arguments.js";
 
 /** A user's aggregate function, as plain data. */
@@ -67,7 +67,7 @@ export class UserStates {
 
   constructor(
     private readonly account: Account,
-    private readonly host: UserCodeHost,
+    private readonly host: ExpressionHost,
     private readonly user: UserAggregate,
     /** Where the state's two fields are in an entry. */
     private readonly partsOffset: number,

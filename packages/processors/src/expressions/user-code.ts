@@ -1,4 +1,4 @@
-import { type Expr, nodesOf, type UserCodeHost } from "@millrace/functions";
+import { type Expr, type ExpressionHost, nodesOf } from "@millrace/functions";
 import type { ProcessorContext } from "@millrace/graph";
 import type { UserCode } from "@millrace/graph/internal";
 
@@ -9,6 +9,7 @@ export function userCodeOf(exprs: readonly Expr[]): UserCode[] {
 }
 
 /** `imports` must be the list that the processor's spec was given. Cloning keeps shared objects shared. */
-export function hostOf({ imports: loaded, runtime }: ProcessorContext, imports: readonly object[]): UserCodeHost {
-  return { resolve: (code) => loaded[imports.indexOf(code)], runUserCode: (call) => runtime.runUserCode(call) };
+export function hostOf({ imports: loaded, runtime }: ProcessorContext, imports: readonly object[]): ExpressionHost {
+  const { runUserCode, isCancelled } = runtime;
+  return { resolve: (code) => loaded[imports.indexOf(code)], runUserCode, isCancelled };
 }
