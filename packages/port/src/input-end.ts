@@ -44,13 +44,13 @@ export class InputEnd {
    * Taking the last payload of a finished stream signals nobody, so test `isFinished` again afterwards.
    */
   pull(setNotNeeded = false): number {
-    // Only this end clears these two bits, so they cannot change between the test and the take.
-    const word = Atomics.load(this.words, this.index);
+    // Only this end clears these two bits, so the test need not be atomic, and they cannot change after it.
+    const word = this.words[this.index]!;
     if ((word & HAS_DATA) === 0) throw new PortError("Cannot pull from a port that holds no data");
     if (!setNotNeeded && (word & IS_NEEDED) === 0) throw new PortError("Cannot pull from a port that is not needed");
-    Atomics.and(this.words, this.index, setNotNeeded ? IS_FINISHED : IS_FINISHED | IS_NEEDED);
+    const taken = Atomics.and(this.words, this.index, setNotNeeded ? IS_FINISHED : IS_FINISHED | IS_NEEDED);
     if (!setNotNeeded) this.listener?.bump();
-    return word >>> HANDLE_SHIFT;
+    return taken >>> HANDLE_SHIFT;
   }
 
   /** Ends the stream at once. A stored payload stays in the word, for the connection's owner to free. */

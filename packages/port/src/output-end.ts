@@ -26,6 +26,11 @@ export class OutputEnd {
     return (Atomics.load(this.words, this.index) & (IS_NEEDED | HAS_DATA)) === IS_NEEDED;
   }
 
+  /** `!isFinished() && canPush()`, in one step. */
+  isWaitedOn(): boolean {
+    return (Atomics.load(this.words, this.index) & (IS_FINISHED | IS_NEEDED | HAS_DATA)) === IS_NEEDED;
+  }
+
   isNeeded(): boolean {
     return (Atomics.load(this.words, this.index) & IS_NEEDED) !== 0;
   }
@@ -44,8 +49,9 @@ export class OutputEnd {
     if (!Number.isInteger(handle) || handle < 1 || handle > MAX_HANDLE) {
       throw new PortError(`A handle must be a whole number from 1 to ${MAX_HANDLE}, not ${handle}`);
     }
-    // Only this end sets HAS_DATA, so the slot cannot fill between the test and the store.
-    if (this.hasData()) throw new PortError("Cannot push to a port that already holds data");
+    // Only this end sets HAS_DATA, so the test need not be atomic, and the slot cannot fill after it.
+    if ((this.words[this.index]! & HAS_DATA) !== 0)
+      throw new PortError("Cannot push to a port that already holds data");
     Atomics.or(this.words, this.index, (handle << HANDLE_SHIFT) | HAS_DATA);
     this.listener?.bump();
   }

@@ -62,13 +62,19 @@ test.each([
       expect({
         bumps,
         word: inspectPort(words, 1),
-        output: [output.canPush(), output.isNeeded(), output.isFinished(), output.hasData()],
+        output: [output.canPush(), output.isNeeded(), output.isFinished(), output.hasData(), output.isWaitedOn()],
         input: [input.hasData(), input.isFinished()],
         neighbour: words[0],
       }).toEqual({
         bumps: expectedBumps,
         word: { handle: model.handle, hasData, isNeeded: model.needed, isFinished: model.finished },
-        output: [model.needed && !hasData, model.needed, model.finished, hasData],
+        output: [
+          model.needed && !hasData,
+          model.needed,
+          model.finished,
+          hasData,
+          model.needed && !hasData && !model.finished,
+        ],
         input: [hasData, model.closed || (model.finished && !hasData)],
         neighbour: 0,
       });

@@ -18,6 +18,9 @@ import type { ThreadContext } from "./thread.js";
 
 /** After this many local tasks in a row the queues get a turn, so that an endless stream cannot starve the rest. */
 const MAX_LOCAL_RUN = 128;
+/** Reading the clock costs a tenth of a hop, so after jobs this brief the next few go without. See `bench hop`. */
+const BRIEF_JOBS_MS = 0.01;
+const UNCLOCKED_JOBS = 3;
 
 /** One thread's share of one query: it takes a task, works, walks the graph, and hands out what that made ready. */
 export class Lane implements GraphHost {
@@ -32,6 +35,7 @@ export class Lane implements GraphHost {
   /** The next task, kept out of the queues so that its chunk stays in this core's cache. */
   private local: GraphNode | undefined;
   private localRun = 0;
+  private unclockedJobs = 0;
   private mayStart: boolean;
   private hasOwnState = false;
 
@@ -175,7 +179,8 @@ export class Lane implements GraphHost {
     if (node.word.isExecuting) {
       this.graph.work(node);
       this.query.account.sweep();
-      this.readClock(node);
+      if (this.unclockedJobs > 0) this.unclockedJobs--;
+      else this.readClock(node);
       if (this.now > this.query.config.deadline) this.dispatcher.stop("timedOut");
       if (this.query.isStopped) return;
     }
@@ -207,7 +212,12 @@ export class Lane implements GraphHost {
   private readClock(worked: GraphNode | undefined): void {
     const before = this.now;
     this.now = this.thread.clock();
-    if (!this.query.config.timing) return;
+    const { timing, deadline } = this.query.config;
+    if (!timing) {
+      const isBrief = this.now - before < BRIEF_JOBS_MS && deadline === Number.POSITIVE_INFINITY;
+      this.unclockedJobs = isBrief ? UNCLOCKED_JOBS : 0;
+      return;
+    }
     this.dispatcher.record.meters[worked ? LaneMeter.workMs : LaneMeter.processingMs]! += this.now - before;
     if (worked) worked.meters[NodeMeter.workMs]! += this.now - before;
   }

@@ -1,4 +1,4 @@
-import { Failure, recordError } from "@millrace/chunk/internal";
+import type { Failure } from "@millrace/chunk/internal";
 import { Pipe, type Status } from "@millrace/graph";
 import { describe, type GeneratedRows, type RegisteredClass, Source } from "@millrace/graph/internal";
 import type { Fault } from "./fault.js";
@@ -127,6 +127,6 @@ export abstract class RangeSource<File extends TextTable> extends Source<RangeSo
     const error = earlier ?? this.reader.errorOf(range, fault);
     if (this.isCancelled) return undefined;
     if (!isSequenced) throw error;
-    return Failure.create(this.account, recordError(error), { range, index: this.chunksSent.value, last: true });
+    return this.failure(error, { range, index: this.chunksSent.value, last: true });
   }
 }

@@ -4,10 +4,9 @@ import {
   allocateColumn,
   type Column,
   childTypes,
-  Failure,
+  type Failure,
   isNested,
   type RowSet,
-  recordError,
 } from "@millrace/chunk/internal";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
 import { quoted } from "../input/text-file.js";
@@ -59,7 +58,7 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
     } catch (cause) {
       const error = located(cause, `Cannot read ${quoted(path)}, row group ${slices[this.range]!.group + 1}`);
       if (!isSequenced) throw error;
-      return Failure.create(this.account, recordError(error), { ...place, last: true });
+      return this.failure(error, { ...place, last: true });
     }
   }
 

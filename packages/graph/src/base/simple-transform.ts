@@ -28,9 +28,10 @@ export abstract class SimpleTransform<Options = unknown> extends Processor<Optio
 
   prepare(): Status {
     const { input, output, result } = this;
-    if (output.isFinished()) return this.finish();
+    const isWaitedOn = output.isWaitedOn();
+    if (!isWaitedOn && output.isFinished()) return this.finish();
     if (this.isWaiting) return "Async";
-    if (!output.canPush()) {
+    if (!isWaitedOn) {
       input.setNotNeeded();
       return "PortFull";
     }
@@ -38,9 +39,12 @@ export abstract class SimpleTransform<Options = unknown> extends Processor<Optio
       output.push(result.take());
       if (!this.stopped.value) return "PortFull";
     }
-    if (this.stopped.value || input.isFinished()) return this.finish();
-    input.setNeeded();
-    if (!input.hasData()) return "NeedData";
+    if (this.stopped.value) return this.finish();
+    if (!input.hasData()) {
+      if (input.isFinished()) return this.finish();
+      input.setNeeded();
+      return "NeedData";
+    }
 
     const payload = input.pullData(true);
     if (payload.isFailure) {
@@ -67,7 +71,7 @@ export abstract class SimpleTransform<Options = unknown> extends Processor<Optio
 
   private keep(chunk: Chunk, rows: RowSet): void {
     if (rows.rows === 0 && this.dropsEmpty && !chunk.sequence) return;
-    const { account, output } = this;
-    this.result.put(rows === chunk ? this.pulled.take() : Chunk.create(account, output.header, rows, chunk.sequence));
+    if (rows === chunk) this.result.adopt(this.pulled.detach());
+    else this.result.put(Chunk.create(this.account, this.output.header, rows, chunk.sequence));
   }
 }

@@ -1,4 +1,12 @@
-import { Chunk, type Failure, type Payload, type RowSet, type Sequence } from "@millrace/chunk/internal";
+import {
+  blameProcessor,
+  Chunk,
+  Failure,
+  type Payload,
+  type RowSet,
+  recordError,
+  type Sequence,
+} from "@millrace/chunk/internal";
 import { Processor } from "../processor/processor.js";
 import type { Status } from "../processor/status.js";
 
@@ -19,6 +27,11 @@ export abstract class Source<Options = unknown> extends Processor<Options> {
    * A throw fails the query at once; a `Failure` does so only if the consumer gets that far.
    */
   protected abstract generate(): GeneratedRows | Failure | undefined;
+
+  /** An error to give in place of rows. */
+  protected failure(error: unknown, sequence: Sequence | undefined): Failure {
+    return Failure.create(this.account, blameProcessor(recordError(error), this.context.name), sequence);
+  }
 
   prepare(): Status {
     const { output, held } = this;

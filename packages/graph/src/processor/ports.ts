@@ -82,6 +82,11 @@ export class OutputPort {
     return this.end.canPush();
   }
 
+  /** `!isFinished() && canPush()`, in one step. */
+  isWaitedOn(): boolean {
+    return this.end.isWaitedOn();
+  }
+
   isNeeded(): boolean {
     return this.end.isNeeded();
   }

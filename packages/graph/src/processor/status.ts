@@ -10,3 +10,10 @@ export const STATUSES = ["NeedData", "PortFull", "Ready", "Async", "ExpandPipeli
  * - `Finished`: nothing, ever again. Every input must be closed or finished, and every output finished.
  */
 export type Status = (typeof STATUSES)[number];
+
+/** Its index in `STATUSES`. The three that almost every `prepare` returns are found without a search. */
+export function numberOfStatus(status: Status): number {
+  if (status === STATUSES[0]) return 0;
+  if (status === STATUSES[1]) return 1;
+  return status === STATUSES[2] ? 2 : STATUSES.indexOf(status);
+}

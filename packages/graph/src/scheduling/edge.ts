@@ -7,6 +7,9 @@ import type { GraphNode } from "./node.js";
  * list matter only from the start of a `prepare` to the end of it, on one thread, so each replica has its own.
  */
 export class Edge implements BumpListener {
+  /** The lists for `prepare` when this is the only update, made once. */
+  readonly updatedInputs: readonly number[];
+  readonly updatedOutputs: readonly number[];
   private version = 0;
   private previousVersion = 0;
 
@@ -19,7 +22,10 @@ export class Edge implements BumpListener {
     readonly targetPort: number,
     /** The list of its own node that a bump puts it in. */
     private readonly posted: Edge[],
-  ) {}
+  ) {
+    this.updatedInputs = isBack ? [] : [targetPort];
+    this.updatedOutputs = isBack ? [targetPort] : [];
+  }
 
   /** Posts the edge once, however often it is bumped in one `prepare`. */
   bump(): void {

@@ -71,7 +71,7 @@ export class ExecutingGraph {
   work(node: GraphNode): void {
     const processor = this.processorOf(node);
     node.meters[NodeMeter.jobs]!++;
-    if (node.isUserCode) this.host.runUserCode(() => processor.work());
+    if (node.isUserCode) this.call(node, (it) => it.work());
     else processor.work();
     invariant(node.postedInputs.length + node.postedOutputs.length === 0, "A processor used a port in `work`");
   }
@@ -91,8 +91,7 @@ export class ExecutingGraph {
     const isHere = this.host.canCall(target);
     if (isHere && target.word.claim()) {
       this.replica.catchUp();
-      if (edge.isBack) this.prepare(target, NO_PORTS, [edge.targetPort]);
-      else this.prepare(target, [edge.targetPort], NO_PORTS);
+      this.prepare(target, edge.updatedInputs, edge.updatedOutputs);
       return;
     }
     const outcome = target.word.post(edge.address);
@@ -124,15 +123,18 @@ export class ExecutingGraph {
   private prepare(node: GraphNode, inputs: readonly number[], outputs: readonly number[]): void {
     const processor = this.processorOf(node);
     if (this.now !== undefined) node.recordWait(this.now);
-    const status = node.isUserCode
-      ? this.host.runUserCode(() => processor.prepare(inputs, outputs))
-      : processor.prepare(inputs, outputs);
+    const status = node.isUserCode ? this.prepareUsers(processor, inputs, outputs) : processor.prepare(inputs, outputs);
     node.recordStatus(status);
     this.settle(node, status);
 
     const isBackFirst = this.edgeOrder === "back-first";
     this.pushPosted(isBackFirst ? node.postedOutputs : node.postedInputs);
     this.pushPosted(isBackFirst ? node.postedInputs : node.postedOutputs);
+  }
+
+  /** A method of its own, because a closure in `prepare` would cost every call an allocation. */
+  private prepareUsers(processor: Processor, inputs: readonly number[], outputs: readonly number[]): Status {
+    return this.host.runUserCode(() => processor.prepare(inputs, outputs));
   }
 
   private settle(node: GraphNode, status: Status): void {

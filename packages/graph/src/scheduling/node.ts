@@ -2,7 +2,7 @@ import type { Heap } from "@millrace/chunk/internal";
 import type { InputPort, OutputPort } from "../processor/ports.js";
 import type { Processor } from "../processor/processor.js";
 import { type SharedState, STATE_BYTES } from "../processor/shared-state.js";
-import { STATUSES, type Status } from "../processor/status.js";
+import { numberOfStatus, STATUSES, type Status } from "../processor/status.js";
 import type { Edge } from "./edge.js";
 import type { PlacedProcessor } from "./graph-log.js";
 import { NodeWord } from "./node-word.js";
@@ -76,7 +76,7 @@ export class GraphNode {
   }
 
   recordStatus(status: Status): void {
-    this.fields[NodeField.lastStatus] = STATUSES.indexOf(status) + 1;
+    this.fields[NodeField.lastStatus] = numberOfStatus(status) + 1;
   }
 
   /** Charges the time since the last `prepare` to whatever that one was waiting for. */
