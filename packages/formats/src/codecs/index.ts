@@ -12,7 +12,11 @@ type Decoder = (account: Account, source: number, sourceBytes: number, target: n
 
 const HADOOP_HEADER_BYTES = 8;
 
-const snappy: Decoder = ({ heap }, ...ranges) => kernelsOf(codecsModule, heap).decodeSnappy(...ranges) !== 0;
+const snappy: Decoder = (account, ...ranges) => {
+  const { decodeSnappy, snappyTableBytes } = kernelsOf(codecsModule, account.heap);
+  return account.scoped(() => decodeSnappy(...ranges, account.temporary(snappyTableBytes())) !== 0);
+};
+
 const lz4: Decoder = ({ heap }, ...ranges) => kernelsOf(codecsModule, heap).decodeLz4(...ranges) !== 0;
 
 const zstd: Decoder = (account, ...ranges) => {
