@@ -81,6 +81,8 @@ function datumOf(type) {
   if (type.kind === "Float32") return fc.float();
   if (type.kind === "Float64") return fc.double();
   if (type.kind === "Bool") return fc.nat(1);
+  // The reader takes only the years 0 to 9999.
+  if (type.kind === "Date32") return fc.integer({ min: -719528, max: 2932896 });
   const [min, max] = integerRange(type).map((bound) => (type.kind === "DateTime64" ? bound / 1000n : bound));
   return fc.bigInt({ min, max }).map((value) => (widthOf(type) < 8 ? Number(value) : value));
 }
