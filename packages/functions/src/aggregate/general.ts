@@ -6,6 +6,7 @@ import {
   isSigned,
   isTemporal,
   notImplemented,
+  widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
@@ -29,6 +30,35 @@ function totalType(name: string, args: readonly { readonly type: DataType }[]): 
   if (isFloat(type)) return dataType("Float64");
   return dataType(isSigned(type) ? "Int64" : "UInt64");
 }
+
+/** Adds to a 128-bit total that is kept as two words. */
+function addWide([low, high]: readonly StateField[], addedLow: Term, addedHigh: Term): void {
+  addTo(low!, addedLow);
+  addTo(high!, addedHigh.add(low!.value.lt(addedLow).to("u64")));
+}
+
+/** A few 64-bit integers, such as times in nanoseconds, overflow a 64-bit total long before their mean would. */
+const WIDE_AVERAGE: AggregateOverload = {
+  type: dataType("Float64"),
+  fields: ["u64", "i64", "u64"],
+  update: (_, state, [cell]) => {
+    const { value } = cell!;
+    addWide(state, value, value.type === "i64" ? value.shr(63) : literal("i64", 0));
+    addTo(state[2]!, 1);
+  },
+  merge: (_, state, [low, high, count]) => {
+    addWide(state, low!, high!);
+    addTo(state[2]!, count!);
+  },
+  finish: (_, [low, high, count]) => {
+    // The low word is read as signed, or a small negative total would be the difference of two rounded giants.
+    const upper = high!
+      .add(low!.shr(63))
+      .to("f64")
+      .mul(2 ** 64);
+    return upper.add(low!.to("i64").to("f64")).div(count!.to("f64"));
+  },
+};
 
 /** Keeps one of the values, and a flag that says it has. `replaces` says whether a new one is to be kept instead. */
 function keepOne(type: DataType, replaces: (routine: Routine, candidate: Term, kept: Term) => Term): AggregateOverload {
@@ -99,9 +129,11 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
     arity: 1,
     bind: (args) => {
       if (isTemporal(args[0]!.type)) throw notImplemented("avg of dates and times");
+      const storage = fieldStorageOf(totalType("avg", args));
+      if (storage !== "f64" && widthOf(args[0]!.type) === 8) return WIDE_AVERAGE;
       return {
         type: dataType("Float64"),
-        fields: [fieldStorageOf(totalType("avg", args)), "u64"],
+        fields: [storage, "u64"],
         update: (_, [total, count], [cell]) => {
           addTo(total!, cell!.value);
           addTo(count!, 1);
