@@ -16,7 +16,7 @@ interface Typed {
 
 /**
  * A pure function, which runs on the workers. An inline `fn` may use no name from outside itself but the standard
- * globals. A NULL where `args` allows none makes the result NULL without a call.
+ * globals. A NULL where `args` allows none makes the result NULL without a call, or empty if it is an array or a map.
  */
 export type FunctionDefinition = Typed & {
   /** With `column` it gets an array for each argument and then the number of rows, and returns an array. */

@@ -1,5 +1,13 @@
 import { type ColumnValues, type DataType, MillraceError } from "@millrace/chunk";
-import { buildColumn, type Column, isArray, scalarReader, withNullable, writeColumn } from "@millrace/chunk/internal";
+import {
+  buildDatumColumn,
+  type Column,
+  type Datum,
+  datumReader,
+  isArray,
+  withNullable,
+  writeColumn,
+} from "@millrace/chunk/internal";
 import type { UserCode } from "@millrace/graph/internal";
 import { gatherColumn } from "@millrace/kernels";
 import type { ColumnsContext, ScalarFunction } from "../scalar/definition.js";
@@ -37,7 +45,7 @@ export function defineUserFunction(user: UserFunction): ScalarFunction {
   };
 }
 
-/** The function sees only the rows that count. The rest get NULL, or any value if the type has no NULL. */
+/** The function sees only the rows that count. The rest get NULL, or the default of a type that has none. */
 function apply(user: UserFunction, type: DataType, context: ColumnsContext, args: readonly Column[]): Column {
   const { account, rows } = context;
   const { heap } = account;
@@ -47,9 +55,10 @@ function apply(user: UserFunction, type: DataType, context: ColumnsContext, args
   const indexes = account.temporary(4 * passed.length);
   heap.u32.set(passed, indexes >>> 2);
   const gathered = args.map((column) => gatherColumn(account, column, indexes, passed.length));
-  const read = scalarReader(heap, applyToAll(user, context, gathered, passed.length));
-  let next = 0;
-  return buildColumn(account, type, rows, (row) => (row === passed[next] ? read(next++) : null));
+  const read = datumReader(heap, applyToAll(user, context, gathered, passed.length));
+  const data = new Array<Datum>(rows).fill(null);
+  for (let i = 0; i < passed.length; i++) data[passed[i]!] = read(i);
+  return buildDatumColumn(account, type, data);
 }
 
 function applyToAll(
