@@ -81,3 +81,11 @@ test("loops, jumps and calls to fixed kernels work, and equal code is compiled o
 test("a mismatch of types is caught where it is written", () => {
   expect(() => literal("u32", 1).add(literal("f64", 1))).toThrow(/Expected u32, not f64/);
 });
+
+test("has as many variables as V8 allows, and refuses one more by name", () => {
+  const routine = new Routine();
+  routine.return(routine.parameter());
+  for (let i = 1; i < 50_000; i++) routine.variable("u32");
+  expect(compile(routine, heap)(7)).toBe(7);
+  expect(() => routine.variable("u32")).toThrow(expect.objectContaining({ code: "TOO_BIG_AST" }));
+});

@@ -1,8 +1,12 @@
+import { MillraceError } from "@millrace/chunk";
 import { invariant } from "@millrace/chunk/internal";
 import type { FixedModule, Signature } from "../fixed-module.js";
 import { type Code, unsignedLeb } from "./encoding.js";
 import { ANY_ALIGNMENT, CONTROL, MEMORY, type MemoryType, type ValueType } from "./opcodes.js";
 import { coerce, literal, type Operand, Term } from "./term.js";
+
+/** V8 refuses a function with more, counting its parameters. */
+const MAX_VARIABLES = 50_000;
 
 export class Variable extends Term {
   constructor(
@@ -54,6 +58,12 @@ export class Routine {
 
   /** A variable that is zero when the function starts. */
   variable(type: ValueType): Variable {
+    if (this.parameterCount + this.locals.length === MAX_VARIABLES) {
+      throw new MillraceError(
+        "TOO_BIG_AST",
+        `An expression is too big to compile: it needs over ${MAX_VARIABLES} intermediate values`,
+      );
+    }
     return new Variable(type, this.parameterCount + this.locals.push(type) - 1);
   }
 
