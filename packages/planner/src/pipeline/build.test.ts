@@ -54,3 +54,9 @@ test.each([
   const userFunctions = [{ name: "f", args: [type], returns: type, per: "row", code: { source: "(x) => x" } }];
   expect(await plan(sql, { userFunctions })).toMatchObject({ isSmall });
 });
+
+test("a plan over few rows is not small if its expressions are long", async () => {
+  const terms = Array.from({ length: 300 }, (_, i) => `intDiv(${i}, number)`);
+  expect(await plan(`SELECT ${terms.slice(0, 10)} FROM numbers(1)`)).toMatchObject({ isSmall: true });
+  expect(await plan(`SELECT ${terms} FROM numbers(1)`)).toMatchObject({ isSmall: false });
+});

@@ -1,8 +1,11 @@
-import { hasVolatileCall, operandsOf } from "./expressions.js";
+import type { Expr } from "@millrace/functions";
+import { extentOf, hasVolatileCall, operandsOf } from "./expressions.js";
 import type { Step } from "./step.js";
 import { stepsOf } from "./tree.js";
 
 const SMALL_TABLE_ROWS = 4096;
+/** Compiling takes time too, however few the rows, and a shared part may be compiled for each of its uses. */
+const SMALL_EXPRESSION_SIZE = 512;
 
 /** Whether the plan is sure to end soon. A volatile call may take any time: users' functions are among them. */
 export function isSmall(plan: Step): boolean {
@@ -14,16 +17,21 @@ function addsLittleWork(step: Step): boolean {
     case "read":
       return step.table.maxRows !== undefined && step.table.maxRows <= SMALL_TABLE_ROWS;
     case "expression":
-      return !hasVolatileCall(step.columns.map(({ expr }) => expr));
+      return !isCostly(step.columns.map(({ expr }) => expr));
     case "filter":
-      return !hasVolatileCall([step.condition]);
+      return !isCostly([step.condition]);
     case "aggregating":
       return (
-        !hasVolatileCall(step.keys.map(({ expr }) => expr)) &&
-        step.aggregates.every(({ call }) => !call.user && !hasVolatileCall(operandsOf(call)))
+        step.aggregates.every(({ call }) => !call.user) &&
+        !isCostly([...step.keys.map(({ expr }) => expr), ...step.aggregates.flatMap(({ call }) => operandsOf(call))])
       );
     case "sorting":
     case "limit":
       return true;
   }
+}
+
+function isCostly(exprs: readonly Expr[]): boolean {
+  const size = exprs.reduce((sum, expr) => sum + extentOf(expr).size, 0);
+  return size > SMALL_EXPRESSION_SIZE || hasVolatileCall(exprs);
 }
