@@ -16,6 +16,7 @@ import { constantValue, illegalTypes } from "../signature.js";
 import { fallbackScalar, timeZoneOf } from "../types/times.js";
 import { bindCast } from "./cast/bind-cast.js";
 import type { ScalarFunction } from "./definition.js";
+import { intervalOf } from "./time/units.js";
 
 export const NUMBER_KINDS = [
   "UInt8",
@@ -171,7 +172,15 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
       return keepingNulls(args[0]!, dataType("String"));
     },
   },
-  { name: "toTypeName", arity: 1, handlesNulls: true, bind: ([value]) => textConstant(typeName(value!.type)) },
+  {
+    name: "toTypeName",
+    arity: 1,
+    handlesNulls: true,
+    bind: ([value]) => {
+      const interval = intervalOf(value!);
+      return textConstant(interval ? `Interval${interval.unit.name}` : typeName(value!.type));
+    },
+  },
   {
     name: "defaultValueOfTypeName",
     arity: 1,

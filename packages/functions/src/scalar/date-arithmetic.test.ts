@@ -11,6 +11,7 @@ testAnswers(`
   1 - toDate(5) → ILLEGAL_TYPE_OF_ARGUMENT
   toDate(5) + toDate(5) → ILLEGAL_TYPE_OF_ARGUMENT
   toDate('2024-01-31') + INTERVAL 1 MONTH → Date 2024-02-29
+  toTypeName(INTERVAL 1 DAY) → String IntervalDay
   INTERVAL 1 HOUR + toDate('2024-01-31') → DateTime 2024-01-31 01:00:00
   toDate32('1960-03-15') - INTERVAL 1 SECOND → DateTime64(3) 1960-03-14 23:59:59.000
   '2024-01-01' + INTERVAL 1 DAY → DateTime64(3) 2024-01-02 00:00:00.000
