@@ -111,7 +111,8 @@ async function callTableFunction(
   try {
     return { plan: readAll(await binder.context.catalog.tableFunction(name, args), "") };
   } catch (thrown) {
-    throw binder.locate(span, thrown);
+    // A fault in a file has a line of its own, which one of the query's would only be confused with.
+    throw thrown instanceof MillraceError && thrown.code === "INCORRECT_DATA" ? thrown : binder.locate(span, thrown);
   }
 }
 
