@@ -21,4 +21,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "formats/parquet": 16 * KIB,
   "formats/encoding": 16 * KIB,
   "formats/columnar": 4 * KIB,
+  "kernels/wide": 4 * KIB,
 };

@@ -12,6 +12,7 @@ export { evaluate, fold } from "./expression/fold.js";
 export { type AggregateInput, Grouping, type TableView } from "./grouping/grouping.js";
 export type { ExpressionHost } from "./scalar/definition.js";
 export { isCondition } from "./scalar/logical.js";
+export { hasElement } from "./scalar/nested/access.js";
 export { commonType, commonTypeOf } from "./types/common-type.js";
 export { literalOf } from "./types/literal.js";
 export type { UserAggregate } from "./user/user-aggregate.js";

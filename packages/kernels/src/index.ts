@@ -13,6 +13,7 @@ export { mathModule } from "./generated/math.js";
 export { parsingModule } from "./generated/parsing.js";
 export { printingModule } from "./generated/printing.js";
 export { stringsModule } from "./generated/strings.js";
+export { wideModule } from "./generated/wide.js";
 export * from "./hash-layout.js";
 export { mergeRuns } from "./sorting/merge.js";
 export type { SortKey } from "./sorting/order.js";

@@ -11,7 +11,10 @@ import {
 } from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
 import { registerOf } from "../compiler/cell.js";
+import { compareWide } from "../scalar/decimal/wide.js";
 import { illegalTypes } from "../signature.js";
+import { isDecimal, isWide } from "../types/decimals.js";
+import { decimalAverage, decimalSum } from "./decimal.js";
 import { type AggregateFunction, type AggregateOverload, fieldStorageOf, type StateField } from "./definition.js";
 
 function addTo(field: StateField, amount: Term | number): void {
@@ -83,9 +86,11 @@ function extreme(name: "min" | "max"): AggregateFunction {
     name,
     anyCase: true,
     arity: 1,
+    alsoTakes: isDecimal,
     bind: ([arg]) =>
       keepOne(arg!.type, (routine, candidate, kept) => {
         if (arg!.type.kind === "String") return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
+        if (isWide(arg!.type)) return compareWide(routine, candidate, kept)[beats](0);
         // NaN is the result only if there is nothing else, whichever order the rows come in.
         return isFloat(arg!.type) ? candidate[beats](kept).or(kept.ne(kept)) : candidate[beats](kept);
       }),
@@ -112,7 +117,9 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
     name: "sum",
     anyCase: true,
     arity: 1,
+    alsoTakes: isDecimal,
     bind: (args) => {
+      if (isDecimal(args[0]!.type)) return decimalSum(args[0]!.type);
       const type = totalType("sum", args);
       return {
         type,
@@ -127,7 +134,9 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
     name: "avg",
     anyCase: true,
     arity: 1,
+    alsoTakes: isDecimal,
     bind: (args) => {
+      if (isDecimal(args[0]!.type)) return decimalAverage(args[0]!.type);
       if (isTemporal(args[0]!.type)) throw notImplemented("avg of dates and times");
       const storage = fieldStorageOf(totalType("avg", args));
       if (storage !== "f64" && widthOf(args[0]!.type) === 8) return WIDE_AVERAGE;
@@ -145,6 +154,12 @@ export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
   },
   extreme("min"),
   extreme("max"),
-  { name: "any", aliases: ["any_value"], arity: 1, bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 0)) },
-  { name: "anyLast", arity: 1, bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 1)) },
+  {
+    name: "any",
+    aliases: ["any_value"],
+    arity: 1,
+    alsoTakes: isDecimal,
+    bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 0)),
+  },
+  { name: "anyLast", arity: 1, alsoTakes: isDecimal, bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 1)) },
 ];

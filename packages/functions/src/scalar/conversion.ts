@@ -59,9 +59,7 @@ function textArgument(name: string, args: readonly Expr[], position: number): st
 }
 
 export function typeArgument(name: string, args: readonly Expr[], position: number): DataType {
-  const type = parseType(textArgument(name, args, position));
-  if (type.kind === "Decimal" || isNested(type)) throw notImplemented(`Function ${name} to ${typeName(type)}`);
-  return type;
+  return parseType(textArgument(name, args, position));
 }
 
 /** The time zone that is given at `position`, or else the value's own. */
@@ -186,6 +184,7 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     arity: 1,
     bind: (args) => {
       const type = typeArgument("defaultValueOfTypeName", args, 0);
+      if (isNested(type)) throw notImplemented(`The default value of ${typeName(type)}`);
       return constant(fallbackScalar(type), type);
     },
   },

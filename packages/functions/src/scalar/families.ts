@@ -11,13 +11,18 @@ import { DATE_MAKING_FUNCTIONS } from "./date-making.js";
 import { DATE_PARSING_FUNCTIONS } from "./date-parsing.js";
 import { DATE_PART_FUNCTIONS } from "./date-parts.js";
 import { DATE_ROUNDING_FUNCTIONS } from "./date-rounding.js";
+import { decimalConversions } from "./decimal/casts.js";
+import { DECIMAL_EXTENSION } from "./decimal/operators.js";
 import type { ScalarFunction } from "./definition.js";
 import { DIVISION_FUNCTIONS } from "./division.js";
 import { ENCODING_FUNCTIONS } from "./encoding.js";
+import { extended } from "./extension.js";
 import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
 import { MATH_FUNCTIONS } from "./math.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
+import { NESTED_ACCESS_FUNCTIONS, NESTED_EXTENSION } from "./nested/access.js";
+import { NESTED_CONSTRUCTORS } from "./nested/constructors.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
 import { RANDOM_FUNCTIONS } from "./random.js";
 import { REGEXP_FUNCTIONS } from "./regexps.js";
@@ -62,5 +67,8 @@ export function scalarFunctions(): ScalarFunction[] {
     ...MATH_FUNCTIONS,
     ...RANDOM_FUNCTIONS,
     ...REINTERPRET_FUNCTIONS,
-  ];
+    ...decimalConversions(),
+    ...NESTED_CONSTRUCTORS,
+    ...NESTED_ACCESS_FUNCTIONS,
+  ].map((definition) => [DECIMAL_EXTENSION, NESTED_EXTENSION].reduce(extended, definition));
 }

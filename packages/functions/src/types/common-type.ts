@@ -1,8 +1,10 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
+  childTypes,
   dataType,
   isFloat,
   isInteger,
+  isNested,
   isNumber,
   isSigned,
   isTemporal,
@@ -10,6 +12,7 @@ import {
   withNullable,
 } from "@millrace/chunk/internal";
 import type { Expr } from "../expression/expr.js";
+import { decimalSupertype, isDecimal } from "./decimals.js";
 import { integerType } from "./numbers.js";
 import { isDate, scaleOf, timeZoneOf } from "./times.js";
 
@@ -18,6 +21,7 @@ export function commonType(types: readonly DataType[]): DataType {
   const present = types.filter(({ kind }) => kind !== "Nothing");
   const common = present.length === 0 ? dataType("Nothing") : supertypeOf(present);
   if (!common) throw noCommonType(present);
+  if (isNested(common) && types.some(({ nullable }) => nullable)) throw noCommonType(types);
   return withNullable(
     common,
     types.some(({ nullable }) => nullable),
@@ -46,7 +50,25 @@ function supertypeOf(types: readonly DataType[]): DataType | undefined {
   if (types.every(({ kind }) => kind === "Bool" || kind === "UInt8")) return first;
   if (types.every(isNumber)) return numberSupertype(types);
   if (types.every(isTemporal)) return temporalSupertype(types);
-  return types.every(({ kind }) => kind === first.kind) ? first : undefined;
+  if (types.some(isDecimal)) return decimalSupertype(types);
+  if (!types.every(({ kind }) => kind === first.kind)) return undefined;
+  return isNested(first) ? nestedSupertype(types) : first;
+}
+
+/** For types of one kind. A Tuple keeps its names if all have the same. */
+function nestedSupertype(types: readonly DataType[]): DataType | undefined {
+  const first = types[0]!;
+  const children = types.map(childTypes);
+  if (children.some(({ length }) => length !== children[0]!.length)) return undefined;
+  const common = children[0]!.map((_, i) => commonType(children.map((parts) => parts[i]!)));
+  if (first.kind === "Array") return { ...first, element: common[0]! };
+  if (first.kind === "Map") {
+    const [key, value] = childTypes(common[0]!);
+    return { ...first, key: key!, value: value! };
+  }
+  const [names, ...others] = types.map((type) => ("names" in type ? type.names : undefined));
+  const sharesNames = names && others.every((other) => JSON.stringify(other) === JSON.stringify(names));
+  return { kind: "Tuple", nullable: false, elements: common, ...(sharesNames && { names }) };
 }
 
 function numberSupertype(types: readonly DataType[]): DataType | undefined {

@@ -2,7 +2,7 @@
 // ever stored: a digit is made from the columns when it is wanted, and most rows are told apart by their first.
 //
 // Each sort key gives these pieces, a digit each: whether it is NULL, if it may be; then, unless it is, one for a
-// number or one for every 7 bytes of a string. A position names a digit by its key and its piece.
+// number (two if it has 128 bits) or one for every 7 bytes of a string. A position names a digit by key and piece.
 import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
 import {
   COLUMN_NULLS,
@@ -22,6 +22,7 @@ import {
   STORAGE_I16,
   STORAGE_I32,
   STORAGE_I64,
+  STORAGE_I128,
   STORAGE_U8,
   STORAGE_U16,
   STORAGE_U32,
@@ -29,6 +30,7 @@ import {
   STORAGE_VIEW,
 } from "../../src/sorting/layout";
 import { bytesOf, firstDifference, lengthOf } from "../lib/view";
+import { highOf, lowOf, WIDE_BYTES } from "../lib/wide-integer";
 
 /** Enough for the longest string. */
 const PIECE_BITS: u64 = 28;
@@ -83,6 +85,7 @@ export function startOfKey(order: usize, index: u32): u64 {
 @inline
 export function positionAfter(order: usize, position: u64, digit: u64): u64 {
   const key = keyAt(order, keyIndexOf(position));
+  if (load<u8>(key, KEY_STORAGE) == STORAGE_I128 && pieceOf(position) == VALUE_PIECE) return position + 1;
   const goesOn =
     pieceOf(position) == NULL_PIECE
       ? digit == <u64>load<u8>(key, KEY_NULLS_FIRST)
@@ -119,6 +122,9 @@ function valueDigit(key: usize, values: usize, row: u32, piece: u32): u64 {
     case STORAGE_I16: digit = <i64>load<i16>(values + 2 * row) ^ SIGN; break;
     case STORAGE_I32: digit = <i64>load<i32>(values + 4 * row) ^ SIGN; break;
     case STORAGE_I64: digit = load<u64>(values + 8 * row) ^ SIGN; break;
+    case STORAGE_I128:
+      digit = piece == VALUE_PIECE ? <u64>highOf(values + WIDE_BYTES * row) ^ SIGN : lowOf(values + WIDE_BYTES * row);
+      break;
     case STORAGE_F32: return floatDigit(key, load<f32>(values + 4 * row));
     case STORAGE_F64: return floatDigit(key, load<f64>(values + 8 * row));
     default: digit = stringDigit(values + VIEW_BYTES * row, PIECE_BYTES * (piece - VALUE_PIECE));
@@ -150,6 +156,8 @@ export function firstMismatch(order: usize, firstKey: u32, runA: usize, rowA: u3
       if (offset >= 0) return positionOf(index, VALUE_PIECE + <u32>offset / PIECE_BYTES);
     } else if (valueDigit(key, a, rowA, VALUE_PIECE) != valueDigit(key, b, rowB, VALUE_PIECE)) {
       return positionOf(index, VALUE_PIECE);
+    } else if (load<u8>(key, KEY_STORAGE) == STORAGE_I128) {
+      if (lowOf(a + WIDE_BYTES * rowA) != lowOf(b + WIDE_BYTES * rowB)) return positionOf(index, VALUE_PIECE + 1);
     }
   }
   return END;

@@ -10,6 +10,7 @@ import {
   RUN_ROWS,
   STORAGE_F32,
   STORAGE_F64,
+  STORAGE_I128,
   STORAGE_I16,
   STORAGE_I32,
   STORAGE_I64,
@@ -21,6 +22,7 @@ import {
   VERDICT_BYTES,
 } from "../../src/sorting/layout";
 import { compareViews } from "../lib/view";
+import { compareWide } from "../lib/wide-integer";
 import { keyAt, nullsOf, valuesOf } from "./digits";
 
 // A group's verdict is two sets of its rows, with a bit for each.
@@ -74,7 +76,7 @@ function judge(key: usize, run: usize, threshold: usize, verdicts: usize, groups
   }
 }
 
-/** `T` is the signed type of the key's width, or `v128` for a string. `sign` marks an unsigned or float lane's top bit. */
+/** `T` is the signed type of the key's width, or `v128` for 16 bytes. `sign` marks an unsigned or float lane's top bit. */
 function judgeAs<T>(key: usize, run: usize, threshold: usize, verdicts: usize, groups: u32, sign: v128): bool {
   const values = valuesOf(key, run);
   const nulls = nullsOf(key, run);
@@ -93,7 +95,7 @@ function judgeAs<T>(key: usize, run: usize, threshold: usize, verdicts: usize, g
     if (tied == 0) continue;
     const first = values + group * GROUP_ROWS * sizeof<T>();
     const isNull = <u32>i8x16.bitmask(i8x16.neg(v128.load(nulls + group * GROUP_ROWS)));
-    let after = isBoundPlain ? beyond<T>(first, bound, flip, tied, true) & ~isNull : 0;
+    let after = isBoundPlain ? beyond<T>(key, first, bound, flip, tied, true) & ~isNull : 0;
     let before: u32 = 0;
 
     if ((tied & ~after) != 0) {
@@ -101,7 +103,7 @@ function judgeAs<T>(key: usize, run: usize, threshold: usize, verdicts: usize, g
       const isOdd = isNull | notNumbers<T>(first);
       const odder = isBoundPlain ? isOdd : isBoundNull ? 0 : isNull;
       const plainer = isBoundPlain ? 0 : isBoundNull ? ~isNull : ~isOdd;
-      if (isBoundPlain) before = beyond<T>(first, bound, flip, tied & ~after, false) & ~isNull;
+      if (isBoundPlain) before = beyond<T>(key, first, bound, flip, tied & ~after, false) & ~isNull;
       before |= nullsFirst ? odder : plainer;
       after |= nullsFirst ? plainer : odder;
       store<u16>(verdict, load<u16>(verdict, VERDICT_BEFORE) | (tied & before), VERDICT_BEFORE);
@@ -115,12 +117,14 @@ function judgeAs<T>(key: usize, run: usize, threshold: usize, verdicts: usize, g
 
 /** Which of a group's `wanted` rows lie strictly after the bound, or strictly before it. NaN does neither. */
 @inline
-function beyond<T>(first: usize, bound: usize, flip: v128, wanted: u32, isAfter: bool): u32 {
+function beyond<T>(key: usize, first: usize, bound: usize, flip: v128, wanted: u32, isAfter: bool): u32 {
   let found: u32 = 0;
   if (isVector<T>()) {
+    const isWide = load<u8>(key, KEY_STORAGE) == STORAGE_I128;
     const wantsGreater = isAfter != v128.any_true(flip);
     for (; wanted != 0; wanted &= wanted - 1) {
-      const sign = compareStrings(first + ctz(wanted) * VIEW_BYTES, bound);
+      const value = first + ctz(wanted) * VIEW_BYTES;
+      const sign = isWide ? compareWide(value, bound) : compareStrings(value, bound);
       found |= u32(wantsGreater ? sign > 0 : sign < 0) << ctz(wanted);
     }
   } else {

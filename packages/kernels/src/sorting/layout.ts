@@ -38,6 +38,7 @@ export const STORAGE_I64 = 7;
 export const STORAGE_F32 = 8;
 export const STORAGE_F64 = 9;
 export const STORAGE_VIEW = 10;
+export const STORAGE_I128 = 11;
 
 // The radix sort's scratch space: its counters, and for each row two entries and half a task.
 export const MAX_RADIX_BITS = 14;

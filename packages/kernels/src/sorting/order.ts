@@ -21,7 +21,7 @@ export interface SortKey {
 const STORAGE_CODES: Readonly<Partial<Record<Storage, number>>> = {
   ...{ u8: layout.STORAGE_U8, u16: layout.STORAGE_U16, u32: layout.STORAGE_U32, u64: layout.STORAGE_U64 },
   ...{ i8: layout.STORAGE_I8, i16: layout.STORAGE_I16, i32: layout.STORAGE_I32, i64: layout.STORAGE_I64 },
-  ...{ f32: layout.STORAGE_F32, f64: layout.STORAGE_F64, view: layout.STORAGE_VIEW },
+  ...{ f32: layout.STORAGE_F32, f64: layout.STORAGE_F64, i128: layout.STORAGE_I128, view: layout.STORAGE_VIEW },
 };
 
 /** Writes one or more keys, over columns of these types, into a temporary for the kernels. */

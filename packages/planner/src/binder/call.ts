@@ -9,9 +9,6 @@ import type { Placed, Scope } from "./scope.js";
 
 /** Functions that stand for a whole feature of ClickHouse's SQL. */
 const FEATURES = new Map([
-  ["array", "The Array type"],
-  ["tuple", "The Tuple type"],
-  ["map", "The Map type"],
   ["arrayJoin", "arrayJoin"],
   ["grouping", "GROUPING"],
 ]);

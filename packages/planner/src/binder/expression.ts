@@ -1,5 +1,14 @@
-import { dataType } from "@millrace/chunk/internal";
-import { type ConstantExpr, constant, type Expr, evaluate, literalOf, nodesOf } from "@millrace/functions";
+import { dataType, isNested } from "@millrace/chunk/internal";
+import {
+  type ConstantExpr,
+  constant,
+  type Expr,
+  evaluate,
+  hasElement,
+  literalOf,
+  nodesOf,
+  textConstant,
+} from "@millrace/functions";
 import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
 import { bindCall } from "./call.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
@@ -22,6 +31,7 @@ export function bindConstant(scope: Scope, expression: Expression): ConstantExpr
   for (const node of nodesOf([expr]))
     if (node.kind === "column" || (node.kind === "call" && node.user)) return undefined;
   const { binder } = scope;
+  if (isNested(expr.type)) throw binder.unsupported(expression.span, `A value of kind ${expr.type.kind} in this place`);
   const value = binder.at(expression.span, () => evaluate(expr, binder.context.heap));
   return constant(value, expr.type);
 }
@@ -56,10 +66,20 @@ function constantOf({ value }: Literal): ConstantExpr {
   return typeof value === "string" ? constant(value, dataType("String")) : literalOf(value);
 }
 
+/** The longest start of the name that means something is the value, and the rest name elements of Tuples in it. */
 function bindName(scope: Scope, { parts, span }: Identifier): Expr {
-  const meaning = scope.lookUp(parts);
-  if (!meaning) throw scope.unknownName(parts, span);
-  return "alias" in meaning ? scope.aliasValue(meaning.alias, bindIgnoringAlias) : scope.read(meaning, span);
+  const { binder } = scope;
+  for (let length = parts.length; length > 0; length--) {
+    const meaning = scope.lookUp(parts.slice(0, length));
+    if (!meaning) continue;
+    let expr = "alias" in meaning ? scope.aliasValue(meaning.alias, bindIgnoringAlias) : scope.read(meaning, span);
+    for (const name of parts.slice(length)) {
+      if (!hasElement(expr.type, name)) throw scope.unknownName(parts, span);
+      expr = binder.call(span, "tupleElement", [expr, binder.pool.constant(textConstant(name))]);
+    }
+    return expr;
+  }
+  throw scope.unknownName(parts, span);
 }
 
 function bindParameter(scope: Scope, parameter: Parameter): Expr {

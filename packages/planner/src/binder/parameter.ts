@@ -1,6 +1,6 @@
 // A parameter becomes a constant or a name in the tree. Its value is never read as SQL.
 import { type DataType, MillraceError, parseType } from "@millrace/chunk";
-import { type Heap, type Scalar, scalarConverter, withNullable } from "@millrace/chunk/internal";
+import { type Heap, isNested, type Scalar, scalarConverter, withNullable } from "@millrace/chunk/internal";
 import { type ConstantExpr, cast, constant, evaluate, textConstant } from "@millrace/functions";
 import type { Identifier, Parameter } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
@@ -20,6 +20,7 @@ export function identifierOf(binder: Binder, parameter: Parameter): Identifier {
 export function parameterValue(binder: Binder, parameter: Parameter): ConstantExpr {
   const given = givenValue(binder, parameter);
   const type = binder.at(parameter.span, () => parseType(parameter.type));
+  if (isNested(type)) throw binder.unsupported(parameter.span, `A parameter of type ${parameter.type}`);
   const value = typeof given === "string" ? parse(given, type, binder.context.heap) : scalarConverter(type)(given);
   if (value === undefined) throw badValue(binder, parameter);
   return constant(value, type);

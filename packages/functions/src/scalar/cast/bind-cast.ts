@@ -1,9 +1,12 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
-import { isNumber, isTemporal, sameType, withNullable } from "@millrace/chunk/internal";
+import { isNested, isNumber, isTemporal, notImplemented, sameType, withNullable } from "@millrace/chunk/internal";
 import { isNullTerm } from "../../compiler/cell.js";
 import { constant, type Expr } from "../../expression/expr.js";
+import { isDecimal } from "../../types/decimals.js";
 import { exactScalar } from "../../types/numbers.js";
-import type { EmittedOverload } from "../definition.js";
+import { decimalConverter, decimalFromText } from "../decimal/casts.js";
+import type { EmittedOverload, Overload } from "../definition.js";
+import { bindNestedCast } from "../nested/casts.js";
 import { type Converter, type Reject, total } from "./converter.js";
 import { fromText, TO_TEXT } from "./text.js";
 import { toNumber, toNumberExactly } from "./to-number.js";
@@ -16,13 +19,18 @@ export interface CastRules {
   readonly rejectsToNull?: boolean;
 }
 
-export function bindCast(source: Expr, to: DataType, rules: CastRules): EmittedOverload | Expr {
+export function bindCast(source: Expr, to: DataType, rules: CastRules): Overload | Expr {
   const from = source.type;
   if (sameType(from, to)) return source;
   if (from.kind === "Nothing" && to.nullable) return constant(null, to);
   if (from.kind === "Nothing" || to.kind === "Nothing") {
     throw new MillraceError("CANNOT_CONVERT_TYPE", `Cannot convert ${typeName(from)} to ${typeName(to)}`);
   }
+  if (isNested(from) || isNested(to)) {
+    if (rules.isExact) throw notImplemented(`An accurate cast to ${typeName(to)} from ${typeName(from)}`);
+    return bindNestedCast(source, to);
+  }
+  if (from.kind === "String" && to.kind === "Decimal") return decimalFromText(source, to, rules.rejectsToNull ?? false);
   return (
     unchangedConstant(source, to) ?? overloadOf(converterOf(from, withNullable(to, false), rules), source, to, rules)
   );
@@ -38,6 +46,7 @@ function unchangedConstant(source: Expr, to: DataType): Expr | undefined {
 
 function converterOf(from: DataType, to: DataType, { isExact, rejectsToNull }: CastRules): Converter {
   if (sameType(withNullable(from, false), to)) return total((_, { value }) => value);
+  if (isDecimal(from) || isDecimal(to)) return decimalConverter(from, to);
   if (to.kind === "String") return TO_TEXT;
   if (from.kind === "String") return fromText(to, !isExact && !rejectsToNull);
   if (isTemporal(to)) {

@@ -1,0 +1,77 @@
+// Decimals are computed as 128-bit integers, whose terms are addresses, and then narrowed to their type.
+import { type DataType, typeName } from "@millrace/chunk";
+import { decimalType, isSigned, MAX_DECIMAL_PRECISION, withNullable } from "@millrace/chunk/internal";
+import { type Routine, type Term, wideModule } from "@millrace/kernels";
+import type { Cell } from "../../compiler/cell.js";
+import type { FailureReport } from "../../compiler/row-loop.js";
+import { decimalScaleOf, isWide } from "../../types/decimals.js";
+import type { Reject } from "../cast/converter.js";
+import type { RowContext } from "../definition.js";
+import { wrapTo } from "../terms.js";
+
+export const HIGH_WORD = 8;
+const WIDE = decimalType(MAX_DECIMAL_PRECISION, 0);
+
+export function overflowOf(type: DataType): FailureReport {
+  return { code: "DECIMAL_OVERFLOW", message: `A value does not fit in ${typeName(withNullable(type, false))}` };
+}
+
+export function wideConstant(row: RowContext, value: bigint): Term {
+  return row.constant(value, WIDE).value;
+}
+
+export function isNegative(wide: Term): Term {
+  return wide.load("i64", HIGH_WORD).lt(0);
+}
+
+export function compareWide(routine: Routine, a: Term, b: Term): Term {
+  return routine.call(wideModule, "compare", a, b).to("i32");
+}
+
+/** Emits the steps of one computation, and collects whether any of them overflowed. */
+export class WideArithmetic {
+  private readonly overflows: Term[] = [];
+
+  constructor(private readonly row: RowContext) {}
+
+  /** A Decimal or an integer, as a whole number of 10^-scale. Further digits are dropped. */
+  read({ type, value }: Cell, scale = decimalScaleOf(type)): Term {
+    const shift = scale - decimalScaleOf(type);
+    const wide = isWide(type) ? value : this.widen(value, type);
+    if (shift === 0) return wide;
+    return this.apply(shift > 0 ? "multiply" : "divide", wide, wideConstant(this.row, 10n ** BigInt(Math.abs(shift))));
+  }
+
+  fromFloat(value: Term): Term {
+    const target = this.row.scratch();
+    this.overflows.push(this.row.routine.let(this.row.routine.call(wideModule, "fromFloat", target, value)));
+    return target;
+  }
+
+  apply(operation: "add" | "subtract" | "multiply" | "divide", a: Term, b: Term): Term {
+    const target = this.row.scratch();
+    this.overflows.push(this.row.routine.let(this.row.routine.call(wideModule, operation, target, a, b)));
+    return target;
+  }
+
+  /** The result as a Decimal or an integer. As in ClickHouse, it must fit the type's width, but not its precision. */
+  finish(wide: Term, type: DataType, reject: Reject): Term {
+    let value = wide;
+    if (!isWide(type)) {
+      const low = wide.load("i64");
+      value = this.row.routine.let(wrapTo(low, type));
+      this.overflows.push(value.to("i64").ne(low), wide.load("i64", HIGH_WORD).ne(isSigned(type) ? low.shr(63) : 0));
+    }
+    for (const overflow of this.overflows) reject(overflow, overflowOf(type));
+    return value;
+  }
+
+  private widen(value: Term, type: DataType): Term {
+    const { routine } = this.row;
+    const target = this.row.scratch();
+    const low = value.to("i64");
+    routine.store("i64", target, low);
+    routine.store("i64", target, isSigned(type) ? low.shr(63) : 0, HIGH_WORD);
+    return target;
+  }
+}
