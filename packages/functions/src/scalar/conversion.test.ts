@@ -56,6 +56,6 @@ test.each([
   expect(outcomeOf(text)).toBe(expected);
 });
 
-test.each(["Decimal(9, 2)", "Array(UInt8)"])("a cast to %s is refused by name", (type) => {
+test.each(["Map(String, UInt8)", "Array(UInt8)"])("a cast to %s is refused by name", (type) => {
   expect(outcomeOf(`CAST(1, '${type}')`)).toBe("NOT_IMPLEMENTED");
 });

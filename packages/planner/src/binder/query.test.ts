@@ -167,8 +167,6 @@ describe("errors", () => {
     ["SELECT 1 IN (SELECT 1)", "IN with a subquery"],
     ["SELECT 1 IN sales", "IN with a table"],
     ["SELECT arrayMap(x -> x, 1)", "lambda"],
-    ["SELECT [1]", "Array"],
-    ["SELECT dummy[1]", "arrayElement"],
     ["SELECT COLUMNS('d')", "COLUMNS"],
     ["SELECT * APPLY sum", "APPLY"],
     ["SELECT * FROM (SELECT 1 SETTINGS max_threads = 1)", "SETTINGS"],

@@ -73,7 +73,10 @@ function bindTupleElement(args: readonly Expr[]): ColumnsOverload {
   const key = typeof written === "string" ? fromByteString(written) : Number(written);
   const part = findElement(args[0]!.type, key);
   if (part) return overloadOf(args[0]!, part);
-  throw new MillraceError("NOT_FOUND_COLUMN_IN_BLOCK", `${typeName(args[0]!.type)} has no element ${key}`);
+  throw new MillraceError(
+    typeof key === "number" ? "ARGUMENT_OUT_OF_BOUND" : "NOT_FOUND_COLUMN_IN_BLOCK",
+    `${typeName(args[0]!.type)} has no element ${key}`,
+  );
 }
 
 function mapPart(name: string, position: number): ScalarFunction {
