@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { CheckedEngine } from "./checked-engine.js";
+
+const engine = await CheckedEngine.open({ threads: 3 });
+const small = await CheckedEngine.open({ threads: 2, memoryLimit: 32 * 2 ** 20 });
+
+const KEY = "concat('a key of some length ', toString(number % 300000))";
+
+test("string keys that every thread sees are merged", async () => {
+  const groups = `SELECT ${KEY} AS k, count() AS n, sum(number) AS s FROM numbers_mt(1200000) GROUP BY k`;
+  expect(await engine.text(`SELECT count(), min(n), max(n), sum(s), max(k) FROM (${groups})`)).toBe(
+    "300000\t4\t4\t719999400000\ta key of some length 99999\n",
+  );
+});
+
+test("count(DISTINCT) counts a value once across threads", async () => {
+  expect(await engine.text(`SELECT count(DISTINCT ${KEY}) FROM numbers_mt(900000)`)).toBe("300000\n");
+  const sql = "SELECT number % 2 AS k, count(DISTINCT number % 1001) FROM numbers_mt(900000) GROUP BY k ORDER BY k";
+  expect(await engine.text(sql)).toBe("0\t1001\n1\t1001\n");
+});
+
+const countGroups = (groups) =>
+  `SELECT count(), sum(n) FROM (SELECT number * 7919 % ${groups} AS k, count() AS n FROM numbers_mt(10000000) GROUP BY k)`;
+
+test("memory follows the number of groups, not of rows", async () => {
+  expect(await small.text(countGroups(200_000))).toBe("200000\t10000000\n");
+});
+
+test("too many groups fail, and the engine goes on", async () => {
+  expect((await small.failure(countGroups(10_000_000))).code).toBe("MEMORY_LIMIT_EXCEEDED");
+  expect(await small.text(countGroups(10))).toBe("10\t10000000\n");
+});
