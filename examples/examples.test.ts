@@ -11,6 +11,7 @@ const OUTPUTS = {
   "expand-pipeline.mjs": ["m i l l", "r a c e", "2 processors were added"],
   "pipeline.mjs": ["[ { primes: 78498 } ]"],
   "port.mjs": ["1", "4", "9", "16"],
+  "sql-function.mjs": ["[ { band: 'long', trips: 13 }, { band: 'short', trips: 7 } ]"],
 };
 
 const cwd = new URL(".", import.meta.url);
