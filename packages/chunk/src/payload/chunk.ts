@@ -20,7 +20,8 @@ const COLUMN_WORDS = 3;
 
 /** A batch of rows, stored by column in the shared heap. It keeps its columns alive, and never changes. */
 export class Chunk extends PayloadHandle implements RowSet {
-  private decoded: readonly Column[] | undefined;
+  declare readonly header: Header;
+  private declare decoded: readonly Column[] | undefined;
 
   static create(account: Account, header: Header, { rows, columns }: RowSet, sequence?: Sequence): Chunk {
     invariant(rows <= MAX_CHUNK_ROWS, "A chunk has too many rows");
@@ -56,12 +57,10 @@ export class Chunk extends PayloadHandle implements RowSet {
   }
 
   /** Takes up the chunk at `address`. Types are not stored with it: they come from the port's header. */
-  constructor(
-    account: Account,
-    address: number,
-    readonly header: Header,
-  ) {
+  constructor(account: Account, address: number, header: Header) {
     super(account, address);
+    this.header = header;
+    this.decoded = undefined;
   }
 
   get isFailure(): false {

@@ -21,10 +21,14 @@ const IS_LAST = 4;
 
 /** What travels through a port: a handle on one block of the heap. Whoever holds it passes it on or releases it. */
 export abstract class PayloadHandle {
-  constructor(
-    readonly account: Account,
-    readonly address: number,
-  ) {}
+  // Every hop makes several handles, and V8 builds them faster from assignments than from class fields.
+  declare readonly account: Account;
+  declare readonly address: number;
+
+  constructor(account: Account, address: number) {
+    this.account = account;
+    this.address = address;
+  }
 
   /** Absent where the order does not matter. */
   get sequence(): Sequence | undefined {
