@@ -104,11 +104,11 @@ class Search {
       Object.assign(thread, { history: history.copy(), entries });
     }
 
-    for (let frame = path.at(-1); frame; ) {
+    for (let frame: Frame | undefined = path.at(-1); frame; ) {
       const actor = chosen(frame);
       const step = { id: idOf(actor), thread: actor.thread, footprint: machine.record(actor) };
       // A step that wakes an urgent caller holds back every worker, whatever words they use.
-      const isBarrier: boolean = this.options.isCallerFirst && this.choices(simulation)[0]?.startsWith(`${CALLER_THREAD}:`);
+      const isBarrier = this.options.isCallerFirst && this.choices(simulation)[0]?.startsWith(`${CALLER_THREAD}:`);
       const sleepers = isBarrier ? [] : frame.sleepers.filter((sleeper) => !conflict(sleeper, step));
       if (this.usesSleepSets && !isBarrier) frame.sleepers.push(step);
       const left = frame.preemptionsLeft - Number(frame.incumbent !== undefined && frame.incumbent !== step.id);
