@@ -1,5 +1,5 @@
-import { connect } from "@millrace/engine";
 import { afterAll, expect, test } from "vitest";
+import { connect } from "./index.js";
 
 const db = await connect({ threads: 2 });
 afterAll(() => db.close());

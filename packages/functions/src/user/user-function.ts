@@ -29,6 +29,7 @@ type RowLoop = (fn: Callable, rows: number, ...columns: ColumnValues[]) => unkno
 export function defineUserFunction(user: UserFunction): ScalarFunction {
   return {
     name: user.name,
+    alsoTakes: () => true,
     arity: user.args.length,
     handlesNulls: true,
     // Folding would run it on the caller's thread, where nothing could stop it.
