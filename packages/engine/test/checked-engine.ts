@@ -12,10 +12,11 @@ export class CheckedEngine {
     this.idleBytes = db.memoryUsage;
   }
 
-  /** Call it outside any test. The engine is closed after the file's last one. */
-  static async open(options: ConnectOptions): Promise<CheckedEngine> {
+  /** Call it outside any test. The engine is closed after the file's last one. What `setUp` allocates may stay. */
+  static async open(options: ConnectOptions, setUp?: (db: Database) => Promise<void>): Promise<CheckedEngine> {
     const db = await connect({ memoryLimit: 2 ** 29, ...options });
     afterAll(() => db.close());
+    await setUp?.(db);
     return new CheckedEngine(db);
   }
 

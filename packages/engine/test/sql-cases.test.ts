@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { CheckedEngine } from "./checked-engine.js";
 
@@ -16,9 +18,25 @@ function readCases(file) {
 
 const isSmall = ({ sql }) => !/numbers(_mt)?\([^)]*\d{5}|system\.numbers/.test(sql);
 
-const engine = await CheckedEngine.open({ threads: 3 });
+const filesEndingIn = (extension) => readdirSync(FOLDER).filter((file) => file.endsWith(extension));
 
-describe.each(readdirSync(FOLDER).filter((file) => file.endsWith(".test")))("%s", (file) => {
+async function registerTables(db) {
+  for (const file of filesEndingIn(".tsv")) {
+    const path = fileURLToPath(new URL(file, FOLDER));
+    const [names, types] = readFileSync(path, "utf8")
+      .split("\n", 2)
+      .map((line) => line.split("\t"));
+    const table = db.query("SELECT * FROM file({path:String}, TabSeparated, {structure:String})", {
+      params: { path, structure: names.map((name, at) => `${name} ${types[at]}`).join() },
+      settings: { input_format_tsv_skip_first_lines: 2, input_format_tsv_detect_header: false },
+    });
+    await db.register(basename(file, ".tsv"), await table.arrow());
+  }
+}
+
+const engine = await CheckedEngine.open({ threads: 3 }, registerTables);
+
+describe.each(filesEndingIn(".test"))("%s", (file) => {
   const cases = readCases(file);
   const runs = [
     ["on one thread", { max_threads: 1 }, cases],
