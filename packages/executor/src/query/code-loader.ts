@@ -3,6 +3,8 @@ import { invariant } from "@millrace/chunk/internal";
 import type { ProcessorSpec } from "@millrace/graph";
 import type { ProcessorClass, RegisteredClass, UserCode } from "@millrace/graph/internal";
 
+const MAX_INLINE_FUNCTIONS = 256;
+
 export interface LoadedCode {
   readonly type: ProcessorClass<unknown>;
   readonly imports: readonly unknown[];
@@ -12,6 +14,7 @@ export interface LoadedCode {
 export class CodeLoader {
   private readonly classes: ReadonlyMap<string, RegisteredClass>;
   private readonly modules = new Map<string, Readonly<Record<string, unknown>>>();
+  private readonly inline = new Map<string, unknown>();
 
   constructor(processors: readonly RegisteredClass[]) {
     this.classes = new Map(processors.map((type) => [type.kind, type]));
@@ -34,9 +37,18 @@ export class CodeLoader {
     return { type: type as ProcessorClass<unknown>, imports };
   }
 
+  /** Keeps the result, so that the next query finds the code that V8 has already optimised. */
+  private evaluate(source: string): unknown {
+    if (!this.inline.has(source)) {
+      if (this.inline.size === MAX_INLINE_FUNCTIONS) this.inline.clear();
+      this.inline.set(source, new Function(`"use strict"; return (${source}\n);`)());
+    }
+    return this.inline.get(source);
+  }
+
   private resolve(code: UserCode): unknown {
     if ("value" in code) return code.value;
-    if ("source" in code) return new Function(`"use strict"; return (${code.source}\n);`)();
+    if ("source" in code) return this.evaluate(code.source);
     const found = this.modules.get(code.module)![code.export];
     if (found !== undefined) return found;
     throw new MillraceError("BAD_ARGUMENTS", `${code.module} has no export named ${code.export}`);

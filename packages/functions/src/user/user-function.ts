@@ -1,4 +1,4 @@
-import { type ColumnValues, type DataType, MillraceError } from "@millrace/chunk";
+import { type DataType, MillraceError } from "@millrace/chunk";
 import {
   buildDatumColumn,
   type Column,
@@ -12,6 +12,7 @@ import type { UserCode } from "@millrace/graph/internal";
 import { gatherColumn } from "@millrace/kernels";
 import type { ColumnsContext, ScalarFunction } from "../scalar/definition.js";
 import { convertArguments, rowsToPass, valuesFor } from "./arguments.js";
+import { type Callable, callForEachRow } from "./row-calls.js";
 
 /** A user's scalar function, as plain data. */
 export interface UserFunction {
@@ -22,9 +23,6 @@ export interface UserFunction {
   readonly per: "row" | "column";
   readonly code: UserCode;
 }
-
-type Callable = (...args: unknown[]) => unknown;
-type RowLoop = (fn: Callable, rows: number, ...columns: ColumnValues[]) => unknown[];
 
 export function defineUserFunction(user: UserFunction): ScalarFunction {
   return {
@@ -62,50 +60,20 @@ function apply(user: UserFunction, type: DataType, context: ColumnsContext, args
   return buildDatumColumn(account, type, data);
 }
 
-function applyToAll(
-  user: UserFunction,
-  { account, host }: ColumnsContext,
-  args: readonly Column[],
-  rows: number,
-): Column {
+function applyToAll(user: UserFunction, context: ColumnsContext, args: readonly Column[], rows: number): Column {
+  const { account, host } = context;
   const field = { name: `The result of ${user.name}`, type: user.returns };
   if (rows === 0) return writeColumn(account, field, []);
   const fn = host.resolve(user.code);
   if (!isCallable(fn)) throw new MillraceError("BAD_ARGUMENTS", `The code of ${user.name} is not a function`);
   const columns = args.map((column, i) => valuesFor(account.heap, column, user.args[i]!, rows));
-  if (user.per === "row") {
-    return writeColumn(
-      account,
-      field,
-      host.runUserCode(() => rowLoopFor(fn, args.length)(fn, rows, ...columns)),
-    );
-  }
+  if (user.per === "row") return callForEachRow(context, fn, field, columns, rows);
   const copies = columns.map((values) => (Array.isArray(values) ? values : values.slice()));
   const result = host.runUserCode(() => fn(...copies, rows));
   if (isArray(result) && result.length === rows) return writeColumn(account, field, result);
   throw new MillraceError("TYPE_MISMATCH", `${user.name} must return an array of ${rows} values, one for each row`);
 }
 
-export function isCallable(value: unknown): value is Callable {
+function isCallable(value: unknown): value is Callable {
   return typeof value === "function";
-}
-
-const rowLoops = new WeakMap<Callable, Map<number, RowLoop>>();
-let loopsMade = 0;
-
-/** Each function gets a loop of its own, because V8 inlines a call only while it has seen one target there. */
-function rowLoopFor(fn: Callable, arity: number): RowLoop {
-  const loops = rowLoops.get(fn) ?? new Map<number, RowLoop>();
-  rowLoops.set(fn, loops);
-  if (!loops.has(arity)) {
-    const columns = Array.from({ length: arity }, (_, i) => `c${i}`);
-    // The number keeps V8 from finding the same source in its cache, and sharing what that copy has seen.
-    const body = `// ${loopsMade++}
-      const results = new Array(rows);
-      for (let row = 0; row < rows; row++) results[row] = fn(${columns.map((name) => `${name}[row]`)});
-      return results;`;
-    // The parameters are those of RowLoop.
-    loops.set(arity, new Function("fn", "rows", ...columns, body) as RowLoop);
-  }
-  return loops.get(arity)!;
 }
