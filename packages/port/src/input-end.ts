@@ -30,8 +30,11 @@ export class InputEnd {
     return (word & IS_FINISHED) !== 0 && ((word & HAS_DATA) === 0 || this.isClosed());
   }
 
-  setNeeded(): void {
-    if ((Atomics.or(this.words, this.index, IS_NEEDED) & IS_NEEDED) === 0) this.listener?.bump();
+  /** Asks for data. Returns whether there is something to act on already: a payload, or the end. */
+  setNeeded(): boolean {
+    const word = Atomics.or(this.words, this.index, IS_NEEDED);
+    if ((word & IS_NEEDED) === 0) this.listener?.bump();
+    return (word & (HAS_DATA | IS_FINISHED)) !== 0;
   }
 
   /** Pauses the producer. It is not told, and finds out when it next looks. */

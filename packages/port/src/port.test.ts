@@ -9,7 +9,7 @@ import { InputEnd, inspectPort, MAX_HANDLE, OutputEnd, PortError } from "./index
 const MODEL = {
   push: (m, handle) => (m.handle ? undefined : [void Object.assign(m, { handle }), true]),
   finish: (m) => raise(m, "finished"),
-  setNeeded: (m) => raise(m, "needed"),
+  setNeeded: (m) => [m.handle !== 0 || m.finished, raise(m, "needed")[1]],
   setNotNeeded: (m) => [void Object.assign(m, { needed: false }), false],
   pull: (m) => (m.handle && m.needed ? [take(m), true] : undefined),
   pullAndPause: (m) => (m.handle ? [take(Object.assign(m, { needed: false })), false] : undefined),

@@ -5,7 +5,7 @@ import { CodeLoader, type Driver, stepDriver } from "@millrace/executor/internal
 import { Pipe } from "@millrace/graph";
 import { describe, SimpleTransform, Sink, Source } from "@millrace/graph/internal";
 import type { Command, Options } from "../command.js";
-import { compare } from "../pipeline/compare.js";
+import { compare, WARM_UPS } from "../pipeline/compare.js";
 import { describeMachine, markdownTable, millraceVersion, printReport } from "../report.js";
 
 const ITEMS = 50_000;
@@ -78,7 +78,7 @@ async function runHop({ runs }: Options): Promise<boolean> {
   const theirs = nanoseconds(msOf("streamsLong") - msOf("streamsShort"));
   const row = ["Hop", ours.toFixed(0), theirs.toFixed(0), (ours / theirs).toFixed(2)];
   printReport(markdownTable(["", "Millrace (ns)", "Node stream (ns)", "Ratio"], [row]), [
-    `A hop is a push, a pull, the prepares on both sides and one \`work\`. Runs: ${runs}, after one warm-up. Medians.`,
+    `A hop is a push, a pull, the prepares on both sides and one \`work\`. Runs: ${runs}, after ${WARM_UPS} warm-ups. Medians.`,
     `Millrace ${millraceVersion()} on ${describeMachine()}.`,
   ]);
   return true;

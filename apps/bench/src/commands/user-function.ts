@@ -1,6 +1,6 @@
 import { connect } from "@millrace/engine";
 import type { Command, Options } from "../command.js";
-import { compare } from "../pipeline/compare.js";
+import { compare, WARM_UPS } from "../pipeline/compare.js";
 import { describeMachine, markdownTable, millraceVersion, printReport } from "../report.js";
 
 export const userFunction: Command = {
@@ -44,7 +44,7 @@ async function runUserFunction({ runs, rows, threads }: Options): Promise<boolea
     (msOf("sql") / msOf("bare")).toFixed(2),
   ];
   printReport(markdownTable(["", `SQL, ${threads} threads (ms)`, "Bare loop (ms)", "Ratio"], [row]), [
-    `Runs: ${runs}, after one warm-up. Times are medians. The sums ${isRight ? "agree" : "DIFFER"}.`,
+    `Runs: ${runs}, after ${WARM_UPS} warm-ups. Times are medians. The sums ${isRight ? "agree" : "DIFFER"}.`,
     `Millrace ${millraceVersion()} on ${describeMachine()}.`,
   ]);
   return isRight;

@@ -41,8 +41,8 @@ export class RowTransform extends SimpleTransform<Traits & { readonly kind: stri
   private readonly quirks: Quirks = new Quirks(this, this.context);
   private readonly passed = this.state.number();
 
-  override prepare(): Status {
-    return this.options.quota === 0 ? this.finish() : super.prepare();
+  override prepare(updatedInputs: readonly number[]): Status {
+    return this.options.quota === 0 ? this.finish() : super.prepare(updatedInputs);
   }
 
   protected transform(chunk: Chunk): RowSet | undefined {

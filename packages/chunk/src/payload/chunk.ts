@@ -21,7 +21,7 @@ const COLUMN_WORDS = 3;
 /** A batch of rows, stored by column in the shared heap. It keeps its columns alive, and never changes. */
 export class Chunk extends PayloadHandle implements RowSet {
   declare readonly header: Header;
-  private declare decoded: readonly Column[] | undefined;
+  declare private decoded: readonly Column[] | undefined;
 
   static create(account: Account, header: Header, { rows, columns }: RowSet, sequence?: Sequence): Chunk {
     invariant(rows <= MAX_CHUNK_ROWS, "A chunk has too many rows");

@@ -184,7 +184,8 @@ export class Pool implements Driver, PoolContext {
     for (const execution of this.running.values()) {
       if (execution.isOccupiedBy(worker)) execution.loseWorker(worker, error);
     }
-    if (this.loads[worker]! > 0) this.crew.ensureStarted(worker);
+    const survivors = [...this.running.values(), ...this.queued].filter(({ query }) => !query.isStopped);
+    if (survivors.some(({ workers }) => workers.includes(worker))) this.crew.ensureStarted(worker);
     this.wake(CALLER_THREAD);
   }
 

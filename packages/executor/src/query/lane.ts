@@ -182,7 +182,7 @@ export class Lane implements GraphHost {
       if (this.unclockedJobs > 0) this.unclockedJobs--;
       else this.readClock(node);
       if (this.now > this.query.config.deadline) this.dispatcher.stop("timedOut");
-      if (this.query.isStopped) return;
+      if (this.query.seemsStopped) return;
     }
     this.walk(node);
   }

@@ -74,6 +74,11 @@ export class QueryState {
     return (Atomics.load(this.words, FLAGS) & REASON_MASK) !== 0;
   }
 
+  /** Cheaper, and may be out of date, but not on a thread that has already seen the stop. */
+  get seemsStopped(): boolean {
+    return (this.words[FLAGS]! & REASON_MASK) !== 0;
+  }
+
   get stopReason(): StopReason | undefined {
     return STOP_REASONS[(Atomics.load(this.words, FLAGS) & REASON_MASK) - 1];
   }

@@ -1,10 +1,10 @@
 import { extname } from "node:path";
 import { arrowFormat } from "../arrow/arrow-format.js";
 import { csvFormat } from "../csv/csv-format.js";
-import { nativeFormat } from "../native/native-format.js";
-import { parquetFormat } from "../parquet/parquet-format.js";
 import { jsonFormat } from "../json/json-format.js";
 import { linesFormat } from "../lines/lines-format.js";
+import { nativeFormat } from "../native/native-format.js";
+import { parquetFormat } from "../parquet/parquet-format.js";
 import { InputFile } from "./input-file.js";
 import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
 

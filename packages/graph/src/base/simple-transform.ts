@@ -26,7 +26,7 @@ export abstract class SimpleTransform<Options = unknown> extends Processor<Optio
     this.stopped.value = true;
   }
 
-  prepare(): Status {
+  prepare(updatedInputs: readonly number[]): Status {
     const { input, output, result } = this;
     const isWaitedOn = output.isWaitedOn();
     if (!isWaitedOn && output.isFinished()) return this.finish();
@@ -40,10 +40,10 @@ export abstract class SimpleTransform<Options = unknown> extends Processor<Optio
       if (!this.stopped.value) return "PortFull";
     }
     if (this.stopped.value) return this.finish();
-    if (!input.hasData()) {
+    // An input that was bumped most likely holds a chunk, and one that was not most likely must be asked for one.
+    if (updatedInputs.length === 0 || !input.hasData()) {
+      if (!input.setNeeded()) return "NeedData";
       if (input.isFinished()) return this.finish();
-      input.setNeeded();
-      return "NeedData";
     }
 
     const payload = input.pullData(true);

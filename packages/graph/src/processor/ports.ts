@@ -28,9 +28,9 @@ export class InputPort {
     return this.end.isFinished();
   }
 
-  /** Asks for data. Call it before returning `NeedData`. */
-  setNeeded(): void {
-    this.end.setNeeded();
+  /** Asks for data. Call it before returning `NeedData`. Returns whether a chunk, or the end, is there already. */
+  setNeeded(): boolean {
+    return this.end.setNeeded();
   }
 
   setNotNeeded(): void {

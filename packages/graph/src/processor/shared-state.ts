@@ -38,30 +38,34 @@ export class FlagCell {
 
 /** Owns one reference to a block of the heap, or none. */
 export class BlockCell {
+  private readonly words: Uint32Array;
+
   constructor(
     protected readonly account: Account,
     private readonly index: number,
-  ) {}
+  ) {
+    this.words = account.heap.u32;
+  }
 
   get address(): number {
-    return this.account.heap.u32[this.index]!;
+    return this.words[this.index]!;
   }
 
   get isEmpty(): boolean {
-    return this.address === 0;
+    return this.words[this.index] === 0;
   }
 
   /** Takes over a reference to the block at `address`, and releases the one that was here. */
   adopt(address: number): void {
-    const previous = this.detach();
-    this.account.heap.u32[this.index] = address;
+    const previous = this.words[this.index]!;
+    this.words[this.index] = address;
     if (previous !== 0) this.account.release(previous);
   }
 
   /** Empties the cell and gives its reference to the caller. */
   detach(): number {
     const { address } = this;
-    this.account.heap.u32[this.index] = 0;
+    this.words[this.index] = 0;
     return address;
   }
 

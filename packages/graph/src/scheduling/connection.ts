@@ -56,8 +56,9 @@ export class Connection {
 
   private count(offset: number, chunk: Chunk): void {
     const index = (this.address + offset) >>> 3;
-    this.heap.f64[index]! += chunk.rows;
-    this.heap.f64[index + 1]! += chunk.bytes;
+    const { f64 } = this.heap;
+    f64[index]! += chunk.rows;
+    f64[index + 1]! += chunk.bytes;
   }
 
   private traffic(offset: number): Traffic {

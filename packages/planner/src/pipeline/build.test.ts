@@ -47,6 +47,7 @@ test.each([
   ["SELECT city, count() FROM sales GROUP BY city ORDER BY city", true],
   ["EXPLAIN SELECT * FROM numbers(1e9)", true],
   ["SELECT count() FROM numbers(1e6)", false],
+  ["SELECT repeat(city, 10000) FROM sales", false],
   ["SELECT id FROM sales WHERE f(id) > 1", false],
   ["SELECT sum(f(id)) FROM sales", false],
 ])("whether %s is small", async (sql, isSmall) => {

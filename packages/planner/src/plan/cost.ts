@@ -1,4 +1,5 @@
-import type { Expr } from "@millrace/functions";
+import { isNested } from "@millrace/chunk/internal";
+import { type Expr, nodesOf } from "@millrace/functions";
 import { extentOf, hasVolatileCall, operandsOf } from "./expressions.js";
 import type { Step } from "./step.js";
 import { stepsOf } from "./tree.js";
@@ -33,5 +34,10 @@ function addsLittleWork(step: Step): boolean {
 
 function isCostly(exprs: readonly Expr[]): boolean {
   const size = exprs.reduce((sum, expr) => sum + extentOf(expr).size, 0);
-  return size > SMALL_EXPRESSION_SIZE || hasVolatileCall(exprs);
+  return size > SMALL_EXPRESSION_SIZE || hasVolatileCall(exprs) || [...nodesOf(exprs)].some(isOnLongValues);
+}
+
+/** One row of these may be of any size. */
+function isOnLongValues(expr: Expr): boolean {
+  return expr.kind === "call" && [expr, ...expr.args].some(({ type }) => type.kind === "String" || isNested(type));
 }

@@ -17,10 +17,10 @@ export class FilterTransform extends SimpleTransform<FilterOptions> {
   static readonly kind = "FilterTransform";
   private select: ReturnType<typeof compileCondition> | undefined;
 
-  override prepare(): Status {
+  override prepare(updatedInputs: readonly number[]): Status {
     const { condition } = this.options;
     const isNeverTrue = condition?.kind === "constant" && (condition.value === null || Number(condition.value) === 0);
-    return isNeverTrue ? this.finish() : super.prepare();
+    return isNeverTrue ? this.finish() : super.prepare(updatedInputs);
   }
 
   protected transform(chunk: Chunk): RowSet {
