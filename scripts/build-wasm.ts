@@ -1,5 +1,5 @@
 // Compiles the current package's AssemblyScript entries into src/generated/: the bytes, and a typed description.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import asc from "assemblyscript/asc";
 import { STATIC_END, STATIC_START } from "../packages/chunk/src/heap/layout.js";
@@ -74,7 +74,6 @@ for (const [path, room] of Object.entries(WASM_MODULES)) {
   if (base > STATIC_END) throw new Error(`${path} lies outside the heap's static area`);
   const entry = basename(path);
   if (path !== `${basename(process.cwd())}/${entry}` || (only.length > 0 && !only.includes(entry))) continue;
-  if (!existsSync(`assembly/${entry}.ts`)) continue;
 
   const files = await compile(entry, start);
   const text = String(files.get("out.wat"));

@@ -21,16 +21,14 @@ export function anyType(depth = 2): fc.Arbitrary<DataType> {
     { arbitrary: flat, weight: 4 },
     inner.map((element): DataType => ({ kind: "Array", nullable: false, element })),
     fc.tuple(keys, inner).map(([key, value]): DataType => ({ kind: "Map", nullable: false, key, value })),
-    fc
-      .tuple(inner, inner, fc.boolean())
-      .map(
-        ([a, b, isNamed]): DataType => ({
-          kind: "Tuple",
-          nullable: false,
-          elements: [a, b],
-          ...(isNamed && { names: ["a", "b, c"] }),
-        }),
-      ),
+    fc.tuple(inner, inner, fc.boolean()).map(
+      ([a, b, isNamed]): DataType => ({
+        kind: "Tuple",
+        nullable: false,
+        elements: [a, b],
+        ...(isNamed && { names: ["a", "b, c"] }),
+      }),
+    ),
   );
 }
 

@@ -8,8 +8,9 @@ import { rows } from "./commands/rows.js";
 import { scaling } from "./commands/scaling.js";
 import { userFunction } from "./commands/user-function.js";
 
-const COMMANDS = new Map<string, Command>(Object.entries({ race, scaling, memory, rows }));
-COMMANDS.set("hop", hop).set("function", userFunction).set("latency", latency);
+const COMMANDS = new Map<string, Command>(
+  Object.entries({ race, scaling, memory, rows, hop, function: userFunction, latency }),
+);
 
 function usage(): string {
   const commands = [...COMMANDS].map(([name, { summary, usualNames, options }]) => {
