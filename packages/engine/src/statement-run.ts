@@ -2,7 +2,7 @@ import { type Header, MillraceError } from "@millrace/chunk";
 import { type Chunk, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation } from "@millrace/executor/internal";
-import { bytesOfChunk, isWrongGuess, type OutputFormat } from "@millrace/formats";
+import { bytesOfChunk, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
 import type { Pipe } from "@millrace/graph";
 import { type Outfile, type PlannedQuery, planStatement } from "@millrace/planner";
 import { addResultLimits } from "@millrace/processors";
@@ -32,6 +32,7 @@ interface Planned extends PlannedQuery {
 /** One run of one statement, from its plan to its last chunk. */
 export class StatementRun {
   private readonly registered: TableLease;
+  private readonly copies = new PlainCopies();
   private reader: ChunkReader | undefined;
 
   constructor(
@@ -50,7 +51,7 @@ export class StatementRun {
     try {
       return this.request.statement.kind === "set" ? [] : (await this.plan(false)).pipe.header;
     } finally {
-      this.registered.end();
+      await this.end();
     }
   }
 
@@ -84,9 +85,14 @@ export class StatementRun {
       held.length = 0;
       yield* this.run(await this.plan(true), delivery);
     } finally {
-      this.registered.end();
+      await this.end();
     }
     yield* held;
+  }
+
+  private async end(): Promise<void> {
+    this.registered.end();
+    await this.copies.remove();
   }
 
   private async writeFile(outfile: Outfile, formatName: string | undefined, inspectsWholeFile = false): Promise<void> {
@@ -136,6 +142,7 @@ export class StatementRun {
       signal,
       inspectsWholeFile,
       registered: this.registered,
+      copies: this.copies,
       userTables,
     });
     const context = { sql, heap, catalog, params, userFunctions, userAggregates };

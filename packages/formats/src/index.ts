@@ -1,6 +1,8 @@
 export { openArrowBytes } from "./arrow/arrow-format.js";
 export { FORMAT_PROCESSORS } from "./catalogue.js";
+export { PlainCopies } from "./input/compressed/plain-copies.js";
 export { isWrongGuess } from "./input/fault.js";
+export { fileError, quoted } from "./input/file-errors.js";
 export type { FileScan, OpenOptions, ScanRequest } from "./input/input-format.js";
 export { openFile } from "./input/open-file.js";
 export type { InputSettings } from "./input/settings.js";

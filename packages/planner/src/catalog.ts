@@ -23,6 +23,8 @@ export interface Table {
   /** The name of the step that reads it, such as `ReadFromFile`. */
   readonly stepName: string;
   readonly header: Header;
+  /** Columns that a query can name but `*` leaves out. Their positions follow those of the header. */
+  readonly virtualColumns?: Header | undefined;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */

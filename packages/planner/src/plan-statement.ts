@@ -56,7 +56,8 @@ export async function planStatement(
       return textResult(EXPLAIN_HEADER, rows);
     }
     case "describe": {
-      const { header } = await bindTable(binder, statement.table);
+      const relation = await bindTable(binder, statement.table);
+      const header = relation.header.slice(0, relation.columns.length);
       const rows = header.map(({ name, type }) => [name, typeName(type)]);
       return textResult(DESCRIBE_HEADER, rows);
     }

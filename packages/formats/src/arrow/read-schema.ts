@@ -8,7 +8,7 @@ import {
   withNullable,
 } from "@millrace/chunk/internal";
 import { ensure } from "../columnar/byte-source.js";
-import { quoted } from "../input/text-file.js";
+import { quoted } from "../input/file-errors.js";
 import { FlatTable, writeFlatBuffer } from "./flatbuffer.js";
 import { DIGITS_PER_UNIT, ENCODING, FIELD, KEY_VALUE, SCHEMA, TYPES, TYPES_KEY } from "./spec.js";
 import { fieldSlots } from "./write-schema.js";

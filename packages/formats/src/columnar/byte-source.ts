@@ -1,13 +1,12 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { MillraceError } from "@millrace/chunk";
 import { type Account, notImplemented } from "@millrace/chunk/internal";
 import { InputFile } from "../input/input-file.js";
 import type { OpenOptions } from "../input/input-format.js";
-import { fileError, fileShrank, quoted, READ_FLAGS } from "../input/text-file.js";
+import { quoted } from "../input/file-errors.js";
+import { type FileLocation, FileReader } from "../input/file-reader.js";
 
 /** A file as plain data. */
-export interface SizedFile {
-  readonly path: string;
+export interface SizedFile extends FileLocation {
   readonly size: number;
 }
 
@@ -30,9 +29,10 @@ export function inFile({ path }: SizedFile, error: unknown): unknown {
 /** Bytes in a file, which it opens on first use, or in memory. It checks every range, and blocks this thread. */
 export class ByteSource {
   readonly size: number;
-  private descriptor: number | undefined;
+  private readonly origin: FileReader | Uint8Array;
 
-  constructor(private readonly origin: SizedFile | Uint8Array) {
+  constructor(origin: SizedFile | Uint8Array) {
+    this.origin = "path" in origin ? new FileReader(origin) : origin;
     this.size = "path" in origin ? origin.size : origin.length;
   }
 
@@ -53,25 +53,13 @@ export class ByteSource {
   }
 
   close(): void {
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
-    this.descriptor = undefined;
+    if (this.origin instanceof FileReader) this.origin.close();
   }
 
   private fill(target: Buffer, offset: number): Buffer {
     const { origin } = this;
-    if (!("path" in origin)) {
-      target.set(origin.subarray(offset, offset + target.length));
-      return target;
-    }
-    for (let filled = 0, count = 0; filled < target.length; filled += count) {
-      try {
-        this.descriptor ??= openSync(origin.path, READ_FLAGS);
-        count = readSync(this.descriptor, target, filled, target.length - filled, offset + filled);
-      } catch (error) {
-        throw fileError(origin.path, error);
-      }
-      if (count === 0) throw fileShrank(origin.path);
-    }
+    if (origin instanceof FileReader) origin.fill(target, offset);
+    else target.set(origin.subarray(offset, offset + target.length));
     return target;
   }
 }
@@ -79,13 +67,13 @@ export class ByteSource {
 /** Runs `inspect` on a file that declares its own columns. */
 export async function inspectFile<T>(
   path: string,
-  { signal, structure }: OpenOptions,
+  { plainCopy, signal, structure }: OpenOptions,
   inspect: (source: ByteSource, file: SizedFile) => T | Promise<T>,
 ): Promise<T> {
   if (structure) throw notImplemented("A structure for an Arrow or Native file");
-  const opened = await InputFile.open(path, signal);
+  const opened = await InputFile.open(path, { plainCopy, signal });
   await opened.close();
-  const file = { path, size: opened.size };
+  const file = { path, plainCopy, size: opened.size };
   const source = new ByteSource(file);
   try {
     return await inspect(source, file);

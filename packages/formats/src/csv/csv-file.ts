@@ -31,6 +31,8 @@ export interface CsvFile extends TextFile {
   /** Where the first row of data starts, in bytes of UTF-8 from the start of the text. */
   readonly firstRow: number;
   readonly columns: readonly CsvColumn[];
+  /** The names of the inferred columns that are known to hold only NULLs. */
+  readonly blankColumns?: ReadonlySet<string> | undefined;
   /** The format's name as it was given, or `auto`. */
   readonly format: string;
   /** Whether the types come from samples, so that a look at the whole file could give others. */

@@ -1,5 +1,5 @@
 import { type DataType, type Header, MillraceError, typeName } from "@millrace/chunk";
-import { quoted } from "./text-file.js";
+import { quoted } from "./file-errors.js";
 
 const SHOWN_BYTES = 80;
 

@@ -1,9 +1,9 @@
 // Which formats can be read, and how the others are known, so that none is misread as text.
-import { extname } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
+import { formatExtension } from "./compressed/compression.js";
 import type { InputFile } from "./input-file.js";
-import { quoted } from "./text-file.js";
+import { quoted } from "./file-errors.js";
 
 export interface TextFormat {
   readonly name: string;
@@ -33,15 +33,14 @@ interface Unsupported {
 }
 
 const UNSUPPORTED: readonly Unsupported[] = [
-  { feature: "gzip compression", extensions: [".gz", ".gzip", ".tgz"], magic: /^1f8b/ },
-  { feature: "zstd compression", extensions: [".zst", ".zstd"], magic: /^28b52ffd/ },
+  { feature: "compressing a file twice", extensions: [], magic: /^(1f8b08|28b52ffd)/ },
   { feature: "xz compression", extensions: [".xz", ".lzma"], magic: /^fd377a585a00/ },
   { feature: "bzip2 compression", extensions: [".bz2"], magic: /^425a683.314159/ },
   { feature: "lz4 compression", extensions: [".lz4"], magic: /^04224d18/ },
   { feature: "brotli compression", extensions: [".br"] },
   { feature: "snappy compression", extensions: [".snappy", ".sz"], magic: /^ff060000/ },
   { feature: "a spreadsheet", extensions: [".xlsx", ".xls", ".ods"], magic: /^d0cf11e0/ },
-  { feature: "an archive or a workbook", extensions: [".zip", ".tar", ".7z"], magic: /^(504b0304|377abcaf)/ },
+  { feature: "an archive or a workbook", extensions: [".zip", ".tar", ".tgz", ".7z"], magic: /^(504b0304|377abcaf)/ },
   { feature: "the ORC format", extensions: [".orc"] },
   { feature: "the Avro format", extensions: [".avro"], magic: /^4f626a01/ },
   { feature: "an SQLite database", extensions: [".sqlite"], magic: /^53514c69746520666f726d6174203300/ },
@@ -67,7 +66,7 @@ export function formatNamed(name: string): TextFormat | undefined {
 
 /** A named format outweighs the file's extension, but not its first bytes. */
 export function refuseOtherFormats(path: string, head: Buffer, format: TextFormat | undefined): void {
-  const extension = extname(path).toLowerCase();
+  const extension = formatExtension(path);
   let feature = featureByMagic(head);
   if (!format) {
     feature ??= UNSUPPORTED.find(({ extensions }) => extensions.includes(extension))?.feature;
@@ -89,5 +88,5 @@ function featureByMagic(head: Buffer): string | undefined {
 }
 
 export function hasTsvExtension(path: string): boolean {
-  return /\.(tsv|tab)$/i.test(path);
+  return [".tsv", ".tab"].includes(formatExtension(path));
 }

@@ -13,6 +13,8 @@ export interface OpenOptions {
   readonly settings?: InputSettings | undefined;
   /** Looks at every row instead of at samples. For a second try after an error for which `isWrongGuess` holds. */
   readonly inspectsWholeFile?: boolean | undefined;
+  /** A decompressed copy of the file, to read in its place. */
+  readonly plainCopy?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -21,6 +23,8 @@ export interface ScanRequest {
   readonly columns: readonly number[];
   /** The most streams to make. */
   readonly streams: number;
+  /** How many streams of other files come before them, so that pinned ones spread over the threads. */
+  readonly firstStream?: number | undefined;
   readonly maxBlockRows: number;
   /** Whether chunks must carry their place in the file's order. */
   readonly isSequenced: boolean;
@@ -37,6 +41,8 @@ export interface FileScan {
   readonly maxRows?: number | undefined;
   /** Whether a look at the whole file could find more columns. */
   readonly mayLackColumns?: boolean | undefined;
+  /** The columns that are known to hold only NULLs, so that their types say nothing. */
+  readonly blankColumns?: ReadonlySet<string> | undefined;
   read(request: ScanRequest): Pipe;
 }
 

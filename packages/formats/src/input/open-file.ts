@@ -1,10 +1,10 @@
-import { extname } from "node:path";
 import { arrowFormat } from "../arrow/arrow-format.js";
 import { csvFormat } from "../csv/csv-format.js";
 import { jsonFormat } from "../json/json-format.js";
 import { linesFormat } from "../lines/lines-format.js";
 import { nativeFormat } from "../native/native-format.js";
 import { parquetFormat } from "../parquet/parquet-format.js";
+import { formatExtension } from "./compressed/compression.js";
 import { InputFile } from "./input-file.js";
 import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
 
@@ -26,13 +26,14 @@ export async function openFile(path: string, options: OpenOptions): Promise<File
   return ((await findFormat(path, options)) ?? csvFormat).open(path, options);
 }
 
-async function findFormat(path: string, { format = "auto", signal }: OpenOptions): Promise<InputFormat | undefined> {
+async function findFormat(path: string, options: OpenOptions): Promise<InputFormat | undefined> {
+  const { format = "auto" } = options;
   if (format !== "auto") {
     return INPUT_FORMATS.find(({ names }) => names.some((name) => name.toLowerCase() === format.toLowerCase()));
   }
-  const file = await InputFile.open(path, signal);
+  const file = await InputFile.open(path, options);
   const head = await file.bytes(0, HEAD_BYTES).finally(() => file.close());
-  const extension = extname(path).toLowerCase();
+  const extension = formatExtension(path);
   return (
     INPUT_FORMATS.find((it) => it.recognises(head)) ?? INPUT_FORMATS.find((it) => it.extensions.includes(extension))
   );

@@ -4,7 +4,8 @@ import { Account, type Heap } from "@millrace/chunk/internal";
 import { ENCODINGS, type Encoding, EncodingSurvey, markedEncoding, unitBytesOf } from "./encoding.js";
 import type { InputFile } from "./input-file.js";
 import type { InputSettings } from "./settings.js";
-import { quoted, type TextFile } from "./text-file.js";
+import { quoted } from "./file-errors.js";
+import { type TextFile } from "./text-file.js";
 
 /** A file up to this size is inspected whole. */
 export const SMALL_FILE_BYTES = 2 ** 20;
@@ -52,7 +53,7 @@ export async function findText(
   isStrict: boolean,
   isWhole: boolean,
 ): Promise<TextFile & { readonly isEncodingGuessed: boolean }> {
-  const { path, size } = input;
+  const { path, plainCopy, size } = input;
   const marked = markedEncoding(await input.bytes(0, MARK_BYTES));
   const known = ENCODINGS.find((name) => name === settings.input_format_encoding) ?? marked?.encoding;
   const found = known ?? (isStrict ? "utf-8" : await surveyEncoding(input, isWhole));
@@ -64,5 +65,5 @@ export async function findText(
     );
   }
   const start = marked?.encoding === encoding ? marked.markBytes : 0;
-  return { path, encoding, start, end: size, isEncodingGuessed: !found && !isWhole };
+  return { path, plainCopy, encoding, start, end: size, isEncodingGuessed: !found && !isWhole };
 }

@@ -18,7 +18,8 @@ import {
   withAccount,
 } from "../input/sampling.js";
 import { checkSettings } from "../input/settings.js";
-import { copyText, quoted, type TextFile } from "../input/text-file.js";
+import { quoted } from "../input/file-errors.js";
+import { copyText, type TextFile } from "../input/text-file.js";
 import { structureFault } from "./faults.js";
 import { declaredReading, type JsonColumn, type JsonFile, type JsonText } from "./json-file.js";
 import { MAX_KEYS, Survey } from "./survey.js";
@@ -33,7 +34,7 @@ export async function inspectJson(path: string, options: OpenOptions): Promise<J
   const { heap, structure, settings = {} } = options;
   checkSettings(settings);
   const declared = structure?.map(({ name, type }) => ({ name, ...declaredReading(type) }));
-  const input = await InputFile.open(path, options.signal);
+  const input = await InputFile.open(path, options);
   try {
     await refuseOtherMagic(input);
     const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;

@@ -15,12 +15,13 @@ export const linesFormat: InputFormat = {
   names: ["LineAsString"],
   extensions: [],
   recognises: () => false,
-  async open(path, { structure: header = [{ name: "line", type: LINE_TYPE }], settings = {}, signal }) {
+  async open(path, options) {
+    const { structure: header = [{ name: "line", type: LINE_TYPE }], settings = {} } = options;
     if (header.length !== 1 || !sameType(header[0]!.type, LINE_TYPE)) {
       throw new MillraceError("INCORRECT_QUERY", "LineAsString reads exactly one column, of type String");
     }
     checkSettings(settings);
-    const input = await InputFile.open(path, signal);
+    const input = await InputFile.open(path, options);
     try {
       await refuseOtherMagic(input);
       const file = { ...(await findText(input, settings, true, false)), firstRow: 0, columns: header };

@@ -4,9 +4,10 @@ import { defaultScalar, isNested, MAX_CHUNK_ROWS, sameType } from "@millrace/chu
 import { call, cast, column, constant, type Expr } from "@millrace/functions";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
+import type { FileLocation } from "../input/file-reader.js";
 import { InputFile } from "../input/input-file.js";
 import type { InputFormat, ScanRequest } from "../input/input-format.js";
-import { quoted } from "../input/text-file.js";
+import { quoted } from "../input/file-errors.js";
 import { type Footer, MAGIC, type RowGroup, readFooter } from "./footer.js";
 import type { Reading } from "./group-reader.js";
 import { check, located } from "./limits.js";
@@ -31,14 +32,14 @@ export const parquetFormat: InputFormat = {
   extensions: [".parquet", ".parq", ".pq"],
   // The first page's header starts with this byte, and so does the footer of a file with no pages.
   recognises: (head) => head.toString("latin1", 0, MAGIC.length + 1) === `${MAGIC}\x15`,
-  async open(path, { structure, signal }) {
-    const file = await InputFile.open(path, signal);
+  async open(path, { structure, plainCopy, signal }) {
+    const file = await InputFile.open(path, { plainCopy, signal });
     try {
       const footer = await readFooter(file);
       const matches = matchColumns(footer, structure);
       const maxRows = footer.rowGroups.reduce((sum, { rows }) => sum + rows, 0);
       check(Number.isSafeInteger(maxRows), "the file has too many rows");
-      return { header: headerOf(matches), maxRows, read: (request) => scan(path, footer, matches, request) };
+      return { header: headerOf(matches), maxRows, read: (request) => scan({ path, plainCopy }, footer, matches, request) };
     } catch (error) {
       throw located(error, `Cannot read ${quoted(path)}`);
     } finally {
@@ -56,8 +57,8 @@ function matchColumns({ columns }: Footer, structure: Header | undefined): Match
   return structure.map((field) => ({ ...field, shape: columns.find(({ name }) => name === field.name)?.shape }));
 }
 
-function scan(path: string, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
-  const { maxBlockRows, isSequenced, limit } = request;
+function scan(file: FileLocation, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
+  const { maxBlockRows, isSequenced, limit, firstStream = 0 } = request;
   const wanted = request.columns.map((position) => matches[position]!);
   const reading = readingOf(wanted, request.filter);
   const leaves = reading.shapes.flatMap(leavesOf);
@@ -72,9 +73,9 @@ function scan(path: string, footer: Footer, matches: readonly Match[], request: 
   const chunkRows = Math.min(maxBlockRows, leaves.length === 0 ? MAX_CHUNK_ROWS : CHUNK_ROWS);
   const wantsFewRows = limit !== undefined && limit <= maxBlockRows;
   const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, slices.length));
-  const options = { ...reading, path, rowGroups, slices, chunkRows, isSequenced };
+  const options = { ...reading, file, rowGroups, slices, chunkRows, isSequenced };
   const [outputs, shared] = [[headerOf(wanted)], { bytes: ParquetSource.SHARED_BYTES }];
-  return Pipe.from(() => describe(ParquetSource, { outputs, shared, options, placement: "pinned" }), streams);
+  return Pipe.from(({ index }) => describe(ParquetSource, { outputs, shared, options, placement: "pinned", affinity: firstStream + index }), streams);
 }
 
 function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading {

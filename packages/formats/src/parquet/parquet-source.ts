@@ -9,7 +9,8 @@ import {
   type RowSet,
 } from "@millrace/chunk/internal";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
-import { quoted } from "../input/text-file.js";
+import type { FileLocation } from "../input/file-reader.js";
+import { quoted } from "../input/file-errors.js";
 import { ByteSource } from "./byte-source.js";
 import type { RowGroup, Span } from "./footer.js";
 import { GroupReader, type Reading } from "./group-reader.js";
@@ -21,7 +22,7 @@ export interface Slice extends Span {
 }
 
 export interface ParquetSourceOptions extends Reading {
-  readonly path: string;
+  readonly file: FileLocation;
   readonly rowGroups: readonly RowGroup[];
   readonly slices: readonly Slice[];
   readonly chunkRows: number;
@@ -34,7 +35,7 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   /** The streams share the number of the next slice. */
   static readonly SHARED_BYTES = 4;
   private readonly pages = this.state.block();
-  private readonly source = new ByteSource(this.options.path);
+  private readonly source = new ByteSource(this.options.file);
   private reader: GroupReader | undefined;
   private range = 0;
   private chunksSent = 0;
@@ -42,7 +43,7 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   private left: Slice | undefined;
 
   protected generate(): GeneratedRows | Failure | undefined {
-    const { slices, isSequenced, path } = this.options;
+    const { slices, isSequenced, file } = this.options;
     if (!this.left) {
       this.range = Atomics.add(this.account.heap.i32, this.context.shared >>> 2, 1);
       this.left = slices[this.range];
@@ -56,7 +57,7 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
       const sequence = isSequenced ? { ...place, last: !this.left } : undefined;
       return { ...rows, sequence, bytesRead: this.source.bytesRead - before };
     } catch (cause) {
-      const error = located(cause, `Cannot read ${quoted(path)}, row group ${slices[this.range]!.group + 1}`);
+      const error = located(cause, `Cannot read ${quoted(file.path)}, row group ${slices[this.range]!.group + 1}`);
       if (!isSequenced) throw error;
       return this.failure(error, { ...place, last: true });
     }

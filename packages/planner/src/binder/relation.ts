@@ -14,6 +14,7 @@ export interface SourceColumn {
 
 /** What a FROM clause gives: rows, and names for their columns. */
 export class Relation {
+  /** Those that `*` stands for. */
   readonly columns: readonly SourceColumn[];
   private readonly byName = new Map<string, SourceColumn>();
 
@@ -21,9 +22,12 @@ export class Relation {
     readonly plan: Step,
     readonly header: Header,
     qualifiers: readonly string[],
+    /** The rest are virtual. */
+    ordinaryCount: number,
   ) {
-    this.columns = header.map(({ name }, position) => ({ name, position, qualifiers }));
-    for (const column of this.columns) if (!this.byName.has(column.name)) this.byName.set(column.name, column);
+    const all = header.map(({ name }, position) => ({ name, position, qualifiers }));
+    this.columns = all.slice(0, ordinaryCount);
+    for (const column of all) if (!this.byName.has(column.name)) this.byName.set(column.name, column);
   }
 
   /** A column's own name may have dots in it, so each way to split the parts is tried. */

@@ -17,6 +17,8 @@ interface Source {
   readonly plan: Step;
   readonly qualifiers?: readonly string[];
   readonly columnNames?: readonly string[] | undefined;
+  /** How many of the last columns are virtual. */
+  readonly virtualCount?: number | undefined;
 }
 
 /** `aliases` are those of the SELECT, which a table function's arguments may use. */
@@ -42,13 +44,14 @@ export async function bindTable(
   if (table.final) throw binder.unsupported(span, "FINAL");
   if (table.sample) throw binder.unsupported(table.sample.size.span, "SAMPLE");
 
-  const { plan, qualifiers = [], columnNames } = await bindSource(new Scope(binder, environment, aliases), table);
+  const { plan, qualifiers = [], columnNames, virtualCount = 0 } = await bindSource(new Scope(binder, environment, aliases), table);
+  const count = plan.header.length - virtualCount;
   const names = table.columnNames ?? columnNames;
-  if (names && (names.length !== plan.header.length || new Set(names).size < names.length)) {
-    throw binder.error(span, "BAD_ARGUMENTS", `Expected ${plan.header.length} different names, one for each column`);
+  if (names && (names.length !== count || new Set(names).size < names.length)) {
+    throw binder.error(span, "BAD_ARGUMENTS", `Expected ${count} different names, one for each column`);
   }
   const header = plan.header.map(({ name, type }, position) => ({ name: names?.[position] ?? name, type }));
-  return new Relation(plan, header, alias === undefined ? qualifiers : [alias, ...qualifiers]);
+  return new Relation(plan, header, alias === undefined ? qualifiers : [alias, ...qualifiers], count);
 }
 
 async function bindSource(scope: Scope, table: Table): Promise<Source> {
@@ -94,7 +97,7 @@ async function bindNamed(scope: Scope, database: string | undefined, name: strin
   try {
     const table = await binder.context.catalog.table(database, name);
     // The step of a system table is named after it already.
-    return { plan: readAll(table, database === "system" ? "" : fullName), qualifiers: [name, fullName] };
+    return { ...readAll(table, database === "system" ? "" : fullName), qualifiers: [name, fullName] };
   } catch (thrown) {
     const hint = suggestion(fullName, environment.commonTables.keys());
     const isNearMiss = hint !== "" && thrown instanceof MillraceError && thrown.code === "UNKNOWN_TABLE";
@@ -109,7 +112,7 @@ async function callTableFunction(
   span: Span,
 ): Promise<Source> {
   try {
-    return { plan: readAll(await binder.context.catalog.tableFunction(name, args), "") };
+    return readAll(await binder.context.catalog.tableFunction(name, args), "");
   } catch (thrown) {
     // A fault in a file has a line of its own, which one of the query's would only be confused with.
     throw thrown instanceof MillraceError && thrown.code === "INCORRECT_DATA" ? thrown : binder.locate(span, thrown);
@@ -124,6 +127,8 @@ function bindArgument(scope: Scope, arg: Expression): TableArgument {
   throw scope.binder.error(arg.span, "BAD_ARGUMENTS", "An argument of a table function must be a constant");
 }
 
-function readAll(table: CatalogTable, description: string): Step {
-  return readStep(table, description, positionsOf(table.header));
+function readAll(table: CatalogTable, description: string): Source {
+  const { header, virtualColumns = [] } = table;
+  const plan = readStep(table, description, positionsOf([...header, ...virtualColumns]));
+  return { plan, virtualCount: virtualColumns.length };
 }

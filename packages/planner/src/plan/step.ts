@@ -74,7 +74,8 @@ export interface LimitStep extends StepBase, RowWindow {
 }
 
 export function readStep(table: Table, description: string, columns: readonly number[]): ReadStep {
-  const header = columns.map((position) => table.header[position]!);
+  const all = [...table.header, ...(table.virtualColumns ?? [])];
+  const header = columns.map((position) => all[position]!);
   return { kind: "read", name: table.stepName, description, header, table, columns };
 }
 

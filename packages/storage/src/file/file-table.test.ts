@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { parseType, typeName } from "@millrace/chunk";
 import { toByteString } from "@millrace/chunk/internal";
-import { FORMAT_PROCESSORS, isWrongGuess } from "@millrace/formats";
+import { FORMAT_PROCESSORS, isWrongGuess, PlainCopies } from "@millrace/formats";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { heap, rowsOf } from "../../../../test-support/pipelines.js";
 import { openFileTable } from "./file-table.js";
 
 const folder = mkdtempSync(join(tmpdir(), "millrace-file-"));
+const copies = new PlainCopies();
+afterEach(() => copies.remove());
 const idleBytes = heap.usedBytes;
 afterAll(() => rmSync(folder, { recursive: true }));
 afterEach(() => expect(heap.usedBytes).toBe(idleBytes));
@@ -18,7 +20,7 @@ function open(args, context = {}) {
   const type = parseType("String");
   return openFileTable(
     args.map((text) => ({ type, value: toByteString(text) })),
-    { heap, ...context },
+    { heap, copies, ...context },
   );
 }
 
@@ -154,7 +156,7 @@ test.each([
   ['a,b\n1,"x"y\n', /line 2: a quoted field is not closed, or goes on/],
   ['"a,b\n1,2\n', /line 1: a quoted field is never closed/],
   [Buffer.from("\ufeffa,b\n1,2", "utf16le").subarray(0, -1), /halfway through a UTF-16 character/],
-  [gzipSync("a,b\n"), /gzip compression is not supported/],
+  [gzipSync(gzipSync("a,b\n")), /compressing a file twice is not supported/],
 ])("%j is refused", async (contents, message) => {
   await expect(read(contents)).rejects.toThrow(message);
 });
@@ -162,7 +164,7 @@ test.each([
 test.each([
   [[join(folder, "absent.csv")], "FILE_DOESNT_EXIST"],
   [[folder], "CANNOT_OPEN_FILE"],
-  [[join(folder, "*.csv")], "NOT_IMPLEMENTED"],
+  [[join(folder, "*.absent")], "FILE_DOESNT_EXIST"],
   [["a.csv", "ORC"], "NOT_IMPLEMENTED"],
   [["a.csv", "CSV", "a Array(Int8)"], "NOT_IMPLEMENTED"],
   [["a.csv", "CVS"], "UNKNOWN_FORMAT"],

@@ -1,14 +1,20 @@
-import { resolve } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import { fromByteString, notImplemented } from "@millrace/chunk/internal";
-import { type FileScan, type OpenOptions, openFile } from "@millrace/formats";
+import { type FileScan, type OpenOptions, openFile, type PlainCopies } from "@millrace/formats";
 import type { Table, TableArgument } from "@millrace/planner";
+import type { OpenedFile } from "./common-header.js";
+import { FilesTable } from "./files-table.js";
+import { findFiles } from "./glob.js";
 import { parseStructure } from "./structure.js";
 
-const GLOB = /[*?]|\{.*(,|\.\.).*\}/;
+/** As many as Node has threads for files and zlib. */
+const FILES_OPENED_AT_ONCE = 4;
 const URL = /^[a-z][a-z\d+]+:\/\//i;
 
-export type FileContext = Omit<OpenOptions, "format" | "structure">;
+export interface FileContext extends Omit<OpenOptions, "format" | "structure" | "plainCopy"> {
+  /** Its owner removes them when the statement ends. */
+  readonly copies: PlainCopies;
+}
 
 /** The table function `file(path[, format[, structure]])`. A relative path is resolved now, and only now. */
 export async function openFileTable(args: readonly TableArgument[], context: FileContext): Promise<Table & FileScan> {
@@ -21,13 +27,25 @@ export async function openFileTable(args: readonly TableArgument[], context: Fil
   if (path === "-") throw notImplemented("Reading standard input");
   if (URL.test(path)) throw notImplemented("Reading from a URL");
   const structure = columns === "auto" ? undefined : parseStructure(columns);
-  try {
-    return { stepName: "ReadFromFile", ...(await openFile(resolve(path), { ...context, format, structure })) };
-  } catch (error) {
-    // A file may really have such a name, so it is looked for first.
-    const isMissing = error instanceof MillraceError && error.code === "FILE_DOESNT_EXIST";
-    throw isMissing && GLOB.test(path) ? notImplemented(`A glob, such as ${JSON.stringify(path)},`) : error;
+  const paths = await findFiles(path, context.signal);
+  const files: OpenedFile[] = [];
+  while (files.length < paths.length) {
+    const batch = paths.slice(files.length, files.length + FILES_OPENED_AT_ONCE);
+    // All settle first, so that the error is the earliest file's, and no copy is still being written after it.
+    const opening = batch.map((it) => openOne(it, { ...context, format, structure }));
+    await Promise.allSettled(opening);
+    for (const file of opening) files.push(await file);
   }
+  return new FilesTable(files, !structure);
+}
+
+async function openOne(path: string, options: OpenOptions & FileContext): Promise<OpenedFile> {
+  const plainCopy = await options.copies.of(path, options).catch((error) => {
+    // The reader reports this, once it has checked the arguments.
+    if (error instanceof MillraceError && error.code === "FILE_DOESNT_EXIST") return undefined;
+    throw error;
+  });
+  return { ...(await openFile(path, { ...options, plainCopy })), path };
 }
 
 function textOf({ value }: TableArgument, position: number): string {

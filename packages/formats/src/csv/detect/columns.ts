@@ -1,7 +1,7 @@
 // Settles a table's columns from its first row and from the structure, if one was given.
 import { type Header, MillraceError } from "@millrace/chunk";
 import { isNumber, isTemporal } from "@millrace/chunk/internal";
-import { quoted } from "../../input/text-file.js";
+import { quoted } from "../../input/file-errors.js";
 import type { CsvColumn, Reading } from "../csv-file.js";
 import { DAY_FIRST, DECLARED, PLAIN } from "../layout.js";
 import { looksLikeValue } from "./cells.js";

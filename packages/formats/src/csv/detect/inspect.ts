@@ -32,7 +32,7 @@ export async function inspectCsv(path: string, options: OpenOptions): Promise<Cs
   const format = formatNamed(options.format ?? "auto");
   checkSettings(settings);
   for (const { type } of structure ?? []) converterOf(type);
-  const input = await InputFile.open(path, options.signal);
+  const input = await InputFile.open(path, options);
   try {
     return await inspect(input, { path, format, settings, isStrict: Boolean(format && structure) }, options);
   } finally {
@@ -55,9 +55,12 @@ async function inspect(input: InputFile, request: ShapeRequest, options: OpenOpt
   const survey = request.isStrict ? undefined : new TypeSurvey(fieldCount, dialect.delimiter, request.settings);
   if (survey) await surveyTypes(heap, input, table, survey, isWhole);
   const readings = survey?.readings();
+  const columns = structure ? declaredColumns(fields, readings, request, structure) : inferredColumns(fields, readings!);
+  const blank = isWhole && !structure ? columns.filter((_, field) => survey?.isBlank(field)) : [];
   return {
     ...table,
-    columns: structure ? declaredColumns(fields, readings, request, structure) : inferredColumns(fields, readings!),
+    columns,
+    blankColumns: new Set(blank.map(({ name }) => name)),
     format: request.format?.name ?? "auto",
     areTypesGuessed: !isWhole && !structure,
   };

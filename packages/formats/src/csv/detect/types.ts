@@ -57,6 +57,10 @@ export class TypeSurvey {
     );
   }
 
+  isBlank(field: number): boolean {
+    return !this.hasValue[field];
+  }
+
   readings(): Reading[] {
     const fitting = this.candidates.map((candidates, field) => (this.hasValue[field] ? candidates : []));
     const convention = conventionOf(fitting);

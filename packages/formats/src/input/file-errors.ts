@@ -1,0 +1,20 @@
+import { MillraceError } from "@millrace/chunk";
+
+/** A path or a value inside a message, with control characters made harmless. */
+export function quoted(text: string): string {
+  const escaped = text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
+  return `'${escaped}'`;
+}
+
+export function fileError(path: string, cause: unknown): MillraceError {
+  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
+  if (code === "ENOENT" || code === "ENOTDIR") {
+    return new MillraceError("FILE_DOESNT_EXIST", `File ${quoted(path)} does not exist`, { cause });
+  }
+  const reason = code === "EACCES" ? "permission denied" : code;
+  return new MillraceError("CANNOT_OPEN_FILE", `Cannot read file ${quoted(path)}: ${reason}`, { cause });
+}
+
+export function fileShrank(path: string): MillraceError {
+  return new MillraceError("CANNOT_READ_ALL_DATA", `File ${quoted(path)} became shorter while it was being read`);
+}

@@ -1,0 +1,47 @@
+import { closeSync, constants, openSync, readSync } from "node:fs";
+import { fileError, fileShrank } from "./file-errors.js";
+
+/** Where a file's bytes are, as plain data. */
+export interface FileLocation {
+  /** Absolute. Messages name this one. */
+  readonly path: string;
+  /** The decompressed copy to read in its place. */
+  readonly plainCopy?: string | undefined;
+}
+
+/** Opening a FIFO would otherwise wait for a writer. */
+export const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
+
+/** Readers are closed only when their query ends, and a glob has some for each of its files. */
+const MAX_OPEN_FILES = 64;
+/** This thread's descriptors, oldest first. */
+const descriptors = new Map<FileReader, number>();
+
+/** Reads a file, blocking this thread. It opens the file on need. */
+export class FileReader {
+  constructor(private readonly file: FileLocation) {}
+
+  fill(target: Uint8Array, position: number): void {
+    for (let filled = 0, count = 0; filled < target.length; filled += count) {
+      try {
+        count = readSync(descriptors.get(this) ?? this.open(), target, filled, target.length - filled, position + filled);
+      } catch (error) {
+        throw fileError(this.file.path, error);
+      }
+      if (count === 0) throw fileShrank(this.file.path);
+    }
+  }
+
+  close(): void {
+    const descriptor = descriptors.get(this);
+    descriptors.delete(this);
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+
+  private open(): number {
+    if (descriptors.size === MAX_OPEN_FILES) descriptors.keys().next().value?.close();
+    const descriptor = openSync(this.file.plainCopy ?? this.file.path, READ_FLAGS);
+    descriptors.set(this, descriptor);
+    return descriptor;
+  }
+}

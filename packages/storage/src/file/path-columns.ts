@@ -1,0 +1,44 @@
+// The columns that come from a file's path.
+import { basename, dirname, sep } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
+import type { Field } from "@millrace/chunk";
+import { dataType, type Scalar, toByteString } from "@millrace/chunk/internal";
+
+const HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
+/** Only what an Int64 spells the same way. */
+const PLAIN_INTEGER = /^(0|-?[1-9]\d{0,17})$/;
+
+export interface PathColumn extends Field {
+  /** One for each file. */
+  readonly values: readonly Scalar[];
+}
+
+export function nameColumns(paths: readonly string[]): PathColumn[] {
+  const type = dataType("String");
+  return [
+    { name: "_path", type, values: paths.map((path) => toByteString(path)) },
+    { name: "_file", type, values: paths.map((path) => toByteString(basename(path))) },
+  ];
+}
+
+/** A column for each key of the folders named `key=value`. */
+export function partitionColumns(paths: readonly string[]): PathColumn[] {
+  const partitions = paths.map(partitionOf);
+  const names = new Set(partitions.flatMap((partition) => [...partition.keys()]));
+  return [...names].map((name) => {
+    const texts = partitions.map((partition) => partition.get(name) ?? HIVE_NULL);
+    const isInteger = texts.every((text) => text === HIVE_NULL || PLAIN_INTEGER.test(text));
+    const scalarOf = (text: string): Scalar => (isInteger ? BigInt(text) : toByteString(text));
+    const values = texts.map((text) => (text === HIVE_NULL ? null : scalarOf(text)));
+    return { name, type: dataType(isInteger ? "Int64" : "String", values.includes(null)), values };
+  });
+}
+
+function partitionOf(path: string): Map<string, string> {
+  const pairs = new Map<string, string>();
+  for (const folder of dirname(path).split(sep)) {
+    const [, key, value] = /^([^=]+)=([^=]*)$/.exec(folder) ?? [];
+    if (key !== undefined) pairs.set(percentDecode(key), percentDecode(value!));
+  }
+  return pairs;
+}
