@@ -83,3 +83,12 @@ test("Ctrl-C cancels, even while nobody reads the output", async () => {
   child.kill("SIGINT");
   expect(await endingOf(child)).toEqual({ stderr: "", status: 130 });
 });
+
+test("standard input is the table called table, for one statement", async () => {
+  const flags = ["--input-format", "CSV", "--structure", "a Int8, b String"];
+  expect(await millrace([...flags, "-q", "SELECT b, a FROM table; SELECT * FROM table"], { input: "01,x\n" })).toEqual({
+    stdout: "x\t1\n",
+    stderr: expect.stringMatching(/only one statement/),
+    status: 1,
+  });
+});

@@ -28,8 +28,6 @@ test.each([
   ["-q a --queries-file b", "BAD_ARGUMENTS", "cannot be used with"],
   ["stray", "BAD_ARGUMENTS", "too many arguments"],
   ["--path db", "NOT_IMPLEMENTED", "--path"],
-  ["--input-format=CSV", "NOT_IMPLEMENTED", "--input-format"],
-  ["--structure x", "NOT_IMPLEMENTED", "--structure"],
   ["--progress", "NOT_IMPLEMENTED", "--progress"],
 ])("%s is refused", (line, code, message) => {
   expect(() => parseArguments(line.split(" "))).toThrow(

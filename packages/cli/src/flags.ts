@@ -7,6 +7,8 @@ export interface Request {
   readonly queries: readonly string[];
   readonly queryFiles: readonly string[];
   readonly format: string | undefined;
+  readonly inputFormat: string | undefined;
+  readonly structure: string | undefined;
   readonly showsTime: boolean;
   readonly threads: number | undefined;
   readonly memoryLimit: number | undefined;
@@ -19,13 +21,15 @@ interface Flags {
   readonly queriesFile?: string[];
   readonly format?: string;
   readonly outputFormat?: string;
+  readonly inputFormat?: string;
+  readonly structure?: string;
   readonly time?: true;
   readonly memoryLimit?: number;
 }
 
 const PARAM_PREFIX = "param_";
 /** Flags of `clickhouse local` that would otherwise be taken for settings or slips. */
-const UNSUPPORTED_FLAGS = ["path", "input-format", "structure", "progress"];
+const UNSUPPORTED_FLAGS = ["path", "progress"];
 
 const MORE_HELP = `
 Parameters and settings:
@@ -46,6 +50,8 @@ function defineCommand(): Command {
     .addOption(new Option("--queries-file <path>", "a file of statements to run").argParser(append).conflicts("query"))
     .option("-f, --format <name>", "the output format (default: PrettyCompact on a terminal, else TabSeparated)")
     .option("--output-format <name>", "the same as --format")
+    .option("--input-format <name>", "the format of standard input, which is the table called table")
+    .option("--structure <columns>", "the columns of standard input, such as 'id UInt32, name String'")
     .option("-t, --time", "print each statement's seconds to standard error")
     .option("--memory-limit <bytes>", "the most memory that the engine may use", parseBytes)
     .version(manifest.version)
@@ -82,6 +88,8 @@ export function parseArguments(args: readonly string[]): Request | undefined {
     queries: flags.query ?? [],
     queryFiles: flags.queriesFile ?? [],
     format: flags.outputFormat ?? flags.format,
+    inputFormat: flags.inputFormat,
+    structure: flags.structure,
     showsTime: flags.time ?? false,
     threads: positiveInteger(values.get("max_threads") ?? ""),
     memoryLimit: flags.memoryLimit,

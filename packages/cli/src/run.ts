@@ -1,8 +1,10 @@
-import { connect, MillraceError } from "@millrace/engine";
+import { isatty } from "node:tty";
+import { connect, MillraceError, type QueryOptions } from "@millrace/engine";
 import { parseArguments, printHelp, type Request } from "./flags.js";
 import { readScripts } from "./scripts.js";
 import { ignoreStreamErrorEvents, OutputClosed, reportError, writeOutput } from "./streams.js";
 
+const STANDARD_INPUT = 0;
 const SUCCEEDED = 0;
 const FAILED = 1;
 /** What a shell reports for a process that SIGINT ended. */
@@ -29,13 +31,26 @@ export async function run(args: readonly string[]): Promise<number> {
   }
 }
 
+function standardInput({ inputFormat, structure }: Request): QueryOptions["input"] {
+  return {
+    // Node sets the stream up on first use, which most statements never need.
+    get stream() {
+      return process.stdin;
+    },
+    format: inputFormat,
+    structure,
+  };
+}
+
 async function runScripts(scripts: readonly string[], request: Request, signal: AbortSignal): Promise<void> {
   const { params, settings, threads, memoryLimit } = request;
   const format = request.format ?? (process.stdout.isTTY ? "PrettyCompact" : "TabSeparated");
+  const isInputData = request.queries.length + request.queryFiles.length > 0 && !isatty(STANDARD_INPUT);
+  const input = isInputData ? standardInput(request) : undefined;
   const db = await connect({ threads, memoryLimit });
   try {
     for (const sql of scripts) {
-      for (const result of db.script(sql, { params, settings, signal })) {
+      for (const result of db.script(sql, { params, settings, input, signal })) {
         if (process.stdout.isTTY && result.isBinary(result.format ?? format)) {
           const message = `${result.format ?? format} is a binary format: redirect the output, or use INTO OUTFILE`;
           throw new MillraceError("BAD_ARGUMENTS", message);

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { PassThrough } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { connect, typeName } from "./index.js";
@@ -8,7 +9,7 @@ import { connect, typeName } from "./index.js";
 const root = mkdtempSync(join(tmpdir(), "millrace-files-"));
 const scratch = join(root, "scratch");
 const db = await connect({ threads: 2, memoryLimit: 2 ** 28 });
-let folder;
+let folder = root;
 
 mkdirSync(scratch);
 beforeEach(() => {
@@ -115,6 +116,20 @@ describe("compressed files", () => {
     write({ "a.gz": gzipSync("1\n") });
     vi.stubEnv("TMPDIR", join(folder, "absent"));
     await expect(text("SELECT * FROM '@a.gz'")).rejects.toMatchObject(failure("CANNOT_WRITE_TO_FILE", /a\.gz.*absent/));
+  });
+});
+
+describe("a streamed input", () => {
+  test("may be compressed, and lasts for a second run", async () => {
+    const stream = new PassThrough().end(gzipSync(numbers(0, 400_000).replace("\n50000\n", "\nx\n")));
+    expect(await query("SELECT max(n) AS n FROM table", { input: { stream } }).rows()).toEqual([{ n: "x" }]);
+  });
+
+  test("can be cancelled while it is silent", async () => {
+    const options = { input: { stream: new PassThrough() }, signal: AbortSignal.timeout(20) };
+    await expect(query("SELECT * FROM file('-')", options).rows()).rejects.toMatchObject({
+      code: "QUERY_WAS_CANCELLED",
+    });
   });
 });
 

@@ -1,4 +1,5 @@
 import type { ExecutorOptions, Progress } from "@millrace/executor";
+import type { StreamedInput } from "@millrace/storage";
 import type { SettingValue } from "./settings.js";
 
 export type ConnectOptions = ExecutorOptions;
@@ -8,6 +9,8 @@ export interface QueryOptions {
   readonly params?: Readonly<Record<string, unknown>> | undefined;
   /** By ClickHouse's names, such as `max_threads`. They hold over SET, and a SETTINGS clause holds over them. */
   readonly settings?: Readonly<Record<string, SettingValue | undefined>> | undefined;
+  /** What the statement reads as `table`. */
+  readonly input?: StreamedInput | undefined;
   /** Aborting it fails the query with `QUERY_WAS_CANCELLED`. */
   readonly signal?: AbortSignal | undefined;
   /** Called ten times a second, and once at the end. */

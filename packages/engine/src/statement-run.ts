@@ -143,6 +143,7 @@ export class StatementRun {
       inspectsWholeFile,
       registered: this.registered,
       copies: this.copies,
+      input: options.input,
       userTables,
     });
     const context = { sql, heap, catalog, params, userFunctions, userAggregates };

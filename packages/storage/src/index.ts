@@ -1,4 +1,4 @@
-export { type FileContext, openFileTable } from "./file/file-table.js";
+export { type FileContext, openFileTable, type StreamedInput } from "./file/file-table.js";
 export { parseStructure } from "./file/structure.js";
 export { QueryCatalog } from "./query-catalog.js";
 export { RegisteredSource } from "./registered/registered-source.js";

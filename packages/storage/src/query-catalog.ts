@@ -1,7 +1,8 @@
 import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
+import type { FileScan } from "@millrace/formats";
 import type { Catalog, Table, TableArgument } from "@millrace/planner";
-import { type FileContext, openFileTable } from "./file/file-table.js";
+import { type FileContext, openFileTable, openInputTable } from "./file/file-table.js";
 import type { TableLease } from "./registered/registered-tables.js";
 import { ALL_NUMBERS, numbersTable, seriesOf } from "./system/numbers-table.js";
 import { ONE_TABLE } from "./system/one-table.js";
@@ -38,6 +39,8 @@ export class QueryCatalog implements Catalog {
     const { registered } = this.context;
     const table = database === "system" ? SYSTEM_TABLES.get(name) : registered?.find(name);
     if (table) return table;
+    if (name === "table" && database !== "system" && this.context.input)
+      return this.noted(await openInputTable(this.context));
     const known = [...SYSTEM_TABLES.keys()].map((other) => `system.${other}`);
     throw unknown("UNKNOWN_TABLE", "table", database ? `${database}.${name}` : name, [
       ...known,
@@ -50,14 +53,15 @@ export class QueryCatalog implements Catalog {
     const user = userTables.get(name);
     if (user) return userTable(user, args, heap);
     if (name === "numbers" || name === "numbers_mt") return numbersTable(seriesOf(name, args), name === "numbers_mt");
-    if (name.toLowerCase() === "file") {
-      this.readsFiles = true;
-      const table = await openFileTable(args, this.context);
-      this.mayLackColumns ||= table.mayLackColumns === true;
-      return table;
-    }
+    if (name.toLowerCase() === "file") return this.noted(await openFileTable(args, this.context));
     if (UNSUPPORTED_FUNCTIONS.test(name)) throw notImplemented(`The table function ${name}`);
     throw unknown("UNKNOWN_FUNCTION", "table function", name, ["file", "numbers", "numbers_mt", ...userTables.keys()]);
+  }
+
+  private noted(file: Table & FileScan): Table {
+    this.readsFiles = true;
+    this.mayLackColumns ||= file.mayLackColumns === true;
+    return file;
   }
 }
 

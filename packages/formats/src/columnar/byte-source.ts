@@ -1,9 +1,9 @@
 import { MillraceError } from "@millrace/chunk";
 import { type Account, notImplemented } from "@millrace/chunk/internal";
-import { InputFile } from "../input/input-file.js";
-import type { OpenOptions } from "../input/input-format.js";
 import { quoted } from "../input/file-errors.js";
 import { type FileLocation, FileReader } from "../input/file-reader.js";
+import { InputFile } from "../input/input-file.js";
+import type { OpenOptions } from "../input/input-format.js";
 
 /** A file as plain data. */
 export interface SizedFile extends FileLocation {

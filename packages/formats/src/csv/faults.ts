@@ -1,9 +1,9 @@
 import { typeName } from "@millrace/chunk";
 import { dataType, isInteger } from "@millrace/chunk/internal";
 import { excerpt, type Fault, fileCall, parseErrorCode } from "../input/fault.js";
+import { quoted } from "../input/file-errors.js";
 import { UNFINISHED_ROW } from "../input/outcomes.js";
 import { MAX_ROW_BYTES } from "../input/range-reader.js";
-import { quoted } from "../input/file-errors.js";
 import type { CsvColumn, CsvFile } from "./csv-file.js";
 import { QUOTES, TEXT_AFTER_QUOTE } from "./layout.js";
 import type { RowIndex } from "./row-index.js";

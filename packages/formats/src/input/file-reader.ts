@@ -24,7 +24,13 @@ export class FileReader {
   fill(target: Uint8Array, position: number): void {
     for (let filled = 0, count = 0; filled < target.length; filled += count) {
       try {
-        count = readSync(descriptors.get(this) ?? this.open(), target, filled, target.length - filled, position + filled);
+        count = readSync(
+          descriptors.get(this) ?? this.open(),
+          target,
+          filled,
+          target.length - filled,
+          position + filled,
+        );
       } catch (error) {
         throw fileError(this.file.path, error);
       }

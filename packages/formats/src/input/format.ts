@@ -2,8 +2,8 @@
 import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import { formatExtension } from "./compressed/compression.js";
-import type { InputFile } from "./input-file.js";
 import { quoted } from "./file-errors.js";
+import type { InputFile } from "./input-file.js";
 
 export interface TextFormat {
   readonly name: string;

@@ -11,7 +11,10 @@ const STREAMED_BYTES = 256 * 1024;
 
 /** A regular file that is open for a look at its contents, without blocking the event loop. */
 export class InputFile {
-  static async open(path: string, { plainCopy, signal }: Pick<OpenOptions, "plainCopy" | "signal">): Promise<InputFile> {
+  static async open(
+    path: string,
+    { plainCopy, signal }: Pick<OpenOptions, "plainCopy" | "signal">,
+  ): Promise<InputFile> {
     const fail = (error: unknown): never => {
       throw fileError(path, error);
     };

@@ -2,10 +2,10 @@
 import { MillraceError } from "@millrace/chunk";
 import { Account, type Heap } from "@millrace/chunk/internal";
 import { ENCODINGS, type Encoding, EncodingSurvey, markedEncoding, unitBytesOf } from "./encoding.js";
+import { quoted } from "./file-errors.js";
 import type { InputFile } from "./input-file.js";
 import type { InputSettings } from "./settings.js";
-import { quoted } from "./file-errors.js";
-import { type TextFile } from "./text-file.js";
+import type { TextFile } from "./text-file.js";
 
 /** A file up to this size is inspected whole. */
 export const SMALL_FILE_BYTES = 2 ** 20;

@@ -1,9 +1,9 @@
 import { typeName } from "@millrace/chunk";
 import { dataType, isNested } from "@millrace/chunk/internal";
 import { excerpt, type Fault, fileCall, parseErrorCode } from "../input/fault.js";
+import { quoted } from "../input/file-errors.js";
 import { ROW_TOO_LONG, UNFINISHED_ROW } from "../input/outcomes.js";
 import { MAX_ROW_BYTES } from "../input/range-reader.js";
-import { quoted } from "../input/file-errors.js";
 import type { JsonColumn, JsonFile, Reading } from "./json-file.js";
 import { MAX_DEPTH, TOO_DEEP } from "./layout.js";
 import type { Tape } from "./tape.js";

@@ -4,6 +4,7 @@ import { type Account, type Heap, notImplemented } from "@millrace/chunk/interna
 import { kernelsOf } from "@millrace/kernels";
 import { csvModule } from "../generated/csv.js";
 import { faultError } from "../input/fault.js";
+import { quoted } from "../input/file-errors.js";
 import { refuseOtherMagic } from "../input/format.js";
 import { InputFile } from "../input/input-file.js";
 import type { OpenOptions } from "../input/input-format.js";
@@ -18,7 +19,6 @@ import {
   withAccount,
 } from "../input/sampling.js";
 import { checkSettings } from "../input/settings.js";
-import { quoted } from "../input/file-errors.js";
 import { copyText, type TextFile } from "../input/text-file.js";
 import { structureFault } from "./faults.js";
 import { declaredReading, type JsonColumn, type JsonFile, type JsonText } from "./json-file.js";

@@ -4,10 +4,10 @@ import { defaultScalar, isNested, MAX_CHUNK_ROWS, sameType } from "@millrace/chu
 import { call, cast, column, constant, type Expr } from "@millrace/functions";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
+import { quoted } from "../input/file-errors.js";
 import type { FileLocation } from "../input/file-reader.js";
 import { InputFile } from "../input/input-file.js";
 import type { InputFormat, ScanRequest } from "../input/input-format.js";
-import { quoted } from "../input/file-errors.js";
 import { type Footer, MAGIC, type RowGroup, readFooter } from "./footer.js";
 import type { Reading } from "./group-reader.js";
 import { check, located } from "./limits.js";
@@ -39,7 +39,11 @@ export const parquetFormat: InputFormat = {
       const matches = matchColumns(footer, structure);
       const maxRows = footer.rowGroups.reduce((sum, { rows }) => sum + rows, 0);
       check(Number.isSafeInteger(maxRows), "the file has too many rows");
-      return { header: headerOf(matches), maxRows, read: (request) => scan({ path, plainCopy }, footer, matches, request) };
+      return {
+        header: headerOf(matches),
+        maxRows,
+        read: (request) => scan({ path, plainCopy }, footer, matches, request),
+      };
     } catch (error) {
       throw located(error, `Cannot read ${quoted(path)}`);
     } finally {
@@ -75,7 +79,11 @@ function scan(file: FileLocation, footer: Footer, matches: readonly Match[], req
   const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, slices.length));
   const options = { ...reading, file, rowGroups, slices, chunkRows, isSequenced };
   const [outputs, shared] = [[headerOf(wanted)], { bytes: ParquetSource.SHARED_BYTES }];
-  return Pipe.from(({ index }) => describe(ParquetSource, { outputs, shared, options, placement: "pinned", affinity: firstStream + index }), streams);
+  return Pipe.from(
+    ({ index }) =>
+      describe(ParquetSource, { outputs, shared, options, placement: "pinned", affinity: firstStream + index }),
+    streams,
+  );
 }
 
 function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading {

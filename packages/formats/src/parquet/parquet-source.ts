@@ -9,8 +9,8 @@ import {
   type RowSet,
 } from "@millrace/chunk/internal";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
-import type { FileLocation } from "../input/file-reader.js";
 import { quoted } from "../input/file-errors.js";
+import type { FileLocation } from "../input/file-reader.js";
 import { ByteSource } from "./byte-source.js";
 import type { RowGroup, Span } from "./footer.js";
 import { GroupReader, type Reading } from "./group-reader.js";

@@ -44,7 +44,12 @@ export async function bindTable(
   if (table.final) throw binder.unsupported(span, "FINAL");
   if (table.sample) throw binder.unsupported(table.sample.size.span, "SAMPLE");
 
-  const { plan, qualifiers = [], columnNames, virtualCount = 0 } = await bindSource(new Scope(binder, environment, aliases), table);
+  const {
+    plan,
+    qualifiers = [],
+    columnNames,
+    virtualCount = 0,
+  } = await bindSource(new Scope(binder, environment, aliases), table);
   const count = plan.header.length - virtualCount;
   const names = table.columnNames ?? columnNames;
   if (names && (names.length !== count || new Set(names).size < names.length)) {

@@ -1,8 +1,17 @@
 // The columns of several files, matched by name.
 import { type DataType, type Header, MillraceError, typeName } from "@millrace/chunk";
-import { dataType, isInteger, isNested, isNumber, isTemporal, sameType, widthOf, withNullable } from "@millrace/chunk/internal";
-import { call, cast, commonType, type Expr, textConstant } from "@millrace/functions";
+import {
+  dataType,
+  isInteger,
+  isNested,
+  isNumber,
+  isTemporal,
+  sameType,
+  widthOf,
+  withNullable,
+} from "@millrace/chunk/internal";
 import { type FileScan, quoted } from "@millrace/formats";
+import { call, cast, commonType, type Expr, textConstant } from "@millrace/functions";
 
 /** Any finer, and a DateTime64 does not reach all the years that a Date32 or a coarser one does. */
 const WIDE_RANGE_SCALE = 6;
@@ -22,7 +31,10 @@ export function commonHeader(files: readonly OpenedFile[]): Header {
   const columns = new Map<string, Sighting[]>();
   for (const { path, header, blankColumns } of files) {
     if (new Set(header.map(({ name }) => name)).size < header.length) {
-      throw new MillraceError("DUPLICATE_COLUMN", `${quoted(path)} has two columns of one name, so none can be matched`);
+      throw new MillraceError(
+        "DUPLICATE_COLUMN",
+        `${quoted(path)} has two columns of one name, so none can be matched`,
+      );
     }
     for (const { name, type } of header) {
       if (!columns.has(name)) columns.set(name, []);
@@ -36,7 +48,10 @@ export function commonHeader(files: readonly OpenedFile[]): Header {
     if (!isNested(type)) return { name, type: withNullable(type, true) };
     const lacking = files.find((file) => !filled.some(({ path }) => path === file.path))!;
     const problem = `is in ${quoted(sightings[0]!.path)} but not in ${quoted(lacking.path)}`;
-    throw new MillraceError("THERE_IS_NO_COLUMN", `Column ${quoted(name)} ${problem}, and ${typeName(type)} has no NULL`);
+    throw new MillraceError(
+      "THERE_IS_NO_COLUMN",
+      `Column ${quoted(name)} ${problem}, and ${typeName(type)} has no NULL`,
+    );
   });
 }
 
@@ -50,7 +65,11 @@ function typeOfAll(name: string, sightings: readonly Sighting[]): DataType {
   const distinct = [...new Map(sightings.map((it) => [typeName(withNullable(it.type, false)), it])).values()];
   const types = distinct.map(({ type }) => withNullable(type, false));
   const type = exactType(types);
-  if (type) return withNullable(type, sightings.some((it) => it.type.nullable));
+  if (type)
+    return withNullable(
+      type,
+      sightings.some((it) => it.type.nullable),
+    );
   const pairs = distinct.flatMap((first, position) => distinct.slice(position + 1).map((second) => [first, second]));
   const clash = pairs.find((pair) => !exactType(pair.map((it) => withNullable(it.type, false)))) ?? distinct;
   const places = clash.map((it) => `${typeName(it.type)} in ${quoted(it.path)}`).join(" and ");
@@ -75,5 +94,7 @@ function exactTime(types: readonly DataType[]): DataType | undefined {
   // A Date reaches further than a DateTime.
   if (common.kind === "DateTime") return { ...common, kind: "DateTime64", scale: 0 };
   if (common.kind !== "DateTime64" || common.scale <= WIDE_RANGE_SCALE) return common;
-  return types.every((type) => type.kind === "Date" || type.kind === "DateTime" || sameType(type, common)) ? common : undefined;
+  return types.every((type) => type.kind === "Date" || type.kind === "DateTime" || sameType(type, common))
+    ? common
+    : undefined;
 }

@@ -65,7 +65,11 @@ function splitAnyDepth(segment: string, position: number, { length }: readonly s
   return segment.startsWith(ANY_DEPTH) && !isWhole ? [ANY_DEPTH, segment.replace(/^\*+/, "*")] : [segment];
 }
 
-async function* walk(path: string, segments: readonly string[], signal: AbortSignal | undefined): AsyncGenerator<string, void> {
+async function* walk(
+  path: string,
+  segments: readonly string[],
+  signal: AbortSignal | undefined,
+): AsyncGenerator<string, void> {
   if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
   const [segment, ...rest] = segments;
   if (segment === undefined) {

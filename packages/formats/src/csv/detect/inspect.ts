@@ -55,7 +55,9 @@ async function inspect(input: InputFile, request: ShapeRequest, options: OpenOpt
   const survey = request.isStrict ? undefined : new TypeSurvey(fieldCount, dialect.delimiter, request.settings);
   if (survey) await surveyTypes(heap, input, table, survey, isWhole);
   const readings = survey?.readings();
-  const columns = structure ? declaredColumns(fields, readings, request, structure) : inferredColumns(fields, readings!);
+  const columns = structure
+    ? declaredColumns(fields, readings, request, structure)
+    : inferredColumns(fields, readings!);
   const blank = isWhole && !structure ? columns.filter((_, field) => survey?.isBlank(field)) : [];
   return {
     ...table,

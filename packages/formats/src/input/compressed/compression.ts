@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { MillraceError } from "@millrace/chunk";
-import type { InputFile } from "../input-file.js";
 import { quoted } from "../file-errors.js";
+import type { InputFile } from "../input-file.js";
 import { gunzip } from "./gzip.js";
 import { unzstd } from "./zstd.js";
 

@@ -2,11 +2,12 @@ import { createWriteStream, mkdtempSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { MillraceError } from "@millrace/chunk";
+import { fileError, quoted } from "../file-errors.js";
 import { InputFile } from "../input-file.js";
 import type { OpenOptions } from "../input-format.js";
-import { quoted } from "../file-errors.js";
 import { compressionOf, decompressed } from "./compression.js";
 
 const OWNER_ONLY = 0o600;
@@ -20,23 +21,35 @@ function removeLiveFolders(): void {
   for (const folder of liveFolders) rmSync(folder, { recursive: true, force: true });
 }
 
-/** One statement's compressed inputs, decompressed into a private folder, since readers need to seek. */
+/** One statement's compressed and streamed inputs, as plain files in a private folder, since readers need to seek. */
 export class PlainCopies {
   private folder: string | undefined;
   private readonly copies = new Map<string, string>();
   private filesMade = 0;
 
-  /** The path of the file's copy, if it is compressed. A second plan of the statement finds the same one. */
-  async of(path: string, { format, signal }: Pick<OpenOptions, "format" | "signal">): Promise<string | undefined> {
+  /**
+   * The path of the file's copy, if it needs one. A second plan of the statement finds the same one. With `stream`, the
+   * bytes come from there, and `path` only names them.
+   */
+  async of(
+    path: string,
+    { format, signal }: Pick<OpenOptions, "format" | "signal">,
+    stream?: Readable,
+  ): Promise<string | undefined> {
     if (this.copies.has(path)) return this.copies.get(path);
-    const input = await InputFile.open(path, { signal });
+    if (stream?.readableDidRead || stream?.destroyed) {
+      throw new MillraceError("BAD_ARGUMENTS", "The input can be read by only one statement");
+    }
+    let plainCopy = stream && (await this.write(path, stream, signal));
+    const input = await InputFile.open(path, { plainCopy, signal });
     try {
       const compression = await compressionOf(input, format);
-      if (compression) this.copies.set(path, await this.write(path, decompressed(input, compression), signal));
-      return this.copies.get(path);
+      if (compression) plainCopy = await this.write(path, decompressed(input, compression), signal);
     } finally {
       await input.close();
     }
+    if (plainCopy) this.copies.set(path, plainCopy);
+    return plainCopy;
   }
 
   async remove(): Promise<void> {
@@ -49,7 +62,11 @@ export class PlainCopies {
     if (liveFolders.size === 0) process.off("exit", removeLiveFolders);
   }
 
-  private async write(path: string, bytes: AsyncIterable<Uint8Array>, signal: AbortSignal | undefined): Promise<string> {
+  private async write(
+    path: string,
+    bytes: AsyncIterable<Uint8Array>,
+    signal: AbortSignal | undefined,
+  ): Promise<string> {
     try {
       const copy = join(this.folder ?? this.makeFolder(), String(this.filesMade++));
       const file = createWriteStream(copy, { flags: "wx", mode: OWNER_ONLY, highWaterMark: BUFFERED_BYTES });
@@ -59,7 +76,7 @@ export class PlainCopies {
       return copy;
     } catch (error) {
       if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
-      throw error instanceof MillraceError ? error : writeError(path, error);
+      throw error instanceof MillraceError ? error : copyError(path, error);
     }
   }
 
@@ -72,10 +89,11 @@ export class PlainCopies {
   }
 }
 
-function writeError(path: string, cause: unknown): MillraceError {
+function copyError(path: string, cause: unknown): MillraceError {
+  if (cause instanceof Error && "syscall" in cause && cause.syscall === "read") return fileError(path, cause);
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
   const isFull = code === "ENOSPC" || code === "EDQUOT";
   const problem = `${isFull ? "the disk is full" : code}. Set TMPDIR to use another folder`;
-  const message = `Cannot decompress ${quoted(path)} into ${quoted(tmpdir())}: ${problem}`;
+  const message = `Cannot make a plain copy of ${quoted(path)} in ${quoted(tmpdir())}: ${problem}`;
   return new MillraceError(isFull ? "NOT_ENOUGH_SPACE" : "CANNOT_WRITE_TO_FILE", message, { cause });
 }

@@ -36,7 +36,12 @@ export async function* unzstd(input: InputFile): AsyncGenerator<Uint8Array, void
     const frame = await nextFrame(cursor);
     if (!frame) continue;
     if (!createZstdDecompress) yield* decodeByBlock(input, frame);
-    else yield* pipeline(input.pieces(frame.start, frame.end), createZstdDecompress({ chunkSize: MAX_BLOCK_BYTES }), () => {});
+    else
+      yield* pipeline(
+        input.pieces(frame.start, frame.end),
+        createZstdDecompress({ chunkSize: MAX_BLOCK_BYTES }),
+        () => {},
+      );
   }
 }
 
