@@ -13,6 +13,8 @@ export default defineConfig({
   },
   test: {
     include: ["{packages,apps}/*/{src,test}/**/*.test.ts", "{examples,scripts}/*.test.ts"],
+    // By default one core is left free, which on a small machine is half of them.
+    maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
