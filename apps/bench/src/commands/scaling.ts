@@ -1,5 +1,6 @@
 import type { Command, Options } from "../command.js";
 import { EngineProcess, withEngines } from "../engines/engine-process.js";
+import { WARM_UPS } from "../pipeline/compare.js";
 import { describeMachine, markdownTable, millraceVersion, printReport } from "../report.js";
 import { median } from "../statistics.js";
 import { askReference } from "../yardstick/answers.js";
@@ -24,7 +25,8 @@ async function runScaling(options: Options): Promise<boolean> {
   const outcomes = await withEngines([clickhouse, ...rivals], () =>
     measureEach(queries, async (query) => {
       const reference = await askReference(clickhouse, query.sql);
-      await alternate(rivals, query, reference, 1); // The warm-up.
+      // One thread leaves a core free for V8's compiler, so a cold start would flatter it.
+      await alternate(rivals, query, reference, WARM_UPS);
       const [one, many] = (await alternate(rivals, query, reference, runs)).map(median);
       return { one: one!, many: many! };
     }),
@@ -33,7 +35,7 @@ async function runScaling(options: Options): Promise<boolean> {
   const header = ["Query", "1 thread (ms)", `${threads} threads (ms)`, "Speed-up"];
   const rows = tableRows(outcomes, ({ one, many }) => [one.toFixed(1), many.toFixed(1), (one / many).toFixed(2)]);
   printReport(markdownTable(header, rows), [
-    `Data: ${description}. Runs: ${runs}, after one warm-up. Times are medians.`,
+    `Data: ${description}. Runs: ${runs}, after ${WARM_UPS} warm-ups. Times are medians.`,
     `Millrace ${millraceVersion()} on ${describeMachine()}.`,
     ...faultNotes(outcomes),
   ]);

@@ -6,8 +6,8 @@ import { columnsModule, kernelsOf } from "@millrace/kernels";
 
 const NUMBER = dataType("UInt64");
 const NUMBER_BYTES = 8;
-/** Small enough that a block, and what is computed from it, stays in a core's cache. */
-const BLOCK_ROWS = 16_384;
+/** Blocks a quarter of this size fit the cache better, but lost more than that to scheduling in `bench scaling`. */
+const BLOCK_ROWS = 65_536;
 
 interface Series {
   readonly start: bigint;
