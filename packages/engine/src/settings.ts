@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, nearestName } from "@millrace/chunk/internal";
+import type { Runner } from "@millrace/executor/internal";
 
 export type SettingValue = string | number | bigint | boolean;
 
@@ -69,6 +70,8 @@ type SettingName = keyof typeof READERS;
 export type Settings = { readonly [Name in SettingName]?: ReturnType<(typeof READERS)[Name]["read"]> };
 
 const DEFAULT_BLOCK_ROWS = 65_409;
+/** A heap under 128 MiB gets smaller blocks, or those in flight would take much of it. */
+const HEAP_BYTES_PER_BLOCK_ROW = 2048;
 
 function isSettingName(name: string): name is SettingName {
   return Object.hasOwn(READERS, name);
@@ -92,11 +95,12 @@ export function withSetting(settings: Settings, name: string, value: SettingValu
 /** The settings that the planner needs, with their defaults. A query cannot have more threads than the engine has. */
 export function plannerSettings(
   settings: Settings,
-  threads: number,
+  { threads, heap }: Pick<Runner, "threads" | "heap">,
 ): { max_threads: number; max_block_size: number; explain_query_plan_default: "pretty" | "legacy" } {
+  const defaultBlockRows = Math.min(DEFAULT_BLOCK_ROWS, Math.floor(heap.capacityBytes / HEAP_BYTES_PER_BLOCK_ROW));
   return {
     max_threads: Math.min(settings.max_threads || threads, threads),
-    max_block_size: Math.min(settings.max_block_size ?? DEFAULT_BLOCK_ROWS, MAX_CHUNK_ROWS),
+    max_block_size: Math.min(settings.max_block_size ?? defaultBlockRows, MAX_CHUNK_ROWS),
     explain_query_plan_default: settings.explain_query_plan_default ?? "pretty",
   };
 }

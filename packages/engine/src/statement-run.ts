@@ -113,7 +113,7 @@ export class StatementRun {
     const { signal, onProgress, timing } = this.request.options;
     const driver = planned.isSmall ? runner.stepped : runner.pooled;
     const limits = limitsOf(planned.settings);
-    const settings = { ...planned.settings, ...plannerSettings(planned.settings, runner.threads) };
+    const settings = { ...planned.settings, ...plannerSettings(planned.settings, runner) };
     this.reader = new ChunkReader(driver, finishPipe({ ...planned, settings }, format), {
       signal,
       onProgress,
@@ -150,7 +150,7 @@ export class StatementRun {
     try {
       const planned = await planStatement(statement, {
         ...context,
-        settings: plannerSettings(settings, runner.threads),
+        settings: plannerSettings(settings, runner),
       });
       // Once files have been inspected whole, no guess is left to be wrong.
       return { ...planned, settings, readsFiles: catalog.readsFiles && !inspectsWholeFile };
