@@ -23,7 +23,8 @@ const countGroups = (groups) =>
   `SELECT count(), sum(n) FROM (SELECT number * 7919 % ${groups} AS k, count() AS n FROM numbers_mt(10000000) GROUP BY k)`;
 
 test("memory follows the number of groups, not of rows", async () => {
-  expect(await small.text(countGroups(200_000))).toBe("200000\t10000000\n");
+  // Too many for one table, and their runs would take 240 MB uncompacted. Each thread may hold four times the groups.
+  expect(await small.text(countGroups(60_000))).toBe("60000\t10000000\n");
 });
 
 test("too many groups fail, and the engine goes on", async () => {
