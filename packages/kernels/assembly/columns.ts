@@ -2,11 +2,6 @@
 import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../chunk/src/column/list-layout";
 import { lengthOf, moveToArena } from "./lib/view";
 
-/** Writes `count` consecutive UInt64 values from `first` on. */
-export function countUp(target: usize, first: u64, count: u32): void {
-  countBy(target, first, 1, count);
-}
-
 /** Writes `count` UInt64 values that lie `distance` apart, from `first` on. They wrap at 2^64. */
 export function countBy(target: usize, first: u64, distance: u64, count: u32): void {
   const step = i64x2.splat(4 * distance);

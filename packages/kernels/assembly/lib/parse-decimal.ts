@@ -1,5 +1,6 @@
 // Decimal text to a whole number of 10^-scale.
-import { multiplyHigh, POINT } from "./parse-float";
+import { multiplyHigh } from "./multiply";
+import { POINT } from "./parse-float";
 import { isDigit, MINUS, PLUS, ZERO } from "./parse-integer";
 
 @inline

@@ -1,5 +1,6 @@
 // Decimal text to the nearest float. Short numbers take one exact division. Others are multiplied out in 64 bits
 // with a known error, and the few that this leaves too close to call go to the host.
+import { multiplyHigh } from "./multiply";
 import { isDigit, loadDigits, MINUS, nonDigits, PLUS, valueOfDigits, ZERO } from "./parse-integer";
 import {
   COARSE_POWERS,
@@ -145,13 +146,4 @@ function scale<T extends number>(significand: u64, power: i32, error: u64): f64 
   // The leading bit adds one to the exponent's field, and so does a carry out of the rounding.
   const bits = ((<u64>(exponent + greatestExponent - 1)) << (precision - 1)) + rounded;
   return sizeof<T>() == 8 ? reinterpret<f64>(bits) : <f64>reinterpret<f32>(<u32>bits);
-}
-
-/** The upper half of a 128-bit product. */
-@inline
-export function multiplyHigh(a: u64, b: u64): u64 {
-  const low: u64 = 0xffffffff;
-  const first = (a >> 32) * (b & low) + (((a & low) * (b & low)) >> 32);
-  const second = (a & low) * (b >> 32) + (first & low);
-  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
 }

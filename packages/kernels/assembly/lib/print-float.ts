@@ -1,4 +1,5 @@
 // Floats as the shortest decimal that reads back as the same value, found by Raffaello Giulietti's Schubfach method.
+import { multiplyHigh } from "./multiply";
 import { printSign, printSigned, printUnsigned, ZEROS } from "./print-integer";
 import { LEAST_POWER, POWERS_OF_TEN } from "./print-powers";
 import { code, printByte, printLiteral } from "./print-text";
@@ -74,15 +75,6 @@ function scale(power: usize, value: u64): u64 {
   const carried = multiplyHigh(load<u64>(power, 8), value);
   const middle = high * value + carried;
   return (multiplyHigh(high, value) + <u64>(middle < carried)) | <u64>(middle > 1);
-}
-
-@inline
-function multiplyHigh(a: u64, b: u64): u64 {
-  const aLow = <u64>(<u32>a);
-  const bLow = <u64>(<u32>b);
-  const first = (a >> 32) * bLow + ((aLow * bLow) >> 32);
-  const second = aLow * (b >> 32) + <u64>(<u32>first);
-  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
 }
 
 /** Prints digits * 10^exponent, of at most 17 digits: first the digits, which then move to make way for the point. */

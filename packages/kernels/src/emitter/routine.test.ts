@@ -61,7 +61,7 @@ function sumOfOdds() {
   const routine = new Routine();
   const [values, count] = [routine.parameter(), routine.parameter()];
   const total = routine.variable("u32");
-  routine.run(columnsModule, "countUp", values, 10, count);
+  routine.run(columnsModule, "countBy", values, 10, 1, count);
   routine.forRange(count, (i) =>
     routine.block((skip) => {
       const value = routine.let(values.add(i.mul(8)).load("u32"));
