@@ -6,6 +6,7 @@ import { SquashingTransform } from "./buffering/squashing-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
 import { Limit } from "./limiting/limit.js";
+import { LimitByTransform } from "./limiting/limit-by-transform.js";
 import { LimitsCheckingTransform } from "./limiting/limits-checking-transform.js";
 import { MergeSortingTransform } from "./sorting/merge-sorting-transform.js";
 import { MergingSortedTransform } from "./sorting/merging-sorted-transform.js";
@@ -22,6 +23,7 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   FilterTransform,
   SquashingTransform,
   Limit,
+  LimitByTransform,
   LimitsCheckingTransform,
   MergeSortingTransform,
   MergingSortedTransform,

@@ -6,6 +6,7 @@ export { RELATIONAL_PROCESSORS } from "./catalogue.js";
 export { addExpression, type NamedExpr } from "./expressions/expression-transform.js";
 export { addFilter } from "./expressions/filter-transform.js";
 export { addLimit, type LimitOptions } from "./limiting/limit.js";
+export { addLimitBy, type LimitByOptions } from "./limiting/limit-by-transform.js";
 export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-transform.js";
 export { addSorting, type SortingLimits } from "./sorting/sorting.js";
 export { type NumbersOptions, numbersPipe } from "./sources/numbers.js";

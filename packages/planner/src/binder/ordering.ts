@@ -1,6 +1,6 @@
 import { dataType, integerRange, isNested, isNumber } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
-import type { Expression, Limit, OrderBy } from "../syntax/index.js";
+import type { Expression, Limit, LimitBy, OrderBy } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { bindConstant } from "./expression.js";
 import type { Placed, Scope } from "./scope.js";
@@ -15,6 +15,12 @@ export interface BoundLimit {
   readonly limit: bigint | undefined;
   readonly offset: bigint;
   readonly withTies: boolean;
+}
+
+export interface BoundLimitBy {
+  readonly keys: readonly Placed[];
+  readonly limit: bigint;
+  readonly offset: bigint;
 }
 
 const [, MAX_ROWS] = integerRange(dataType("UInt64"));
@@ -44,6 +50,24 @@ export function bindLimit(scope: Scope, { count, offset, withTies, span }: Limit
     limit: count && rowCount(scope, count, "LIMIT"),
     offset: offset ? rowCount(scope, offset, "OFFSET") : 0n,
     withTies,
+  };
+}
+
+export function bindLimitBy(
+  scope: Scope,
+  { count, offset, keys, span }: LimitBy,
+  items: readonly Item[],
+): BoundLimitBy {
+  const bound =
+    keys === "all"
+      ? items.filter(({ expr }) => !scope.aggregateIn(expr))
+      : keys.flatMap((key) => bindKey(scope, key, items));
+  if (bound.length === 0)
+    throw scope.binder.error(span, "SYNTAX_ERROR", "LIMIT BY ALL found no column without an aggregate");
+  return {
+    keys: bound,
+    limit: rowCount(scope, count, "LIMIT"),
+    offset: offset ? rowCount(scope, offset, "OFFSET") : 0n,
   };
 }
 

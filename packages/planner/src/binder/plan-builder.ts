@@ -3,8 +3,10 @@ import type { NamedExpr } from "@millrace/processors";
 import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
 import {
   aggregatingStep,
+  distinctStep,
   expressionStep,
   filterStep,
+  limitByStep,
   limitStep,
   positionsOf,
   type Step,
@@ -12,7 +14,7 @@ import {
 } from "../plan/step.js";
 import type { ExprPool } from "./expr-pool.js";
 import type { Grouping } from "./grouping.js";
-import type { BoundLimit, OrderKey } from "./ordering.js";
+import type { BoundLimit, BoundLimitBy, OrderKey } from "./ordering.js";
 
 /**
  * Stacks up the steps of one SELECT. It takes expressions as their scope bound them, and knows which of those the plan
@@ -72,8 +74,16 @@ export class PlanBuilder {
     this.plan = sortingStep(this.plan, description, columns);
   }
 
+  distinct(items: readonly NamedExpr[]): void {
+    this.plan = distinctStep(this.plan, this.positionsOf(items));
+  }
+
+  limitBy({ keys, limit, offset }: BoundLimitBy): void {
+    this.plan = limitByStep(this.plan, { keys: this.positionsOf(keys), limit, offset });
+  }
+
   limit({ limit, offset, withTies }: BoundLimit, order: readonly OrderKey[]): void {
-    const tiesKeys = withTies ? order.map(({ expr }) => this.positions.get(expr)!) : undefined;
+    const tiesKeys = withTies ? this.positionsOf(order) : undefined;
     this.plan = limitStep(this.plan, { limit, offset, tiesKeys });
   }
 
@@ -85,6 +95,10 @@ export class PlanBuilder {
 
   private setColumns(exprs: readonly Expr[]): void {
     this.positions = new Map(exprs.map((expr, position) => [expr, position]));
+  }
+
+  private positionsOf(computed: readonly { readonly expr: Expr }[]): number[] {
+    return [...new Set(computed.map(({ expr }) => this.positions.get(expr)!))];
   }
 
   private columnOf(expr: Expr): NamedExpr {

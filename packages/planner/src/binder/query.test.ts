@@ -141,7 +141,6 @@ describe("errors", () => {
   ])("%s", expectError);
 
   test.each([
-    ["SELECT DISTINCT 1", "DISTINCT"],
     ["SELECT 1 UNION ALL SELECT 2", "UNION"],
     ["SELECT 1 FROM sales, sales", "JOIN"],
     ["SELECT 1 FROM sales ARRAY JOIN id", "ARRAY JOIN"],
@@ -160,7 +159,6 @@ describe("errors", () => {
     ["SELECT 1 ORDER BY 1 WITH FILL", "WITH FILL"],
     ["SELECT 1 ORDER BY 1 COLLATE 'en'", "COLLATE"],
     ["SELECT 1 ORDER BY 1 INTERPOLATE", "INTERPOLATE"],
-    ["SELECT 1 LIMIT 1 BY dummy", "LIMIT BY"],
     ["SELECT 1 LIMIT -1", "negative LIMIT"],
     ["SELECT 1 LIMIT 0.5", "fractional LIMIT"],
     ["SELECT (SELECT 1)", "subquery"],

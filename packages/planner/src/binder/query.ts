@@ -8,7 +8,7 @@ import type { Binder } from "./binder.js";
 import { aliasesOf, type Environment, environmentWithin, OUTERMOST } from "./declarations.js";
 import { bindPlaced } from "./expression.js";
 import { bindGrouping, type Grouping } from "./grouping.js";
-import { type BoundLimit, bindLimit, bindOrderBy, type OrderKey } from "./ordering.js";
+import { type BoundLimit, type BoundLimitBy, bindLimit, bindLimitBy, bindOrderBy, type OrderKey } from "./ordering.js";
 import { PlanBuilder } from "./plan-builder.js";
 import { type Placed, Scope } from "./scope.js";
 import { bindSelectList } from "./select-list.js";
@@ -23,7 +23,9 @@ interface Clauses {
   readonly grouping: Grouping | undefined;
   readonly having: Placed | undefined;
   readonly items: readonly Item[];
+  readonly isDistinct: boolean;
   readonly order: readonly OrderKey[];
+  readonly limitBy: BoundLimitBy | undefined;
   readonly limit: BoundLimit | undefined;
 }
 
@@ -45,11 +47,9 @@ export async function bindQuery(binder: Binder, query: Query, outer: Environment
 function refuseUnsupportedClauses(binder: Binder, select: Select, outer: Environment): void {
   const clauses = {
     "WITH RECURSIVE": select.recursive && select,
-    "SELECT DISTINCT": select.distinct && select,
     "WITH TOTALS": select.withTotals && (select.groupBy ?? select),
     WINDOW: select.windows[0],
     QUALIFY: select.qualify,
-    "LIMIT BY (or DISTINCT ON)": select.limitBy,
     "SETTINGS in a subquery": outer.depth > 0 && select.settings[0],
   };
   for (const [name, node] of Object.entries(clauses)) if (node) throw binder.unsupported(node.span, name);
@@ -61,9 +61,15 @@ function bindClauses(scope: Scope, select: Select): Clauses {
   const where = select.where && bindCondition(scope, select.where, "WHERE");
   const having = select.having && bindCondition(scope, select.having, "HAVING");
   const order = select.orderBy ? bindOrderBy(scope, select.orderBy, items) : [];
-  const grouping = bindGrouping(scope, select.groupBy, items, [...items, ...(having ? [having] : []), ...order]);
+  const limitBy = select.limitBy && bindLimitBy(scope, select.limitBy, items);
+  const grouping = bindGrouping(scope, select.groupBy, items, [
+    ...items,
+    ...(having ? [having] : []),
+    ...order,
+    ...(limitBy?.keys ?? []),
+  ]);
   const limit = select.limit && bindLimit(scope, select.limit, order.length > 0);
-  return { prewhere, where, grouping, having, items, order, limit };
+  return { prewhere, where, grouping, having, items, isDistinct: select.distinct, order, limitBy, limit };
 }
 
 function bindCondition(scope: Scope, expression: Expression, clause: "PREWHERE" | "WHERE" | "HAVING"): Placed {
@@ -76,8 +82,9 @@ function bindCondition(scope: Scope, expression: Expression, clause: "PREWHERE" 
 }
 
 /** Puts the clauses in the order that SQL runs them. */
-function arrange(builder: PlanBuilder, { prewhere, where, grouping, having, items, order, limit }: Clauses): Step {
-  const results = [...items, ...order].map(({ expr }) => expr);
+function arrange(builder: PlanBuilder, clauses: Clauses): Step {
+  const { prewhere, where, grouping, having, items, isDistinct, order, limitBy, limit } = clauses;
+  const results = [...items, ...order, ...(limitBy?.keys ?? [])].map(({ expr }) => expr);
   const afterWhere = grouping
     ? [...grouping.keys, ...[...grouping.aggregates.values()].flatMap(operandsOf)]
     : [...results, ...(having ? [having.expr] : [])];
@@ -87,7 +94,9 @@ function arrange(builder: PlanBuilder, { prewhere, where, grouping, having, item
   if (grouping) builder.aggregate(grouping);
   if (having) builder.filter("HAVING", having.expr, results);
   builder.compute(order.length > 0 ? "(Before ORDER BY + Projection)" : "Projection", results);
+  if (isDistinct) builder.distinct(items);
   if (order.length > 0) builder.sort("Sorting for ORDER BY", order);
+  if (limitBy) builder.limitBy(limitBy);
   if (limit) builder.limit(limit, order);
   return builder.finish("Project names", items);
 }

@@ -67,6 +67,7 @@ function makeLabels(step: Step): readonly Label[] {
       ];
     case "sorting":
     case "limit":
+    case "limitBy":
       return inputs;
   }
 }

@@ -64,6 +64,17 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
       const keys = step.keys.map((key) => `${texts[key.column]} ${directionOf(key)}`);
       return [listLine("Sort description", keys), ...(step.limit === undefined ? [] : [`Limit ${step.limit}`])];
     }
+    case "limitBy": {
+      const texts = textsOf(step);
+      return [
+        listLine(
+          "Keys",
+          step.keys.map((key) => texts[key]!),
+        ),
+        `Length ${step.limit}`,
+        `Offset ${step.offset}`,
+      ];
+    }
     case "limit":
       return [
         ...(step.limit === undefined ? [] : [`Limit ${step.limit}`]),

@@ -1,5 +1,5 @@
 import type { Pipe } from "@millrace/graph";
-import { addAggregation, addExpression, addFilter, addLimit, addSorting } from "@millrace/processors";
+import { addAggregation, addExpression, addFilter, addLimit, addLimitBy, addSorting } from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
 import type { ReadStep, Step } from "../plan/step.js";
 
@@ -23,6 +23,7 @@ export function needsOrderedInput(step: Step, needsOrder: boolean): boolean {
     case "sorting":
       return false;
     case "limit":
+    case "limitBy":
       return true;
   }
 }
@@ -44,6 +45,11 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
     }
     case "sorting":
       return { pipe: addSorting(pipe, step.keys, { limit: step.limit, maxBlockRows }), order: "sorted" };
+    case "limitBy": {
+      const unite = (streams: Pipe): Pipe => (order === "sequenced" ? streams.mergeInOrder() : streams.resize(1));
+      const window = { keys: step.keys, limit: step.limit, offset: step.offset };
+      return { pipe: addLimitBy(pipe, window, unite), order: order === "sorted" ? order : undefined };
+    }
     case "limit": {
       const window = { limit: step.limit, offset: step.offset, tiesKeys: step.tiesKeys };
       if (order === "sequenced") return { pipe: addLimit(pipe.mergeInOrder(), window) };

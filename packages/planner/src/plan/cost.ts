@@ -28,6 +28,7 @@ function addsLittleWork(step: Step): boolean {
       );
     case "sorting":
     case "limit":
+    case "limitBy":
       return true;
   }
 }

@@ -1,10 +1,10 @@
 import type { Header } from "@millrace/chunk";
 import type { AggregateCall, Expr } from "@millrace/functions";
-import type { NamedExpr, SortKey } from "@millrace/processors";
+import type { LimitByOptions, NamedExpr, SortKey } from "@millrace/processors";
 import type { Table } from "../catalog.js";
 
 /** A plan is its root step. A step refers to its input's columns by position: names are only for people. */
-export type Step = ReadStep | ExpressionStep | FilterStep | AggregatingStep | SortingStep | LimitStep;
+export type Step = ReadStep | ExpressionStep | FilterStep | AggregatingStep | SortingStep | LimitStep | LimitByStep;
 
 interface StepBase {
   /** What EXPLAIN calls this kind of step. */
@@ -73,6 +73,12 @@ export interface LimitStep extends StepBase, RowWindow {
   readonly input: Step;
 }
 
+/** LIMIT BY, and DISTINCT, which is LIMIT 1 BY. */
+export interface LimitByStep extends StepBase, LimitByOptions {
+  readonly kind: "limitBy";
+  readonly input: Step;
+}
+
 export function readStep(table: Table, description: string, columns: readonly number[]): ReadStep {
   const all = [...table.header, ...(table.virtualColumns ?? [])];
   const header = columns.map((position) => all[position]!);
@@ -109,6 +115,15 @@ export function limitStep(input: Step, { limit, offset, tiesKeys }: RowWindow): 
   const name = limit === undefined ? "Offset" : "Limit";
   const description = limit === undefined ? "" : tiesKeys ? "LIMIT WITH TIES" : "preliminary LIMIT";
   return { kind: "limit", name, description, header: input.header, input, limit, offset, tiesKeys };
+}
+
+export function limitByStep(input: Step, { keys, limit, offset }: LimitByOptions): LimitByStep {
+  return { kind: "limitBy", name: "LimitBy", description: "", header: input.header, input, keys, limit, offset };
+}
+
+/** Keeps the first row for each value of the `keys`. */
+export function distinctStep(input: Step, keys: readonly number[] = positionsOf(input.header)): LimitByStep {
+  return { ...limitByStep(input, { keys, limit: 1n, offset: 0n }), name: "Distinct", description: "DISTINCT" };
 }
 
 export function positionsOf(header: Header): number[] {

@@ -1,4 +1,5 @@
 import type { Step } from "../plan/step.js";
+import { distinctAsAggregation } from "./distinct-as-aggregation.js";
 import { limitBeforeExpression } from "./limit-before-expression.js";
 import { mergeExpressions } from "./merge-expressions.js";
 import { pruneColumns } from "./prune-columns.js";
@@ -9,6 +10,7 @@ import type { Rule } from "./rule.js";
 /** In the order that they run. Pruning is first, so that no dead column holds another rule back. */
 export const RULES: readonly Rule[] = [
   pruneColumns,
+  distinctAsAggregation,
   limitBeforeExpression,
   pushLimitDown,
   mergeExpressions,

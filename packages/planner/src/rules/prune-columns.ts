@@ -52,6 +52,10 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
       const keys = step.keys.map((key) => ({ ...key, column: moved(key.column) }));
       return { step: { ...sortingStep(input, step.description, keys), limit: step.limit }, moved };
     }
+    case "limitBy": {
+      const { step: input, moved } = prune(step.input, [...wanted, ...step.keys]);
+      return { step: { ...step, header: input.header, input, keys: step.keys.map(moved) }, moved };
+    }
     case "limit": {
       const { step: input, moved } = prune(step.input, [...wanted, ...(step.tiesKeys ?? [])]);
       return { step: limitStep(input, { ...step, tiesKeys: step.tiesKeys?.map(moved) }), moved };

@@ -26,6 +26,7 @@ function bounded(step: Step, rows: number): Step {
     }
     case "filter":
     case "aggregating":
+    case "limitBy":
       return step;
   }
 }
