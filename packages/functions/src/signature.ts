@@ -1,5 +1,5 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
-import { isNested, notImplemented, type Scalar } from "@millrace/chunk/internal";
+import { isNested, isSpelled, notImplemented, type Scalar } from "@millrace/chunk/internal";
 import type { Expr } from "./expression/expr.js";
 
 /** What scalar and aggregate functions have in common. */
@@ -46,7 +46,9 @@ export function checkArity({ name, arity }: Signature, count: number): void {
 }
 
 export function checkSupported({ name, alsoTakes }: Signature, args: readonly { readonly type: DataType }[]): void {
-  const odd = args.find(({ type }) => (type.kind === "Decimal" || isNested(type)) && !alsoTakes?.(type));
+  const odd = args.find(
+    ({ type }) => (type.kind === "Decimal" || isNested(type) || isSpelled(type)) && !alsoTakes?.(type),
+  );
   if (odd) throw notImplemented(`Function ${name} with an argument of type ${typeName(odd.type)}`);
 }
 

@@ -2,7 +2,7 @@ import { invariant } from "../errors.js";
 import type { Account } from "../heap/account.js";
 import type { Heap } from "../heap/heap.js";
 import { NO_NULLS } from "../heap/layout.js";
-import { type DataType, storageOf, widthOf } from "../types/data-type.js";
+import { type DataType, isEnum, storageOf, widthOf } from "../types/data-type.js";
 import { allocateColumn, type Column, withOwners } from "./column.js";
 import { StringArena } from "./string-arena.js";
 import { VIEW_BYTES } from "./string-layout.js";
@@ -23,9 +23,15 @@ export function fromByteString(bytes: string): string {
   return Buffer.from(bytes, "latin1").toString("utf8");
 }
 
-/** What a column of this type holds where no value was given. */
+/** The stored form of the UUID whose digits are all zero. */
+export const NIL_UUID: bigint = -(1n << 127n);
+
+/** What a column of this type holds where no value was given. Its bytes are not always zeros. */
 export function defaultScalar(type: DataType): Scalar {
   if (type.nullable) return null;
+  if (type.kind === "FixedString") return "\0".repeat(type.length);
+  if (type.kind === "UUID") return NIL_UUID;
+  if (isEnum(type)) return type.entries[0]![1];
   const storage = storageOf(type);
   if (storage === "view") return "";
   return storage === "i64" || storage === "u64" || storage === "i128" ? 0n : 0;

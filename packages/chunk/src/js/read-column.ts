@@ -1,11 +1,20 @@
 import type { Column } from "../column/column.js";
 import { listReader } from "../column/datum.js";
-import { scalarReader } from "../column/scalar.js";
+import { fromByteString, scalarReader } from "../column/scalar.js";
 import { VIEW_BYTES } from "../column/string-layout.js";
 import { readString } from "../column/string-view.js";
 import type { Heap } from "../heap/heap.js";
 import { NO_NULLS } from "../heap/layout.js";
-import { type DataType, isNumber, isNumberStorage, isTemporal, storageOf, widthOf } from "../types/data-type.js";
+import {
+  type DataType,
+  isNumber,
+  isNumberStorage,
+  isTemporal,
+  isView,
+  storageOf,
+  widthOf,
+} from "../types/data-type.js";
+import { spellingOf } from "../types/spellings.js";
 import { formatDecimal, parseDecimal } from "./decimal.js";
 import { readStrings } from "./read-strings.js";
 import {
@@ -34,7 +43,7 @@ export function borrowColumn(heap: Heap, { type, values }: Column, rows: number)
 export function readColumn(heap: Heap, column: Column, rows: number, options: ValueOptions = {}): ColumnValues {
   const borrowed = borrowColumn(heap, column, rows);
   if (borrowed) return borrowed.slice();
-  if (column.type.kind === "String") return readStrings(heap, column, rows);
+  if (isView(column.type)) return readStrings(heap, column, rows);
   const read = valueReader(heap, column, options);
   const values = new Array<Value>(rows);
   for (let row = 0; row < rows; row++) values[row] = read(row);
@@ -94,8 +103,10 @@ function nestedReader(heap: Heap, column: Column, options: ValueOptions): (row: 
 
 function flatReader(heap: Heap, column: Column, options: ValueOptions): (row: number) => Value {
   const { type } = column;
-  if (type.kind === "String") return (row) => readString(heap, column.values + row * VIEW_BYTES, "utf8");
+  if (isView(type)) return (row) => readString(heap, column.values + row * VIEW_BYTES, "utf8");
   const read = scalarReader(heap, column);
+  const spelling = spellingOf(type);
+  if (spelling) return (row) => fromByteString(spelling.print(read(row)));
   if (type.kind === "Bool") return (row) => read(row) !== 0;
   if (type.kind === "Decimal") return (row) => decimalValue(BigInt(read(row)!), type.scale, options);
   const isWide = widthOf(type) === 8 && type.kind !== "Float64";

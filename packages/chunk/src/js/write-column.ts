@@ -16,6 +16,7 @@ import {
   withNullable,
 } from "../types/data-type.js";
 import type { Field } from "../types/header.js";
+import { spellingOf } from "../types/spellings.js";
 import { typeName } from "../types/type-name.js";
 import { parseDecimal } from "./decimal.js";
 import { borrowColumn } from "./read-column.js";
@@ -100,6 +101,8 @@ function partsOf(type: DataType, value: unknown): unknown[] | undefined {
 function converterOfKind(type: DataType): (value: unknown) => Scalar | undefined {
   if (type.kind === "Nothing" || isNested(type)) return () => undefined;
   if (type.kind === "String") return (value) => (typeof value === "string" ? toByteString(value) : undefined);
+  const spelling = spellingOf(type);
+  if (spelling) return (value) => (typeof value === "string" ? spelling.parse(toByteString(value)) : undefined);
   if (isFloat(type)) {
     return (value) => (typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined);
   }

@@ -19,6 +19,13 @@ const STORAGE = {
   Float64: "f64",
   Bool: "u8",
   String: "view",
+  /** Every value has exactly the type's length. */
+  FixedString: "view",
+  /** Arranged to sort as ClickHouse's do: see `spellings.ts`. */
+  UUID: "i128",
+  IPv4: "u32",
+  Enum8: "i8",
+  Enum16: "i16",
   /** Days since 1970-01-01. */
   Date: "u16",
   Date32: "i32",
@@ -42,13 +49,25 @@ const WIDTH: Readonly<Record<Storage, number>> = {
 };
 
 export type TypeKind = keyof typeof STORAGE;
-export type PlainKind = Exclude<TypeKind, "DateTime" | "DateTime64" | "Decimal" | "Array" | "Map" | "Tuple">;
+export type PlainKind = Exclude<
+  TypeKind,
+  "FixedString" | "Enum8" | "Enum16" | "DateTime" | "DateTime64" | "Decimal" | "Array" | "Map" | "Tuple"
+>;
+
+export type EnumEntry = readonly [name: string, value: number];
 
 export const MAX_DECIMAL_PRECISION = 38;
 
 /** A column's type, as plain data. More kinds will be added, so a `switch` over `kind` needs a default. Arrays, Maps and Tuples are never nullable themselves. */
-export type DataType = { readonly nullable: boolean } & (
+export type DataType = {
+  readonly nullable: boolean;
+  /** Changes the type's name, and nothing in how its values are stored. */
+  readonly lowCardinality?: true;
+} & (
   | { readonly kind: PlainKind }
+  | { readonly kind: "FixedString"; readonly length: number }
+  // The entries are in the order of their values.
+  | { readonly kind: "Enum8" | "Enum16"; readonly entries: readonly EnumEntry[] }
   | { readonly kind: "DateTime"; readonly timeZone?: string }
   | { readonly kind: "DateTime64"; readonly scale: number; readonly timeZone?: string }
   | { readonly kind: "Decimal"; readonly precision: number; readonly scale: number }
@@ -70,6 +89,15 @@ export function withNullable(type: DataType, nullable: boolean): DataType {
   return type.nullable === nullable || isNested(type) ? type : { ...type, nullable };
 }
 
+/** A type that cannot be inside LowCardinality is returned as it is. */
+export function withLowCardinality(type: DataType, isWanted: boolean): DataType {
+  const { lowCardinality = false, ...plain } = type;
+  if (lowCardinality === isWanted) return type;
+  if (!isWanted) return plain;
+  const isBarred = isNested(type) || isEnum(type) || ["Decimal", "DateTime64", "Nothing"].includes(type.kind);
+  return isBarred ? type : { ...type, lowCardinality: true };
+}
+
 export function storageOf(type: DataType): Storage {
   if (type.kind === "Decimal" && type.precision <= 18) return type.precision <= 9 ? "i32" : "i64";
   return STORAGE[type.kind];
@@ -82,6 +110,15 @@ export function widthOf(type: DataType): number {
 
 export function isNumberStorage(storage: Storage): storage is NumberStorage {
   return WIDTH[storage] <= 8 && storage !== "list" && storage !== "tuple";
+}
+
+/** Whether its values are string views, which may point into other blocks: a String or a FixedString. */
+export function isView(type: DataType): boolean {
+  return STORAGE[type.kind] === "view";
+}
+
+export function isEnum(type: DataType): type is Extract<DataType, { entries: unknown }> {
+  return type.kind === "Enum8" || type.kind === "Enum16";
 }
 
 export function isNested(type: DataType): boolean {
@@ -101,7 +138,7 @@ export function isFloat(type: DataType): boolean {
 
 /** Bool counts, as it does in ClickHouse, where it is a UInt8 that prints differently. */
 export function isInteger(type: DataType): boolean {
-  return type.kind.includes("Int") || type.kind === "Bool";
+  return type.kind.startsWith("Int") || type.kind.startsWith("UInt") || type.kind === "Bool";
 }
 
 /** An integer or a float. A Decimal is neither. */

@@ -1,45 +1,30 @@
 import { MillraceError, notImplemented } from "../errors.js";
-import { type DataType, isNested, isTypeKind, MAX_DECIMAL_PRECISION, type TypeKind } from "./data-type.js";
+import { ALIASES } from "./aliases.js";
+import {
+  type DataType,
+  isNested,
+  isNumber,
+  isTypeKind,
+  MAX_DECIMAL_PRECISION,
+  withLowCardinality,
+} from "./data-type.js";
+import { enumType } from "./enums.js";
 
 /** Types, and so values, nest no deeper than this. */
 export const MAX_TYPE_DEPTH = 100;
 const PRECISION_OF_WIDTH: Readonly<Record<string, number>> = { 32: 9, 64: 18, 128: 38 };
 const MAX_SCALE = 9;
 const DEFAULT_SCALE = 3;
-
-/** Names from other dialects, and those of our own that ClickHouse takes in any case. */
-const ALIASES: ReadonlyMap<string, TypeKind> = new Map([
-  ["tinyint", "Int8"],
-  ["smallint", "Int16"],
-  ["int", "Int32"],
-  ["integer", "Int32"],
-  ["bigint", "Int64"],
-  ["float", "Float32"],
-  ["real", "Float32"],
-  ["double", "Float64"],
-  ["double precision", "Float64"],
-  ["bool", "Bool"],
-  ["boolean", "Bool"],
-  ["char", "String"],
-  ["varchar", "String"],
-  ["text", "String"],
-  ["blob", "String"],
-  ["date", "Date"],
-  ["date32", "Date32"],
-  ["datetime", "DateTime"],
-  ["datetime64", "DateTime64"],
-  ["timestamp", "DateTime"],
-  ["decimal", "Decimal"],
-  ["numeric", "Decimal"],
-]);
+const MAX_FIXED_BYTES = 0xff_ffff;
 
 const UNSUPPORTED =
-  /^(U?Int(128|256)|BFloat16|Decimal256|FixedString|UUID|IPv[46]|Enum\d*|LowCardinality|Nested|JSON|Variant|Dynamic|Time(64)?|Interval\w+|(Simple)?AggregateFunction)$/i;
+  /^(U?Int(128|256)|BFloat16|Decimal256|IPv6|INET6|Nested|JSON|Variant|Dynamic|Time(64)?|Interval\w+|(Simple)?AggregateFunction)$/i;
 
 /** Reads a type as ClickHouse spells it. */
 export function parseType(text: string): DataType {
-  const [, spaced = "", inner] = /^([A-Za-z]\w*(?:\s+\w+)?)\s*(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
-  const name = spaced.replace(/\s+/, " ");
+  const [, words = "", inner, sign = ""] =
+    /^([A-Za-z]\w*(?:\s+\w+)*)\s*(?:\((.*)\)(\s+\w+)?)?$/s.exec(text.trim()) ?? [];
+  const name = (words + sign).replace(/\s+/g, " ");
   const parameters = inner?.trim() ? splitParameters(inner, text) : [];
   const expect = (min: number, max = min): void => {
     if (parameters.length < min || parameters.length > max) throw unknownType(text);
@@ -47,9 +32,17 @@ export function parseType(text: string): DataType {
   if (name === "Nullable") {
     expect(1);
     const type = parseType(parameters[0]!);
-    if (!type.nullable && !isNested(type)) return { ...type, nullable: true };
+    if (!type.nullable && !type.lowCardinality && !isNested(type)) return { ...type, nullable: true };
     throw new MillraceError("ILLEGAL_TYPE_OF_ARGUMENT", `${parameters[0]} cannot be inside Nullable`);
   }
+  if (name === "LowCardinality") {
+    expect(1);
+    const type = parseType(parameters[0]!);
+    const flagged = withLowCardinality(type, true);
+    if (flagged !== type) return flagged;
+    throw new MillraceError("ILLEGAL_TYPE_OF_ARGUMENT", `${parameters[0]} cannot be inside LowCardinality`);
+  }
+  if (name.toLowerCase() === "enum") return enumType(undefined, parameters);
   const sized = PRECISION_OF_WIDTH[/^Decimal(\d+)$/i.exec(name)?.[1] ?? ""];
   if (sized) {
     expect(1);
@@ -62,6 +55,12 @@ export function parseType(text: string): DataType {
     case "DateTime":
     case "DateTime64":
       return timeType(text, kind, parameters);
+    case "FixedString":
+      expect(1);
+      return fixedStringType(Number(parameters[0]));
+    case "Enum8":
+    case "Enum16":
+      return enumType(kind, parameters);
     case "Decimal":
       expect(0, 2);
       return decimalType(Number(parameters[0] ?? 10), Number(parameters[1] ?? 0));
@@ -74,8 +73,8 @@ export function parseType(text: string): DataType {
     case "Tuple":
       return tupleType(text, parameters);
     default:
-      // A length, as in VARCHAR(255), means nothing here or in ClickHouse.
-      expect(0, kind === "String" ? 1 : 0);
+      // A size, as in VARCHAR(255) or INT(11), means nothing here or in ClickHouse.
+      expect(0, kind === "String" ? 1 : kind !== name && isNumber({ kind, nullable: false }) ? 2 : 0);
       return { kind, nullable: false };
   }
 }
@@ -101,6 +100,14 @@ export function decimalType(precision: number, scale: number): DataType {
   if (isValid && precision >= 1 && precision <= MAX_DECIMAL_PRECISION)
     return { kind: "Decimal", nullable: false, precision, scale };
   throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `Decimal(${precision}, ${scale}) has no valid precision and scale`);
+}
+
+export function fixedStringType(length: number): DataType {
+  if (!Number.isInteger(length) || length < 1)
+    throw new MillraceError("UNEXPECTED_AST_STRUCTURE", "The length of a FixedString must be a whole number from 1 up");
+  if (length > MAX_FIXED_BYTES)
+    throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `A FixedString holds at most ${MAX_FIXED_BYTES} bytes`);
+  return { kind: "FixedString", nullable: false, length };
 }
 
 function tupleType(text: string, parameters: readonly string[]): DataType {

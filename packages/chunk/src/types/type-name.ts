@@ -1,10 +1,12 @@
 import type { DataType } from "./data-type.js";
+import { quoteEntry } from "./enums.js";
 
 /** The type as ClickHouse spells it, such as `Nullable(DateTime64(3, 'UTC'))`. */
 export function typeName(type: DataType): string {
   const parameters = parametersOf(type);
   const name = parameters.length > 0 || type.kind === "Tuple" ? `${type.kind}(${parameters.join(", ")})` : type.kind;
-  return type.nullable ? `Nullable(${name})` : name;
+  const inner = type.nullable ? `Nullable(${name})` : name;
+  return type.lowCardinality ? `LowCardinality(${inner})` : inner;
 }
 
 function parametersOf(type: DataType): (string | number)[] {
@@ -12,6 +14,11 @@ function parametersOf(type: DataType): (string | number)[] {
     case "DateTime":
     case "DateTime64":
       return [...("scale" in type ? [type.scale] : []), ...(type.timeZone ? [`'${type.timeZone}'`] : [])];
+    case "FixedString":
+      return [type.length];
+    case "Enum8":
+    case "Enum16":
+      return type.entries.map(([name, value]) => `${quoteEntry(name)} = ${value}`);
     case "Decimal":
       return [type.precision, type.scale];
     case "Array":
@@ -30,5 +37,5 @@ function quoteName(name: string): string {
 }
 
 export function sameType(a: DataType, b: DataType): boolean {
-  return typeName(a) === typeName(b);
+  return a === b || typeName(a) === typeName(b);
 }

@@ -1,9 +1,17 @@
 import type { DataType } from "@millrace/chunk";
-import { type Account, allocateColumn, type Column, NO_NULLS, notImplemented } from "@millrace/chunk/internal";
+import {
+  type Account,
+  allocateColumn,
+  type Column,
+  isSpelledKind,
+  NO_NULLS,
+  notImplemented,
+} from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
 import { csvModule, type Exports } from "../generated/csv.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText } from "../input/range-reader.js";
+import { readSpelled, SPELLED_TEXT } from "../input/spelled.js";
 import type { Dialect, Reading } from "./csv-file.js";
 import * as layout from "./layout.js";
 
@@ -19,7 +27,7 @@ export function converterOf({ kind }: DataType): Extract<keyof Exports, `convert
   if (kind === "Nothing" || kind === "Array" || kind === "Map" || kind === "Tuple") {
     throw notImplemented(`Reading the type ${kind} from delimited text`);
   }
-  return `convert${kind}`;
+  return isSpelledKind(kind) ? "convertString" : `convert${kind}`;
 }
 
 /** Where the rows and fields of some text lie. It is one block, which keeps the text alive. Offsets are the text's. */
@@ -147,6 +155,12 @@ export class RowIndex {
 
   /** A temporary column of one field of some rows, or else the number of the first row whose value does not fit. */
   convert(field: number, { type, spelling }: Reading, first: number, rows: number): Column | number {
+    if (isSpelledKind(type.kind)) {
+      const texts = this.convert(field, { type: SPELLED_TEXT, spelling }, first, rows);
+      if (typeof texts === "number") return texts;
+      const column = readSpelled(this.account, texts, rows, type);
+      return typeof column === "number" ? first + column : column;
+    }
     const { values, nulls } = allocateColumn(this.account, type, rows, true);
     this.set(layout.FIELD, field);
     this.set(layout.FIRST_ROW, first);

@@ -5,6 +5,7 @@ import {
   type Column,
   dataType,
   invariant,
+  isSpelledKind,
   LIST_BYTES,
   NO_NULLS,
   StringArena,
@@ -14,6 +15,7 @@ import { kernelsOf } from "@millrace/kernels";
 import { jsonModule } from "../generated/json.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText, RangeIndex } from "../input/range-reader.js";
+import { readSpelled, SPELLED_TEXT } from "../input/spelled.js";
 import type { Reading } from "./json-file.js";
 import * as layout from "./layout.js";
 
@@ -169,10 +171,17 @@ export class Tape implements RangeIndex {
   }
 
   /** A column of scalars, or the first token that does not fit. */
-  scalars({ address, count }: Tokens, { type, spelling }: Reading): Column | number {
+  scalars({ address, count }: Tokens, reading: Reading): Column | number {
+    const { type, spelling } = reading;
     const { account } = this;
     const { kind } = type;
     invariant(kind !== "Nothing" && kind !== "Array" && kind !== "Map" && kind !== "Tuple", "A scalar type is needed");
+    if (isSpelledKind(kind)) {
+      const texts = this.scalars({ address, count }, { ...reading, type: SPELLED_TEXT });
+      if (typeof texts === "number") return texts;
+      const column = readSpelled(account, texts, count, type);
+      return typeof column === "number" ? this.word(address + 4 * column) : column;
+    }
     const column = allocateColumn(account, type, count, true);
     const arena = StringArena.temporary(account);
     const job = this.zeroed(layout.JOB_BYTES);

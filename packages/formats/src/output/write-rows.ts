@@ -3,8 +3,11 @@ import {
   type Account,
   type Column,
   dataType,
+  isSpelledKind,
   NO_NULLS,
+  notImplemented,
   type RowSet,
+  type SpelledKind,
   StringArena,
   type TypeKind,
   tupleColumn,
@@ -21,7 +24,7 @@ import type { Spelling } from "./spelling.js";
 const PAGE_BYTES = 128 << 10;
 const MAX_PAGE_BYTES = 1 << 30;
 
-const PRINTERS: Readonly<Record<Exclude<TypeKind, "Decimal">, number>> = {
+const PRINTERS: Readonly<Record<Exclude<TypeKind, "Decimal" | SpelledKind>, number>> = {
   UInt8: Layout.PRINT_UINT8,
   UInt16: Layout.PRINT_UINT16,
   UInt32: Layout.PRINT_UINT32,
@@ -73,7 +76,9 @@ export function writeRows(account: Account, source: RowSet, line: Spelling, isCa
 }
 
 function printerOf(type: DataType): number {
-  if (type.kind !== "Decimal") return PRINTERS[type.kind];
+  const { kind } = type;
+  if (isSpelledKind(kind)) throw notImplemented(`Printing the type ${kind}`);
+  if (kind !== "Decimal") return PRINTERS[kind];
   if (widthOf(type) === 4) return Layout.PRINT_DECIMAL32;
   return widthOf(type) === 8 ? Layout.PRINT_DECIMAL64 : Layout.PRINT_DECIMAL128;
 }

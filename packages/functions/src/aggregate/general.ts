@@ -5,6 +5,7 @@ import {
   isNumber,
   isSigned,
   isTemporal,
+  isView,
   notImplemented,
   widthOf,
   withNullable,
@@ -89,7 +90,7 @@ function extreme(name: "min" | "max"): AggregateFunction {
     alsoTakes: isDecimal,
     bind: ([arg]) =>
       keepOne(arg!.type, (routine, candidate, kept) => {
-        if (arg!.type.kind === "String") return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
+        if (isView(arg!.type)) return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
         if (isWide(arg!.type)) return compareWide(routine, candidate, kept)[beats](0);
         // NaN is the result only if there is nothing else, whichever order the rows come in.
         return isFloat(arg!.type) ? candidate[beats](kept).or(kept.ne(kept)) : candidate[beats](kept);

@@ -5,6 +5,7 @@ import {
   type Column,
   isNested,
   isNumberStorage,
+  isView,
   NO_NULLS,
   notImplemented,
   type Scalar,
@@ -109,7 +110,7 @@ export class RowLoop {
 
   constant(value: Scalar, type: DataType): Cell {
     const isNull = type.nullable ? literal("u32", value === null ? 1 : 0) : undefined;
-    if (type.kind === "String") return { type, value: this.string(String(value ?? "")), isNull };
+    if (isView(type)) return { type, value: this.string(String(value ?? "")), isNull };
     if (storageOf(type) === "i128") {
       const words = BigUint64Array.of(BigInt(value ?? 0), BigInt(value ?? 0) >> 64n);
       return { type, value: this.data(new Uint8Array(words.buffer)), isNull };
@@ -187,5 +188,5 @@ export class RowLoop {
 }
 
 function isString(column: Column): boolean {
-  return column.type.kind === "String";
+  return isView(column.type);
 }

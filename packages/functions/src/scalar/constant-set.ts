@@ -1,6 +1,7 @@
 // Emitted tests of whether a value is one of some constants: compares for a few, and for more a table probed linearly.
 import {
   isFloat,
+  isView,
   MAX_INLINE_BYTES,
   type Scalar,
   VIEW_ADDRESS,
@@ -28,7 +29,7 @@ const NO_STRING = 0xffffffff;
 /** The members are scalars of the cell's type, and none is NULL. */
 export function isMember(row: RowContext, cell: Cell, members: readonly Scalar[]): Term {
   if (members.length === 0) return literal("u32", 0);
-  if (cell.type.kind === "String") {
+  if (isView(cell.type)) {
     const strings = [...new Set(members.map(String))];
     if (strings.length > MAX_COMPARED_STRINGS) return probeStrings(row, cell.value, strings);
     return anyOf(strings.map((bytes) => stringsEqual(row, cell.value, row.string(bytes))))!;

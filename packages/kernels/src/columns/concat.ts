@@ -2,6 +2,7 @@ import {
   type Account,
   allocateColumn,
   type Column,
+  isView,
   LIST_BYTES,
   NO_NULLS,
   type RowSet,
@@ -59,7 +60,7 @@ export function concatColumn(account: Account, parts: readonly ColumnPart[]): Co
     else if (hasNulls) clear(target.nulls + row, count);
     row += count;
   }
-  if (type.kind !== "String") return target;
+  if (!isView(type)) return target;
   const arena = StringArena.temporary(account);
   ownStrings(target.values, VIEW_BYTES, rows, arena.address);
   return withOwners(target, arena.owners());

@@ -2,6 +2,7 @@ import {
   type Account,
   allocateColumn,
   type Column,
+  isView,
   NO_NULLS,
   type RowSet,
   tupleColumn,
@@ -20,7 +21,7 @@ export function gatherColumn(account: Account, source: Column, indexes: number, 
   gather(target.values, source.values, widthOf(source.type), indexes, count);
   if (source.nulls !== NO_NULLS) gather(target.nulls, source.nulls, 1, indexes, count);
   if (source.children) return { ...target, children: source.children };
-  return source.type.kind === "String" ? withOwners(target, source.owners) : target;
+  return isView(source.type) ? withOwners(target, source.owners) : target;
 }
 
 export function gatherRows(account: Account, columns: readonly Column[], indexes: number, count: number): RowSet {

@@ -1,4 +1,4 @@
-import { type Heap, type RowSet, widthOf } from "@millrace/chunk/internal";
+import { type Heap, isView, type RowSet, widthOf } from "@millrace/chunk/internal";
 import { kernelsOf } from "../fixed-module.js";
 import { columnsModule } from "../generated/columns.js";
 
@@ -12,7 +12,7 @@ export function dataBytes(heap: Heap, { rows, columns }: RowSet): number {
     // A list's elements count for their width alone.
     else if (children) bytes += kernelsOf(columnsModule, heap).countElements(values, rows) * widthOf(children[0]!.type);
     if (type.nullable) bytes += rows;
-    if (type.kind !== "String") bytes += rows * widthOf(type);
+    if (!isView(type)) bytes += rows * widthOf(type);
     else bytes += rows * STRING_OFFSET_BYTES + kernelsOf(columnsModule, heap).sumLengths(values, rows);
   }
   return bytes;

@@ -5,6 +5,7 @@ import {
   Chunk,
   type Column,
   isNested,
+  isView,
   type RowSet,
   StringArena,
   sliceColumn,
@@ -48,7 +49,7 @@ export function mergeRuns(account: Account, { header, keys, runs, maxRows, stops
     const column = allocateColumn(account, type, rows);
     kernels.gatherPicks(column.values, columnEntry(position) + COLUMN_VALUES, widthOf(type), picks, rows);
     if (type.nullable) kernels.gatherPicks(column.nulls, columnEntry(position) + COLUMN_NULLS, 1, picks, rows);
-    if (type.kind !== "String") return column;
+    if (!isView(type)) return column;
     const arena = StringArena.temporary(account);
     kernelsOf(columnsModule, heap).ownStrings(column.values, VIEW_BYTES, rows, arena.address);
     return withOwners(column, arena.owners());

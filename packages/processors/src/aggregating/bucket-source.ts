@@ -1,4 +1,4 @@
-import { withOwners } from "@millrace/chunk/internal";
+import { isView, withOwners } from "@millrace/chunk/internal";
 import type { Status } from "@millrace/graph";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
 import { type AggregationOptions, Aggregator } from "./aggregator.js";
@@ -50,7 +50,7 @@ export abstract class BucketSource extends Source<BucketOptions> {
     this.isBucketOpen.value = !last;
     const columns = grouping
       .extract(table.entries + from * grouping.layout.bytes, rows, table.arena)
-      .map((column) => (column.type.kind === "String" ? withOwners(column, [this.manifest.address]) : column));
+      .map((column) => (isView(column.type) ? withOwners(column, [this.manifest.address]) : column));
     return { rows, columns, table: bucket.table, sequence: { range, index: from / maxBlockRows, last } };
   }
 

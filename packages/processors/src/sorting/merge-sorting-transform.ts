@@ -1,4 +1,4 @@
-import { Chunk, type RowSet, sliceRows } from "@millrace/chunk/internal";
+import { Chunk, isView, type RowSet, sliceRows } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
 import { concatRows, createRun, dataBytes, mergeRuns } from "@millrace/kernels";
 import type { SortingOptions } from "./options.js";
@@ -23,7 +23,7 @@ export class MergeSortingTransform extends Processor<SortingOptions> {
   static readonly kind = "MergeSortingTransform";
   private readonly input = this.inputs[0]!;
   private readonly output = this.outputs[0]!;
-  private readonly hasStrings = this.input.header.some(({ type }) => type.kind === "String");
+  private readonly hasStrings = this.input.header.some(({ type }) => isView(type));
   private readonly slot = new ThresholdSlot(this.account, this.context.shared, this.input.header);
   private readonly pulled = this.state.payload(this.input.header);
   private readonly result = this.state.payload(this.input.header);
