@@ -22,4 +22,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "formats/encoding": 16 * KIB,
   "formats/columnar": 4 * KIB,
   "kernels/wide": 4 * KIB,
+  "kernels/packing": 4 * KIB,
 };

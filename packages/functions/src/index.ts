@@ -7,12 +7,14 @@ export {
 } from "./aggregate/aggregate-call.js";
 export { compileCondition, compileExpressions, type Selection } from "./compiler/program.js";
 export { call, cast, isVolatile, scalarIndex } from "./expression/call.js";
+export { datumExpr, datumOf, isDatum } from "./expression/datum.js";
 export * from "./expression/expr.js";
-export { evaluate, fold } from "./expression/fold.js";
+export { evaluate, evaluateDatum, fold } from "./expression/fold.js";
 export { type AggregateInput, Grouping, type TableView } from "./grouping/grouping.js";
 export type { ExpressionHost } from "./scalar/definition.js";
 export { isCondition } from "./scalar/logical.js";
 export { hasElement } from "./scalar/nested/access.js";
+export { packed, unpacked } from "./scalar/packing/functions.js";
 export { commonType, commonTypeOf } from "./types/common-type.js";
 export { literalOf } from "./types/literal.js";
 export type { UserAggregate } from "./user/user-aggregate.js";

@@ -10,6 +10,7 @@ export { columnsModule } from "./generated/columns.js";
 export { datesModule } from "./generated/dates.js";
 export { hashingModule } from "./generated/hashing.js";
 export { mathModule } from "./generated/math.js";
+export { packingModule } from "./generated/packing.js";
 export { parsingModule } from "./generated/parsing.js";
 export { printingModule } from "./generated/printing.js";
 export { stringsModule } from "./generated/strings.js";

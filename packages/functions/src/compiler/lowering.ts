@@ -17,6 +17,8 @@ export interface Operation {
   readonly overload: Overload;
   readonly args: readonly Node[];
   readonly propagatesNulls: boolean;
+  /** It has one value on all rows, but is no constant: it is nested, say, or fails. */
+  readonly isUniform: boolean;
   /** For an operation that can fail: true on the rows where its result is not used. */
   readonly unused: Node | undefined;
 }
@@ -90,8 +92,9 @@ export class Lowering {
     const key = JSON.stringify([expr.name, written, args.map(({ id }) => id), unused?.id]);
     const propagatesNulls = !definition.handlesNulls;
     return this.intern(definition.isVolatile ? `?${this.nodes.size}` : key, (id) => {
-      const node: OperationNode = { id, type, kind: "operation", overload, args, propagatesNulls, unused };
-      const isConstant = !definition.isVolatile && !isNested(type) && args.every(({ kind }) => kind === "constant");
+      const isUniform = !definition.isVolatile && args.every(isUniformNode);
+      const node: OperationNode = { id, type, kind: "operation", overload, args, propagatesNulls, isUniform, unused };
+      const isConstant = isUniform && !isNested(type) && args.every(({ kind }) => kind === "constant");
       const folded = isConstant ? this.fold({ ...node, unused: undefined }) : undefined;
       return folded ? { id, type, kind: "constant", value: folded.value } : node;
     });
@@ -136,7 +139,17 @@ export class Lowering {
 
   private helper(name: string, overload: EmittedOverload, args: readonly Node[]): Node {
     return this.intern(`${name}:${args.map(({ id }) => id)}`, (id) => {
-      return { id, type: overload.type, kind: "operation", overload, args, propagatesNulls: false, unused: undefined };
+      const { type } = overload;
+      return {
+        id,
+        type,
+        kind: "operation",
+        overload,
+        args,
+        propagatesNulls: false,
+        isUniform: false,
+        unused: undefined,
+      };
     });
   }
 
@@ -157,6 +170,10 @@ function versionCovering(versions: ReadonlyMap<Node | undefined, Node>, unused: 
   let mask = unused;
   while (mask?.kind === "operation" && !versions.has(mask)) mask = mask.args[1];
   return versions.get(mask) ?? versions.get(undefined);
+}
+
+function isUniformNode(node: Node): boolean {
+  return node.kind === "operation" ? node.isUniform : node.kind === "constant";
 }
 
 function canOverloadFail(overload: Overload): boolean {

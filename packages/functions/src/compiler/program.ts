@@ -13,7 +13,7 @@ import type { Expr } from "../expression/expr.js";
 import type { ColumnsContext, ExpressionHost } from "../scalar/definition.js";
 import { isTrue } from "./cell.js";
 import { FusedLoop } from "./fusion.js";
-import { applyToRows } from "./lifting.js";
+import { apply, applyOnce } from "./lifting.js";
 import { Lowering, type Node, type OperationNode } from "./lowering.js";
 
 /** The state of one run of a program. */
@@ -113,20 +113,11 @@ class Program {
       const columnOf = (arg: Node): Column => this.columnsOf([arg], evaluation)[0]!;
       const mask = skip && columnOf(skip);
       const context: ColumnsContext = { account, host, rows: evaluation.rows, skipped: mask?.values ?? NO_NULLS };
-      let result: Column;
-      if ("values" in overload) {
-        result = applyToRows(
-          { ...overload, type },
-          context,
-          args.map((arg) => (arg.kind === "constant" ? arg : columnOf(arg))),
-        );
-      } else {
-        invariant("columns" in overload, "An emitted operation belongs in a loop");
-        result = { ...overload.columns(context, args.map(columnOf)), type };
-        // A skipped row is either NULL or unused, so the mask serves as the result's.
-        if (mask && type.nullable && result.nulls === NO_NULLS)
-          result = withOwners({ ...result, nulls: mask.values }, mask.owners);
-      }
+      const operands = args.map((arg) => (arg.kind === "constant" && "values" in overload ? arg : columnOf(arg)));
+      let result = (node.isUniform ? applyOnce : apply)(node, context, operands);
+      // A skipped row is either NULL or unused, so the mask serves as the result's.
+      if (mask && type.nullable && result.nulls === NO_NULLS)
+        result = withOwners({ ...result, nulls: mask.values }, mask.owners);
       evaluation.computed.set(node, result);
     });
   }

@@ -2,8 +2,10 @@ import { type DataType, typeName } from "@millrace/chunk";
 import { invariant, sameType, withNullable } from "@millrace/chunk/internal";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { scalarFunctions } from "../scalar/families.js";
+import { PACKING_FUNCTIONS } from "../scalar/packing/functions.js";
 import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
+import { datumFunction } from "./datum.js";
 import { type CallExpr, type Expr, NULL, textConstant } from "./expr.js";
 
 let index: NameIndex<ScalarFunction> | undefined;
@@ -11,6 +13,14 @@ let index: NameIndex<ScalarFunction> | undefined;
 export function scalarIndex(): NameIndex<ScalarFunction> {
   index ??= new NameIndex(scalarFunctions());
   return index;
+}
+
+let internalIndex: NameIndex<ScalarFunction> | undefined;
+
+/** These trust their arguments, so SQL cannot name them. */
+function findInternal(name: string): ScalarFunction | undefined {
+  internalIndex ??= new NameIndex([...PACKING_FUNCTIONS, datumFunction()]);
+  return internalIndex.find(name);
 }
 
 /** How a call is computed: by its own code, or as another expression. */
@@ -31,7 +41,7 @@ function bind(definition: ScalarFunction, args: readonly Expr[]): Binding {
 }
 
 function definitionOf(name: string, user: UserFunction | undefined): ScalarFunction {
-  const definition = user ? defineUserFunction(user) : scalarIndex().find(name);
+  const definition = user ? defineUserFunction(user) : (scalarIndex().find(name) ?? findInternal(name));
   if (!definition) invariant(false, `There is no function ${name}`);
   return definition;
 }

@@ -1,16 +1,41 @@
 import { MillraceError } from "@millrace/chunk";
-import { Account, type Heap, isNested, type Scalar } from "@millrace/chunk/internal";
-import { evaluateConstant } from "../compiler/program.js";
+import {
+  Account,
+  type Column,
+  type Datum,
+  datumReader,
+  type Heap,
+  isNested,
+  type Scalar,
+} from "@millrace/chunk/internal";
+import { compileExpressions, evaluateConstant } from "../compiler/program.js";
+import { elementCount } from "../scalar/nested/lists.js";
 import { intervalOf } from "../scalar/time/units.js";
 import { bindingOf, isVolatile } from "./call.js";
+import { datumExpr, isDatum } from "./datum.js";
 import { constant, type Expr } from "./expr.js";
+
+/** A larger value stays a call: it is quicker to compute again than to carry about. */
+const MAX_FOLDED_ELEMENTS = 200_000;
 
 /** The value of an expression that reads no column and calls no user's function. It throws what the expression does. */
 export function evaluate(expr: Expr, heap: Heap): Scalar {
-  if (expr.kind === "constant") return expr.value;
+  return expr.kind === "constant" ? expr.value : inAccount(heap, (account) => evaluateConstant(account, expr));
+}
+
+/** The same for an expression of any type. */
+export function evaluateDatum(expr: Expr, heap: Heap): Datum {
+  return inAccount(heap, (account) => datumReader(heap, columnOf(account, expr))(0));
+}
+
+function columnOf(account: Account, expr: Expr): Column {
+  return compileExpressions(account, [expr])({ rows: 1, columns: [] })[0]!;
+}
+
+function inAccount<T>(heap: Heap, action: (account: Account) => T): T {
   const account = Account.open(heap);
   try {
-    return evaluateConstant(account, expr);
+    return action(account);
   } finally {
     account.close();
   }
@@ -23,10 +48,16 @@ export function evaluate(expr: Expr, heap: Heap): Scalar {
 export function fold(expr: Expr, heap: Heap): Expr {
   if (expr.kind !== "call") return expr;
   const binding = bindingOf(expr);
-  if ("replacement" in binding && binding.replacement.kind === "constant") return binding.replacement;
-  if (isVolatile(expr) || isNested(expr.type) || !expr.args.every(isKnown)) return expr;
+  if ("replacement" in binding && isDatum(binding.replacement)) return binding.replacement;
+  if (isVolatile(expr) || isDatum(expr) || !expr.args.every(isKnown)) return expr;
   try {
-    return constant(evaluate(expr, heap), expr.type);
+    if (!isNested(expr.type)) return constant(evaluate(expr, heap), expr.type);
+    return inAccount(heap, (account) => {
+      const column = columnOf(account, expr);
+      return elementCount(account, column, 1) > MAX_FOLDED_ELEMENTS
+        ? expr
+        : datumExpr(datumReader(heap, column)(0), expr.type);
+    });
   } catch (error) {
     if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return expr;
     throw error;
@@ -35,5 +66,5 @@ export function fold(expr: Expr, heap: Heap): Expr {
 
 /** An interval stays a call even when its count is a constant, since no type can hold it. */
 function isKnown(arg: Expr): boolean {
-  return (intervalOf(arg)?.count ?? arg).kind === "constant";
+  return isDatum(intervalOf(arg)?.count ?? arg);
 }

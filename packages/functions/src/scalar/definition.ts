@@ -1,5 +1,5 @@
 import type { DataType } from "@millrace/chunk";
-import type { Account, Column, Scalar } from "@millrace/chunk/internal";
+import type { Account, Column, Datum, Scalar } from "@millrace/chunk/internal";
 import type { Routine, Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
 import type { FailureReport, RowLoop } from "../compiler/row-loop.js";
@@ -53,7 +53,8 @@ export interface ColumnsOverload extends OverloadBase {
 
 /** Plain TypeScript over one row's values: the short way to write a function whose speed matters little. */
 export interface ValuesOverload extends OverloadBase {
-  values(args: readonly Scalar[]): Scalar;
+  /** A nested argument comes as a `Datum`: a function that takes one declares `args` as `readonly Datum[]`. */
+  values(args: readonly Scalar[]): Datum;
 }
 
 export interface RowContext extends Pick<RowLoop, "account" | "arena" | "constant" | "data" | "scratch" | "string"> {

@@ -1,6 +1,6 @@
 import { type DataType, typeName } from "@millrace/chunk";
-import type { Heap } from "@millrace/chunk/internal";
-import { type ConstantExpr, call, column, type Expr, fold, scalarIndex, type UserFunction } from "@millrace/functions";
+import { type Heap, invariant } from "@millrace/chunk/internal";
+import { call, column, type Expr, fold, isDatum, scalarIndex, type UserFunction } from "@millrace/functions";
 
 /**
  * Makes expressions so that equal ones are the same object. That is how a select item is matched with a GROUP BY key,
@@ -16,8 +16,12 @@ export class ExprPool {
     return this.intern(`#${index} ${typeName(type)}`, () => column(index, type));
   }
 
-  constant(expr: ConstantExpr): Expr {
-    const { type, value } = expr;
+  /** A constant, which may be a nested one from `datumExpr`. */
+  constant(expr: Expr): Expr {
+    const { type } = expr;
+    const written = expr.kind === "call" ? expr.args[0]! : expr;
+    invariant(written.kind === "constant", "The expression is no constant");
+    const { value } = written;
     const text = typeof value === "string" ? `'${value}` : Object.is(value, -0) ? "-0" : value;
     return this.intern(`=${typeName(type)} ${text}`, () => expr);
   }
@@ -27,7 +31,7 @@ export class ExprPool {
     const name = typeof callee === "string" ? (scalarIndex().find(callee)?.name ?? callee) : `user ${callee.name}`;
     return this.intern(`(${this.keyOf(args)}) ${name}`, () => {
       const folded = fold(call(callee, args), this.heap);
-      return folded.kind === "constant" ? this.constant(folded) : folded;
+      return isDatum(folded) ? this.constant(folded) : folded;
     });
   }
 

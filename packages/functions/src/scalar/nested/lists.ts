@@ -13,7 +13,7 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn } from "@millrace/kernels";
+import { columnsModule, concatColumn, gatherColumn, kernelsOf } from "@millrace/kernels";
 
 export const NOT_FOUND = -1;
 
@@ -23,6 +23,34 @@ export function startOf({ u32 }: Heap, list: Column, row: number): number {
 
 export function lengthOf({ u32 }: Heap, list: Column, row: number): number {
   return u32[(list.values + row * LIST_BYTES + LIST_LENGTH) >>> 2]!;
+}
+
+/** How many elements the lists in some rows have, at every depth. */
+export function elementCount(account: Account, column: Column, rows: number): number {
+  const { type, children = [] } = column;
+  if (type.kind === "Tuple") return children.reduce((sum, child) => sum + elementCount(account, child, rows), 0);
+  if (!children[0]) return 0;
+  if (!children[0].children) return kernelsOf(columnsModule, account.heap).countElements(column.values, rows);
+  const { elements, count } = flatten(account, column, rows);
+  return count + elementCount(account, elements, count);
+}
+
+/** Lists whose elements lie one after another, with none between that belong to no row. */
+export interface FlatLists {
+  /** Each starts where the one before ends. Its child is `elements`. */
+  readonly lists: Column;
+  readonly elements: Column;
+  readonly count: number;
+}
+
+export function flatten(account: Account, source: Column, rows: number): FlatLists {
+  const { countElements, listElements } = kernelsOf(columnsModule, account.heap);
+  const count = countElements(source.values, rows);
+  const indexes = account.temporary(4 * count);
+  const lists = allocateColumn(account, source.type, rows);
+  listElements(indexes, lists.values, 0, source.values, rows);
+  const elements = gatherColumn(account, source.children![0]!, indexes, count);
+  return { lists: { ...lists, children: [elements] }, elements, count };
 }
 
 /** Lists whose elements are each row's values of `parts`, which all have the type of the list's child. */

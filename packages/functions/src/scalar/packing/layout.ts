@@ -1,0 +1,85 @@
+// A packed value is a string of bytes that sorts as the value does:
+//
+//   number   big-endian, with its bits changed so that it sorts as unsigned
+//   string   as the `packing` kernels write it
+//   Nullable a byte that says whether it is NULL, and then the value if it is not
+//   list     MORE before each element, and END after the last
+//   tuple    each element in turn
+import type { DataType } from "@millrace/chunk";
+import { childTypes, isFloat, isSigned, type NumberStorage, storageOf, widthOf } from "@millrace/chunk/internal";
+import { literal, type Routine, type Term } from "@millrace/kernels";
+
+export const END = 0;
+export const MORE = 1;
+
+export const PRESENT = 1;
+export const NULL_FIRST = 0;
+export const NULL_LAST = 2;
+
+/** A type with all the types inside it. Each has a column, and those are numbered parents first. */
+export interface Shape {
+  readonly type: DataType;
+  readonly position: number;
+  readonly children: readonly Shape[];
+}
+
+/** The shapes of a type and of all inside it, by position. */
+export function shapesOf(root: DataType): Shape[] {
+  const shapes: Shape[] = [];
+  const add = (type: DataType): Shape => {
+    const children: Shape[] = [];
+    const shape = { type, position: shapes.length, children };
+    shapes.push(shape);
+    for (const child of childTypes(type)) children.push(add(child));
+    return shape;
+  };
+  add(root);
+  return shapes;
+}
+
+/** A number is packed as one word, or if it has 128 bits, as two. */
+export interface Word {
+  readonly storage: NumberStorage;
+  /** Where it lies in the value. */
+  readonly offset: number;
+  readonly bytes: number;
+  readonly signBit: bigint;
+}
+
+const UNSIGNED: Readonly<Record<number, NumberStorage>> = { 1: "u8", 2: "u16", 4: "u32", 8: "u64" };
+
+export function wordsOf(type: DataType): Word[] {
+  const bytes = Math.min(widthOf(type), 8);
+  const signBit = isSigned(type) ? 1n << BigInt(8 * bytes - 1) : 0n;
+  const word = { storage: UNSIGNED[bytes]!, offset: 0, bytes, signBit };
+  return storageOf(type) === "i128"
+    ? [
+        { ...word, offset: 8 },
+        { ...word, signBit: 0n },
+      ]
+    : [word];
+}
+
+/** What to flip in a word: its sign, and in a float that is negative, all the rest too. */
+export function flipsOf(type: DataType, { signBit }: Word, isNegative: Term, register: Term["type"]): Term {
+  return isFloat(type) ? isNegative.select(literal(register, -1n), signBit) : literal(register, signBit);
+}
+
+export function byteSwapped(routine: Routine, value: Term, { bytes }: Word): Term {
+  let result = value;
+  for (let bits = 4 * bytes; bits >= 8; bits /= 2) {
+    // Ones in the lower half of each group that is twice as wide.
+    const mask = ((1n << BigInt(8 * bytes)) - 1n) / ((1n << BigInt(bits)) + 1n);
+    const word = routine.let(result);
+    result = word.and(mask).shl(bits).or(word.shr(bits).and(mask));
+  }
+  return result;
+}
+
+export function packedDefault(type: DataType): number[] {
+  if (type.nullable) return [NULL_LAST];
+  const storage = storageOf(type);
+  if (storage === "tuple") return childTypes(type).flatMap(packedDefault);
+  if (storage === "list" || storage === "view") return [END];
+  return Array.from({ length: widthOf(type) }, (_, i) => (i === 0 && isSigned(type) ? 0x80 : 0));
+}

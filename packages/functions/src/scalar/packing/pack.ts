@@ -1,0 +1,153 @@
+import type { DataType } from "@millrace/chunk";
+import {
+  type Account,
+  type Column,
+  dataType,
+  isFloat,
+  LIST_LENGTH,
+  LIST_START,
+  NO_NULLS,
+  storageOf,
+  VIEW_LENGTH,
+  widthOf,
+} from "@millrace/chunk/internal";
+import { literal, packingModule, type Term, type Variable } from "@millrace/kernels";
+import { RowLoop } from "../../compiler/row-loop.js";
+import {
+  byteSwapped,
+  END,
+  flipsOf,
+  MORE,
+  NULL_FIRST,
+  NULL_LAST,
+  PRESENT,
+  type Shape,
+  shapesOf,
+  wordsOf,
+} from "./layout.js";
+
+/**
+ * `exact` keeps all that tells values apart, as GROUP BY does, so it can be unpacked. It puts -0 before 0, and NaN and
+ * NULL last. The other two are for comparing and sorting: -0 is 0, and NaN and NULL are where the name says.
+ */
+export type Packing = "exact" | "nullsLast" | "nullsFirst";
+
+/** The loop that packs the values of one type. */
+export class Packer {
+  private readonly loop: RowLoop;
+  /** The addresses of each shape's column. */
+  private readonly places: { readonly values: Term; readonly nulls: Term }[];
+
+  constructor(
+    account: Account,
+    type: DataType,
+    private readonly packing: Packing,
+  ) {
+    const loop = new RowLoop(account);
+    const { routine } = loop;
+    const shapes = shapesOf(type);
+    this.loop = loop;
+    this.places = shapes.map((_, i) => ({ values: loop.argument(2 * i), nulls: loop.argument(2 * i + 1) }));
+    routine.forRange(loop.rows, (row) => {
+      const size = routine.let(literal("u64", 0));
+      this.measure(shapes[0]!, row, size);
+      const start = routine.call(packingModule, "begin", loop.arena, size).to("u32");
+      const cursor = routine.let(start);
+      this.write(shapes[0]!, row, cursor);
+      const view = loop.scratch();
+      routine.run(packingModule, "finish", view, start, cursor, loop.arena);
+      loop.write({ type: dataType("String"), value: view }, row);
+    });
+  }
+
+  pack(column: Column, rows: number): Column {
+    const addresses = ({ values, nulls, children = [] }: Column): number[] => [
+      values,
+      nulls,
+      ...children.flatMap(addresses),
+    ];
+    return this.loop.run({ rows, numbers: addresses(column) }).outputs[0]!;
+  }
+
+  /** Adds to `size` no less than what a value takes. */
+  private measure(shape: Shape, row: Term, size: Variable): void {
+    const { routine } = this.loop;
+    const add = (bytes: Term): void => routine.set(size, size.add(bytes));
+    const storage = storageOf(shape.type);
+    add(
+      literal(
+        "u64",
+        Number(shape.type.nullable) + (storage === "view" || storage === "list" ? 1 : widthOf(shape.type)),
+      ),
+    );
+    if (storage === "view") add(this.addressOf(shape, row).load("u32", VIEW_LENGTH).to("u64").shl(1));
+    else if (storage === "tuple") for (const child of shape.children) this.measure(child, row, size);
+    else if (storage === "list") {
+      this.forElements(shape, row, (element) => {
+        add(literal("u64", 1));
+        this.measure(shape.children[0]!, element, size);
+      });
+    }
+  }
+
+  private write(shape: Shape, row: Term, cursor: Variable): void {
+    if (shape.type.nullable) this.writeNullable(shape, row, cursor);
+    else this.writePresent(shape, row, cursor);
+  }
+
+  private writeNullable(shape: Shape, row: Term, cursor: Variable): void {
+    const { nulls } = this.places[shape.position]!;
+    this.loop.routine.if(
+      nulls.ne(NO_NULLS).and(nulls.add(row).load("u8")),
+      () => this.writeByte(cursor, this.packing === "nullsFirst" ? NULL_FIRST : NULL_LAST),
+      () => {
+        this.writeByte(cursor, PRESENT);
+        this.writePresent(shape, row, cursor);
+      },
+    );
+  }
+
+  private writePresent(shape: Shape, row: Term, cursor: Variable): void {
+    const { routine } = this.loop;
+    const storage = storageOf(shape.type);
+    if (storage === "view")
+      routine.set(cursor, routine.call(packingModule, "packString", cursor, this.addressOf(shape, row)));
+    else if (storage === "tuple") for (const child of shape.children) this.write(child, row, cursor);
+    else if (storage === "list") {
+      this.forElements(shape, row, (element) => {
+        this.writeByte(cursor, MORE);
+        this.write(shape.children[0]!, element, cursor);
+      });
+      this.writeByte(cursor, END);
+    } else this.writeNumber(shape.type, routine.let(this.addressOf(shape, row)), cursor);
+  }
+
+  private writeNumber(type: DataType, address: Term, cursor: Variable): void {
+    const { routine } = this.loop;
+    for (const word of wordsOf(type)) {
+      const bits = routine.let(address.load(word.storage, word.offset));
+      const float = isFloat(type) ? routine.let(bits.reinterpret()) : undefined;
+      if (float && this.packing !== "exact") routine.set(bits, float.ne(0).select(bits, 0));
+      let key = bits.xor(flipsOf(type, word, bits.ge(word.signBit), bits.type));
+      if (float) key = float.eq(float).select(key, this.packing === "nullsFirst" ? 0n : -1n);
+      routine.store(word.storage, cursor, byteSwapped(routine, key, word));
+      routine.set(cursor, cursor.add(word.bytes));
+    }
+  }
+
+  private writeByte(cursor: Variable, byte: number): void {
+    this.loop.routine.store("u8", cursor, byte);
+    this.loop.routine.set(cursor, cursor.add(1));
+  }
+
+  private forElements(list: Shape, row: Term, body: (element: Term) => void): void {
+    const { routine } = this.loop;
+    const address = routine.let(this.addressOf(list, row));
+    const start = routine.let(address.load("u32", LIST_START));
+    routine.forRange(routine.let(address.load("u32", LIST_LENGTH)), (i) => body(routine.let(start.add(i))));
+  }
+
+  private addressOf({ type, position }: Shape, row: Term): Term {
+    return this.places[position]!.values.add(row.mul(widthOf(type)));
+  }
+}
