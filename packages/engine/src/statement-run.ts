@@ -171,9 +171,9 @@ function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputForm
     max_result_bytes: maxBytes = 0,
     result_overflow_mode: mode = "throw",
   } = settings;
-  if (format?.isParallel && !maxRows && !maxBytes) return merge(format.addTo(pipe, settings));
+  if (format && !maxRows && !maxBytes) return format.addTo(pipe, settings, merge);
   const limited = addResultLimits(merge(pipe), { maxRows, maxBytes, mode });
-  return format ? format.addTo(limited, settings) : sliceForCaller(limited);
+  return format ? format.addTo(limited, settings, (stream) => stream) : sliceForCaller(limited);
 }
 
 function limitsOf(settings: Settings): Limits {

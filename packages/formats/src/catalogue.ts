@@ -1,12 +1,12 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { ArrowSource } from "./arrow/arrow-format.js";
-import { ArrowWriter } from "./arrow/arrow-writer.js";
+import { ArrowFooterWriter, ArrowWriter } from "./arrow/arrow-writer.js";
 import { CsvSource } from "./csv/csv-source.js";
 import { JsonSource } from "./json/json-source.js";
 import { LineSource } from "./lines/lines-format.js";
 import { NativeSource } from "./native/native-format.js";
-import { NativeWriter } from "./native/native-writer.js";
-import { DocumentWriter } from "./output/document-writer.js";
+import { NativeEndWriter, NativeWriter } from "./native/native-writer.js";
+import { CountingTextWriter, DocumentWriter } from "./output/document-writer.js";
 import { NullWriter } from "./output/null-writer.js";
 import { TableWriter } from "./output/table-writer.js";
 import { TextWriter } from "./output/text-writer.js";
@@ -18,22 +18,23 @@ import { RowGroupSplitter } from "./parquet/write/row-group-splitter.js";
 
 /** Every processor of this package, for an executor to register. */
 export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
+  ArrowFooterWriter,
   ArrowSource,
   ArrowWriter,
+  CountingTextWriter,
   CsvSource,
+  DocumentWriter,
+  JsonSource,
+  LineSource,
+  NativeEndWriter,
   NativeSource,
   NativeWriter,
-  DocumentWriter,
   NullWriter,
+  ParquetSource,
   RowGroupAssembler,
   RowGroupEncoder,
   RowGroupSplitter,
-  VerticalWriter,
-  NullWriter,
-  ParquetSource,
-  JsonSource,
-  LineSource,
-  NullWriter,
   TableWriter,
   TextWriter,
+  VerticalWriter,
 ];

@@ -1,6 +1,7 @@
-import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import { type DataType, type Header, MillraceError, typeName } from "@millrace/chunk";
 import {
   type Account,
+  type Chunk,
   type Column,
   dataType,
   decimalType,
@@ -15,19 +16,33 @@ import {
   widthOf,
 } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
-import { BlockWriter, joinStrings, lengthOfPieces, type Piece, packLists } from "../columnar/block-writer.js";
+import { BlockWriter, joinStrings, packLists } from "../columnar/block-writer.js";
 import type { Span } from "../columnar/byte-source.js";
 import { convertColumn } from "../columnar/columns.js";
 import { columnarModule } from "../generated/columnar.js";
+import { FramingWriter } from "../output/framing-writer.js";
+import { borrowString, type Piece } from "../output/text-chunk.js";
 import { type Slots, writeFlatBuffer } from "./flatbuffer.js";
 import { ALIGNMENT, BATCH, CONTINUATION, DIGITS_PER_UNIT, FOOTER, HEADER, MAGIC, MESSAGE, VERSION } from "./spec.js";
 import { scaleOf, schemaSlots, unitOf } from "./write-schema.js";
 
-/** Writes a record batch for each chunk, as an Arrow stream or, between magic bytes and with a footer, as a file. */
-export class ArrowWriter extends BlockWriter<{ readonly isFile: boolean }> {
+/** A message starts with a continuation word and the length of its metadata. */
+const MESSAGE_PREFIX_BYTES = 8;
+
+export interface ArrowShape {
+  readonly header: Header;
+  /** A file is a stream between magic bytes, and has a footer. */
+  readonly isFile: boolean;
+}
+
+export function arrowOpening({ header, isFile }: ArrowShape): Uint8Array {
+  const magic = Buffer.from(isFile ? MAGIC.padEnd(ALIGNMENT, "\0") : "");
+  return new Uint8Array(Buffer.concat([magic, ...message(HEADER.schema, schemaSlots(header), 0)]));
+}
+
+/** Writes a record batch for each chunk. */
+export class ArrowWriter extends BlockWriter {
   static readonly kind = "ArrowWriter";
-  /** Each batch's offset, and the lengths of its metadata and its body. */
-  private readonly blocks: number[][] = [];
 
   protected encode({ rows, columns }: RowSet): Piece[] {
     const body = new BodyBuilder(this.account);
@@ -37,27 +52,34 @@ export class ArrowWriter extends BlockWriter<{ readonly isFile: boolean }> {
       [BATCH.nodes]: { structs: body.nodes },
       [BATCH.buffers]: { structs: body.buffers },
     };
-    const [opening, metadata] = [this.opening(), message(HEADER.batch, batch, body.length)];
-    this.blocks.push([this.bytesWritten + lengthOfPieces(opening), lengthOfPieces(metadata), body.length]);
-    return [...opening, ...metadata, ...body.pieces];
+    return [...message(HEADER.batch, batch, body.length), ...body.pieces];
+  }
+}
+
+export class ArrowFooterWriter extends FramingWriter<ArrowShape> {
+  static readonly kind = "ArrowFooterWriter";
+  /** Each batch's offset, and the lengths of its metadata and its body. */
+  private readonly blocks: number[][] = [];
+  private offset = arrowOpening(this.options).length;
+
+  protected pass(chunk: Chunk): RowSet {
+    const batch = borrowString(this.account.heap, chunk.columns[0]!.values);
+    const metadataBytes = MESSAGE_PREFIX_BYTES + batch.readInt32LE(MESSAGE_PREFIX_BYTES / 2);
+    this.blocks.push([this.offset, metadataBytes, batch.length - metadataBytes]);
+    this.offset += batch.length;
+    return chunk;
   }
 
   protected end(): Piece[] {
-    const stream = [...this.opening(), words(CONTINUATION, 0)];
-    if (!this.options.isFile) return stream;
+    const endOfStream = words(CONTINUATION, 0);
+    if (!this.options.isFile) return [endOfStream];
     const footer = writeFlatBuffer({
       [FOOTER.version]: VERSION.v5,
-      [FOOTER.schema]: schemaSlots(this.input.header),
+      [FOOTER.schema]: schemaSlots(this.options.header),
       [FOOTER.dictionaries]: { structs: [] },
       [FOOTER.batches]: { structs: this.blocks },
     });
-    return [...stream, footer, words(footer.length), Buffer.from(MAGIC)];
-  }
-
-  private opening(): Piece[] {
-    if (this.bytesWritten > 0) return [];
-    const schema = message(HEADER.schema, schemaSlots(this.input.header), 0);
-    return this.options.isFile ? [Buffer.from(MAGIC.padEnd(ALIGNMENT, "\0")), ...schema] : schema;
+    return [endOfStream, footer, words(footer.length), Buffer.from(MAGIC)];
   }
 }
 
@@ -65,7 +87,7 @@ function words(...values: number[]): Uint8Array {
   return new Uint8Array(Int32Array.from(values).buffer);
 }
 
-function message(kind: number, header: Slots, bodyLength: number): Piece[] {
+function message(kind: number, header: Slots, bodyLength: number): Uint8Array[] {
   const metadata = writeFlatBuffer({
     [MESSAGE.version]: VERSION.v5,
     [MESSAGE.headerType]: kind,

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { MillraceError, typeName } from "@millrace/chunk";
+import { MillraceError, toHeader, typeName } from "@millrace/chunk";
 import { ChunkReader, CodeLoader, EXECUTOR_PROCESSORS, stepDriver } from "@millrace/executor/internal";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
@@ -16,9 +16,9 @@ async function write(format, header, batches) {
   const loader = new CodeLoader([...EXECUTOR_PROCESSORS, ...FORMAT_PROCESSORS, BatchSource]);
   const reader = new ChunkReader(
     stepDriver(heap, loader),
-    findOutputFormat(format).addTo(pipeOf(header, [batches]), {}),
+    findOutputFormat(format).addTo(pipeOf(header, [batches]), {}, (it) => it),
   );
-  const parts = [];
+  const parts = [findOutputFormat(format).prefix(toHeader(header), {})];
   for await (const part of reader.readAll(bytesOfChunk)) parts.push(part);
   return Buffer.concat(parts);
 }

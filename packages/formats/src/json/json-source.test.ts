@@ -157,7 +157,10 @@ test.each(Object.keys(SPELLINGS))("%s comes back through the JSONEachRow writer"
     const scan = await openFile(path, { heap, structure: toHeader(structure) });
     const pipe = scan.read({ columns: [0], streams: 1, maxBlockRows: 4, isSequenced: false });
     const driver = stepDriver(heap, new CodeLoader([...EXECUTOR_PROCESSORS, ...FORMAT_PROCESSORS]));
-    const reader = new ChunkReader(driver, findOutputFormat("JSONEachRow").addTo(pipe, {}));
+    const reader = new ChunkReader(
+      driver,
+      findOutputFormat("JSONEachRow").addTo(pipe, {}, (it) => it),
+    );
     const parts = [];
     for await (const bytes of reader.readAll(bytesOfChunk)) parts.push(bytes);
     expect(original.rows).toHaveLength(values.length);

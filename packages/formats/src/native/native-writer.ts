@@ -1,6 +1,6 @@
-import { typeName } from "@millrace/chunk";
+import { type Field, type Header, typeName } from "@millrace/chunk";
 import {
-  buildDatumColumn,
+  type Chunk,
   type Column,
   childTypes,
   LIST_BYTES,
@@ -10,29 +10,21 @@ import {
   widthOf,
 } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
-import { BlockWriter, joinStrings, type Piece, packLists } from "../columnar/block-writer.js";
+import { BlockWriter, joinStrings, packLists } from "../columnar/block-writer.js";
 import { columnarModule } from "../generated/columnar.js";
+import { FramingWriter } from "../output/framing-writer.js";
+import type { Piece } from "../output/text-chunk.js";
 
 /** Writes a block of ClickHouse's Native format for each chunk. */
 export class NativeWriter extends BlockWriter {
   static readonly kind = "NativeWriter";
 
   protected encode({ rows, columns }: RowSet): Piece[] {
-    const fields = this.input.header.flatMap(({ name, type }, i) => [
-      ...prefixed(name),
-      ...prefixed(typeName(type)),
-      ...this.piecesOf({ ...packLists(this.account, columns[i]!, rows), type }, rows),
+    const fields = this.input.header.flatMap((field, i) => [
+      ...nameAndType(field),
+      ...this.piecesOf({ ...packLists(this.account, columns[i]!, rows), type: field.type }, rows),
     ]);
     return [leb128(columns.length), leb128(rows), ...fields];
-  }
-
-  /** A result without rows still has its names and types written. */
-  protected end(): Piece[] {
-    if (this.bytesWritten > 0) return [];
-    return this.encode({
-      rows: 0,
-      columns: this.input.header.map(({ type }) => buildDatumColumn(this.account, type, [])),
-    });
   }
 
   private piecesOf(column: Column, rows: number): Piece[] {
@@ -59,6 +51,26 @@ export class NativeWriter extends BlockWriter {
     if (!type.nullable) return [data];
     return [nulls === NO_NULLS ? new Uint8Array(rows) : { address: nulls, length: rows }, data];
   }
+}
+
+/** A result without rows still has its names and types written. */
+export class NativeEndWriter extends FramingWriter<Header> {
+  static readonly kind = "NativeEndWriter";
+  private hasRows = false;
+
+  protected pass(chunk: Chunk): RowSet {
+    this.hasRows = true;
+    return chunk;
+  }
+
+  protected end(): Piece[] {
+    const header = this.options;
+    return this.hasRows ? [] : [leb128(header.length), leb128(0), ...header.flatMap(nameAndType)];
+  }
+}
+
+function nameAndType({ name, type }: Field): Piece[] {
+  return [name, typeName(type)].flatMap(prefixed);
 }
 
 function leb128(value: number): Uint8Array {

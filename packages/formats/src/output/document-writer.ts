@@ -1,8 +1,10 @@
-import { buildColumn, Chunk, dataType, type RowSet, writeString } from "@millrace/chunk/internal";
-import { Processor, type Status } from "@millrace/graph";
+// A document's rows are written on all streams, each after a separator. One framer then takes off the first of those.
+import { type Header, toHeader } from "@millrace/chunk";
+import { buildColumn, type Chunk, type RowSet, scalarReader } from "@millrace/chunk/internal";
+import { FramingWriter } from "./framing-writer.js";
 import type { Spelling } from "./spelling.js";
-import { borrowString } from "./text-chunk.js";
-import { writeRows } from "./write-rows.js";
+import { bytesOfChunk, type Piece, rowOfPieces } from "./text-chunk.js";
+import { TextWriter } from "./text-writer.js";
 
 export interface DocumentShape {
   readonly row: Spelling;
@@ -12,59 +14,37 @@ export interface DocumentShape {
   readonly ending: readonly string[];
 }
 
-/** Writes one stream's rows as a whole that has separators and an end. It counts them in a field, so it must be pinned. */
-export class DocumentWriter extends Processor<DocumentShape> {
+/** Pages of text, each with the number of rows in its whole chunk. */
+export const COUNTED_TEXT_HEADER: Header = toHeader({ text: "String", rows: "UInt32" });
+
+export function separatedRow({ row, separator }: DocumentShape): Spelling {
+  return { ...row, parts: row.parts!.map((part, i) => (i === 0 ? { ...part, lead: separator + part.lead } : part)) };
+}
+
+export class CountingTextWriter extends TextWriter {
+  static override readonly kind = "CountingTextWriter";
+
+  protected override transform(chunk: Chunk): RowSet | undefined {
+    const text = super.transform(chunk);
+    if (!text) return undefined;
+    const counts = buildColumn(this.account, COUNTED_TEXT_HEADER[1]!.type, text.rows, () => chunk.rows);
+    return { rows: text.rows, columns: [...text.columns, counts] };
+  }
+}
+
+export class DocumentWriter extends FramingWriter<Omit<DocumentShape, "row">> {
   static readonly kind = "DocumentWriter";
-  private readonly input = this.inputs[0]!;
-  private readonly output = this.outputs[0]!;
-  private readonly pulled = this.state.payload(this.input.header);
-  private readonly result = this.state.payload(this.output.header);
   private rowsWritten = 0;
-  private hasEnded = false;
 
-  prepare(): Status {
-    const { input, output, result } = this;
-    if (output.isFinished()) return this.finish();
-    if (!output.canPush()) return "PortFull";
-    if (!result.isEmpty) output.push(result.take());
-    if (this.hasEnded) return this.finish();
-    if (input.isFinished()) return output.canPush() ? "Ready" : "PortFull";
-    if (!output.canPush()) return "PortFull";
-    input.setNeeded();
-    if (!input.hasData()) return "NeedData";
-    const payload = input.pullData(true);
-    if (payload.isFailure) {
-      output.push(payload);
-      return this.finish();
-    }
-    this.pulled.put(payload);
-    return "Ready";
+  protected pass(chunk: Chunk): RowSet {
+    const [text, counts] = chunk.columns;
+    const isFirst = this.rowsWritten === 0;
+    this.rowsWritten += Number(scalarReader(this.account.heap, counts!)(0));
+    if (!isFirst) return { rows: chunk.rows, columns: [text!] };
+    return rowOfPieces(this.account, [bytesOfChunk(chunk).subarray(this.options.separator.length)]);
   }
 
-  override work(): void {
-    this.hasEnded = this.pulled.isEmpty;
-    const text = this.hasEnded ? this.writeEnding() : this.writeChunk(this.pulled.peek());
-    this.result.put(Chunk.create(this.account, this.output.header, text));
-    this.pulled.clear();
-  }
-
-  private writeChunk(chunk: Chunk): RowSet {
-    const { heap } = this.account;
-    const { row, separator } = this.options;
-    const parts = row.parts!.map((part, i) => (i === 0 ? { ...part, lead: separator + part.lead } : part));
-    const text = writeRows(this.account, chunk, { ...row, parts }, () => this.isCancelled);
-    if (this.rowsWritten === 0 && text.rows > 0) {
-      // The first row loses its separator. Its page is the first block after that of the views.
-      const { values, owners } = text.columns[0]!;
-      const page = borrowString(heap, values).toString("latin1", separator.length);
-      writeString(heap, values, page, "latin1", { allocate: () => owners[1]! });
-    }
-    this.rowsWritten += chunk.rows;
-    return text;
-  }
-
-  private writeEnding(): RowSet {
-    const text = this.options.ending.join(String(this.rowsWritten));
-    return { rows: 1, columns: [buildColumn(this.account, dataType("String"), 1, () => text)] };
+  protected end(): Piece[] {
+    return [Buffer.from(this.options.ending.join(String(this.rowsWritten)))];
   }
 }

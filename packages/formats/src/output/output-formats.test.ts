@@ -25,7 +25,10 @@ async function write(name, fields, ...chunks) {
   const format = findOutputFormat(name);
   const pipe = Pipe.from(() => describe(StoredRows, { outputs: [header], options: chunks }));
   const loader = new CodeLoader([...EXECUTOR_PROCESSORS, ...FORMAT_PROCESSORS, StoredRows]);
-  const reader = new ChunkReader(stepDriver(heap, loader), format.addTo(pipe, {}));
+  const reader = new ChunkReader(
+    stepDriver(heap, loader),
+    format.addTo(pipe, {}, (it) => it),
+  );
   const parts = [format.prefix(header, {})];
   for await (const bytes of reader.readAll(bytesOfChunk)) parts.push(bytes);
   expect(reader.execution.leakedBytes).toBe(0);

@@ -1,9 +1,9 @@
 import { type Header, MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import type { Pipe } from "@millrace/graph";
-import { describe } from "@millrace/graph/internal";
-import { ArrowWriter } from "../arrow/arrow-writer.js";
-import { NativeWriter } from "../native/native-writer.js";
+import { describe, type RegisteredClass } from "@millrace/graph/internal";
+import { ArrowFooterWriter, ArrowWriter, arrowOpening } from "../arrow/arrow-writer.js";
+import { NativeEndWriter, NativeWriter } from "../native/native-writer.js";
 import { PARQUET_OUTPUT, type ParquetOutputSettings } from "../parquet/write/parquet-output.js";
 import {
   CSV,
@@ -17,7 +17,7 @@ import {
   TYPES,
   tabSeparated,
 } from "./dialect.js";
-import { DocumentWriter } from "./document-writer.js";
+import { COUNTED_TEXT_HEADER, CountingTextWriter, DocumentWriter, separatedRow } from "./document-writer.js";
 import { type Document, jsonDocument, VALUES } from "./documents.js";
 import { NullWriter } from "./null-writer.js";
 import { TableWriter } from "./table-writer.js";
@@ -27,86 +27,92 @@ import { VerticalWriter } from "./vertical-writer.js";
 
 /** A way to write a result: `prefix`, and then `bytesOfChunk` of each chunk from the pipe that `addTo` returns. */
 export interface OutputFormat {
-  /** Whether `addTo` may be given several streams, to be merged afterwards. If not, merge them first. */
-  readonly isParallel: boolean;
   /** Whether its bytes are something other than text. */
   readonly isBinary?: boolean;
   /** Whether more rows may follow a finished output, without their prefix. */
   readonly canAppend?: boolean;
   prefix(header: Header, settings: OutputSettings): Uint8Array;
-  addTo(pipe: Pipe, settings: OutputSettings & ParquetOutputSettings): Pipe;
+  /** Ends in one stream. It calls `merge` once, as late as it can, so that the work before that is done on all streams. */
+  addTo(pipe: Pipe, settings: OutputSettings & ParquetOutputSettings, merge: (streams: Pipe) => Pipe): Pipe;
 }
 
 const outputs = [TEXT_HEADER];
 const noPrefix = (): Uint8Array => new Uint8Array(0);
 
+/** The details of a writer on a pipe of one stream, if it keeps its state in fields. */
+function pinnedOn({ header }: Pipe): { inputs: Header[]; outputs: Header[]; placement: "pinned" } {
+  return { inputs: [header], outputs, placement: "pinned" };
+}
+
+function throughEach(pipe: Pipe, writer: RegisteredClass<unknown>): Pipe {
+  return pipe.through(({ header }) => describe(writer, { inputs: [header], outputs }));
+}
+
 function lines(dialect: Dialect, ...headings: Heading[]): OutputFormat {
   return {
-    isParallel: true,
     canAppend: true,
     prefix: (header, settings) =>
       new TextEncoder().encode(headings.map((heading) => dialect.heading(header, heading, settings)).join("")),
-    addTo: (pipe, settings) =>
-      pipe.through(({ header }) =>
-        describe(TextWriter, { inputs: [header], outputs, options: dialect.line(header, settings) }),
-      ),
+    addTo(pipe, settings, merge) {
+      const options = dialect.line(pipe.header, settings);
+      return merge(pipe.through(({ header }) => describe(TextWriter, { inputs: [header], outputs, options })));
+    },
   };
 }
 
 function whole({ opening, shape }: Document): OutputFormat {
   return {
-    isParallel: false,
     prefix: (header) => new TextEncoder().encode(opening(header)),
-    addTo: (pipe, settings) =>
-      pipe.through(({ header }) =>
-        describe(DocumentWriter, { inputs: [header], outputs, options: shape(header, settings), placement: "pinned" }),
-      ),
+    addTo(pipe, settings, merge) {
+      const document = shape(pipe.header, settings);
+      const written = pipe.through(({ header }) =>
+        describe(CountingTextWriter, {
+          inputs: [header],
+          outputs: [COUNTED_TEXT_HEADER],
+          options: separatedRow(document),
+        }),
+      );
+      return merge(written).through(() => describe(DocumentWriter, { ...pinnedOn(written), options: document }));
+    },
   };
 }
 
+// These two show only the first rows, so there is too little to share out.
 const VERTICAL: OutputFormat = {
-  isParallel: false,
   prefix: noPrefix,
-  addTo: (pipe) =>
-    pipe.through(({ header }) => describe(VerticalWriter, { inputs: [header], outputs, placement: "pinned" })),
+  addTo: (pipe, _, merge) => merge(pipe).through(() => describe(VerticalWriter, pinnedOn(pipe))),
 };
 
 function table(isCompact: boolean): OutputFormat {
   return {
-    isParallel: false,
     prefix: noPrefix,
-    addTo: (pipe) =>
-      pipe.through(({ header }) =>
-        describe(TableWriter, { inputs: [header], outputs, options: { isCompact }, placement: "pinned" }),
-      ),
+    addTo: (pipe, _, merge) =>
+      merge(pipe).through(() => describe(TableWriter, { ...pinnedOn(pipe), options: { isCompact } })),
   };
 }
 
 function arrow(isFile: boolean): OutputFormat {
   return {
-    isParallel: false,
     isBinary: true,
-    prefix: noPrefix,
-    addTo: (pipe) =>
-      pipe.through(({ header }) =>
-        describe(ArrowWriter, { inputs: [header], outputs, options: { isFile }, placement: "pinned" }),
-      ),
+    prefix: (header) => arrowOpening({ header, isFile }),
+    addTo(pipe, _, merge) {
+      const batches = merge(throughEach(pipe, ArrowWriter));
+      const options = { header: pipe.header, isFile };
+      return batches.through(() => describe(ArrowFooterWriter, { ...pinnedOn(batches), options }));
+    },
   };
 }
 
 const NATIVE_FORMAT: OutputFormat = {
-  isParallel: false,
   isBinary: true,
   prefix: noPrefix,
-  addTo: (pipe) =>
-    pipe.through(({ header }) => describe(NativeWriter, { inputs: [header], outputs, placement: "pinned" })),
+  addTo(pipe, _, merge) {
+    const blocks = merge(throughEach(pipe, NativeWriter));
+    return blocks.through(() => describe(NativeEndWriter, { ...pinnedOn(blocks), options: pipe.header }));
+  },
 };
 
-const NULL_FORMAT: OutputFormat = {
-  isParallel: true,
-  prefix: noPrefix,
-  addTo: (pipe) => pipe.through(({ header }) => describe(NullWriter, { inputs: [header], outputs })),
-};
+const NULL_FORMAT: OutputFormat = { prefix: noPrefix, addTo: (pipe, _, merge) => merge(throughEach(pipe, NullWriter)) };
 
 type Entry = readonly [name: string, format: OutputFormat];
 

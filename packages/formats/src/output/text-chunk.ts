@@ -1,13 +1,23 @@
-import { type Header, toHeader } from "@millrace/chunk";
+import { type Header, MillraceError, toHeader } from "@millrace/chunk";
 import {
+  type Account,
   type Chunk,
   type Heap,
   MAX_INLINE_BYTES,
+  type RowSet,
   VIEW_ADDRESS,
   VIEW_BYTES,
   VIEW_LENGTH,
   VIEW_PREFIX,
 } from "@millrace/chunk/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import type { Span } from "../columnar/byte-source.js";
+import { equalRanges, stringColumn } from "../columnar/columns.js";
+
+const MAX_BLOCK_BYTES = 2 ** 30;
+
+/** A piece of output, in the heap or outside it. */
+export type Piece = Span | Uint8Array;
 
 /** The header of formatted output. A chunk's text is its rows, end to end. */
 export const TEXT_HEADER: Header = toHeader({ text: "String" });
@@ -31,4 +41,24 @@ export function bytesOfChunk({ account, rows, columns }: Chunk): Uint8Array {
     copied += page.length;
   }
   return bytes;
+}
+
+export function lengthOfPieces(pieces: readonly Piece[]): number {
+  return pieces.reduce((sum, { length }) => sum + length, 0);
+}
+
+/** One temporary row of formatted output, which holds the pieces end to end. */
+export function rowOfPieces(account: Account, pieces: readonly Piece[]): RowSet {
+  const length = lengthOfPieces(pieces);
+  if (length > MAX_BLOCK_BYTES) {
+    throw new MillraceError("TOO_LARGE_STRING_SIZE", "A block of output exceeds 1 GiB: lower max_block_size");
+  }
+  const block = account.temporary(length);
+  let at = block;
+  for (const piece of pieces) {
+    if ("address" in piece) kernelsOf(columnsModule, account.heap).copy(at, piece.address, piece.length);
+    else account.heap.u8.set(piece, at);
+    at += piece.length;
+  }
+  return { rows: 1, columns: [stringColumn(account, equalRanges(account, length, 1), 1, block)] };
 }

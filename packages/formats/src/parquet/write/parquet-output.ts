@@ -28,10 +28,10 @@ function compressionNamed(name: string): Compression {
 
 /** Row groups have a fixed number of rows, so they are cut from the merged stream, and only then encoded in parallel. */
 export const PARQUET_OUTPUT: OutputFormat = {
-  isParallel: false,
   isBinary: true,
   prefix: () => new TextEncoder().encode(MAGIC),
-  addTo(pipe, settings) {
+  addTo(streams, settings, merge) {
+    const pipe = merge(streams);
     const { header } = pipe;
     // A type that cannot be written is refused before anything runs.
     schemaOf(header);

@@ -38,7 +38,13 @@ async function write(type, chunks, settings = {}) {
   const header = toHeader({ x: type });
   const format = findOutputFormat("Parquet");
   const pipe = Pipe.from(() => describe(DatumSource, { outputs: [header], options: chunks }));
-  return Buffer.concat([format.prefix(header, {}), ...(await collect(format.addTo(pipe, settings), bytesOfChunk))]);
+  return Buffer.concat([
+    format.prefix(header, {}),
+    ...(await collect(
+      format.addTo(pipe, settings, (it) => it),
+      bytesOfChunk,
+    )),
+  ]);
 }
 
 async function read(bytes) {

@@ -3,8 +3,7 @@ import type { Header } from "@millrace/chunk";
 import { Chunk } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
 import type { Compression } from "../../codecs/compress.js";
-import { bytesOfChunk } from "../../output/text-chunk.js";
-import { rowOfBytes } from "./byte-rows.js";
+import { bytesOfChunk, rowOfPieces } from "../../output/text-chunk.js";
 import { Footer } from "./footer.js";
 
 /**
@@ -45,7 +44,7 @@ export class RowGroupAssembler extends Processor<{ readonly header: Header; read
   override work(): void {
     const { account, summary, footer } = this;
     if (summary.isEmpty)
-      this.ending.put(Chunk.create(account, this.output.header, rowOfBytes(account, footer.encode())));
+      this.ending.put(Chunk.create(account, this.output.header, rowOfPieces(account, footer.encode())));
     else footer.add(deserialize(bytesOfChunk(summary.peek())));
     summary.clear();
   }

@@ -3,7 +3,7 @@ import { Chunk, isNested, type RowSet, sliceRows } from "@millrace/chunk/interna
 import { Processor, type Status } from "@millrace/graph";
 import { concatRows, dataBytes } from "@millrace/kernels";
 import type { Compression } from "../../codecs/compress.js";
-import { rowOfBytes } from "./byte-rows.js";
+import { rowOfPieces } from "../../output/text-chunk.js";
 import { type ColumnChunk, encodeColumnChunk, type Steps } from "./column-chunk.js";
 import type { RowGroupSummary } from "./footer.js";
 import { schemaOf } from "./schema.js";
@@ -87,7 +87,7 @@ export class RowGroupEncoder extends Processor<{ readonly compression: Compressi
     const parts = [[serialize(summary)], ...columns.map(({ pages }) => pages.map(({ bytes }) => bytes))];
     for (const [index, part] of parts.entries()) {
       const sequence = { range, index, last: index === parts.length - 1 };
-      this.encoded.push(Chunk.create(account, this.output.header, rowOfBytes(account, part), sequence));
+      this.encoded.push(Chunk.create(account, this.output.header, rowOfPieces(account, part), sequence));
       yield;
     }
   }
