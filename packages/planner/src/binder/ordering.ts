@@ -1,4 +1,4 @@
-import { dataType, integerRange, isNested, isNumber } from "@millrace/chunk/internal";
+import { dataType, integerRange, isNumber } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { Expression, Limit, LimitBy, OrderBy } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
@@ -37,8 +37,6 @@ export function bindOrderBy(scope: Scope, orderBy: OrderBy, items: readonly Item
     return bound.map((key) => ({ expr: key.expr, span: key.span, descending, nullsFirst: nulls === "first" }));
   });
   if (orderBy.interpolate) throw binder.unsupported(orderBy.span, "INTERPOLATE");
-  const nested = keys.find(({ expr }) => isNested(expr.type));
-  if (nested) throw binder.unsupported(nested.span, "Sorting by an Array, a Map or a Tuple");
   // Rows that tie on a key also tie on its repeat.
   const seen = new Set<Expr>();
   return keys.filter(({ expr }) => !seen.has(expr) && seen.add(expr));

@@ -4,6 +4,7 @@ import type { AggregateCall } from "@millrace/functions";
 import { type Expansion, Pipe, type Placement, Processor, type Status } from "@millrace/graph";
 import { describe, type RegisteredClass } from "@millrace/graph/internal";
 import type { NamedExpr } from "../expressions/expression-transform.js";
+import { flatGroupKey, unpackGroupKeys, withFlatCountedValues } from "../expressions/packed-keys.js";
 import { type AggregationOptions, Aggregator, importsOf, MAIN_TABLE, tableCountOf } from "./aggregator.js";
 import { BUCKET_COUNTER_BYTES, type BucketOptions } from "./bucket-source.js";
 import { FoldingDistinctSource } from "./folding-distinct-source.js";
@@ -169,14 +170,14 @@ export interface Aggregation {
 /** Groups a pipe's rows. The result has the keys and then the aggregates, on `threads` streams. */
 export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlockRows }: Aggregation): Pipe {
   const aggregation: AggregationOptions = {
-    keys: keys.map(({ expr }) => expr),
-    aggregates: aggregates.map(({ call }) => call),
+    keys: keys.map(({ expr }) => flatGroupKey(expr)),
+    aggregates: aggregates.map(({ call }) => withFlatCountedValues(call)),
     streams: pipe.streams,
     threads,
     maxBlockRows,
   };
   const header = [
-    ...keys.map(({ name, expr }) => ({ name, type: expr.type })),
+    ...keys.map(({ name }, position) => ({ name, type: aggregation.keys[position]!.type })),
     ...aggregates.map(({ name, call }) => ({ name, type: call.type })),
   ];
   const common = {
@@ -186,8 +187,12 @@ export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlock
     placement: placementOf(aggregation),
     shared: { bytes: 4 * (NEWEST_RUNS + pipe.streams * tableCountOf(aggregation)) },
   };
-  return pipe
+  const groups = pipe
     .dropTotalsAndExtremes()
     .through(({ index }) => describe(AggregatingTransform, { ...common, options: { aggregation, stream: index } }))
     .resize(threads);
+  return unpackGroupKeys(
+    groups,
+    keys.map(({ expr }) => expr),
+  );
 }

@@ -1,4 +1,4 @@
-import { Chunk, invariant, type Scalar, scalarReader, sliceRows } from "@millrace/chunk/internal";
+import { Chunk, type Datum, datumReader, invariant, sliceRows } from "@millrace/chunk/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 
@@ -89,8 +89,8 @@ export class Limit extends Processor<LimitOptions> {
     const { heap } = this.account;
     const last = this.lastKept.peek();
     const keys = this.options.tiesKeys!.map((position) => ({
-      wanted: scalarReader(heap, last.columns[position]!)(0),
-      read: scalarReader(heap, chunk.columns[position]!),
+      wanted: datumReader(heap, last.columns[position]!)(0),
+      read: datumReader(heap, chunk.columns[position]!),
     }));
     let [low, high] = [from, chunk.rows];
     while (low < high) {
@@ -107,7 +107,8 @@ export class Limit extends Processor<LimitOptions> {
 }
 
 /** NULL ties with NULL, NaN with NaN, and 0 with -0. */
-function ties(a: Scalar, b: Scalar): boolean {
+function ties(a: Datum, b: Datum): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((part, i) => ties(part, b[i]));
   return a === b || Object.is(a, b);
 }
 

@@ -1,6 +1,7 @@
 import type { Pipe } from "@millrace/graph";
 import { describe, type RegisteredClass } from "@millrace/graph/internal";
 import type { SortKey } from "@millrace/kernels";
+import { withFlatSortKeys } from "../expressions/packed-keys.js";
 import { addLimit } from "../limiting/limit.js";
 import { MergeSortingTransform } from "./merge-sorting-transform.js";
 import { MergingSortedTransform } from "./merging-sorted-transform.js";
@@ -18,7 +19,11 @@ export interface SortingLimits {
 }
 
 /** Sorts all the main streams into one. Rows that tie come in any order. */
-export function addSorting(pipe: Pipe, keys: readonly SortKey[], { limit, maxBlockRows }: SortingLimits): Pipe {
+export function addSorting(pipe: Pipe, keys: readonly SortKey[], limits: SortingLimits): Pipe {
+  return withFlatSortKeys(pipe, keys, (keyed, flatKeys) => sortByFlatKeys(keyed, flatKeys, limits));
+}
+
+function sortByFlatKeys(pipe: Pipe, keys: readonly SortKey[], { limit, maxBlockRows }: SortingLimits): Pipe {
   if (keys.length === 0 || limit === 0) {
     return limit === undefined ? pipe.resize(1) : addLimit(pipe.resize(1), { limit: BigInt(limit), offset: 0n });
   }
