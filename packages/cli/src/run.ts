@@ -2,7 +2,7 @@ import { isatty } from "node:tty";
 import { connect, MillraceError, type QueryOptions } from "@millrace/engine";
 import { parseArguments, printHelp, type Request } from "./flags.js";
 import { readScripts } from "./scripts.js";
-import { ignoreStreamErrorEvents, OutputClosed, reportError, writeOutput } from "./streams.js";
+import { ignoreStreamErrorEvents, OutputClosed, reportError, reportSkipped, writeOutput } from "./streams.js";
 
 const STANDARD_INPUT = 0;
 const SUCCEEDED = 0;
@@ -57,6 +57,7 @@ async function runScripts(scripts: readonly string[], request: Request, signal: 
         }
         const start = performance.now();
         for await (const bytes of result.bytes(result.format ?? format)) await writeOutput(bytes, signal);
+        reportSkipped(result.profile?.rowsSkipped ?? 0);
         if (request.showsTime) process.stderr.write(`${((performance.now() - start) / 1000).toFixed(3)}\n`);
       }
     }

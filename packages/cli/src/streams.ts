@@ -41,6 +41,10 @@ export function reportError(error: unknown): void {
   process.stderr.write(`${visible}\n`);
 }
 
+export function reportSkipped(rows: number): void {
+  if (rows > 0) process.stderr.write(`Skipped ${rows} malformed ${rows === 1 ? "row" : "rows"}\n`);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,10 +1,14 @@
 export { openArrowBytes } from "./arrow/arrow-format.js";
 export { FORMAT_PROCESSORS } from "./catalogue.js";
-export { PlainCopies } from "./input/compressed/plain-copies.js";
+export { PlainCopies, type Streamed } from "./input/compressed/plain-copies.js";
+export { conformColumn } from "./input/conform.js";
 export { isWrongGuess } from "./input/fault.js";
 export { fileError, quoted } from "./input/file-errors.js";
 export type { FileScan, OpenOptions, ScanRequest } from "./input/input-format.js";
 export { openFile } from "./input/open-file.js";
+export { openUrl } from "./input/remote/open-url.js";
+export { isUrl, parseWebAddress } from "./input/remote/web-address.js";
 export type { InputSettings } from "./input/settings.js";
 export { findOutputFormat, type OutputFormat } from "./output/output-formats.js";
 export { bytesOfChunk } from "./output/text-chunk.js";
+export { conjunctsOf } from "./parquet/prefilter.js";

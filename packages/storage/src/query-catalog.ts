@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import type { FileScan } from "@millrace/formats";
 import type { Catalog, Table, TableArgument } from "@millrace/planner";
-import { type FileContext, openFileTable, openInputTable } from "./file/file-table.js";
+import { type FileContext, openFileTable, openInputTable, openUrlTable } from "./file/file-table.js";
 import type { TableLease } from "./registered/registered-tables.js";
 import { ALL_NUMBERS, numbersTable, seriesOf } from "./system/numbers-table.js";
 import { ONE_TABLE } from "./system/one-table.js";
@@ -15,8 +15,7 @@ const SYSTEM_TABLES: ReadonlyMap<string, Table> = new Map([
 ]);
 
 /** ClickHouse's most used table functions that we lack, so that they are refused as such. */
-const UNSUPPORTED_FUNCTIONS =
-  /^(url|s3|remote|remoteSecure|cluster|merge|values|format|input|view|zeros|generate\w+)$/i;
+const UNSUPPORTED_FUNCTIONS = /^(s3|remote|remoteSecure|cluster|merge|values|format|input|view|zeros|generate\w+)$/i;
 
 export interface CatalogContext extends FileContext {
   readonly registered?: TableLease | undefined;
@@ -54,8 +53,15 @@ export class QueryCatalog implements Catalog {
     if (user) return userTable(user, args, heap);
     if (name === "numbers" || name === "numbers_mt") return numbersTable(seriesOf(name, args), name === "numbers_mt");
     if (name.toLowerCase() === "file") return this.noted(await openFileTable(args, this.context));
+    if (name.toLowerCase() === "url") return this.noted(await openUrlTable(args, this.context));
     if (UNSUPPORTED_FUNCTIONS.test(name)) throw notImplemented(`The table function ${name}`);
-    throw unknown("UNKNOWN_FUNCTION", "table function", name, ["file", "numbers", "numbers_mt", ...userTables.keys()]);
+    throw unknown("UNKNOWN_FUNCTION", "table function", name, [
+      "file",
+      "url",
+      "numbers",
+      "numbers_mt",
+      ...userTables.keys(),
+    ]);
   }
 
   private noted(file: Table & FileScan): Table {

@@ -2,8 +2,8 @@ import { type Account, type ErrorRecord, encodeValue, type Heap, loadValue } fro
 import { QUEUE_BYTES, TaskQueue } from "./task-queue.js";
 
 /** The record's doubles, by index. Only the lane's own thread writes them. */
-export const LaneMeter = { rowsRead: 0, bytesRead: 1, workMs: 2, processingMs: 3, steals: 4 } as const;
-const METER_COUNT = 5;
+export const LaneMeter = { rowsRead: 0, bytesRead: 1, workMs: 2, processingMs: 3, steals: 4, rowsSkipped: 5 } as const;
+const METER_COUNT = 6;
 
 // The rest of the record, by byte offset.
 const NOTICE = 8 * METER_COUNT;

@@ -106,6 +106,9 @@ export class Lane implements GraphHost {
     return {
       isCancelled: isOriginalSource ? () => query.isReadingOver : () => query.isStopped,
       reportRead: isOriginalSource ? (rows, bytes) => this.countRead(rows, bytes) : () => {},
+      reportSkipped: (rows) => {
+        dispatcher.record.meters[LaneMeter.rowsSkipped]! += rows;
+      },
       fire: (latch) => dispatcher.fire(latch),
       signalCaller: () => void dispatcher.wake(CALLER_LANE),
       runUserCode: (call) => thread.runUserCode(call),

@@ -35,6 +35,8 @@ export interface ThreadProfile {
 
 /** What a finished run did. Apart from `elapsedMs` and `totalMs`, times are measured only with the `timing` option. */
 export interface Profile extends Progress {
+  /** The malformed rows of files that were left out, as `input_format_allow_errors_num` allows. */
+  readonly rowsSkipped: number;
   readonly peakMemoryBytes: number;
   readonly processors: readonly ProcessorProfile[];
   readonly threads: readonly ThreadProfile[];
@@ -56,7 +58,7 @@ export function collectProfile(query: QueryState, replica: GraphReplica, progres
     };
   });
   const processors = replica.allNodes().map(profileOfNode);
-  return { ...progress, peakMemoryBytes: query.account.peakBytes, processors, threads };
+  return { ...progress, rowsSkipped: query.rowsSkipped, peakMemoryBytes: query.account.peakBytes, processors, threads };
 }
 
 function profileOfNode({ id, spec, meters, backEdges, directEdges }: GraphNode): ProcessorProfile {

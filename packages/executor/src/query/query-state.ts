@@ -120,6 +120,10 @@ export class QueryState {
     return this.total(LaneMeter.rowsRead);
   }
 
+  get rowsSkipped(): number {
+    return this.total(LaneMeter.rowsSkipped);
+  }
+
   get bytesRead(): number {
     return this.total(LaneMeter.bytesRead);
   }

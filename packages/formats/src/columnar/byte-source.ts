@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { type Account, notImplemented } from "@millrace/chunk/internal";
+import type { Account } from "@millrace/chunk/internal";
 import { quoted } from "../input/file-errors.js";
 import { type FileLocation, FileReader } from "../input/file-reader.js";
 import { InputFile } from "../input/input-file.js";
@@ -67,10 +67,9 @@ export class ByteSource {
 /** Runs `inspect` on a file that declares its own columns. */
 export async function inspectFile<T>(
   path: string,
-  { plainCopy, signal, structure }: OpenOptions,
+  { plainCopy, signal }: OpenOptions,
   inspect: (source: ByteSource, file: SizedFile) => T | Promise<T>,
 ): Promise<T> {
-  if (structure) throw notImplemented("A structure for an Arrow or Native file");
   const opened = await InputFile.open(path, { plainCopy, signal });
   await opened.close();
   const file = { path, plainCopy, size: opened.size };

@@ -1,5 +1,6 @@
 import { type DataType, type Header, MillraceError, typeName } from "@millrace/chunk";
 import { quoted } from "./file-errors.js";
+import { isUrl } from "./remote/web-address.js";
 
 const SHOWN_BYTES = 80;
 
@@ -45,7 +46,7 @@ export function parseErrorCode({ kind }: DataType): string {
 /** The SQL that reads a file with this structure. */
 export function fileCall(path: string, format: string, structure: Header): string {
   const columns = structure.map(({ name, type }) => `${sqlName(name)} ${typeName(type)}`);
-  return `file(${[path, format, columns.join(", ")].map(sqlString).join(", ")})`;
+  return `${isUrl(path) ? "url" : "file"}(${[path, format, columns.join(", ")].map(sqlString).join(", ")})`;
 }
 
 function sqlName(name: string): string {

@@ -1,3 +1,4 @@
+import { tmpdir } from "node:os";
 import { MillraceError } from "@millrace/chunk";
 
 /** A path or a value inside a message, with control characters made harmless. */
@@ -17,4 +18,13 @@ export function fileError(path: string, cause: unknown): MillraceError {
 
 export function fileShrank(path: string): MillraceError {
   return new MillraceError("CANNOT_READ_ALL_DATA", `File ${quoted(path)} became shorter while it was being read`);
+}
+
+export function copyError(path: string, cause: unknown): MillraceError {
+  if (cause instanceof Error && "syscall" in cause && cause.syscall === "read") return fileError(path, cause);
+  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
+  const isFull = code === "ENOSPC" || code === "EDQUOT";
+  const problem = `${isFull ? "the disk is full" : code}. Set TMPDIR to use another folder`;
+  const message = `Cannot make a plain copy of ${quoted(path)} in ${quoted(tmpdir())}: ${problem}`;
+  return new MillraceError(isFull ? "NOT_ENOUGH_SPACE" : "CANNOT_WRITE_TO_FILE", message, { cause });
 }

@@ -2,6 +2,7 @@ import type { Header } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
+import type { RemoteFile } from "./remote/remote-file.js";
 import type { InputSettings } from "./settings.js";
 
 export interface OpenOptions {
@@ -15,6 +16,8 @@ export interface OpenOptions {
   readonly inspectsWholeFile?: boolean | undefined;
   /** A decompressed copy of the file, to read in its place. */
   readonly plainCopy?: string | undefined;
+  /** Set if the copy has only some of the bytes yet. Only Parquet is opened so. */
+  readonly remote?: RemoteFile | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 

@@ -15,7 +15,11 @@ export interface InputSettings {
   readonly input_format_csv_detect_header?: boolean | undefined;
   readonly input_format_tsv_detect_header?: boolean | undefined;
   readonly input_format_with_names_use_header?: boolean | undefined;
+  readonly input_format_allow_errors_num?: number | undefined;
+  readonly input_format_allow_errors_ratio?: number | undefined;
   // ClickHouse does not have the rest.
+  readonly input_format_csv_skip_lines_after_header?: number | undefined;
+  readonly input_format_csv_skip_last_lines?: number | undefined;
   /** `utf-8`, `windows-1252`, `utf-16le` or `utf-16be`. */
   readonly input_format_encoding?: string | undefined;
   /** `.` or `,`. */

@@ -1,19 +1,20 @@
 // Opens a Parquet file, and plans each scan of it.
-import { type Field, type Header, MillraceError } from "@millrace/chunk";
-import { defaultScalar, isNested, MAX_CHUNK_ROWS, sameType } from "@millrace/chunk/internal";
-import { call, cast, column, constant, type Expr } from "@millrace/functions";
+import type { Field, Header } from "@millrace/chunk";
+import { MAX_CHUNK_ROWS, sameType } from "@millrace/chunk/internal";
+import { column, type Expr } from "@millrace/functions";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
+import { conformColumn } from "../input/conform.js";
 import { quoted } from "../input/file-errors.js";
-import type { FileLocation } from "../input/file-reader.js";
 import { InputFile } from "../input/input-file.js";
 import type { InputFormat, ScanRequest } from "../input/input-format.js";
 import { type Footer, MAGIC, type RowGroup, readFooter } from "./footer.js";
 import type { Reading } from "./group-reader.js";
 import { check, located } from "./limits.js";
-import { ParquetSource, type Slice } from "./parquet-source.js";
+import { type ParquetFile, ParquetSource, type Slice } from "./parquet-source.js";
 import { conjunctsOf } from "./prefilter.js";
 import { boundsTestOf } from "./pruning.js";
+import { readRemoteFooter } from "./remote.js";
 import { leavesOf, type Shape } from "./schema.js";
 
 /** A chunk's columns stay in a core's own cache. */
@@ -32,17 +33,17 @@ export const parquetFormat: InputFormat = {
   extensions: [".parquet", ".parq", ".pq"],
   // The first page's header starts with this byte, and so does the footer of a file with no pages.
   recognises: (head) => head.toString("latin1", 0, MAGIC.length + 1) === `${MAGIC}\x15`,
-  async open(path, { structure, plainCopy, signal }) {
+  async open(path, { structure, plainCopy, remote, signal }) {
     const file = await InputFile.open(path, { plainCopy, signal });
     try {
-      const footer = await readFooter(file);
+      const footer = await (remote ? readRemoteFooter(file, remote, signal) : readFooter(file));
       const matches = matchColumns(footer, structure);
       const maxRows = footer.rowGroups.reduce((sum, { rows }) => sum + rows, 0);
       check(Number.isSafeInteger(maxRows), "the file has too many rows");
       return {
         header: headerOf(matches),
         maxRows,
-        read: (request) => scan({ path, plainCopy }, footer, matches, request),
+        read: (request) => scan({ path, plainCopy, remote }, footer, matches, request),
       };
     } catch (error) {
       throw located(error, `Cannot read ${quoted(path)}`);
@@ -61,7 +62,7 @@ function matchColumns({ columns }: Footer, structure: Header | undefined): Match
   return structure.map((field) => ({ ...field, shape: columns.find(({ name }) => name === field.name)?.shape }));
 }
 
-function scan(file: FileLocation, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
+function scan(file: ParquetFile, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
   const { maxBlockRows, isSequenced, limit, firstStream = 0 } = request;
   const wanted = request.columns.map((position) => matches[position]!);
   const reading = readingOf(wanted, request.filter);
@@ -71,8 +72,8 @@ function scan(file: FileLocation, footer: Footer, matches: readonly Match[], req
     rows,
     chunks: Object.fromEntries(leaves.map(({ index }) => [index, chunks[index]!])),
   }));
-  // Only decoding a list's pages shows where its rows start.
-  const canSplit = leaves.every(({ depth }) => depth === 0);
+  // Only decoding a list's pages shows where its rows start, and each slice of a remote group would fetch all of it.
+  const canSplit = !file.remote && leaves.every(({ depth }) => depth === 0);
   const slices = rowGroups.flatMap((group, index) => slicesOf(group, index, canSplit));
   const chunkRows = Math.min(maxBlockRows, leaves.length === 0 ? MAX_CHUNK_ROWS : CHUNK_ROWS);
   const wantsFewRows = limit !== undefined && limit <= maxBlockRows;
@@ -88,21 +89,14 @@ function scan(file: FileLocation, footer: Footer, matches: readonly Match[], req
 
 function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading {
   const shapes = wanted.flatMap(({ shape }) => shape ?? []);
-  const outputs = wanted.map((match) => outputOf(match, shapes));
+  const outputs = wanted.map(({ shape, ...field }) =>
+    conformColumn(field, shape && column(shapes.indexOf(shape), shape.type)),
+  );
   // The filter is about the table's columns, so it applies to the file's only where they are the same.
   const isVerbatim = wanted.every(({ shape, type }) => shape && sameType(shape.type, type));
   const conjuncts = filter && isVerbatim ? conjunctsOf(filter) : [];
   const leaves = shapes.map((shape) => (shape.kind === "leaf" ? shape : undefined));
   return { shapes, outputs, conjuncts, boundsTests: conjuncts.flatMap((it) => boundsTestOf(it, leaves) ?? []) };
-}
-
-/** A missing column, or a NULL where the structure allows none, gives the type's default. */
-function outputOf({ name, type, shape }: Match, shapes: readonly Shape[]): Expr {
-  if (!shape && isNested(type)) throw new MillraceError("THERE_IS_NO_COLUMN", `The file has no column ${quoted(name)}`);
-  if (!shape) return constant(defaultScalar(type), type);
-  const stored = column(shapes.indexOf(shape), shape.type);
-  if (!shape.type.nullable || type.nullable || isNested(type)) return cast(stored, type);
-  return cast(call("ifNull", [cast(stored, { ...type, nullable: true }), constant(defaultScalar(type), type)]), type);
 }
 
 function slicesOf({ rows }: RowGroup, group: number, canSplit: boolean): Slice[] {

@@ -11,18 +11,24 @@ import {
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
 import { quoted } from "../input/file-errors.js";
 import type { FileLocation } from "../input/file-reader.js";
+import type { RemoteFile } from "../input/remote/remote-file.js";
 import { ByteSource } from "./byte-source.js";
 import type { RowGroup, Span } from "./footer.js";
 import { GroupReader, type Reading } from "./group-reader.js";
 import { located } from "./limits.js";
+import { GroupFetcher } from "./remote.js";
 
 /** The rows of a row group that a source claims at once. */
 export interface Slice extends Span {
   readonly group: number;
 }
 
+export interface ParquetFile extends FileLocation {
+  readonly remote?: RemoteFile | undefined;
+}
+
 export interface ParquetSourceOptions extends Reading {
-  readonly file: FileLocation;
+  readonly file: ParquetFile;
   readonly rowGroups: readonly RowGroup[];
   readonly slices: readonly Slice[];
   readonly chunkRows: number;
@@ -36,6 +42,9 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   static readonly SHARED_BYTES = 4;
   private readonly pages = this.state.block();
   private readonly source = new ByteSource(this.options.file);
+  private readonly fetcher =
+    this.options.file.remote &&
+    new GroupFetcher(this.account, this.source, this.options.file.remote, this.options.boundsTests);
   private reader: GroupReader | undefined;
   private range = 0;
   private chunksSent = 0;
@@ -50,6 +59,8 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
       this.chunksSent = 0;
       if (!this.left) return undefined;
     }
+    const arrival = this.fetcher?.fetch(this.options.rowGroups[this.left.group]!);
+    if (arrival) return void this.waitFor(arrival);
     const place = { range: this.range, index: this.chunksSent++ };
     try {
       const before = this.source.bytesRead;
@@ -64,6 +75,7 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   }
 
   override dispose(): void {
+    this.fetcher?.stop();
     this.source.close();
   }
 

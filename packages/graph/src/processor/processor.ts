@@ -10,6 +10,8 @@ export interface Runtime {
   isCancelled(): boolean;
   /** Counts what a source has read, for progress and read limits. */
   reportRead(rows: number, bytes: number): void;
+  /** Counts the malformed rows that a source was allowed to leave out. */
+  reportSkipped(rows: number): void;
   fire(latch: Latch): void;
   /** Tells whoever runs the query that there is something for it. In step mode this ends the step. */
   signalCaller(): void;

@@ -9,7 +9,8 @@ const COMBINING = /\p{M}/u;
 const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/u;
 
 /** An error that gives the line and column of `span`, then shows that line with carets under the span. */
-export function errorAt(sql: string, span: Span, code: string, message: string): MillraceError {
+export function errorAt(text: string, span: Span, code: string, message: string): MillraceError {
+  const sql = withoutSecrets(text);
   const { start } = span;
   const { line, lineStart } = locate(sql, start);
   const column = sql.slice(lineStart, start).replace(/[\ud800-\udbff](?=[\udc00-\udfff])/g, "").length + 1;
@@ -23,6 +24,12 @@ export function errorAt(sql: string, span: Span, code: string, message: string):
 
   const heading = `${printable(message)} (line ${line}, column ${column})`;
   return new MillraceError(code, `${heading}\n  ${excerpt}\n  ${" ".repeat(widthOf(before))}${carets}`);
+}
+
+/** Puts an asterisk for each character of a URL's user, password and query. */
+function withoutSecrets(sql: string): string {
+  const hide = (secret: string): string => "*".repeat(secret.length);
+  return sql.replace(/:\/\/(?:[^'\\\n]|\\.|'')*/g, (url) => url.replace(/(?<=^:\/\/).*(?=@)|(?<=\?).*/g, hide));
 }
 
 function locate(sql: string, offset: number): { line: number; lineStart: number } {

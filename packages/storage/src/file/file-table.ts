@@ -1,16 +1,25 @@
 import type { Readable } from "node:stream";
-import { MillraceError } from "@millrace/chunk";
+import { type Header, MillraceError } from "@millrace/chunk";
 import { fromByteString, notImplemented } from "@millrace/chunk/internal";
-import { type FileScan, type OpenOptions, openFile, type PlainCopies } from "@millrace/formats";
+import {
+  type FileScan,
+  isUrl,
+  type OpenOptions,
+  openFile,
+  openUrl,
+  type PlainCopies,
+  parseWebAddress,
+  type Streamed,
+} from "@millrace/formats";
 import type { Table, TableArgument } from "@millrace/planner";
 import type { OpenedFile } from "./common-header.js";
 import { FilesTable } from "./files-table.js";
-import { findFiles } from "./glob.js";
+import { expandBraces, findFiles } from "./glob.js";
 import { parseStructure } from "./structure.js";
+import { withStructure } from "./with-structure.js";
 
 /** As many as Node has threads for files and zlib. */
 const FILES_OPENED_AT_ONCE = 4;
-const URL = /^[a-z][a-z\d+]+:\/\//i;
 
 /** The path that stands for the statement's input. */
 const INPUT_PATH = "-";
@@ -25,7 +34,7 @@ export interface StreamedInput {
   readonly structure?: string | undefined;
 }
 
-export interface FileContext extends Omit<OpenOptions, "format" | "structure" | "plainCopy"> {
+export interface FileContext extends Omit<OpenOptions, "format" | "structure" | "plainCopy" | "remote"> {
   /** Its owner removes them when the statement ends. */
   readonly copies: PlainCopies;
   readonly input?: StreamedInput | undefined;
@@ -33,13 +42,19 @@ export interface FileContext extends Omit<OpenOptions, "format" | "structure" | 
 
 /** The table function `file(path[, format[, structure]])`. A relative path is resolved now, and only now. */
 export async function openFileTable(args: readonly TableArgument[], context: FileContext): Promise<Table & FileScan> {
-  if (args.length === 4) throw notImplemented("The compression argument of file");
-  if (args.length < 1 || args.length > 3) {
-    const message = `file takes a path, and then perhaps a format and a structure, not ${args.length} arguments`;
-    throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", message);
-  }
-  const [path = "", format, columns] = args.map(textOf);
+  const [path = "", format, columns] = textsOf("file", args);
   return openPath(path, format, columns, context);
+}
+
+/** The table function `url(address[, format[, structure]])`. */
+export async function openUrlTable(args: readonly TableArgument[], context: FileContext): Promise<Table & FileScan> {
+  const [pattern = "", format, columns] = textsOf("url", args);
+  const options = { ...context, format, structure: structureOf(columns) };
+  const addresses = expandBraces(pattern).reverse().map(parseWebAddress);
+  return openAll(addresses, options, async (address) => ({
+    ...withStructure(await openUrl(address, context.copies, options), options.structure),
+    path: address.path,
+  }));
 }
 
 /** The table called `table`. */
@@ -56,31 +71,59 @@ async function openPath(
   const isInput = path === INPUT_PATH;
   if (isInput && !context.input)
     throw new MillraceError("BAD_ARGUMENTS", "The statement was given no input to read as '-'");
-  if (URL.test(path)) throw notImplemented("Reading from a URL");
-  const structure = columns === undefined || columns === "auto" ? undefined : parseStructure(columns);
+  if (isUrl(path)) throw new MillraceError("BAD_ARGUMENTS", "file reads only local files. Use url for one on the web");
+  const options = { ...context, format, structure: structureOf(columns) };
   const paths = isInput ? [path] : await findFiles(path, context.signal);
+  return openAll(paths, options, (it) => openOne(it, options));
+}
+
+async function openAll<Name>(
+  names: readonly Name[],
+  { structure, heap }: OpenOptions,
+  open: (name: Name) => Promise<OpenedFile>,
+): Promise<FilesTable> {
   const files: OpenedFile[] = [];
-  while (files.length < paths.length) {
-    const batch = paths.slice(files.length, files.length + FILES_OPENED_AT_ONCE);
+  while (files.length < names.length) {
     // All settle first, so that the error is the earliest file's, and no copy is still being written after it.
-    const opening = batch.map((it) => openOne(it, { ...context, format, structure }));
+    const opening = names.slice(files.length, files.length + FILES_OPENED_AT_ONCE).map(open);
     await Promise.allSettled(opening);
     for (const file of opening) files.push(await file);
   }
-  return new FilesTable(files, !structure);
+  return new FilesTable(files, !structure, heap);
 }
 
 async function openOne(path: string, options: OpenOptions & FileContext): Promise<OpenedFile> {
-  const stream = path === INPUT_PATH ? options.input?.stream : undefined;
-  const plainCopy = await options.copies.of(path, options, stream).catch((error) => {
+  const streamed = path === INPUT_PATH && options.input ? streamedOf(options.input) : undefined;
+  const plainCopy = await options.copies.of(path, options, streamed).catch((error) => {
     // The reader reports this, once it has checked the arguments.
     if (error instanceof MillraceError && error.code === "FILE_DOESNT_EXIST") return undefined;
     throw error;
   });
-  return { ...(await openFile(path, { ...options, plainCopy })), path };
+  return { ...withStructure(await openFile(path, { ...options, plainCopy }), options.structure), path };
 }
 
-function textOf({ value }: TableArgument, position: number): string {
-  if (typeof value === "string") return fromByteString(value);
-  throw new MillraceError("BAD_ARGUMENTS", `Argument ${position + 1} of file must be a string`);
+function streamedOf({ stream }: StreamedInput): Streamed {
+  return {
+    key: INPUT_PATH,
+    async open() {
+      if (!stream.readableDidRead && !stream.destroyed) return stream;
+      throw new MillraceError("BAD_ARGUMENTS", "The input can be read by only one statement");
+    },
+  };
+}
+
+function structureOf(columns: string | undefined): Header | undefined {
+  return columns === undefined || columns === "auto" ? undefined : parseStructure(columns);
+}
+
+function textsOf(name: string, args: readonly TableArgument[]): string[] {
+  if (args.length === 4) throw notImplemented(`The compression argument of ${name}`);
+  if (args.length < 1 || args.length > 3) {
+    const message = `${name} takes a path, and then perhaps a format and a structure, not ${args.length} arguments`;
+    throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", message);
+  }
+  return args.map(({ value }, position) => {
+    if (typeof value === "string") return fromByteString(value);
+    throw new MillraceError("BAD_ARGUMENTS", `Argument ${position + 1} of ${name} must be a string`);
+  });
 }

@@ -1,18 +1,29 @@
 import type { Field } from "@millrace/chunk";
-import type { FileScan, ScanRequest } from "@millrace/formats";
-import { column, constant } from "@millrace/functions";
+import type { Heap } from "@millrace/chunk/internal";
+import { type FileScan, isUrl, type ScanRequest } from "@millrace/formats";
+import { column, constant, type Expr } from "@millrace/functions";
 import { concat, Pipe } from "@millrace/graph";
+import { describe, NullSource } from "@millrace/graph/internal";
 import type { Table } from "@millrace/planner";
 import { addExpression } from "@millrace/processors";
 import { commonHeader, type OpenedFile, widen } from "./common-header.js";
+import { filterInFile, passesNoRow } from "./file-filter.js";
 import { nameColumns, type PathColumn, partitionColumns } from "./path-columns.js";
 
 /** With very many files, each gets fewer streams than there are threads. */
 const MAX_SOURCES = 4096;
 
+/** How one file gives the table's columns. The expressions are over the file's `columns`. */
+interface FilePlan {
+  readonly file: OpenedFile;
+  readonly columns: readonly number[];
+  readonly outputs: readonly { readonly name: string; readonly expr: Expr }[];
+  readonly filter: Expr | undefined;
+}
+
 /** One or more files as one table, with the columns that come from their paths. */
 export class FilesTable implements Table, FileScan {
-  readonly stepName = "ReadFromFile";
+  readonly stepName: string;
   readonly header: readonly Field[];
   readonly virtualColumns: readonly Field[];
   readonly maxRows: number | undefined;
@@ -24,8 +35,10 @@ export class FilesTable implements Table, FileScan {
   constructor(
     private readonly files: readonly OpenedFile[],
     readsPartitions: boolean,
+    private readonly heap: Heap,
   ) {
     const paths = files.map(({ path }) => path);
+    this.stepName = paths.some(isUrl) ? "ReadFromURL" : "ReadFromFile";
     this.stored = files.length === 1 ? files[0]!.header : commonHeader(files);
     const partitions = without(readsPartitions ? partitionColumns(paths) : [], this.stored);
     this.header = [...this.stored, ...partitions.map(fieldOf)];
@@ -38,12 +51,17 @@ export class FilesTable implements Table, FileScan {
   }
 
   read(request: ScanRequest): Pipe {
-    const { files } = this;
-    if (files.length === 1) return this.readFile(0, request);
-    const streams = Math.min(request.streams, Math.ceil(MAX_SOURCES / files.length));
+    const plans = this.files.map((_, index) => this.planFile(index, request));
+    const wanted = plans.filter(({ filter }) => !filter || !passesNoRow(filter));
+    if (wanted.length === 0) {
+      const header = plans[0]!.outputs.map(({ name, expr }) => ({ name, type: expr.type }));
+      return Pipe.from(() => describe(NullSource, { outputs: [header] }));
+    }
+    if (plans.length === 1) return readFile(plans[0]!, request);
+    const streams = Math.min(request.streams, Math.ceil(MAX_SOURCES / wanted.length));
     let firstStream = 0;
-    const pipes = files.map((_, index) => {
-      const pipe = this.readFile(index, { ...request, streams, firstStream });
+    const pipes = wanted.map((plan) => {
+      const pipe = readFile(plan, { ...request, streams, firstStream });
       firstStream += pipe.streams;
       return pipe;
     });
@@ -51,7 +69,7 @@ export class FilesTable implements Table, FileScan {
     return deal(Pipe.unite(pipes), request.streams);
   }
 
-  private readFile(index: number, request: ScanRequest): Pipe {
+  private planFile(index: number, request: ScanRequest): FilePlan {
     const { files, stored, ofPath } = this;
     const file = files[index]!;
     const positions = new Map(file.header.map(({ name }, position) => [name, position]));
@@ -69,10 +87,20 @@ export class FilesTable implements Table, FileScan {
       if (position === undefined) return { name, expr: constant(null, type) };
       return { name, expr: widen(column(columns.push(position) - 1, file.header[position]!.type), type) };
     });
-    // The filter is about the table's columns, so it applies to the file's only where they are the same.
-    if (outputs.every(({ expr }) => expr.kind === "column")) return file.read({ ...request, columns });
-    return addExpression(file.read({ ...request, columns, filter: undefined }), outputs);
+    const filter =
+      request.filter &&
+      filterInFile(
+        request.filter,
+        outputs.map(({ expr }) => expr),
+        this.heap,
+      );
+    return { file, columns, outputs, filter };
   }
+}
+
+function readFile({ file, columns, outputs, filter }: FilePlan, request: ScanRequest): Pipe {
+  const pipe = file.read({ ...request, columns, filter });
+  return outputs.every(({ expr }) => expr.kind === "column") ? pipe : addExpression(pipe, outputs);
 }
 
 /** Deals the streams out to a few that take theirs in turn, so that only a few files are being read at once. */

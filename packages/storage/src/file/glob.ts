@@ -23,18 +23,19 @@ export async function findFiles(pattern: string, signal: AbortSignal | undefined
     const { root } = parse(choice);
     const segments = choice.slice(root.length).split(SEPARATOR).flatMap(splitAnyDepth);
     for await (const path of walk(resolve(folder, root), segments, signal)) {
-      if (found.add(path).size > MAX_FILES) throw tooMany(pattern);
+      if (found.add(path).size > MAX_FILES) throw tooMany();
     }
   }
   if (found.size === 0) throw new MillraceError("FILE_DOESNT_EXIST", `No file matches ${quoted(pattern)}`);
   return [...found].sort();
 }
 
-function tooMany(pattern: string): MillraceError {
-  return new MillraceError("BAD_ARGUMENTS", `${quoted(pattern)} names more than the limit of ${MAX_FILES} files`);
+/** It does not repeat the pattern, which may be a URL with a password. */
+function tooMany(): MillraceError {
+  return new MillraceError("BAD_ARGUMENTS", `The pattern names more than the limit of ${MAX_FILES} files`);
 }
 
-function expandBraces(pattern: string): string[] {
+export function expandBraces(pattern: string): string[] {
   const pending = [pattern];
   const expanded: string[] = [];
   for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
@@ -46,7 +47,7 @@ function expandBraces(pattern: string): string[] {
     const [braces, first = "", last = "", list] = match;
     const [before, after] = [text.slice(0, match.index), text.slice(match.index + braces.length)];
     for (const choice of list?.split(",") ?? numbersBetween(first, last)) {
-      if (pending.push(before + choice + after) + expanded.length > MAX_FILES) throw tooMany(pattern);
+      if (pending.push(before + choice + after) + expanded.length > MAX_FILES) throw tooMany();
     }
   }
   return expanded;

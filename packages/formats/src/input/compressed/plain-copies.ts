@@ -2,10 +2,9 @@ import { createWriteStream, mkdtempSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { MillraceError } from "@millrace/chunk";
-import { fileError, quoted } from "../file-errors.js";
+import { copyError } from "../file-errors.js";
 import { InputFile } from "../input-file.js";
 import type { OpenOptions } from "../input-format.js";
 import { compressionOf, decompressed } from "./compression.js";
@@ -21,6 +20,13 @@ function removeLiveFolders(): void {
   for (const folder of liveFolders) rmSync(folder, { recursive: true, force: true });
 }
 
+/** Bytes that can only be read in order, and once. */
+export interface Streamed {
+  /** Tells them from the statement's other inputs. */
+  readonly key: string;
+  open(): Promise<AsyncIterable<Uint8Array>>;
+}
+
 /** One statement's compressed and streamed inputs, as plain files in a private folder, since readers need to seek. */
 export class PlainCopies {
   private folder: string | undefined;
@@ -28,19 +34,17 @@ export class PlainCopies {
   private filesMade = 0;
 
   /**
-   * The path of the file's copy, if it needs one. A second plan of the statement finds the same one. With `stream`, the
+   * The path of the file's copy, if it needs one. A second plan of the statement finds the same one. With `streamed`, the
    * bytes come from there, and `path` only names them.
    */
   async of(
     path: string,
     { format, signal }: Pick<OpenOptions, "format" | "signal">,
-    stream?: Readable,
+    streamed?: Streamed,
   ): Promise<string | undefined> {
-    if (this.copies.has(path)) return this.copies.get(path);
-    if (stream?.readableDidRead || stream?.destroyed) {
-      throw new MillraceError("BAD_ARGUMENTS", "The input can be read by only one statement");
-    }
-    let plainCopy = stream && (await this.write(path, stream, signal));
+    const key = streamed?.key ?? path;
+    if (this.has(key)) return this.copies.get(key);
+    let plainCopy = streamed && (await this.write(path, await streamed.open(), signal));
     const input = await InputFile.open(path, { plainCopy, signal });
     try {
       const compression = await compressionOf(input, format);
@@ -48,8 +52,12 @@ export class PlainCopies {
     } finally {
       await input.close();
     }
-    if (plainCopy) this.copies.set(path, plainCopy);
+    if (plainCopy) this.copies.set(key, plainCopy);
     return plainCopy;
+  }
+
+  has(key: string): boolean {
+    return this.copies.has(key);
   }
 
   async remove(): Promise<void> {
@@ -62,11 +70,8 @@ export class PlainCopies {
     if (liveFolders.size === 0) process.off("exit", removeLiveFolders);
   }
 
-  private async write(
-    path: string,
-    bytes: AsyncIterable<Uint8Array>,
-    signal: AbortSignal | undefined,
-  ): Promise<string> {
+  /** Makes a new file of these bytes, and gives its path. */
+  async write(path: string, bytes: AsyncIterable<Uint8Array>, signal: AbortSignal | undefined): Promise<string> {
     try {
       const copy = join(this.folder ?? this.makeFolder(), String(this.filesMade++));
       const file = createWriteStream(copy, { flags: "wx", mode: OWNER_ONLY, highWaterMark: BUFFERED_BYTES });
@@ -87,13 +92,4 @@ export class PlainCopies {
     liveFolders.add(this.folder);
     return this.folder;
   }
-}
-
-function copyError(path: string, cause: unknown): MillraceError {
-  if (cause instanceof Error && "syscall" in cause && cause.syscall === "read") return fileError(path, cause);
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
-  const isFull = code === "ENOSPC" || code === "EDQUOT";
-  const problem = `${isFull ? "the disk is full" : code}. Set TMPDIR to use another folder`;
-  const message = `Cannot make a plain copy of ${quoted(path)} in ${quoted(tmpdir())}: ${problem}`;
-  return new MillraceError(isFull ? "NOT_ENOUGH_SPACE" : "CANNOT_WRITE_TO_FILE", message, { cause });
 }

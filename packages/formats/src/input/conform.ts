@@ -1,0 +1,16 @@
+import { type Field, MillraceError } from "@millrace/chunk";
+import { defaultScalar, isNested } from "@millrace/chunk/internal";
+import { call, cast, constant, type Expr } from "@millrace/functions";
+import { quoted } from "./file-errors.js";
+
+/**
+ * A column of a structure, from the one that a typed file stores under its name. A missing column, or a NULL where the
+ * structure allows none, gives the type's default.
+ */
+export function conformColumn({ name, type }: Field, stored: Expr | undefined): Expr {
+  if (!stored && isNested(type))
+    throw new MillraceError("THERE_IS_NO_COLUMN", `The file has no column ${quoted(name)}`);
+  if (!stored) return constant(defaultScalar(type), type);
+  if (!stored.type.nullable || type.nullable || isNested(type)) return cast(stored, type);
+  return cast(call("ifNull", [cast(stored, { ...type, nullable: true }), constant(defaultScalar(type), type)]), type);
+}

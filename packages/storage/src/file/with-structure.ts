@@ -1,0 +1,24 @@
+import type { Header } from "@millrace/chunk";
+import { sameHeader } from "@millrace/chunk/internal";
+import { conformColumn, type FileScan } from "@millrace/formats";
+import { column } from "@millrace/functions";
+import { addExpression } from "@millrace/processors";
+
+/** Gives a scan the columns of a structure, matched by name, if its format declares others and did not do so itself. */
+export function withStructure(scan: FileScan, structure: Header | undefined): FileScan {
+  if (!structure || sameHeader(scan.header, structure)) return scan;
+  return {
+    header: structure,
+    maxRows: scan.maxRows,
+    read(request) {
+      const columns: number[] = [];
+      const outputs = request.columns.map((wanted) => {
+        const field = structure[wanted]!;
+        const position = scan.header.findIndex(({ name }) => name === field.name);
+        const stored = position < 0 ? undefined : column(columns.push(position) - 1, scan.header[position]!.type);
+        return { name: field.name, expr: conformColumn(field, stored) };
+      });
+      return addExpression(scan.read({ ...request, columns, filter: undefined }), outputs);
+    },
+  };
+}
