@@ -252,6 +252,9 @@ importers:
       '@millrace/graph':
         specifier: workspace:^
         version: link:../graph
+      '@millrace/kernels':
+        specifier: workspace:^
+        version: link:../kernels
       '@millrace/planner':
         specifier: workspace:^
         version: link:../planner

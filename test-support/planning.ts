@@ -15,7 +15,7 @@ import type {
   ReadRequest,
   Table,
 } from "../packages/planner/src/index.js";
-import { parseStatement, planStatement } from "../packages/planner/src/index.js";
+import { givesRows, parseStatement, planStatement } from "../packages/planner/src/index.js";
 import { buildPipe } from "../packages/planner/src/pipeline/build.js";
 import { optimise } from "../packages/planner/src/rules/optimise.js";
 import type { Rule } from "../packages/planner/src/rules/rule.js";
@@ -84,7 +84,7 @@ function contextOf(sql: string, { settings, params = {}, userFunctions = [], req
 
 export function plan(sql: string, options: Options = {}): Promise<PlannedQuery> {
   const statement = parseStatement(sql);
-  invariant(statement.kind !== "set", "SET has no plan");
+  invariant(givesRows(statement), "The statement has no plan");
   return planStatement(statement, contextOf(sql, options));
 }
 

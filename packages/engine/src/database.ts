@@ -2,6 +2,7 @@ import { type HeaderLike, MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
 import { Runner } from "@millrace/executor/internal";
 import { parseScript, parseStatement } from "@millrace/planner";
+import { Store } from "@millrace/storage";
 import { ENGINE_PROCESSORS } from "./catalogue.js";
 import {
   type AggregateDefinition,
@@ -28,7 +29,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Database> {
   const { threads, memoryLimit, ...others } = options;
   const [unknown] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
   if (unknown !== undefined) throw notImplemented(`The option ${unknown} of connect()`);
-  return new Database(new Session(new Runner({ threads, memoryLimit }, ENGINE_PROCESSORS, workerSource)));
+  return new Database(new Session(new Runner({ threads, memoryLimit }, ENGINE_PROCESSORS, workerSource), new Store()));
 }
 
 /** An open engine. Its queries may run at the same time, and share its threads fairly. */
@@ -105,9 +106,10 @@ export class Database implements AsyncDisposable {
   }
 
   /** Cancels the queries that are running, and ends the workers. An idle engine lets the process exit without this. */
-  close(): Promise<void> {
-    this.session.registered.close();
-    return this.session.runner.close();
+  async close(): Promise<void> {
+    const { registered, store, runner } = this.session;
+    registered.close();
+    await Promise.all([store.close(), runner.close()]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -3,6 +3,7 @@ import { type Batch, type Header, MillraceError, type Row, type ValueOptions } f
 import { type Chunk, readBatch } from "@millrace/chunk/internal";
 import type { Profile } from "@millrace/executor";
 import { bytesOfChunk, findOutputFormat } from "@millrace/formats";
+import { givesRows } from "@millrace/planner";
 import type { Request, Session } from "./session.js";
 import { StatementRun } from "./statement-run.js";
 
@@ -30,13 +31,13 @@ export class Result implements AsyncIterable<Batch> {
   /** The name in the statement's FORMAT clause, if it has one and does not write to a file. */
   get format(): string | undefined {
     const { statement } = this.request();
-    return statement.kind === "set" || statement.outfile ? undefined : statement.format;
+    return !givesRows(statement) || statement.outfile ? undefined : statement.format;
   }
 
   /** Whether `bytes(format)` gives something other than text, such as Parquet. */
   isBinary(format = this.format): boolean {
     const { statement } = this.request();
-    if (statement.kind === "set" || statement.outfile || format === undefined) return false;
+    if (!givesRows(statement) || statement.outfile || format === undefined) return false;
     return findOutputFormat(format).isBinary ?? false;
   }
 

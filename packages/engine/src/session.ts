@@ -2,7 +2,13 @@ import { MillraceError } from "@millrace/chunk";
 import type { Runner } from "@millrace/executor/internal";
 import type { UserAggregate, UserFunction } from "@millrace/functions";
 import { errorAt, type Setting, type Statement, textOf } from "@millrace/planner";
-import { RegisteredTables, type UserTableFunction } from "@millrace/storage";
+import {
+  DEFAULT_DATABASE,
+  type GivenName,
+  RegisteredTables,
+  type Store,
+  type UserTableFunction,
+} from "@millrace/storage";
 import type { QueryOptions } from "./options.js";
 import { type Settings, withSetting } from "./settings.js";
 
@@ -21,7 +27,15 @@ export class Session {
   readonly registered = new RegisteredTables();
   private settings: Settings = {};
 
-  constructor(readonly runner: Runner) {}
+  constructor(
+    readonly runner: Runner,
+    readonly store: Store,
+  ) {}
+
+  /** A registered table hides any other of its name. */
+  isRegistered({ database = DEFAULT_DATABASE, name }: GivenName): boolean {
+    return database === DEFAULT_DATABASE && this.registered.has(name);
+  }
 
   /** Runs a SET statement. It changes all of its settings or none. */
   set(request: Request): void {

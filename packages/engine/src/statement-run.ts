@@ -3,10 +3,18 @@ import { type Chunk, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation } from "@millrace/executor/internal";
 import { bytesOfChunk, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
-import type { Pipe } from "@millrace/graph";
-import { type Outfile, type PlannedQuery, planStatement } from "@millrace/planner";
+import type { Pipe, Pipeline } from "@millrace/graph";
+import {
+  type Command,
+  givesRows,
+  type Outfile,
+  type PlanContext,
+  type PlannedQuery,
+  planStatement,
+} from "@millrace/planner";
 import { addResultLimits } from "@millrace/processors";
-import { QueryCatalog, type TableLease } from "@millrace/storage";
+import { QueryCatalog, type StoreLease, type TableLease } from "@millrace/storage";
+import { runCommand } from "./commands/run-command.js";
 import { targetOf, withStructure } from "./outfile/target.js";
 import { writeWholeFile } from "./outfile/whole-file.js";
 import type { Request, Session } from "./session.js";
@@ -32,24 +40,27 @@ interface Planned extends PlannedQuery {
 /** One run of one statement, from its plan to its last chunk. */
 export class StatementRun {
   private readonly registered: TableLease;
+  private readonly stored: StoreLease;
   private readonly copies = new PlainCopies();
   private reader: ChunkReader | undefined;
+  private commandProfile: Profile | undefined;
 
   constructor(
     private readonly session: Session,
     private readonly request: Request,
   ) {
     this.registered = session.registered.lease();
+    this.stored = session.store.lease();
   }
 
   get profile(): Profile | undefined {
-    return this.reader?.profile;
+    return this.reader?.profile ?? this.commandProfile;
   }
 
   /** The result's columns. It plans the statement, and runs nothing. */
   async header(): Promise<Header> {
     try {
-      return this.request.statement.kind === "set" ? [] : (await this.plan(false)).pipe.header;
+      return givesRows(this.request.statement) ? (await this.plan(false)).pipe.header : [];
     } finally {
       await this.end();
     }
@@ -67,6 +78,7 @@ export class StatementRun {
       this.session.set(this.request);
       return;
     }
+    if (this.request.statement.kind === "command") return await this.command(this.request.statement.command);
     const { outfile, format } = this.request.statement;
     const held: T[] = [];
     let heldShare = 0;
@@ -90,8 +102,38 @@ export class StatementRun {
     yield* held;
   }
 
+  private async command(command: Command): Promise<void> {
+    const attempt = (inspectsWholeFile: boolean): Promise<void> =>
+      runCommand(
+        {
+          session: this.session,
+          plan: (make) => this.withContext(inspectsWholeFile, make),
+          execute: (pipeline, isSmall) => this.execute(pipeline, isSmall),
+        },
+        command,
+      );
+    try {
+      this.session.settingsFor(this.request);
+      await attempt(false);
+    } catch (error) {
+      if (!isWrongGuess(error)) throw error;
+      await attempt(true);
+    } finally {
+      await this.end();
+    }
+  }
+
+  private async execute(pipeline: Pipeline, isSmall: boolean): Promise<void> {
+    const { runner } = this.session;
+    const { signal, onProgress, timing } = this.request.options;
+    const limits = limitsOf(this.session.settingsFor(this.request));
+    const driver = isSmall ? runner.stepped : runner.pooled;
+    this.commandProfile = await driver.start(pipeline, { signal, onProgress, timing, limits }).complete();
+  }
+
   private async end(): Promise<void> {
     this.registered.end();
+    this.stored.end();
     await this.copies.remove();
   }
 
@@ -127,12 +169,24 @@ export class StatementRun {
     yield* first;
   }
 
-  private async plan(inspectsWholeFile: boolean): Promise<Planned> {
+  private plan(inspectsWholeFile: boolean): Promise<Planned> {
+    const { statement } = this.request;
+    invariant(givesRows(statement), "The statement has no plan");
+    return this.withContext(inspectsWholeFile, async (context, catalog) => ({
+      ...(await planStatement(statement, context)),
+      settings: this.session.settingsFor(this.request),
+      readsFiles: catalog.mayHaveGuessed,
+    }));
+  }
+
+  private async withContext<T>(
+    inspectsWholeFile: boolean,
+    make: (context: PlanContext, catalog: QueryCatalog) => Promise<T>,
+  ): Promise<T> {
     const { runner, userFunctions, userAggregates, userTables } = this.session;
-    const { sql, statement, options } = this.request;
+    const { sql, options } = this.request;
     const { signal, params = {} } = options;
     const { heap } = runner;
-    invariant(statement.kind !== "set", "SET has no plan");
     if (signal?.aborted) throw cancellation(signal.reason);
 
     const settings = this.session.settingsFor(this.request);
@@ -142,22 +196,18 @@ export class StatementRun {
       signal,
       inspectsWholeFile,
       registered: this.registered,
+      stored: this.stored,
       copies: this.copies,
       input: options.input,
       userTables,
     });
     const context = { sql, heap, catalog, params, userFunctions, userAggregates };
     try {
-      const planned = await planStatement(statement, {
-        ...context,
-        settings: plannerSettings(settings, runner),
-      });
-      // Once files have been inspected whole, no guess is left to be wrong.
-      return { ...planned, settings, readsFiles: catalog.readsFiles && !inspectsWholeFile };
+      return await make({ ...context, settings: plannerSettings(settings, runner) }, catalog);
     } catch (error) {
       // The name may be that of a JSON key which was in none of the samples.
       const isUnknownName = error instanceof MillraceError && error.code === "UNKNOWN_IDENTIFIER";
-      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.plan(true);
+      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.withContext(true, make);
       throw error;
     }
   }

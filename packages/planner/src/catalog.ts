@@ -2,6 +2,7 @@ import type { DataType, Header } from "@millrace/chunk";
 import type { Scalar } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
+import type { ColumnDefinition, ViewDefinition } from "./definition.js";
 
 export interface ReadRequest {
   /** Positions in the table's header, in the order wanted. With none, chunks carry only their row counts. */
@@ -25,6 +26,8 @@ export interface Table {
   readonly header: Header;
   /** Columns that a query can name but `*` leaves out. Their positions follow those of the header. */
   readonly virtualColumns?: Header | undefined;
+  /** As they were declared, if they were. The planner computes those that are ALIAS. */
+  readonly columns?: readonly ColumnDefinition[] | undefined;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */
@@ -38,8 +41,10 @@ export interface TableArgument {
   readonly value: Scalar;
 }
 
-/** How the planner finds tables. Both methods throw a `MillraceError` for a name that they do not know. */
+/** How the planner finds tables. `table` and `tableFunction` throw a `MillraceError` for a name that they do not know. */
 export interface Catalog {
+  readonly currentDatabase?: string | undefined;
+  view?(database: string | undefined, name: string): ViewDefinition | undefined;
   table(database: string | undefined, name: string): Promise<Table>;
   tableFunction(name: string, args: readonly TableArgument[]): Promise<Table>;
 }

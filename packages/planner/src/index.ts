@@ -1,6 +1,9 @@
 export type { Catalog, ReadRequest, Table, TableArgument } from "./catalog.js";
 export type { PlanContext, PlanSettings } from "./context.js";
-export { type PlannedQuery, planStatement } from "./plan-statement.js";
+export * from "./definition.js";
+export { planCreateTable, planCreateView, planInsert } from "./plan-command.js";
+export { givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
+export type * from "./syntax/command-ast.js";
 export type {
   DescribeStatement,
   ExplainStatement,

@@ -4,13 +4,14 @@ import type { Pipe } from "@millrace/graph";
 import { rowsPipe } from "@millrace/processors";
 import { Binder } from "./binder/binder.js";
 import { bindQuery } from "./binder/query.js";
-import { bindTable } from "./binder/table.js";
+import { describedColumns } from "./binder/tables/describe.js";
 import type { PlanContext } from "./context.js";
 import { checkExplainOptions, explain } from "./explain/explain.js";
 import { buildPipe } from "./pipeline/build.js";
 import { isSmall } from "./plan/cost.js";
+import type { Step } from "./plan/step.js";
 import { optimise } from "./rules/optimise.js";
-import type { DescribeStatement, ExplainStatement, QueryStatement } from "./syntax/index.js";
+import type { DescribeStatement, ExplainStatement, QueryStatement, Statement } from "./syntax/index.js";
 
 export interface PlannedQuery {
   readonly pipe: Pipe;
@@ -31,6 +32,12 @@ const DESCRIBE_HEADER = toHeader({
   ttl_expression: "String",
 });
 
+type RowsStatement = QueryStatement | ExplainStatement | DescribeStatement;
+
+export function givesRows(statement: Statement): statement is RowsStatement {
+  return statement.kind !== "set" && statement.kind !== "command";
+}
+
 /**
  * Turns a statement into the processors that give its rows. FORMAT, INTO OUTFILE and SETTINGS are left to the caller.
  *
@@ -38,17 +45,11 @@ const DESCRIBE_HEADER = toHeader({
  * const statement = parseStatement(sql);
  * if (statement.kind === "query") console.log((await planStatement(statement, context)).pipe.header);
  */
-export async function planStatement(
-  statement: QueryStatement | ExplainStatement | DescribeStatement,
-  context: PlanContext,
-): Promise<PlannedQuery> {
+export async function planStatement(statement: RowsStatement, context: PlanContext): Promise<PlannedQuery> {
   const binder = new Binder(context);
   switch (statement.kind) {
-    case "query": {
-      const plan = optimise(await bindQuery(binder, statement.query));
-      const { pipe, order } = buildPipe(plan, context.settings);
-      return { pipe, isSequenced: order === "sequenced", isSmall: isSmall(plan) };
-    }
+    case "query":
+      return planSteps(await bindQuery(binder, statement.query), context);
     case "explain": {
       checkExplainOptions(context.sql, statement);
       const plan = optimise(await bindQuery(binder, statement.query));
@@ -56,12 +57,19 @@ export async function planStatement(
       return textResult(EXPLAIN_HEADER, rows);
     }
     case "describe": {
-      const relation = await bindTable(binder, statement.table);
-      const header = relation.header.slice(0, relation.columns.length);
-      const rows = header.map(({ name, type }) => [name, typeName(type)]);
+      const rows = (await describedColumns(binder, statement.table)).map((column) => [
+        ...[column.name, typeName(column.type), column.default?.kind ?? "", column.default?.sql ?? ""],
+        ...[column.comment ?? "", column.codec ?? ""],
+      ]);
       return textResult(DESCRIBE_HEADER, rows);
     }
   }
+}
+
+export function planSteps(bound: Step, context: PlanContext): PlannedQuery {
+  const plan = optimise(bound);
+  const { pipe, order } = buildPipe(plan, context.settings);
+  return { pipe, isSequenced: order === "sequenced", isSmall: isSmall(plan) };
 }
 
 /** A row may leave out empty cells at its end. */

@@ -1,6 +1,11 @@
+export { STORAGE_PROCESSORS } from "./catalogue.js";
 export { type FileContext, openFileTable, type StreamedInput } from "./file/file-table.js";
 export { parseStructure } from "./file/structure.js";
+export { HeapPart } from "./memory/heap-part.js";
+export { toHeapPart } from "./memory/memory-sink.js";
 export { QueryCatalog } from "./query-catalog.js";
-export { RegisteredSource } from "./registered/registered-source.js";
 export { RegisteredTables, type TableLease } from "./registered/registered-tables.js";
+export { DEFAULT_DATABASE, type Entry, type FullName, NO_DATABASE, SYSTEM_DATABASE } from "./tables/contents.js";
+export type { Part } from "./tables/part.js";
+export { type GivenName, Store, type StoreLease } from "./tables/store.js";
 export type { UserTableFunction } from "./user/user-table.js";

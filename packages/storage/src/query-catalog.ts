@@ -1,11 +1,13 @@
-import { MillraceError } from "@millrace/chunk";
-import { nearestName, notImplemented } from "@millrace/chunk/internal";
+import { notImplemented } from "@millrace/chunk/internal";
 import type { FileScan } from "@millrace/formats";
-import type { Catalog, Table, TableArgument } from "@millrace/planner";
+import type { Catalog, Table, TableArgument, ViewDefinition } from "@millrace/planner";
 import { type FileContext, openFileTable, openInputTable, openUrlTable } from "./file/file-table.js";
 import type { TableLease } from "./registered/registered-tables.js";
 import { ALL_NUMBERS, numbersTable, seriesOf } from "./system/numbers-table.js";
 import { ONE_TABLE } from "./system/one-table.js";
+import { DEFAULT_DATABASE, SYSTEM_DATABASE, unknownName } from "./tables/contents.js";
+import type { StoreLease } from "./tables/store.js";
+import { storedTable } from "./tables/stored-table.js";
 import { type UserTableFunction, userTable } from "./user/user-table.js";
 
 const SYSTEM_TABLES: ReadonlyMap<string, Table> = new Map([
@@ -18,32 +20,50 @@ const SYSTEM_TABLES: ReadonlyMap<string, Table> = new Map([
 const UNSUPPORTED_FUNCTIONS = /^(s3|remote|remoteSecure|cluster|merge|values|format|input|view|zeros|generate\w+)$/i;
 
 export interface CatalogContext extends FileContext {
-  readonly registered?: TableLease | undefined;
+  readonly registered: TableLease;
+  readonly stored: StoreLease;
   readonly userTables: ReadonlyMap<string, UserTableFunction>;
 }
 
 /** The tables that one statement can read. */
 export class QueryCatalog implements Catalog {
-  /** Whether the statement reads a file, whose types may have been guessed wrong. */
-  readsFiles = false;
+  private readsFiles = false;
   /** Whether it reads a file that may have columns besides those seen in its samples. */
   mayLackColumns = false;
 
   constructor(private readonly context: CatalogContext) {}
 
+  /** Whether the statement reads a file whose types may be wrong. Once files are inspected whole, no guess is left. */
+  get mayHaveGuessed(): boolean {
+    return this.readsFiles && !this.context.inspectsWholeFile;
+  }
+
+  get currentDatabase(): string {
+    return this.context.stored.store.currentDatabase;
+  }
+
+  view(database: string | undefined, name: string): ViewDefinition | undefined {
+    const { store } = this.context.stored;
+    const definition = store.contents.find(store.resolve({ database, name }))?.definition;
+    return definition?.engine === "View" && !this.registeredTable(database, name) ? definition : undefined;
+  }
+
   async table(database: string | undefined, name: string): Promise<Table> {
-    if (database !== undefined && database !== "default" && database !== "system") {
-      throw unknown("UNKNOWN_DATABASE", "database", database, ["default", "system"]);
-    }
-    const { registered } = this.context;
-    const table = database === "system" ? SYSTEM_TABLES.get(name) : registered?.find(name);
+    const { registered, stored, heap, input } = this.context;
+    const { contents } = stored.store;
+    const fullName = stored.store.resolve({ database, name });
+    const isSystem = fullName.database === SYSTEM_DATABASE;
+    const neighbours = isSystem ? [] : contents.tablesOf(fullName.database).keys();
+    const table = this.registeredTable(database, name) ?? (isSystem ? SYSTEM_TABLES.get(name) : undefined);
     if (table) return table;
-    if (name === "table" && database !== "system" && this.context.input)
-      return this.noted(await openInputTable(this.context));
+    const entry = stored.find(fullName);
+    if (entry) return storedTable(entry, heap);
+    if (name === "table" && !isSystem && input) return this.noted(await openInputTable(this.context));
     const known = [...SYSTEM_TABLES.keys()].map((other) => `system.${other}`);
-    throw unknown("UNKNOWN_TABLE", "table", database ? `${database}.${name}` : name, [
+    throw unknownName("UNKNOWN_TABLE", "table", database ? `${database}.${name}` : name, [
       ...known,
-      ...(registered?.names() ?? []),
+      ...neighbours,
+      ...registered.names(),
     ]);
   }
 
@@ -55,7 +75,7 @@ export class QueryCatalog implements Catalog {
     if (name.toLowerCase() === "file") return this.noted(await openFileTable(args, this.context));
     if (name.toLowerCase() === "url") return this.noted(await openUrlTable(args, this.context));
     if (UNSUPPORTED_FUNCTIONS.test(name)) throw notImplemented(`The table function ${name}`);
-    throw unknown("UNKNOWN_FUNCTION", "table function", name, [
+    throw unknownName("UNKNOWN_FUNCTION", "table function", name, [
       "file",
       "url",
       "numbers",
@@ -64,14 +84,14 @@ export class QueryCatalog implements Catalog {
     ]);
   }
 
+  private registeredTable(database: string | undefined, name: string): Table | undefined {
+    const { registered, heap } = this.context;
+    return database === undefined || database === DEFAULT_DATABASE ? registered.find(name, heap) : undefined;
+  }
+
   private noted(file: Table & FileScan): Table {
     this.readsFiles = true;
     this.mayLackColumns ||= file.mayLackColumns === true;
     return file;
   }
-}
-
-function unknown(code: string, what: string, name: string, known: readonly string[]): MillraceError {
-  const nearest = nearestName(name, known);
-  return new MillraceError(code, `Unknown ${what} ${name}${nearest ? `. Did you mean ${nearest}?` : ""}`);
 }

@@ -6,11 +6,11 @@ import {
   isInteger,
   isNested,
   isTemporal,
-  notImplemented,
   sameType,
   withNullable,
 } from "@millrace/chunk/internal";
 import { call, cast } from "../expression/call.js";
+import { datumExpr } from "../expression/datum.js";
 import { constant, type Expr, NULL, textConstant } from "../expression/expr.js";
 import { constantValue, illegalTypes } from "../signature.js";
 import { fallbackScalar, timeZoneOf } from "../types/times.js";
@@ -184,8 +184,7 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     arity: 1,
     bind: (args) => {
       const type = typeArgument("defaultValueOfTypeName", args, 0);
-      if (isNested(type)) throw notImplemented(`The default value of ${typeName(type)}`);
-      return constant(fallbackScalar(type), type);
+      return datumExpr(isNested(type) ? null : fallbackScalar(type), type);
     },
   },
   {

@@ -1,11 +1,16 @@
 // A parameter becomes a constant or a name in the tree. Its value is never read as SQL.
 import { type DataType, MillraceError, parseType } from "@millrace/chunk";
 import { type Heap, isNested, type Scalar, scalarConverter, withNullable } from "@millrace/chunk/internal";
-import { type ConstantExpr, cast, constant, evaluate, textConstant } from "@millrace/functions";
+import { type ConstantExpr, cast, constant, type Expr, evaluate, textConstant } from "@millrace/functions";
 import type { Identifier, Parameter } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
 
 const NULL_TEXT = "\\N";
+
+/** An argument of a view, which is an expression of the query that reads the view. */
+export class BoundParameter {
+  constructor(readonly expr: Expr) {}
+}
 
 export function isIdentifierParameter({ type }: Parameter): boolean {
   return type === "Identifier";
@@ -21,6 +26,11 @@ export function parameterValue(binder: Binder, parameter: Parameter): ConstantEx
   const given = givenValue(binder, parameter);
   const type = binder.at(parameter.span, () => parseType(parameter.type));
   if (isNested(type)) throw binder.unsupported(parameter.span, `A parameter of type ${parameter.type}`);
+  if (given instanceof BoundParameter)
+    return constant(
+      binder.at(parameter.span, () => evaluate(cast(given.expr, type), binder.context.heap)),
+      type,
+    );
   const value = typeof given === "string" ? parse(given, type, binder.context.heap) : scalarConverter(type)(given);
   if (value === undefined) throw badValue(binder, parameter);
   return constant(value, type);

@@ -11,6 +11,7 @@ import { identifierOf, isIdentifierParameter } from "./parameter.js";
 import { bindQuery } from "./query.js";
 import { Relation } from "./relation.js";
 import { Scope } from "./scope.js";
+import { bindView, withAliasColumns } from "./tables/stored.js";
 
 /** A table before its alias is applied. */
 interface Source {
@@ -75,6 +76,8 @@ async function bindSource(scope: Scope, table: Table): Promise<Source> {
       if (!isPlainCall(table.call)) {
         throw binder.error(span, "SYNTAX_ERROR", `The table function ${name} takes only a list of arguments`);
       }
+      const view = binder.context.catalog.view?.(undefined, name);
+      if (view) return { plan: await bindView(scope, view, table.call), qualifiers: [name] };
       const values = args.map((arg) => bindArgument(scope, arg));
       return callTableFunction(binder, name, values, span);
     }
@@ -99,10 +102,12 @@ async function bindNamed(scope: Scope, database: string | undefined, name: strin
     };
   }
   const fullName = database === undefined ? name : `${database}.${name}`;
+  const view = binder.context.catalog.view?.(database, name);
+  if (view) return { plan: await bindView(scope, view), qualifiers: [name, fullName] };
   try {
     const table = await binder.context.catalog.table(database, name);
     // The step of a system table is named after it already.
-    return { ...readAll(table, database === "system" ? "" : fullName), qualifiers: [name, fullName] };
+    return { ...readAll(binder, table, database === "system" ? "" : fullName), qualifiers: [name, fullName] };
   } catch (thrown) {
     const hint = suggestion(fullName, environment.commonTables.keys());
     const isNearMiss = hint !== "" && thrown instanceof MillraceError && thrown.code === "UNKNOWN_TABLE";
@@ -117,7 +122,7 @@ async function callTableFunction(
   span: Span,
 ): Promise<Source> {
   try {
-    return readAll(await binder.context.catalog.tableFunction(name, args), "");
+    return readAll(binder, await binder.context.catalog.tableFunction(name, args), "");
   } catch (thrown) {
     // A fault in a file has a line of its own, which one of the query's would only be confused with.
     throw thrown instanceof MillraceError && thrown.code === "INCORRECT_DATA" ? thrown : binder.locate(span, thrown);
@@ -132,8 +137,12 @@ function bindArgument(scope: Scope, arg: Expression): TableArgument {
   throw scope.binder.error(arg.span, "BAD_ARGUMENTS", "An argument of a table function must be a constant");
 }
 
-function readAll(table: CatalogTable, description: string): Source {
+function readAll(binder: Binder, table: CatalogTable, description: string): Source {
   const { header, virtualColumns = [] } = table;
-  const plan = readStep(table, description, positionsOf([...header, ...virtualColumns]));
-  return { plan, virtualCount: virtualColumns.length };
+  const plan = withAliasColumns(
+    binder,
+    table,
+    readStep(table, description, positionsOf([...header, ...virtualColumns])),
+  );
+  return { plan, virtualCount: plan.header.length - header.length };
 }

@@ -1,3 +1,5 @@
+import type { CommandStatement } from "./command-ast.js";
+
 /** Offsets into the SQL text, in UTF-16 code units. `end` is exclusive. */
 export interface Span {
   readonly start: number;
@@ -10,7 +12,7 @@ interface Node {
 
 // Statements
 
-export type Statement = QueryStatement | ExplainStatement | DescribeStatement | SetStatement;
+export type Statement = QueryStatement | ExplainStatement | DescribeStatement | SetStatement | CommandStatement;
 
 /** The clauses that may follow any statement with a result. */
 export interface Output {

@@ -50,6 +50,17 @@ export class Cursor {
     return this.previous;
   }
 
+  /** Consumes the current token and all the text after it, which need not be SQL. Nothing may have been peeked. */
+  skipToEnd(): void {
+    this.lexer.skipToEnd();
+    this.advance();
+  }
+
+  /** What follows does not add to the tokens counted so far. */
+  restartCount(): void {
+    this.statementTokens = 0;
+  }
+
   /** Whether a keyword or symbol comes next, followed by `second` if that is given. */
   at(key: string, second?: string): boolean {
     if (this.token.key === key) return second === undefined || this.peek().key === second;

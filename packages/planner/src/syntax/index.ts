@@ -1,5 +1,6 @@
 export type * from "./ast.js";
 export { columnNameOf } from "./column-name.js";
+export type * from "./command-ast.js";
 export { bytesOf, textOf } from "./literals.js";
-export { parseScript, parseStatement } from "./parser.js";
+export { parseExpressions, parseScript, parseStatement } from "./parser.js";
 export { errorAt } from "./source.js";

@@ -1,15 +1,18 @@
 import { MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
 import type { QueryStatement } from "./ast.js";
+import type { CommandStatement } from "./command-ast.js";
 import type { Cursor } from "./cursor.js";
+import { parseInsertIntoTable } from "./insert-into-table.js";
 import { atQuery, parseQuery } from "./query.js";
 import { parseSettingsClause } from "./settings.js";
+import { acceptBeforeName } from "./table-name.js";
 
-/** What follows the INSERT of `INSERT INTO FUNCTION file(...) SELECT ...`, which is a query that is written to a file. */
-export function parseInsert(cursor: Cursor, start: number): QueryStatement {
+/** What follows INSERT. `INSERT INTO FUNCTION file(...) SELECT ...` is a query that is written to a file. */
+export function parseInsert(cursor: Cursor, start: number): QueryStatement | CommandStatement {
   cursor.expect("INTO");
-  cursor.accept("TABLE");
-  if (!cursor.accept("FUNCTION")) throw notImplemented("INSERT into a table");
+  acceptBeforeName(cursor, "TABLE");
+  if (!cursor.accept("FUNCTION")) return parseInsertIntoTable(cursor, start);
   const call = cursor.token.start;
   const name = cursor.name("a table function");
   if (name.toLowerCase() !== "file") throw notImplemented(`INSERT into the table function ${JSON.stringify(name)}`);

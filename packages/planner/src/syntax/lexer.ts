@@ -40,6 +40,10 @@ export class Lexer {
     return this.previous;
   }
 
+  skipToEnd(): void {
+    this.position = this.sql.length;
+  }
+
   private read(): Token {
     const char = this.sql[this.position];
     if (char === undefined) return this.token("end", this.position, "");

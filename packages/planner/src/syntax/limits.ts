@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import type { Span, Statement } from "./ast.js";
+import type { Expression, Span, Statement } from "./ast.js";
 import { errorAt } from "./source.js";
 
 /** The longest SQL text, in UTF-16 code units. */
@@ -28,7 +28,7 @@ export function tooBig(sql: string, span: Span): MillraceError {
  * Bounds what the parser's own counts cannot see: `1 + 1 + ...` deepens the tree without recursion, and
  * BETWEEN uses its operand twice, so nesting it doubles the tree each time.
  */
-export function checkTree(sql: string, statement: Statement): void {
+export function checkTree(sql: string, statement: Statement | Expression): void {
   let elements = 0;
   const visit = (part: object, depth: number): void => {
     if (Array.isArray(part)) elements += part.length;

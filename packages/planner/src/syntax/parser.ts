@@ -1,6 +1,8 @@
 import { notImplemented } from "@millrace/chunk/internal";
-import type { DescribeStatement, ExplainStatement, Outfile, Output, Statement, Table } from "./ast.js";
+import type { DescribeStatement, ExplainStatement, Expression, Outfile, Output, Statement, Table } from "./ast.js";
+import { parseCommand } from "./commands.js";
 import { Cursor } from "./cursor.js";
+import { parseExpression } from "./expression.js";
 import { parseTable } from "./from.js";
 import { parseInsert } from "./insert.js";
 import { checkLength, checkTree } from "./limits.js";
@@ -9,8 +11,8 @@ import { atQuery, parseQuery } from "./query.js";
 import { parseSetting, parseSettingsClause } from "./settings.js";
 import { errorAt } from "./source.js";
 
-const UNSUPPORTED_STATEMENTS = `ALTER ATTACH BACKUP BEGIN CHECK COMMIT CREATE DELETE DETACH DROP EXCHANGE EXISTS GRANT
-  KILL MOVE OPTIMIZE RENAME REPLACE RESTORE REVOKE ROLLBACK SHOW START SYSTEM TRUNCATE UNDROP UPDATE USE
+const UNSUPPORTED_STATEMENTS = `ALTER ATTACH BACKUP BEGIN CHECK COMMIT DELETE DETACH EXISTS GRANT
+  KILL MOVE OPTIMIZE REPLACE RESTORE REVOKE ROLLBACK SHOW START SYSTEM UNDROP UPDATE
   WATCH`.split(/\s+/);
 
 const UNSUPPORTED_EXPLAINS = ["AST", "SYNTAX", "ESTIMATE", "ANALYZE", "QUERY TREE", "TABLE OVERRIDE"];
@@ -34,6 +36,13 @@ export function parseStatement(sql: string): Statement {
   return statement;
 }
 
+/** Parses expressions with commas between them, as a table's definition keeps them. */
+export function parseExpressions(sql: string): Expression[] {
+  const cursor = new Cursor(sql);
+  const expressions = cursor.list(() => parseExpression(cursor));
+  return cursor.token.kind === "end" ? expressions : cursor.fail("the end of the expression");
+}
+
 function skipToStatement(cursor: Cursor): boolean {
   while (cursor.at(";")) cursor.advance();
   return cursor.token.kind !== "end";
@@ -43,7 +52,10 @@ function parseWhole(cursor: Cursor): Statement {
   try {
     const statement = parseAnyStatement(cursor);
     if (cursor.token.kind !== "end" && !cursor.at(";")) cursor.fail("the end of the query");
-    checkTree(cursor.sql, statement);
+    const isValues =
+      statement.kind === "command" && statement.command.kind === "insert" && statement.command.source.kind === "values";
+    // Values are checked one by one.
+    if (!isValues) checkTree(cursor.sql, statement);
     return statement;
   } catch (error) {
     // The deepest nesting takes much of Node's stack, of which the caller may have used some.
@@ -62,7 +74,7 @@ function parseAnyStatement(cursor: Cursor): Statement {
   if (cursor.accept("DESCRIBE") || cursor.accept("DESC")) return parseDescribe(cursor, start);
   if (cursor.accept("SET")) return { kind: "set", settings: cursor.list(parseSetting), span: cursor.spanFrom(start) };
   refuseUnsupportedStatement(cursor);
-  return cursor.fail("a statement, such as SELECT", UNSUPPORTED_STATEMENTS);
+  return parseCommand(cursor) ?? cursor.fail("a statement, such as SELECT", UNSUPPORTED_STATEMENTS);
 }
 
 function refuseUnsupportedStatement(cursor: Cursor): void {

@@ -1,11 +1,11 @@
 import type { Header } from "@millrace/chunk";
-import { buildColumn, invariant, type Scalar } from "@millrace/chunk/internal";
+import { buildDatumColumn, type Datum, invariant } from "@millrace/chunk/internal";
 import { Pipe } from "@millrace/graph";
 import { describe, type GeneratedRows, Source } from "@millrace/graph/internal";
 
 const BLOCK_ROWS = 4096;
 
-type Rows = readonly (readonly Scalar[])[];
+type Rows = readonly (readonly Datum[])[];
 
 /** Gives the rows that its options hold. */
 export class SourceFromRows extends Source<Rows> {
@@ -17,8 +17,13 @@ export class SourceFromRows extends Source<Rows> {
     const rows = Math.min(BLOCK_ROWS, this.options.length - first);
     if (rows === 0) return undefined;
     this.nextRow.value += rows;
+    const block = this.options.slice(first, first + rows);
     const columns = this.output.header.map(({ type }, position) =>
-      buildColumn(this.account, type, rows, (row) => this.options[first + row]![position]!),
+      buildDatumColumn(
+        this.account,
+        type,
+        block.map((row) => row[position]!),
+      ),
     );
     return { rows, columns };
   }

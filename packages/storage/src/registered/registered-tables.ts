@@ -1,34 +1,21 @@
 import { type Header, type HeaderLike, MillraceError, toHeader } from "@millrace/chunk";
-import { Account, Chunk, type Heap, type RowSet } from "@millrace/chunk/internal";
-import { Pipe } from "@millrace/graph";
-import { describe } from "@millrace/graph/internal";
+import type { Heap } from "@millrace/chunk/internal";
 import type { Table } from "@millrace/planner";
+import { HeapPart, scanHeapParts } from "../memory/heap-part.js";
 import { type Destination, load } from "./load.js";
-import { RegisteredSource } from "./registered-source.js";
 
 const PAUSE_AFTER_MS = 5;
 
-/** Rows in an account of their own, which closes when its last user lets go. */
-class RegisteredTable implements Destination {
+/** Its users are its name, or the call that is loading it, and each statement that reads it. */
+class RegisteredTable extends HeapPart implements Destination {
   header: Header = [];
-  /** Its name, or the call that is loading it, and each statement that reads it. */
-  users = 1;
-  readonly account: Account;
-  private readonly chunks: number[] = [];
-  private rows = 0;
   private lastPause = performance.now();
 
   constructor(
     heap: Heap,
-    private readonly owner: RegisteredTables,
+    private readonly tables: RegisteredTables,
   ) {
-    this.account = Account.open(heap);
-  }
-
-  append(header: Header, rows: RowSet): void {
-    if (rows.rows > 0) this.chunks.push(Chunk.create(this.account, header, rows).address);
-    this.rows += rows.rows;
-    this.account.sweep();
+    super(heap, tables);
   }
 
   async pause(): Promise<void> {
@@ -36,36 +23,18 @@ class RegisteredTable implements Destination {
       await new Promise((resolve) => setImmediate(resolve));
       this.lastPause = performance.now();
     }
-    this.owner.checkOpen();
+    this.tables.checkOpen();
   }
 
-  release(): void {
-    // A closed engine's heap may already serve another.
-    if (--this.users === 0 && !this.owner.isClosed) this.account.close();
-  }
-
-  toTable(): Table {
-    const { header, chunks } = this;
-    return {
-      stepName: "ReadFromRegistered",
-      header,
-      maxRows: this.rows,
-      read({ columns, streams, maxBlockRows, isSequenced }) {
-        const spec = describe(RegisteredSource, {
-          outputs: [columns.map((position) => header[position]!)],
-          options: { header, chunks, columns, maxBlockRows, isSequenced },
-          shared: { bytes: Uint32Array.BYTES_PER_ELEMENT },
-        });
-        return Pipe.from(() => spec, Math.max(1, Math.min(streams, chunks.length)));
-      },
-    };
+  toTable(heap: Heap): Table {
+    return { stepName: "ReadFromRegistered", header: this.header, ...scanHeapParts(heap, this.header, [this]) };
   }
 }
 
 /** One statement's hold on the tables that it reads. It sees one version of each. */
 export interface TableLease {
   names(): Iterable<string>;
-  find(name: string): Table | undefined;
+  find(name: string, heap: Heap): Table | undefined;
   /** Call it once no thread can be reading. */
   end(): void;
 }
@@ -95,6 +64,10 @@ export class RegisteredTables {
     this.tables.set(name, table);
   }
 
+  has(name: string): boolean {
+    return this.tables.has(name);
+  }
+
   unregister(name: string): boolean {
     this.tables.get(name)?.release();
     return this.tables.delete(name);
@@ -104,13 +77,13 @@ export class RegisteredTables {
     const held = new Map<string, RegisteredTable>();
     return {
       names: () => this.tables.keys(),
-      find: (name) => {
+      find: (name, heap) => {
         const table = held.get(name) ?? this.tables.get(name);
         if (table && !held.has(name)) {
-          table.users++;
+          table.retain();
           held.set(name, table);
         }
-        return table?.toTable();
+        return table?.toTable(heap);
       },
       end() {
         for (const table of held.values()) table.release();

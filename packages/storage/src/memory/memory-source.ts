@@ -2,7 +2,7 @@ import type { Header } from "@millrace/chunk";
 import { Chunk, type Column, sliceColumn } from "@millrace/chunk/internal";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
 
-interface RegisteredScan {
+interface MemoryScan {
   readonly header: Header;
   /** The addresses of the table's chunks, none of which is empty. */
   readonly chunks: readonly number[];
@@ -11,9 +11,9 @@ interface RegisteredScan {
   readonly isSequenced: boolean;
 }
 
-/** One of the sources that share a registered table. The shared block counts the chunks that they have claimed. */
-export class RegisteredSource extends Source<RegisteredScan> {
-  static readonly kind = "RegisteredSource";
+/** One of the sources that share a table in the heap. The shared block counts the chunks that they have claimed. */
+export class MemorySource extends Source<MemoryScan> {
+  static readonly kind = "MemorySource";
   private readonly range = this.state.number();
   private readonly blocksSent = this.state.number();
 

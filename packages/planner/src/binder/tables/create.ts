@@ -1,0 +1,175 @@
+// Turns CREATE statements into definitions, all of whose expressions are known to bind.
+import { type DataType, type Header, parseType } from "@millrace/chunk";
+import { childTypes, isNested, withNullable } from "@millrace/chunk/internal";
+import type { ColumnDefinition, TableDefinition, ViewDefinition } from "../../definition.js";
+import { headerOf } from "../../definition.js";
+import { hasVolatileCall } from "../../plan/expressions.js";
+import { formatExpression } from "../../syntax/format.js";
+import type {
+  ColumnDeclaration,
+  CreateTable,
+  CreateView,
+  Expression,
+  Span,
+  StorageClauses,
+} from "../../syntax/index.js";
+import { findNodes } from "../../syntax/walk.js";
+import type { Binder } from "../binder.js";
+import { bindQuery } from "../query.js";
+import { literalTable, readWhole } from "./insert.js";
+import { bindOverRow, castTo, nameOf, rowScope } from "./row-scope.js";
+
+type Storage = Omit<TableDefinition, "columns" | "comment">;
+
+const OTHER_ENGINES =
+  /^(\w+MergeTree|(Tiny|Stripe)?Log|Null|Set|Join|File|URL|Merge|Buffer|Distributed|Dictionary|GenerateRandom|Kafka|S3|MySQL|PostgreSQL|SQLite|EmbeddedRocksDB)$/;
+/** The settings of a table that change no answer. */
+const TUNING_SETTINGS = /^(index_granularity(_bytes)?|min_(bytes|rows)_for_wide_part|allow_nullable_key)$/;
+const IN_MEMORY: Storage = { engine: "Memory", partitionBy: [], orderBy: [], settings: {} };
+
+/** `inherited` has the columns of the statement's query or model, and the storage of the latter. */
+export function defineTable(
+  binder: Binder,
+  create: CreateTable,
+  inherited: TableDefinition | { readonly columns: readonly ColumnDefinition[] },
+): TableDefinition {
+  const { span } = create.target;
+  const columns = create.columns ? defineColumns(binder, create.columns) : inherited.columns;
+  checkColumns(binder, columns, span);
+  const { engine, partitionBy, primaryKey, orderBy } = create.storage;
+  const inheritsStorage =
+    "engine" in inherited && !create.isTemporary && !(engine || partitionBy || primaryKey || orderBy);
+  const storage = inheritsStorage ? inherited : defineStorage(binder, create, columns);
+  return { ...storage, columns, comment: create.comment };
+}
+
+export async function defineView(
+  binder: Binder,
+  { query, text, comment, target }: CreateView,
+): Promise<ViewDefinition> {
+  const hasParameters = findNodes(query, "parameter").length > 0;
+  const columns = hasParameters ? [] : (await bindQuery(binder, query)).header;
+  checkDistinct(binder, columns, target.span);
+  return { engine: "View", sql: text, database: binder.context.catalog.currentDatabase ?? "default", columns, comment };
+}
+
+/** Defines more columns for a table that has `existing`. */
+export function defineColumns(
+  binder: Binder,
+  declarations: readonly ColumnDeclaration[],
+  existing: readonly ColumnDefinition[] = [],
+): ColumnDefinition[] {
+  checkForCycles(binder, declarations);
+  const types = new Map(declarations.map((column) => [column, declaredType(binder, column)]));
+  const plain: Header = declarations.flatMap((it) => (it.default ? [] : [{ name: it.name, type: types.get(it)! }]));
+  const computed = new Map<string, Expression>();
+  for (const [{ name, default: value }, type] of types)
+    if (value) computed.set(name, type ? castTo(value.expression, type) : value.expression);
+
+  const scope = rowScope(binder, readWhole(literalTable([...headerOf(existing), ...plain], [])), computed);
+  return declarations.map(({ name, default: value, comment, codec, span }) => ({
+    name,
+    type: bindOverRow(scope, nameOf(name, span)).type,
+    default: value && { kind: value.kind, sql: textToStore(binder, value.expression) },
+    comment,
+    codec,
+  }));
+}
+
+function declaredType(binder: Binder, { type: text, isNullable, span }: ColumnDeclaration): DataType | undefined {
+  if (text === undefined) return undefined;
+  const type = binder.at(span, () => parseType(text));
+  if (isNullable === undefined) return type;
+  if (type.nullable)
+    throw binder.error(span, "ILLEGAL_SYNTAX_FOR_DATA_TYPE", "A Nullable type takes no NULL or NOT NULL");
+  if (isNullable && isNested(type)) throw binder.error(span, "ILLEGAL_TYPE_OF_ARGUMENT", `${text} cannot be NULL`);
+  return withNullable(type, isNullable);
+}
+
+function checkForCycles(binder: Binder, declarations: readonly ColumnDeclaration[]): void {
+  const byName = new Map(declarations.map((column) => [column.name, column]));
+  const states = new Map<ColumnDeclaration, "open" | "done">();
+  const visit = (column: ColumnDeclaration | undefined): void => {
+    if (!column?.default || states.get(column) === "done") return;
+    if (states.has(column))
+      throw binder.error(column.span, "CYCLIC_ALIASES", `The default of ${column.name} needs itself`);
+    states.set(column, "open");
+    const { expression } = column.default;
+    const local = findNodes(expression, "lambda").flatMap(({ parameters }) => parameters);
+    for (const { parts } of findNodes(expression, "identifier"))
+      if (!local.includes(parts[0]!)) visit(byName.get(parts[0]!));
+    states.set(column, "done");
+  };
+  for (const column of declarations) visit(column);
+}
+
+export function checkColumns(binder: Binder, columns: readonly ColumnDefinition[], span: Span): void {
+  checkDistinct(binder, columns, span);
+  const holdsNothing = (type: DataType): boolean => type.kind === "Nothing" || childTypes(type).some(holdsNothing);
+  const empty = columns.find(({ type }) => holdsNothing(type));
+  if (empty)
+    throw binder.error(
+      span,
+      "DATA_TYPE_CANNOT_BE_USED_IN_TABLES",
+      `The type of ${empty.name} can hold no value: cast it`,
+    );
+  if (columns.every((column) => column.default && column.default.kind !== "DEFAULT"))
+    throw binder.error(span, "EMPTY_LIST_OF_COLUMNS_PASSED", "A table needs a column that an INSERT can give");
+}
+
+function checkDistinct(binder: Binder, columns: Header, span: Span): void {
+  const names = new Set<string>();
+  for (const { name } of columns) {
+    if (names.has(name)) throw binder.error(span, "ILLEGAL_COLUMN", `There are two columns named ${name}`);
+    names.add(name);
+  }
+}
+
+function defineStorage(binder: Binder, create: CreateTable, columns: readonly ColumnDefinition[]): Storage {
+  const { engine = { name: create.isTemporary ? "Memory" : "MergeTree", span: create.target.span } } = create.storage;
+  const { name, span } = engine;
+  const { partitionBy, primaryKey, orderBy, settings } = create.storage;
+  if (name === "MergeTree") return defineMergeTree(binder, create.storage, columns, span);
+  if (OTHER_ENGINES.test(name)) throw binder.unsupported(span, `The engine ${name}`);
+  if (name !== "Memory") throw binder.error(span, "UNKNOWN_STORAGE", `Unknown engine ${name}: use MergeTree or Memory`);
+  if (partitionBy || primaryKey || orderBy) throw binder.error(span, "BAD_ARGUMENTS", "A Memory table has no keys");
+  if (settings[0]) throw binder.unsupported(settings[0].span, `The table setting ${settings[0].name}`);
+  return IN_MEMORY;
+}
+
+function defineMergeTree(
+  binder: Binder,
+  clauses: StorageClauses,
+  columns: readonly ColumnDefinition[],
+  span: Span,
+): Storage {
+  const settings: Record<string, string> = {};
+  for (const { name, value, span } of clauses.settings) {
+    if (!TUNING_SETTINGS.test(name)) throw binder.unsupported(span, `The table setting ${name}`);
+    if (value !== "default") settings[name] = textToStore(binder, value);
+  }
+  const stored = columns.filter((column) => column.default?.kind !== "ALIAS");
+  const scope = rowScope(binder, readWhole(literalTable(headerOf(stored), [])));
+  const defineKey = (key: readonly Expression[]): string[] =>
+    key.map((part) => {
+      const expr = bindOverRow(scope, part);
+      if (expr.kind === "constant") throw binder.error(part.span, "ILLEGAL_COLUMN", "A key cannot be a constant");
+      if (hasVolatileCall([expr])) throw binder.error(part.span, "BAD_ARGUMENTS", "A key must be deterministic");
+      if (expr.type.nullable && !/^(1|true)$/.test(settings.allow_nullable_key ?? ""))
+        throw binder.error(part.span, "ILLEGAL_COLUMN", "A key can be Nullable only with allow_nullable_key = 1");
+      return textToStore(binder, part);
+    });
+
+  const primaryKey = clauses.primaryKey && defineKey(clauses.primaryKey);
+  const orderBy = clauses.orderBy ? defineKey(clauses.orderBy) : (primaryKey ?? []);
+  if (primaryKey?.some((part, i) => part !== orderBy[i]))
+    throw binder.error(span, "BAD_ARGUMENTS", "The primary key must be the start of the sorting key");
+  return { engine: "MergeTree", partitionBy: defineKey(clauses.partitionBy ?? []), orderBy, primaryKey, settings };
+}
+
+/** What is stored must mean the same to every later statement. */
+function textToStore(binder: Binder, expression: Expression): string {
+  const [parameter] = findNodes(expression, "parameter");
+  if (parameter) throw binder.unsupported(parameter.span, "A parameter in the definition of a table");
+  return formatExpression(binder.context.sql, expression);
+}

@@ -1,0 +1,154 @@
+import { type Header, typeName } from "@millrace/chunk";
+import { type Datum, dataType, withNullable } from "@millrace/chunk/internal";
+import { column, textConstant } from "@millrace/functions";
+import { rowsPipe } from "@millrace/processors";
+import type { Table } from "../../catalog.js";
+import { type ColumnDefinition, headerOf, ordinaryColumns, storedHeader } from "../../definition.js";
+import { expressionStep, positionsOf, readStep, type Step } from "../../plan/step.js";
+import type { Expression, Insert, InsertSource, Span, ValuesRow } from "../../syntax/index.js";
+import { call } from "../../syntax/nodes.js";
+import { quotedName } from "../../syntax/quoting.js";
+import { namesMatchedBy } from "../asterisk.js";
+import { type Binder, suggestion } from "../binder.js";
+import { bindQuery } from "../query.js";
+import { bindOverRow, castTo, emptyValue, NOWHERE, nameOf, parseDefaults, rowScope } from "./row-scope.js";
+import { CellEvaluator, isNullLiteral } from "./values.js";
+
+/** The rows that an INSERT adds, as the table stores them. */
+export async function bindInsert(binder: Binder, insert: Insert, columns: readonly ColumnDefinition[]): Promise<Step> {
+  const given = insert.columns ? listedColumns(binder, insert.columns, columns) : ordinaryColumns(columns);
+  const input = await bindSource(binder, insert.source, given);
+  return binder.at(insert.target.span, () => completeRows(binder, input, columns));
+}
+
+/** Converts the columns of `input` that the table has, by their names, and computes the others. */
+export function completeRows(outer: Binder, input: Step, columns: readonly ColumnDefinition[]): Step {
+  const { binder, defaults } = parseDefaults(outer, columns);
+  const givenTypes = new Map(input.header.map(({ name, type }) => [name, type]));
+  const columnValue = ({ name, type }: ColumnDefinition): Expression => {
+    const givenType = givenTypes.get(name);
+    const fallback = defaults.get(name) ?? emptyValue(type);
+    if (!givenType || (givenType.kind === "Nothing" && !type.nullable)) return fallback;
+    const choose = (isMissing: Expression): Expression =>
+      castTo(call("if", [isMissing, fallback, castTo(nameOf(name), type)], NOWHERE), type);
+    if (givenTypes.has(maskName(name))) return choose(nameOf(maskName(name)));
+    if (givenType.nullable && !type.nullable) return choose(call("isNull", [nameOf(name)], NOWHERE));
+    return castTo(nameOf(name), type);
+  };
+  const scope = rowScope(binder, input, new Map(columns.map((it) => [it.name, columnValue(it)])));
+  const stored = storedHeader(columns).map(({ name }) => ({ name, expr: bindOverRow(scope, nameOf(name)) }));
+  return expressionStep(input, "Convert and add defaults", stored);
+}
+
+export function readWhole(table: Table): Step {
+  return readStep(table, "", positionsOf(table.header));
+}
+
+/** A table of values that are known already. */
+export function literalTable(header: Header, rows: readonly (readonly Datum[])[]): Table {
+  return {
+    stepName: "ReadFromValues",
+    header,
+    maxRows: rows.length,
+    read: ({ columns }) =>
+      rowsPipe(
+        columns.map((position) => header[position]!),
+        columns.length === header.length && columns.every((position, i) => position === i)
+          ? rows
+          : rows.map((row) => columns.map((position) => row[position]!)),
+      ),
+  };
+}
+
+/** The column that marks the rows in which another has no value. */
+function maskName(name: string): string {
+  return `\0${name}`;
+}
+
+function listedColumns(
+  binder: Binder,
+  list: readonly Expression[],
+  columns: readonly ColumnDefinition[],
+): ColumnDefinition[] {
+  const ordinary = ordinaryColumns(columns);
+  const scope = rowScope(binder, readWhole(literalTable(headerOf(ordinary), [])));
+  const listed = new Set<ColumnDefinition>();
+  const add = (name: string, span: Span): void => {
+    const found = columns.find((it) => it.name === name);
+    if (!found || found.default?.kind === "ALIAS") {
+      const hint = suggestion(
+        name,
+        ordinary.map((it) => it.name),
+      );
+      throw binder.error(span, "NO_SUCH_COLUMN_IN_TABLE", `The table stores no column ${name}${hint}`);
+    }
+    if (!ordinary.includes(found))
+      throw binder.error(span, "ILLEGAL_COLUMN", `${name} is MATERIALIZED, so it takes no value`);
+    if (listed.has(found)) throw binder.error(span, "DUPLICATE_COLUMN", `${name} is listed twice`);
+    listed.add(found);
+  };
+  for (const item of list) {
+    if (item.kind === "identifier") add(item.parts.join("."), item.span);
+    else if (item.kind === "asterisk") for (const name of namesMatchedBy(scope, item)) add(name, item.span);
+    else throw binder.error(item.span, "SYNTAX_ERROR", "Expected the name of a column");
+  }
+  return [...listed];
+}
+
+async function bindSource(binder: Binder, source: InsertSource, given: readonly ColumnDefinition[]): Promise<Step> {
+  switch (source.kind) {
+    case "values":
+      return bindValues(binder, source.rows, given);
+    case "select":
+      return renamed(binder, await bindQuery(binder, source.query), given, source.query.span);
+    case "format": {
+      const structure = headerToRead(given).map(({ name, type }) => `${quotedName(name)} ${typeName(type)}`);
+      const args = [source.path ?? "-", source.format ?? "auto", structure.join(", ")].map(textConstant);
+      return readWhole(await binder.context.catalog.tableFunction("file", args));
+    }
+  }
+}
+
+/** The types to read values as. Where a column has a default, NULL stands for a value that was left out. */
+export function headerToRead(columns: readonly ColumnDefinition[]): Header {
+  return columns.map((it) => ({ name: it.name, type: it.default ? withNullable(it.type, true) : it.type }));
+}
+
+/** A query's columns go to the table's by position. */
+function renamed(binder: Binder, plan: Step, given: readonly ColumnDefinition[], span: Span): Step {
+  if (plan.header.length !== given.length) {
+    const message = `The query has ${plan.header.length} columns, but ${given.length} are to be inserted`;
+    throw binder.error(span, "NUMBER_OF_COLUMNS_DOESNT_MATCH", message);
+  }
+  const columns = plan.header.map(({ type }, position) => ({
+    name: given[position]!.name,
+    expr: column(position, type),
+  }));
+  return expressionStep(plan, "Name columns by position", columns);
+}
+
+function bindValues(binder: Binder, rows: readonly ValuesRow[], given: readonly ColumnDefinition[]): Step {
+  const odd = rows.find(({ cells }) => cells.length !== given.length);
+  if (odd)
+    throw binder.error(odd.span, "SYNTAX_ERROR", `Expected ${given.length} values, but found ${odd.cells.length}`);
+  const isMissing = ({ cells }: ValuesRow, position: number): boolean => {
+    const cell = cells[position];
+    return cell === undefined || (isNullLiteral(cell) && !given[position]!.type.nullable);
+  };
+  const masked = positionsOf(given).filter((at) => given[at]!.default && rows.some((row) => isMissing(row, at)));
+  const masks = masked.map((position) => ({ name: maskName(given[position]!.name), type: dataType("UInt8") }));
+
+  const evaluator = new CellEvaluator(binder);
+  try {
+    const data = rows.map((row) => {
+      const values: Datum[] = [];
+      for (let at = 0; at < given.length; at++) evaluator.put(row.cells[at], given[at]!.type, values, at);
+      for (const position of masked) values.push(Number(isMissing(row, position)));
+      return values;
+    });
+    evaluator.flush();
+    return readWhole(literalTable([...headerOf(given), ...masks], data));
+  } finally {
+    evaluator.close();
+  }
+}

@@ -1,0 +1,63 @@
+// A table's defaults and keys are expressions over one row. A column that is computed is an alias of that row's scope.
+import { type DataType, typeName } from "@millrace/chunk";
+import type { Expr } from "@millrace/functions";
+import type { ColumnDefinition } from "../../definition.js";
+import type { Step } from "../../plan/step.js";
+import { bytesOf, type Expression, parseExpressions, type Span } from "../../syntax/index.js";
+import { call, literal } from "../../syntax/nodes.js";
+import { Binder } from "../binder.js";
+import { OUTERMOST } from "../declarations.js";
+import { bindPlaced } from "../expression.js";
+import { Relation } from "../relation.js";
+import { Scope } from "../scope.js";
+
+/** The place of what stands in no text. */
+export const NOWHERE: Span = { start: 0, end: 0 };
+
+/** Parses stored expressions, and gives a binder whose errors quote them. */
+export function parseStored(outer: Binder, texts: readonly string[]): { binder: Binder; expressions: Expression[] } {
+  const sql = texts.join(",\n");
+  return { binder: new Binder({ ...outer.context, sql }), expressions: texts.length > 0 ? parseExpressions(sql) : [] };
+}
+
+/** The same for the defaults of those columns that have one. */
+export function parseDefaults(
+  outer: Binder,
+  columns: readonly ColumnDefinition[],
+): { binder: Binder; defaults: Map<string, Expression> } {
+  const computed = columns.filter((column) => column.default);
+  const { binder, expressions } = parseStored(
+    outer,
+    computed.map((column) => column.default!.sql),
+  );
+  return { binder, defaults: new Map(computed.map(({ name, type }, i) => [name, castTo(expressions[i]!, type)])) };
+}
+
+/** Names mean the `computed` columns, and otherwise those of `input`. Inside its own value, a name means the input's. */
+export function rowScope(binder: Binder, input: Step, computed: ReadonlyMap<string, Expression> = new Map()): Scope {
+  const aliases = new Map([...computed].map(([name, value]) => [name, new Set([value])]));
+  return new Scope(binder, OUTERMOST, aliases, new Relation(input, input.header, [], input.header.length));
+}
+
+export function bindOverRow(scope: Scope, expression: Expression): Expr {
+  const placed = bindPlaced(scope, expression);
+  scope.forbidAggregates(placed, "over one row of a table");
+  return placed.expr;
+}
+
+export function nameOf(name: string, span: Span = NOWHERE): Expression {
+  return { kind: "identifier", parts: [name], span };
+}
+
+export function castTo(value: Expression, type: DataType): Expression {
+  return call("CAST", [value, typeLiteral(type)], value.span);
+}
+
+/** What a column of this type holds where it has no value and no default. */
+export function emptyValue(type: DataType): Expression {
+  return call("defaultValueOfTypeName", [typeLiteral(type)], NOWHERE);
+}
+
+function typeLiteral(type: DataType): Expression {
+  return literal(bytesOf(typeName(type)), NOWHERE);
+}

@@ -1,0 +1,60 @@
+// Reading views, and tables with ALIAS columns.
+import { MillraceError } from "@millrace/chunk";
+import { invariant } from "@millrace/chunk/internal";
+import { column } from "@millrace/functions";
+import type { Catalog, Table } from "../../catalog.js";
+import { columnsOfKind, type ViewDefinition } from "../../definition.js";
+import { expressionStep, type Step } from "../../plan/step.js";
+import { type Call, parseStatement } from "../../syntax/index.js";
+import { Binder } from "../binder.js";
+import { OUTERMOST } from "../declarations.js";
+import { bindExpression } from "../expression.js";
+import { BoundParameter } from "../parameter.js";
+import { bindQuery } from "../query.js";
+import type { Scope } from "../scope.js";
+import { bindOverRow, nameOf, parseDefaults, rowScope } from "./row-scope.js";
+
+/** Adds a table's ALIAS columns after all those that `read` gives. */
+export function withAliasColumns(outer: Binder, table: Table, read: Step): Step {
+  const aliases = columnsOfKind(table.columns ?? [], "ALIAS");
+  if (aliases.length === 0) return read;
+  const { binder, defaults } = parseDefaults(outer, aliases);
+  const scope = rowScope(binder, read, defaults);
+  return expressionStep(read, "Compute alias columns", [
+    ...read.header.map(({ name, type }, position) => ({ name, expr: column(position, type) })),
+    ...aliases.map(({ name }) => ({ name, expr: bindOverRow(scope, nameOf(name)) })),
+  ]);
+}
+
+/** A view's query sees nothing of the one that reads it but the arguments of `call`, such as `team = 'red'`. */
+export function bindView(scope: Scope, view: ViewDefinition, call?: Call): Promise<Step> {
+  const { context } = scope.binder;
+  const statement = parseStatement(view.sql);
+  invariant(statement.kind === "query", "A view is not a query");
+  const params = Object.fromEntries((call?.args ?? []).map((arg) => bindViewArgument(scope, arg)));
+  const binder = new Binder({ ...context, sql: view.sql, params, catalog: within(context.catalog, view.database) });
+  return bindQuery(binder, statement.query, { ...OUTERMOST, depth: scope.environment.depth });
+}
+
+function bindViewArgument(scope: Scope, arg: Call["args"][number]): [string, BoundParameter] {
+  const [name, value] = arg.kind === "call" && arg.name === "equals" ? arg.args : [];
+  if (name?.kind === "identifier" && value)
+    return [name.parts.join("."), new BoundParameter(bindExpression(scope, value))];
+  throw scope.binder.error(arg.span, "BAD_ARGUMENTS", "An argument of a view must be written as name = value");
+}
+
+/** The same catalogue, with another current database. */
+function within(catalog: Catalog, currentDatabase: string): Catalog {
+  return {
+    currentDatabase,
+    view: (database, name) => catalog.view?.(database ?? currentDatabase, name),
+    tableFunction: (name, args) => catalog.tableFunction(name, args),
+    table: (database, name) =>
+      catalog.table(database ?? currentDatabase, name).catch((error: unknown) => {
+        // A temporary table is in no database.
+        const mayBeTemporary = !database && error instanceof MillraceError && error.code === "UNKNOWN_TABLE";
+        if (mayBeTemporary && catalog.currentDatabase === currentDatabase) return catalog.table(undefined, name);
+        throw error;
+      }),
+  };
+}

@@ -1,0 +1,136 @@
+// The statements that change something, and give no rows.
+import type { Expression, Query, Setting, Span } from "./ast.js";
+
+interface Node {
+  readonly span: Span;
+}
+
+export interface CommandStatement extends Node {
+  readonly kind: "command";
+  readonly command: Command;
+  /** With those of the SELECT in it, if there is one. */
+  readonly settings: readonly Setting[];
+}
+
+export type Command =
+  CreateDatabase | CreateTable | CreateView | Insert | Drop | DropDatabase | Truncate | Rename | Exchange | Use;
+
+export interface TableName extends Node {
+  readonly database?: string | undefined;
+  readonly name: string;
+}
+
+/** What a CREATE does when its name is taken. */
+export type IfExists = "fail" | "keep" | "replace";
+
+export interface CreateDatabase {
+  readonly kind: "createDatabase";
+  readonly name: string;
+  readonly ifExists: IfExists;
+}
+
+export type DefaultKind = "DEFAULT" | "MATERIALIZED" | "ALIAS";
+
+/** It has a type or a default, or both. */
+export interface ColumnDeclaration extends Node {
+  readonly name: string;
+  readonly type?: string | undefined;
+  /** NULL or NOT NULL. */
+  readonly isNullable?: boolean | undefined;
+  readonly default?: { readonly kind: DefaultKind; readonly expression: Expression } | undefined;
+  readonly comment?: string | undefined;
+  readonly codec?: string | undefined;
+}
+
+/** A key is a list of expressions, which `tuple()` leaves empty. */
+export interface StorageClauses {
+  readonly engine?: (Node & { readonly name: string }) | undefined;
+  readonly partitionBy?: readonly Expression[] | undefined;
+  readonly primaryKey?: readonly Expression[] | undefined;
+  readonly orderBy?: readonly Expression[] | undefined;
+  readonly settings: readonly Setting[];
+}
+
+export interface CreateTable {
+  readonly kind: "createTable";
+  readonly target: TableName;
+  readonly ifExists: IfExists;
+  readonly isTemporary: boolean;
+  readonly columns?: readonly ColumnDeclaration[] | undefined;
+  readonly storage: StorageClauses;
+  /** The table of `AS other`. */
+  readonly model?: TableName | undefined;
+  readonly query?: Query | undefined;
+  /** `EMPTY AS SELECT` takes only the query's columns. */
+  readonly isEmpty: boolean;
+  readonly comment?: string | undefined;
+}
+
+export interface CreateView {
+  readonly kind: "createView";
+  readonly target: TableName;
+  readonly ifExists: IfExists;
+  readonly query: Query;
+  /** The query as it was written. */
+  readonly text: string;
+  readonly comment?: string | undefined;
+}
+
+/** A cell that is absent says DEFAULT. */
+export interface ValuesRow extends Node {
+  readonly cells: readonly (Expression | undefined)[];
+}
+
+export type InsertSource =
+  | { readonly kind: "values"; readonly rows: readonly ValuesRow[] }
+  | { readonly kind: "select"; readonly query: Query }
+  /** Without `data` or a `path`, the rows are in the statement's input. */
+  | {
+      readonly kind: "format";
+      readonly format?: string | undefined;
+      readonly data?: string | undefined;
+      readonly path?: string | undefined;
+    };
+
+export interface Insert {
+  readonly kind: "insert";
+  readonly target: TableName;
+  /** Names and asterisks. */
+  readonly columns?: readonly Expression[] | undefined;
+  readonly source: InsertSource;
+}
+
+export interface Drop {
+  readonly kind: "drop";
+  readonly targets: readonly TableName[];
+  readonly only?: "view" | "temporary" | undefined;
+  readonly mayBeAbsent: boolean;
+}
+
+export interface DropDatabase {
+  readonly kind: "dropDatabase";
+  readonly name: string;
+  readonly mayBeAbsent: boolean;
+}
+
+export interface Truncate {
+  readonly kind: "truncate";
+  readonly target: TableName;
+  readonly mayBeAbsent: boolean;
+}
+
+export interface Rename {
+  readonly kind: "rename";
+  readonly moves: readonly { readonly from: TableName; readonly to: TableName }[];
+}
+
+export interface Exchange {
+  readonly kind: "exchange";
+  readonly first: TableName;
+  readonly second: TableName;
+}
+
+export interface Use {
+  readonly kind: "use";
+  readonly database: string;
+}
