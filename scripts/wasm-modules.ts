@@ -23,4 +23,6 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "formats/columnar": 4 * KIB,
   "kernels/wide": 4 * KIB,
   "kernels/packing": 4 * KIB,
+  "kernels/regexp": 1 * KIB,
+  "kernels/splitting": 1 * KIB,
 };

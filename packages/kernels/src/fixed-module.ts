@@ -1,4 +1,5 @@
 import { ARENA_ACCOUNT, type Heap, StringArena } from "@millrace/chunk/internal";
+import { poll } from "./cancellation.js";
 import { nearestFloat } from "./parsing/nearest-float.js";
 
 export type MachineType = "i32" | "i64" | "f32" | "f64" | "v128";
@@ -45,6 +46,7 @@ function instantiate(module: FixedModule, heap: Heap): object {
   };
   const host = {
     growArena,
+    poll,
     nearestFloat: (start: number, length: number, bytes: number): number =>
       nearestFloat(heap.u8.toString("latin1", start >>> 0, (start >>> 0) + length), bytes),
   };

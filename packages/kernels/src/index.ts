@@ -1,3 +1,4 @@
+export { cancellably } from "./cancellation.js";
 export { concatColumn, concatRows } from "./columns/concat.js";
 export { gatherColumn, gatherRows } from "./columns/gather.js";
 export { dataBytes } from "./columns/size.js";
@@ -13,9 +14,12 @@ export { mathModule } from "./generated/math.js";
 export { packingModule } from "./generated/packing.js";
 export { parsingModule } from "./generated/parsing.js";
 export { printingModule } from "./generated/printing.js";
+export { regexpModule } from "./generated/regexp.js";
+export { splittingModule } from "./generated/splitting.js";
 export { stringsModule } from "./generated/strings.js";
 export { wideModule } from "./generated/wide.js";
 export * from "./hash-layout.js";
+export * as regexpLayout from "./regexp/layout.js";
 export { mergeRuns } from "./sorting/merge.js";
 export type { SortKey } from "./sorting/order.js";
 export { createRun, rowsLeftIn } from "./sorting/run.js";

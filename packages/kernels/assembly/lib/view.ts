@@ -29,6 +29,11 @@ export function bytesOf(view: usize): usize {
   return select<usize>(view + VIEW_PREFIX, load<u32>(view, VIEW_ADDRESS), isInline(lengthOf(view)));
 }
 
+@inline
+export function endOf(view: usize): usize {
+  return bytesOf(view) + lengthOf(view);
+}
+
 /** Makes `view` the string of `length` bytes at `start`. A long string's bytes must outlive the view. */
 @inline
 export function setView(view: usize, start: usize, length: u32): void {
