@@ -35,7 +35,7 @@ import { highOf, lowOf, WIDE_BYTES } from "../lib/wide-integer";
 /** Enough for the longest string. */
 const PIECE_BITS: u64 = 28;
 const NULL_PIECE: u32 = 0;
-const VALUE_PIECE: u32 = 1;
+export const VALUE_PIECE: u32 = 1;
 const PIECE_BYTES: u32 = 7;
 /** A string digit's low byte counts the bytes that are left, up to this. */
 const STRING_GOES_ON: u32 = PIECE_BYTES + 1;
@@ -111,7 +111,7 @@ function stringDigit(view: usize, offset: u32): u64 {
 }
 
 @inline
-function valueDigit(key: usize, values: usize, row: u32, piece: u32): u64 {
+export function valueDigit(key: usize, values: usize, row: u32, piece: u32): u64 {
   let digit: u64;
   switch (<i32>load<u8>(key, KEY_STORAGE)) {
     case STORAGE_U8: digit = load<u8>(values + row); break;

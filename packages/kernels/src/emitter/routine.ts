@@ -117,6 +117,17 @@ export class Routine {
     );
   }
 
+  /** Runs `body` for as long as `condition` holds, or until it jumps to `end`. */
+  while(condition: Term, body: (end: Label) => void): void {
+    this.block((end) =>
+      this.loop((start) => {
+        this.jump(end, condition.isZero());
+        body(end);
+        this.jump(start);
+      }),
+    );
+  }
+
   /** Runs `body` for each index from 0 up to `count`. */
   forRange(count: Term, body: (index: Term) => void): void {
     const index = this.let(literal("u32", 0));

@@ -58,3 +58,7 @@ export const NODE_BYTES = 16;
 export const PICK_RUN = 0;
 export const PICK_ROW = 4;
 export const PICK_BYTES = 8;
+
+// The partitions of a window are spread over buckets by their hashes. A bucket's number is a byte.
+export const BUCKET_BITS = 8;
+export const BUCKETS = 1 << BUCKET_BITS;
