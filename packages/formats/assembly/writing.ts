@@ -1,6 +1,8 @@
 // The row loop of the text formats.
 import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../chunk/src/column/list-layout";
 import { VIEW_BYTES } from "../../chunk/src/column/string-layout";
+import { nameOf } from "../../kernels/assembly/lib/enum-table";
+import { printIpv4, printUuid } from "../../kernels/assembly/lib/identifiers";
 import { printDecimal, printWideDecimal } from "../../kernels/assembly/lib/print-decimal";
 import { printFloat32, printFloat64 } from "../../kernels/assembly/lib/print-float";
 import { printSigned, printUnsigned } from "../../kernels/assembly/lib/print-integer";
@@ -131,6 +133,14 @@ function printValue(at: usize, limit: usize, field: usize, style: i32, row: u32)
       return printDecimal(at, valueAt<i64>(field, row), scaleOf(field));
     case Layout.PRINT_DECIMAL128:
       return printWideDecimal(at, load<u32>(field, Layout.FIELD_VALUES) + row * sizeof<v128>(), scaleOf(field));
+    case Layout.PRINT_UUID:
+      return printUuid(at, load<u32>(field, Layout.FIELD_VALUES) + row * sizeof<v128>());
+    case Layout.PRINT_IPV4:
+      return printIpv4(at, valueAt<u32>(field, row));
+    case Layout.PRINT_ENUM8:
+      return printName(at, limit, field, style, valueAt<i8>(field, row));
+    case Layout.PRINT_ENUM16:
+      return printName(at, limit, field, style, valueAt<i16>(field, row));
     case Layout.PRINT_LIST:
       return printList(at, limit, field, row);
     case Layout.PRINT_TUPLE:
@@ -138,6 +148,11 @@ function printValue(at: usize, limit: usize, field: usize, style: i32, row: u32)
     default:
       return printText(at, limit, field + Layout.FIELD_NULL_TEXT);
   }
+}
+
+function printName(at: usize, limit: usize, field: usize, style: i32, value: i32): usize {
+  nameOf(field + Layout.FIELD_NAME, load<u32>(field, Layout.FIELD_ENUM_TABLE), value);
+  return printString(at, limit, field + Layout.FIELD_NAME, style);
 }
 
 @inline

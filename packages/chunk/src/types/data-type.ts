@@ -98,6 +98,19 @@ export function withLowCardinality(type: DataType, isWanted: boolean): DataType 
   return isBarred ? type : { ...type, lowCardinality: true };
 }
 
+/** The type with no LowCardinality at any depth. It is the same object if it had none. */
+export function withoutLowCardinality(type: DataType): DataType {
+  if (!hasLowCardinality(type)) return type;
+  if (type.kind === "Array") return { ...type, element: withoutLowCardinality(type.element) };
+  if (type.kind === "Tuple") return { ...type, elements: type.elements.map(withoutLowCardinality) };
+  if (type.kind !== "Map") return withLowCardinality(type, false);
+  return { ...type, key: withoutLowCardinality(type.key), value: withoutLowCardinality(type.value) };
+}
+
+function hasLowCardinality(type: DataType): boolean {
+  return type.lowCardinality ?? childTypes(type).some(hasLowCardinality);
+}
+
 export function storageOf(type: DataType): Storage {
   if (type.kind === "Decimal" && type.precision <= 18) return type.precision <= 9 ? "i32" : "i64";
   return STORAGE[type.kind];

@@ -49,7 +49,7 @@ const UUID: Spelling = {
 const IPV4: Spelling = {
   print: (stored) => [24, 16, 8, 0].map((shift) => (Number(stored) >>> shift) & 0xff).join("."),
   parse(text) {
-    const octets = /^\d{1,3}(?:\.\d{1,3}){3}$/.test(text) ? text.split(".").map(Number) : undefined;
+    const octets = /^\d+(?:\.\d+){3}$/.test(text) ? text.split(".").map(Number) : undefined;
     return octets?.every((octet) => octet <= 0xff) ? octets.reduce((high, octet) => high * 0x100 + octet) : undefined;
   },
 };

@@ -1,5 +1,5 @@
 import { type DataType, type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
-import { isNested } from "@millrace/chunk/internal";
+import { isEnum, isNested, isView } from "@millrace/chunk/internal";
 import { escapeForMarkdown, escapeForTsv, quoteForCsv, quoteForJson } from "./escapes.js";
 import * as Layout from "./row-layout.js";
 import {
@@ -77,7 +77,9 @@ function csvSpelling(type: DataType, settings: OutputSettings): Spelling {
     style: Layout.STYLE_CSV,
     quote: isText(type) ? '"' : undefined,
     guard:
-      type.kind === "String" && settings.output_format_csv_escape_formulas ? Layout.GUARD_FORMULA : Layout.GUARD_NONE,
+      (isView(type) || isEnum(type)) && settings.output_format_csv_escape_formulas
+        ? Layout.GUARD_FORMULA
+        : Layout.GUARD_NONE,
     nullText: settings.format_csv_null_representation ?? "\\N",
   };
 }

@@ -27,13 +27,16 @@ export const FIELD_QUOTE = 24;
 /** Where the fields of a tuple's elements, or the one of a list's, start and end. */
 export const FIELD_CHILDREN = 28;
 export const FIELD_CHILDREN_END = 32;
+export const FIELD_ENUM_TABLE = 36;
 // The rest are string views.
 /** What stands before a tuple's element, or between a list's. */
 export const FIELD_LEAD = 48;
 export const FIELD_NULL_TEXT = 64;
 export const FIELD_OPENING = 80;
 export const FIELD_CLOSING = 96;
-export const FIELD_BYTES = 112;
+/** Room for the kernel to put an Enum's name. */
+export const FIELD_NAME = 112;
+export const FIELD_BYTES = 128;
 
 export const PRINT_UINT8 = 0;
 export const PRINT_UINT16 = 1;
@@ -57,3 +60,7 @@ export const PRINT_DECIMAL64 = 18;
 export const PRINT_DECIMAL128 = 19;
 export const PRINT_LIST = 20;
 export const PRINT_TUPLE = 21;
+export const PRINT_UUID = 22;
+export const PRINT_IPV4 = 23;
+export const PRINT_ENUM8 = 24;
+export const PRINT_ENUM16 = 25;

@@ -1,4 +1,12 @@
-import { type Account, type Column, scalarReader, VIEW_BYTES } from "@millrace/chunk/internal";
+import {
+  type Account,
+  type Column,
+  isEnum,
+  isView,
+  readColumn,
+  scalarReader,
+  VIEW_BYTES,
+} from "@millrace/chunk/internal";
 import { STYLE_RAW } from "./row-layout.js";
 import { plainSpelling, tupleOf } from "./spelling.js";
 import { borrowString } from "./text-chunk.js";
@@ -27,10 +35,9 @@ export function isPlain(text: string): boolean {
 /** What a table shows for the first rows of a column. */
 export function cellsOf(account: Account, column: Column, rows: number): string[] {
   const { heap } = account;
-  const texts =
-    column.type.kind === "String"
-      ? Array.from({ length: rows }, (_, row) => showString(borrowString(heap, column.values + row * VIEW_BYTES)))
-      : account.scoped(() => printValues(account, column, rows));
+  const texts = isView(column.type)
+    ? Array.from({ length: rows }, (_, row) => showString(borrowString(heap, column.values + row * VIEW_BYTES)))
+    : account.scoped(() => printValues(account, column, rows));
   return texts.map((text, row) => (heap.u8[column.nulls + row] ? NULL_TEXT : text));
 }
 
@@ -42,6 +49,10 @@ function showString(bytes: Buffer): string {
 }
 
 function printValues(account: Account, column: Column, rows: number): string[] {
+  if (isEnum(column.type))
+    return Array.from<unknown>(readColumn(account.heap, column, rows))
+      .map(String)
+      .map(makeVisible);
   const line = tupleOf([plainSpelling(column.type, STYLE_RAW, "")], "", "", "\n");
   const pages = writeRows(account, { rows, columns: [column] }, line, () => false);
   const readPage = scalarReader(account.heap, pages.columns[0]!);

@@ -3,11 +3,9 @@ import {
   type Account,
   type Column,
   dataType,
-  isSpelledKind,
+  isEnum,
   NO_NULLS,
-  notImplemented,
   type RowSet,
-  type SpelledKind,
   StringArena,
   type TypeKind,
   tupleColumn,
@@ -15,7 +13,7 @@ import {
   widthOf,
   writeString,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf, temporaryEnumTable } from "@millrace/kernels";
 import { writingModule } from "../generated/writing.js";
 import * as Layout from "./row-layout.js";
 import type { Spelling } from "./spelling.js";
@@ -24,7 +22,7 @@ import type { Spelling } from "./spelling.js";
 const PAGE_BYTES = 128 << 10;
 const MAX_PAGE_BYTES = 1 << 30;
 
-const PRINTERS: Readonly<Record<Exclude<TypeKind, "Decimal" | SpelledKind>, number>> = {
+const PRINTERS: Readonly<Record<Exclude<TypeKind, "Decimal">, number>> = {
   UInt8: Layout.PRINT_UINT8,
   UInt16: Layout.PRINT_UINT16,
   UInt32: Layout.PRINT_UINT32,
@@ -37,6 +35,11 @@ const PRINTERS: Readonly<Record<Exclude<TypeKind, "Decimal" | SpelledKind>, numb
   Float64: Layout.PRINT_FLOAT64,
   Bool: Layout.PRINT_BOOL,
   String: Layout.PRINT_STRING,
+  FixedString: Layout.PRINT_STRING,
+  UUID: Layout.PRINT_UUID,
+  IPv4: Layout.PRINT_IPV4,
+  Enum8: Layout.PRINT_ENUM8,
+  Enum16: Layout.PRINT_ENUM16,
   Date: Layout.PRINT_DATE,
   Date32: Layout.PRINT_DATE32,
   DateTime: Layout.PRINT_DATETIME,
@@ -76,9 +79,7 @@ export function writeRows(account: Account, source: RowSet, line: Spelling, isCa
 }
 
 function printerOf(type: DataType): number {
-  const { kind } = type;
-  if (isSpelledKind(kind)) throw notImplemented(`Printing the type ${kind}`);
-  if (kind !== "Decimal") return PRINTERS[kind];
+  if (type.kind !== "Decimal") return PRINTERS[type.kind];
   if (widthOf(type) === 4) return Layout.PRINT_DECIMAL32;
   return widthOf(type) === 8 ? Layout.PRINT_DECIMAL64 : Layout.PRINT_DECIMAL128;
 }
@@ -103,6 +104,7 @@ function writeFields(
     setWord(Layout.FIELD_VALUES, values);
     setWord(Layout.FIELD_NULLS, nulls);
     setWord(Layout.FIELD_SCALE, "scale" in type ? type.scale : 0);
+    setWord(Layout.FIELD_ENUM_TABLE, isEnum(type) ? temporaryEnumTable(account, type.entries) : 0);
     setWord(Layout.FIELD_STYLE, spelling.style);
     setWord(Layout.FIELD_GUARD, spelling.guard);
     setWord(Layout.FIELD_QUOTE, spelling.quote?.charCodeAt(0));

@@ -1,12 +1,15 @@
 import { type DataType, typeName } from "@millrace/chunk";
-import { invariant, sameType, withNullable } from "@millrace/chunk/internal";
+import { invariant, sameType, withNullable, withoutLowCardinality } from "@millrace/chunk/internal";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { scalarFunctions } from "../scalar/families.js";
 import { PACKING_FUNCTIONS } from "../scalar/packing/functions.js";
+import { RAW_FUNCTION } from "../scalar/raw.js";
+import { SPELLED_INTERNALS } from "../scalar/spelled/internal.js";
 import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
 import { datumFunction } from "./datum.js";
 import { type CallExpr, type Expr, NULL, textConstant } from "./expr.js";
+import { hidesLowCardinality, resultType } from "./low-cardinality.js";
 
 let index: NameIndex<ScalarFunction> | undefined;
 
@@ -19,7 +22,7 @@ let internalIndex: NameIndex<ScalarFunction> | undefined;
 
 /** These trust their arguments, so SQL cannot name them. */
 function findInternal(name: string): ScalarFunction | undefined {
-  internalIndex ??= new NameIndex([...PACKING_FUNCTIONS, datumFunction()]);
+  internalIndex ??= new NameIndex([...PACKING_FUNCTIONS, ...SPELLED_INTERNALS, RAW_FUNCTION, datumFunction()]);
   return internalIndex.find(name);
 }
 
@@ -31,6 +34,10 @@ export type Binding =
 const bindings = new WeakMap<CallExpr, Binding>();
 
 function bind(definition: ScalarFunction, args: readonly Expr[]): Binding {
+  if (hidesLowCardinality(definition, args)) {
+    const plain = bind(definition, args.map(plainArgument));
+    return { ...plain, type: resultType(definition, args, plain.type) };
+  }
   checkArity(definition, args.length);
   checkSupported(definition, args);
   const propagatesNulls = !definition.handlesNulls;
@@ -38,6 +45,15 @@ function bind(definition: ScalarFunction, args: readonly Expr[]): Binding {
   if ("kind" in bound) return { replacement: bound, type: bound.type };
   const isNullable = bound.type.nullable || (propagatesNulls && args.some(({ type }) => type.nullable));
   return { definition, overload: bound, type: withNullable(bound.type, isNullable) };
+}
+
+/** The same value, computed in the same way, under a type without LowCardinality. */
+export function plainArgument(arg: Expr): Expr {
+  const type = withoutLowCardinality(arg.type);
+  if (type === arg.type) return arg;
+  const plain = { ...arg, type };
+  if (arg.kind === "call" && plain.kind === "call") bindings.set(plain, bindingOf(arg));
+  return plain;
 }
 
 function definitionOf(name: string, user: UserFunction | undefined): ScalarFunction {

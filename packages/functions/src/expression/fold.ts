@@ -7,6 +7,7 @@ import {
   type Heap,
   isNested,
   type Scalar,
+  sameType,
 } from "@millrace/chunk/internal";
 import { compileExpressions, evaluateConstant } from "../compiler/program.js";
 import { elementCount } from "../scalar/nested/lists.js";
@@ -48,7 +49,8 @@ function inAccount<T>(heap: Heap, action: (account: Account) => T): T {
 export function fold(expr: Expr, heap: Heap): Expr {
   if (expr.kind !== "call") return expr;
   const binding = bindingOf(expr);
-  if ("replacement" in binding && isDatum(binding.replacement)) return binding.replacement;
+  if ("replacement" in binding && isDatum(binding.replacement) && sameType(binding.replacement.type, expr.type))
+    return binding.replacement;
   if (isVolatile(expr) || isDatum(expr) || !expr.args.every(isKnown)) return expr;
   try {
     if (!isNested(expr.type)) return constant(evaluate(expr, heap), expr.type);

@@ -1,5 +1,14 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { dataType, isFloat, isNumber, isSigned, isTemporal, withNullable } from "@millrace/chunk/internal";
+import {
+  dataType,
+  isFloat,
+  isNumber,
+  isSigned,
+  isTemporal,
+  isView,
+  storageOf,
+  withNullable,
+} from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import { type Cell, isNullTerm } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
@@ -9,6 +18,7 @@ import { noCommonType } from "../types/common-type.js";
 import { exactScalar } from "../types/numbers.js";
 import { isDate } from "../types/times.js";
 import { cannotParseMessage } from "./cast/text.js";
+import { compareWide } from "./decimal/wide.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
 import { compareInstants, compareNumbers, compareStrings, type Relation } from "./ordering.js";
 
@@ -17,7 +27,9 @@ const FLOAT_TEXT = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$/i;
 
 /** How a type's values compare with each other. */
 export function comparerOf(type: DataType): (row: RowContext, relation: Relation, a: Cell, b: Cell) => Term {
-  return type.kind === "String" ? compareStrings : isTemporal(type) ? compareInstants : compareNumbers;
+  if (storageOf(type) === "i128")
+    return ({ routine }, relation, a, b) => compareWide(routine, a.value, b.value)[relation](0);
+  return isView(type) ? compareStrings : isTemporal(type) ? compareInstants : compareNumbers;
 }
 
 /** Refuses a constant string that is not written as a value of the type that it is compared with. */

@@ -6,6 +6,7 @@ import {
   isInteger,
   isNested,
   isTemporal,
+  isView,
   sameType,
   withNullable,
 } from "@millrace/chunk/internal";
@@ -40,7 +41,11 @@ interface Target {
 }
 
 const TARGETS: readonly Target[] = [
-  ...NUMBER_KINDS.map((kind) => ({ kind, parameters: 0, typeOf: () => dataType(kind) })),
+  ...([...NUMBER_KINDS, "UUID", "IPv4"] as const).map((kind) => ({
+    kind,
+    parameters: 0,
+    typeOf: () => dataType(kind),
+  })),
   ...(["Date", "Date32"] as const).map((kind) => ({
     kind,
     parameters: 1,
@@ -82,7 +87,7 @@ function exactlyOrNull(source: Expr, type: DataType): Expr {
   return call("accurateCastOrNull", [source, textConstant(typeName(type))]);
 }
 
-function exactlyOrDefault(name: string, source: Expr, type: DataType, fallback: Expr | undefined): Expr {
+export function exactlyOrDefault(name: string, source: Expr, type: DataType, fallback: Expr | undefined): Expr {
   if (fallback && !sameType(fallback.type, type)) {
     throw new MillraceError("BAD_ARGUMENTS", `The default of function ${name} must be of type ${typeName(type)}`);
   }
@@ -96,7 +101,7 @@ function functionsOf({ kind, parameters, typeOf }: Target): ScalarFunction[] {
     name: name + suffix,
     arity,
     bind: (args) => {
-      if (args[0]!.type.kind !== "String") throw illegalTypes(name + suffix, args);
+      if (!isView(args[0]!.type)) throw illegalTypes(name + suffix, args);
       return bind(args[0]!, typeOf(name + suffix, args));
     },
   });
@@ -134,7 +139,7 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     handlesNulls: true,
     bind: (args) => {
       const type = typeArgument("CAST", args, 1);
-      const rejectsToNull = args[0]!.type.kind === "String" && type.nullable && type.kind !== "Bool";
+      const rejectsToNull = isView(args[0]!.type) && type.nullable && type.kind !== "Bool";
       return bindCast(args[0]!, type, { rejectsToNull });
     },
   },

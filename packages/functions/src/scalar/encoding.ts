@@ -1,14 +1,19 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { isFloat, isNumber, type Scalar, widthOf } from "@millrace/chunk/internal";
+import { isEnum, isFloat, isNested, isNumber, type Scalar, spellingOf, widthOf } from "@millrace/chunk/internal";
 import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
 import { onText, toBuffer } from "./text/byte-strings.js";
 import { STRING } from "./text/views.js";
 import { isExtended } from "./time/types.js";
 
-/** A string's bytes, a float's as they lie in memory, or an integer's from the first that is not zero to the lowest. */
+/** A string's bytes, a float's or a Decimal's as they lie in memory, or an integer's from the first that is not zero to the lowest. */
 function bytesOf(value: Scalar, type: DataType): Buffer {
   if (typeof value === "string") return toBuffer(value);
+  if (type.kind === "UUID") return Buffer.from(spellingOf(type)!.print(value).replaceAll("-", ""), "hex");
+  if (type.kind === "Decimal") {
+    const unscaled = BigInt(value ?? 0);
+    return Buffer.from(BigInt64Array.of(unscaled, unscaled >> 64n).buffer, 0, widthOf(type));
+  }
   if (isFloat(type))
     return Buffer.from((type.kind === "Float32" ? Float32Array : Float64Array).of(Number(value)).buffer);
   const digits = BigInt.asUintN(8 * widthOf(type), BigInt(value ?? 0)).toString(16);
@@ -20,8 +25,9 @@ function printing(name: string, print: (bytes: Buffer) => string): ScalarFunctio
     name,
     anyCase: true,
     arity: 1,
+    alsoTakes: (type) => !isNested(type),
     bind: (args) => {
-      checkTypes(name, args, (type) => !isExtended(type));
+      checkTypes(name, args, (type) => !isExtended(type) && !isEnum(type));
       return { type: STRING, values: ([value]) => print(bytesOf(value!, args[0]!.type)) };
     },
   };

@@ -12,7 +12,8 @@ import { DATE_PARSING_FUNCTIONS } from "./date-parsing.js";
 import { DATE_PART_FUNCTIONS } from "./date-parts.js";
 import { DATE_ROUNDING_FUNCTIONS } from "./date-rounding.js";
 import { decimalConversions } from "./decimal/casts.js";
-import { DECIMAL_EXTENSION } from "./decimal/operators.js";
+import { DECIMAL_FUNCTIONS } from "./decimal/digits.js";
+import { decimalExtension } from "./decimal/operators.js";
 import type { ScalarFunction } from "./definition.js";
 import { DIVISION_FUNCTIONS } from "./division.js";
 import { ENCODING_FUNCTIONS } from "./encoding.js";
@@ -28,6 +29,8 @@ import { RANDOM_FUNCTIONS } from "./random.js";
 import { REGEXP_FUNCTIONS } from "./regexps.js";
 import { REINTERPRET_FUNCTIONS } from "./reinterpret.js";
 import { ROUNDING_FUNCTIONS } from "./rounding.js";
+import { spelledExtensions } from "./spelled/extensions.js";
+import { spelledFunctions } from "./spelled/functions.js";
 import { STRING_ANALYSIS_FUNCTIONS } from "./string-analysis.js";
 import { STRING_EDITING_FUNCTIONS } from "./string-editing.js";
 import { STRING_SEARCH_FUNCTIONS } from "./string-search.js";
@@ -36,6 +39,7 @@ import { URL_FUNCTIONS } from "./urls.js";
 
 /** Families build expressions out of each other's functions, so this is a function: it is called after all have loaded. */
 export function scalarFunctions(): ScalarFunction[] {
+  const extensions = [decimalExtension(), NESTED_EXTENSION, ...spelledExtensions()];
   return [
     // One family a line.
     ...LOGICAL_FUNCTIONS,
@@ -68,7 +72,9 @@ export function scalarFunctions(): ScalarFunction[] {
     ...RANDOM_FUNCTIONS,
     ...REINTERPRET_FUNCTIONS,
     ...decimalConversions(),
+    ...DECIMAL_FUNCTIONS,
+    ...spelledFunctions(),
     ...NESTED_CONSTRUCTORS,
     ...NESTED_ACCESS_FUNCTIONS,
-  ].map((definition) => [DECIMAL_EXTENSION, NESTED_EXTENSION].reduce(extended, definition));
+  ].map((definition) => extensions.reduce(extended, definition));
 }

@@ -1,13 +1,28 @@
 // The same bytes as another type: little-endian, cut short or padded with zeros.
-import type { DataType } from "@millrace/chunk";
-import { dataType, isFloat, VIEW_LENGTH, VIEW_PREFIX, widthOf } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+
+import { type DataType, typeName } from "@millrace/chunk";
+import {
+  dataType,
+  fixedStringType,
+  isEnum,
+  isFloat,
+  isNested,
+  isView,
+  notImplemented,
+  storageOf,
+  VIEW_LENGTH,
+  VIEW_PREFIX,
+  widthOf,
+} from "@millrace/chunk/internal";
+import { literal, spelledModule, type Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
 import { call } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
+import { checkTypes } from "../signature.js";
 import { integerType } from "../types/numbers.js";
 import { NUMBER_KINDS, typeArgument } from "./conversion.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
+import { raw, wideFromBytes } from "./raw.js";
 import { bitsOf, wrapTo } from "./terms.js";
 
 /** Every view has its string's first eight bytes, padded with zeros. */
@@ -24,8 +39,26 @@ function asString(row: RowContext, bits: Term): Term {
   return view;
 }
 
-function bindReinterpret(value: Expr, type: DataType): EmittedOverload | Expr {
-  if (type.kind === "String" && value.type.kind === "String") return value;
+/** For the types that may be wider than a number. */
+function fromBytes(value: Expr, type: DataType): EmittedOverload {
+  return {
+    type,
+    args: [call("reinterpretAsString", [value])],
+    emit: (row, [bytes]) => {
+      if (type.kind !== "FixedString") return wideFromBytes(row, bytes!.value, type);
+      const view = row.scratch();
+      row.routine.run(spelledModule, "resize", view, bytes!.value, type.length, row.arena);
+      return view;
+    },
+  };
+}
+
+function bindReinterpret(written: Expr, type: DataType): EmittedOverload | Expr {
+  if (isNested(type) || isEnum(type) || type.nullable) throw notImplemented(`Reinterpreting as ${typeName(type)}`);
+  const value = raw(written);
+  if (type.kind === "String" && isView(value.type))
+    return written.type.kind === "String" ? value : call("trimZeros", [value]);
+  if (type.kind === "FixedString" || storageOf(type) === "i128") return fromBytes(value, type);
   if (type.kind === "Bool") return call("toBool", [call("reinterpretAsUInt8", [value])]);
   return {
     type,
@@ -38,12 +71,31 @@ function bindReinterpret(value: Expr, type: DataType): EmittedOverload | Expr {
   };
 }
 
+function isFlat(type: DataType): boolean {
+  return !isNested(type);
+}
+
 export const REINTERPRET_FUNCTIONS: readonly ScalarFunction[] = [
-  { name: "reinterpret", arity: 2, bind: (args) => bindReinterpret(args[0]!, typeArgument("reinterpret", args, 1)) },
-  ...([...NUMBER_KINDS, "Date", "DateTime", "String"] as const).map(
+  {
+    name: "reinterpretAsFixedString",
+    arity: 1,
+    alsoTakes: (type) => isFlat(type) && !isView(type),
+    bind: (args) => {
+      checkTypes("reinterpretAsFixedString", args, (type) => !isView(type));
+      return bindReinterpret(args[0]!, fixedStringType(widthOf(args[0]!.type)));
+    },
+  },
+  {
+    name: "reinterpret",
+    arity: 2,
+    alsoTakes: isFlat,
+    bind: (args) => bindReinterpret(args[0]!, typeArgument("reinterpret", args, 1)),
+  },
+  ...([...NUMBER_KINDS, "Date", "DateTime", "String", "UUID"] as const).map(
     (kind): ScalarFunction => ({
       name: `reinterpretAs${kind}`,
       arity: 1,
+      alsoTakes: isFlat,
       bind: ([value]) => bindReinterpret(value!, dataType(kind)),
     }),
   ),

@@ -2,13 +2,17 @@ import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
   childTypes,
   dataType,
+  isEnum,
   isFloat,
   isInteger,
   isNested,
   isNumber,
   isSigned,
+  isSpelled,
   isTemporal,
+  isView,
   widthOf,
+  withLowCardinality,
   withNullable,
 } from "@millrace/chunk/internal";
 import type { Expr } from "../expression/expr.js";
@@ -23,7 +27,10 @@ export function commonType(types: readonly DataType[]): DataType {
   if (!common) throw noCommonType(present);
   if (isNested(common) && types.some(({ nullable }) => nullable)) throw noCommonType(types);
   return withNullable(
-    common,
+    withLowCardinality(
+      common,
+      present.every(({ lowCardinality }) => lowCardinality),
+    ),
     types.some(({ nullable }) => nullable),
   );
 }
@@ -50,9 +57,20 @@ function supertypeOf(types: readonly DataType[]): DataType | undefined {
   if (types.every(({ kind }) => kind === "Bool" || kind === "UInt8")) return first;
   if (types.every(isNumber)) return numberSupertype(types);
   if (types.every(isTemporal)) return temporalSupertype(types);
+  if (types.some(isSpelled)) return spelledSupertype(types);
   if (types.some(isDecimal)) return decimalSupertype(types);
   if (!types.every(({ kind }) => kind === first.kind)) return undefined;
   return isNested(first) ? nestedSupertype(types) : first;
+}
+
+/** Where they differ, FixedStrings and Enums meet as Strings, and Enums and addresses as numbers. */
+function spelledSupertype(types: readonly DataType[]): DataType | undefined {
+  const names = new Set(types.map((type) => typeName(withLowCardinality(withNullable(type, false), false))));
+  if (names.size === 1) return types[0];
+  if (types.some(isView)) return types.every((type) => isView(type) || isEnum(type)) ? dataType("String") : undefined;
+  const isNumeric = (type: DataType): boolean => isEnum(type) || type.kind === "IPv4" || isNumber(type);
+  if (!types.every(isNumeric)) return undefined;
+  return numberSupertype(types.map((type) => (isNumber(type) ? type : integerType(isSigned(type), widthOf(type)))));
 }
 
 /** For types of one kind. A Tuple keeps its names if all have the same. */

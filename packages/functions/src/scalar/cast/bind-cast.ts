@@ -1,12 +1,24 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
-import { isNested, isNumber, isTemporal, notImplemented, sameType, withNullable } from "@millrace/chunk/internal";
+import {
+  isEnum,
+  isNested,
+  isNumber,
+  isSpelled,
+  isTemporal,
+  notImplemented,
+  sameType,
+  withLowCardinality,
+  withNullable,
+} from "@millrace/chunk/internal";
 import { isNullTerm } from "../../compiler/cell.js";
+import { plainArgument } from "../../expression/call.js";
 import { constant, type Expr } from "../../expression/expr.js";
 import { isDecimal } from "../../types/decimals.js";
 import { exactScalar } from "../../types/numbers.js";
 import { decimalConverter, decimalFromText } from "../decimal/casts.js";
 import type { EmittedOverload, Overload } from "../definition.js";
 import { bindNestedCast } from "../nested/casts.js";
+import { halfway, spelledConverter } from "../spelled/casts.js";
 import { type Converter, type Reject, total } from "./converter.js";
 import { fromText, TO_TEXT } from "./text.js";
 import { toNumber, toNumberExactly } from "./to-number.js";
@@ -30,6 +42,15 @@ export function bindCast(source: Expr, to: DataType, rules: CastRules): Overload
     if (rules.isExact) throw notImplemented(`An accurate cast to ${typeName(to)} from ${typeName(from)}`);
     return bindNestedCast(source, to);
   }
+  if (from.lowCardinality || to.lowCardinality) {
+    const plain = bindCast(plainArgument(source), withLowCardinality(to, false), rules);
+    if (!("kind" in plain)) return { ...plain, type: to };
+    return { type: to, args: [plain], emit: (_, [cell]) => cell! };
+  }
+  const step = halfway(source, to);
+  if (step) return bindCast(step, to, rules);
+  // As in ClickHouse, what an Enum lacks is an error even where NULL was asked for.
+  if (isEnum(to) && rules.rejectsToNull) return bindCast(source, to, { ...rules, rejectsToNull: false });
   if (from.kind === "String" && to.kind === "Decimal") return decimalFromText(source, to, rules.rejectsToNull ?? false);
   return (
     unchangedConstant(source, to) ?? overloadOf(converterOf(from, withNullable(to, false), rules), source, to, rules)
@@ -46,6 +67,7 @@ function unchangedConstant(source: Expr, to: DataType): Expr | undefined {
 
 function converterOf(from: DataType, to: DataType, { isExact, rejectsToNull }: CastRules): Converter {
   if (sameType(withNullable(from, false), to)) return total((_, { value }) => value);
+  if (isSpelled(from) || isSpelled(to)) return spelledConverter(from, to);
   if (isDecimal(from) || isDecimal(to)) return decimalConverter(from, to);
   if (to.kind === "String") return TO_TEXT;
   if (from.kind === "String") return fromText(to, !isExact && !rejectsToNull);

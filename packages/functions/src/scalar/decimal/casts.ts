@@ -4,6 +4,7 @@ import {
   isFloat,
   isInteger,
   isNumber,
+  isView,
   notImplemented,
   storageOf,
   withNullable,
@@ -16,6 +17,7 @@ import { checkTypes, constantValue } from "../../signature.js";
 import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isExact, isWide } from "../../types/decimals.js";
 import { type Converter, partial, total } from "../cast/converter.js";
 import { cannotParseMessage } from "../cast/text.js";
+import { exactlyOrDefault } from "../conversion.js";
 import type { ScalarFunction, ValuesOverload } from "../definition.js";
 import { WideArithmetic } from "./wide.js";
 
@@ -37,7 +39,13 @@ export function floatUnitOf(type: DataType): number {
 /** For a cast with a Decimal on either side, except from text. Digits that the target has no place for are dropped. */
 export function decimalConverter(from: DataType, to: DataType): Converter {
   if (to.kind === "String") return TO_TEXT;
-  if (to.kind === "Bool" || ![from, to].every((type) => isDecimal(type) || isNumber(type))) {
+  if (to.kind === "Bool") return total((_, { value }) => (isWide(from) ? value.load("v128") : value).isZero().isZero());
+  if (from.kind === "DateTime64") {
+    const ticks = decimalType(DECIMAL_PRECISIONS[64], from.scale);
+    return partial((row, cell, reject) => decimalConverter(ticks, to).emit(row, { ...cell, type: ticks }, reject));
+  }
+  if (to.kind === "DateTime64") return decimalConverter(from, decimalType(DECIMAL_PRECISIONS[64], to.scale));
+  if (![from, to].every((type) => isDecimal(type) || isNumber(type))) {
     throw notImplemented(`Converting ${typeName(from)} to ${typeName(to)}`);
   }
   if (isFloat(to)) {
@@ -89,7 +97,7 @@ function functionsOf(bits: string, precision: number): ScalarFunction[] {
       arity: 2,
       alsoTakes: isDecimal,
       bind: (args) => {
-        checkTypes(name, args, ({ kind }) => suffix === "" || kind === "String", isInteger);
+        checkTypes(name, args, (type) => suffix === "" || isView(type), isInteger);
         return bind(args[0]!, decimalType(precision, Number(constantValue(name, args, 1))));
       },
     };
@@ -100,6 +108,16 @@ function functionsOf(bits: string, precision: number): ScalarFunction[] {
       call("accurateCast", [value, textConstant(typeName(withNullable(type, value.type.nullable)))]),
     ),
     define("OrNull", orNull),
+    {
+      name: `toDecimal${bits}OrDefault`,
+      arity: [2, 3],
+      handlesNulls: true,
+      alsoTakes: isDecimal,
+      bind: (args) => {
+        const name = `toDecimal${bits}OrDefault`;
+        return exactlyOrDefault(name, args[0]!, decimalType(precision, Number(constantValue(name, args, 1))), args[2]);
+      },
+    },
     define("OrZero", (text, type) => {
       const value = call("ifNull", [orNull(text, type), constant(storageOf(type) === "i32" ? 0 : 0n, type)]);
       return text.type.nullable ? call("if", [call("isNull", [text]), NULL, value]) : value;

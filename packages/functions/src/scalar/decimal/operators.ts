@@ -2,51 +2,50 @@ import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
   dataType,
   decimalType,
+  defaultScalar,
+  formatDecimal,
   isFloat,
   isInteger,
   isNumber,
   MAX_DECIMAL_PRECISION,
   notImplemented,
   parseDecimal,
+  type Scalar,
+  widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
 import { type Term, wideModule } from "@millrace/kernels";
 import type { Cell } from "../../compiler/cell.js";
 import { call, cast } from "../../expression/call.js";
-import { constant, type Expr, NULL } from "../../expression/expr.js";
-import { checkTypes, constantValue } from "../../signature.js";
+import { type ConstantExpr, constant, type Expr } from "../../expression/expr.js";
+import { checkTypes, illegalTypes } from "../../signature.js";
 import { decimalScaleOf, fullPrecision, isDecimal, isWide } from "../../types/decimals.js";
+import { integerType } from "../../types/numbers.js";
 import { cannotParseMessage } from "../cast/text.js";
-import type { EmittedOverload, RowContext } from "../definition.js";
-import type { Extension } from "../extension.js";
+import { CONVERSION_FUNCTIONS } from "../conversion.js";
+import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "../definition.js";
+import { converting, type Extension, FOR_ANY_SCALAR } from "../extension.js";
 import { compareNumbers, type Relation } from "../ordering.js";
-import { compareWide, HIGH_WORD, isNegative, WideArithmetic, wideConstant } from "./wide.js";
+import { rawMembership } from "../raw-membership.js";
+import { ROUNDING_BINDERS } from "./rounding.js";
+import { compareWide, computed, isNegative, WideArithmetic, wideConstant } from "./wide.js";
 
-const MAX_LISTED_ITEMS = 1000;
 const isNumeric = (type: DataType): boolean => isDecimal(type) || isNumber(type);
+
+function asFloat(value: Expr): Expr {
+  return cast(value, dataType("Float64", value.type.nullable));
+}
 
 /** With a float among the arguments, the Decimals become floats. */
 function inFloats(name: string, args: readonly Expr[]): Expr | undefined {
   checkTypes(name, args, isNumeric);
   if (!args.some(({ type }) => isFloat(type))) return undefined;
-  return call(
-    name,
-    args.map((arg) => cast(arg, dataType("Float64", arg.type.nullable))),
-  );
+  return call(name, args.map(asFloat));
 }
 
-function computed(
-  type: DataType,
-  compute: (wide: WideArithmetic, cells: readonly Cell[], row: RowContext) => Term,
-): EmittedOverload {
-  return {
-    type,
-    canFail: true,
-    emit: (row, cells) => {
-      const wide = new WideArithmetic(row);
-      return wide.finish(compute(wide, cells, row), type, (condition, report) => row.failIf(condition, report));
-    },
-  };
+function nonZero(row: RowContext, divisor: Term): Term {
+  row.failIf(divisor.load("v128").isZero(), { code: "ILLEGAL_DIVISION", message: "Division by zero" });
+  return divisor;
 }
 
 function bindArithmetic(
@@ -67,10 +66,7 @@ function bindArithmetic(
   return computed(type, (wide, [a, b], row) => {
     if (operation === "multiply") return wide.apply(operation, wide.read(a!), wide.read(b!));
     if (operation !== "divide") return wide.apply(operation, wide.read(a!, scale), wide.read(b!, scale));
-    const divisor = wide.read(b!);
-    const isZero = divisor.load("u64").or(divisor.load("u64", HIGH_WORD)).isZero();
-    row.failIf(isZero, { code: "ILLEGAL_DIVISION", message: "Division by zero" });
-    return wide.apply(operation, wide.read(a!, scale + right), divisor);
+    return wide.apply(operation, wide.read(a!, scale + right), nonZero(row, wide.read(b!)));
   });
 }
 
@@ -82,25 +78,28 @@ function bindSign(value: Expr, isAbsolute: boolean): EmittedOverload {
   });
 }
 
-/** Each mode moves a value by a part of the step, which depends on its sign, and then cuts towards zero. */
-function bindRounding(
-  name: string,
-  args: readonly Expr[],
-  nudges: (step: bigint) => readonly [ifNegative: bigint, otherwise: bigint],
-): EmittedOverload | Expr {
-  checkTypes(name, args, isDecimal, isInteger);
-  const value = args[0]!;
-  const dropped = decimalScaleOf(value.type) - Number(args[1] ? constantValue(name, args, 1) : 0);
-  if (dropped <= 0) return value;
-  if (dropped > fullPrecision([value.type]))
-    throw notImplemented(`Function ${name} with more digits than its type has`);
-  const step = 10n ** BigInt(dropped);
-  return computed(withNullable(value.type, false), (wide, [cell], row) => {
-    const unscaled = wide.read(cell!);
-    const [down, up] = nudges(step).map((nudge) => wideConstant(row, nudge));
-    const moved = wide.apply("add", unscaled, isNegative(unscaled).select(down!, up!));
-    const unit = wideConstant(row, step);
-    return wide.apply("multiply", wide.apply("divide", moved, unit), unit);
+/** The quotient's whole part, as an integer as wide as the widest Decimal, or an Int64. */
+function bindQuotient(name: string, [dividend, divisor]: readonly Expr[]): Expr {
+  const args = [dividend!, divisor!];
+  checkTypes(name, args, isNumeric);
+  const types = args.map(({ type }) => type);
+  const type = integerType(true, widthOf(decimalType(fullPrecision(types), 0)));
+  const isZero = name === "intDivOrZero" && call("equals", [divisor!, constant(0, dataType("UInt8"))]);
+  const exact = call("divide", args);
+  const quotient = cast(exact, withNullable(type, exact.type.nullable));
+  return isZero ? call("if", [isZero, constant(defaultScalar(type), type), quotient]) : quotient;
+}
+
+/** ClickHouse takes the remainder of the unscaled integers, which means something only if the scales agree. */
+function bindRemainder(args: readonly Expr[]): EmittedOverload | Expr {
+  const floats = inFloats("modulo", args);
+  if (floats) return floats;
+  const types = args.map(({ type }) => type);
+  const [scale = 0, other] = types.map(decimalScaleOf);
+  if (scale !== other) throw notImplemented("The remainder of a Decimal and a number of another scale");
+  return computed(decimalType(fullPrecision(types), scale), (wide, [a, b], row) => {
+    const [dividend, divisor] = [wide.read(a!), nonZero(row, wide.read(b!))];
+    return wide.apply("subtract", dividend, wide.apply("multiply", wide.apply("divide", dividend, divisor), divisor));
   });
 }
 
@@ -124,6 +123,7 @@ function adapt(side: Expr, other: Expr): Expr {
 
 function compareDecimals(row: RowContext, relation: Relation, a: Cell, b: Cell): Term {
   const shift = decimalScaleOf(b.type) - decimalScaleOf(a.type);
+  if (shift === 0 && isWide(a.type) && isWide(b.type)) return compareWide(row.routine, a.value, b.value)[relation](0);
   if (shift === 0 && !isWide(a.type) && !isWide(b.type)) return compareNumbers(row, relation, a, b);
   const { routine } = row;
   const wide = new WideArithmetic(row);
@@ -147,39 +147,57 @@ function bindComparison(name: string, relation: Relation, [left, right]: readonl
   );
 }
 
-/** It is NULL where the subject is, and a NULL among the items matches nothing. */
-function bindMembership([subject, ...items]: readonly Expr[]): Expr {
-  if (items.length > MAX_LISTED_ITEMS) throw notImplemented(`IN with Decimals and more than ${MAX_LISTED_ITEMS} items`);
-  const no = constant(0, dataType("UInt8"));
-  const matches = items.map((item) => call("ifNull", [call("equals", [subject!, item]), no]));
-  const isFound = call("or", [no, no, ...matches]);
-  return subject!.type.nullable ? call("if", [call("isNull", [subject!]), NULL, isFound]) : isFound;
+/** A float stands for the numeral that it was written as. */
+function memberOf({ type: from, value }: ConstantExpr, type: DataType): Scalar | undefined {
+  if (!isNumeric(from) && from.kind !== "String") throw illegalTypes("in", [{ type }, { type: from }]);
+  const numeral = isDecimal(from) ? formatDecimal(BigInt(value!), decimalScaleOf(from)) : String(value);
+  const unscaled = parseDecimal(numeral, decimalScaleOf(type));
+  if (unscaled === undefined || BigInt.asIntN(8 * widthOf(type), unscaled) !== unscaled) return undefined;
+  return widthOf(type) === 4 ? Number(unscaled) : unscaled;
 }
 
-export const DECIMAL_EXTENSION: Extension = {
-  takes: isDecimal,
-  unchanged:
-    `CAST accurateCast accurateCastOrNull toString toTypeName materialize ignore if multiIf coalesce ifNull nullIf
-    isNull isNotNull assumeNotNull toNullable toFloat32 toFloat64 toInt8 toInt16 toInt32 toInt64 toUInt8 toUInt16
-    toUInt32 toUInt64`.split(/\s+/),
-  binders: {
-    plus: (args) => bindArithmetic("plus", "add", args),
-    minus: (args) => bindArithmetic("minus", "subtract", args),
-    multiply: (args) => bindArithmetic("multiply", "multiply", args),
-    divide: (args) => bindArithmetic("divide", "divide", args),
-    negate: ([value]) => bindSign(value!, false),
-    abs: ([value]) => bindSign(value!, true),
-    round: (args) => bindRounding("round", args, (step) => [-step / 2n, step / 2n]),
-    floor: (args) => bindRounding("floor", args, (step) => [1n - step, 0n]),
-    ceil: (args) => bindRounding("ceil", args, (step) => [0n, step - 1n]),
-    trunc: (args) => bindRounding("trunc", args, () => [0n, 0n]),
-    equals: (args) => bindComparison("equals", "eq", args),
-    notEquals: (args) => bindComparison("notEquals", "ne", args),
-    less: (args) => bindComparison("less", "lt", args),
-    lessOrEquals: (args) => bindComparison("lessOrEquals", "le", args),
-    greater: (args) => bindComparison("greater", "gt", args),
-    greaterOrEquals: (args) => bindComparison("greaterOrEquals", "ge", args),
-    in: bindMembership,
-    notIn: (args) => call("not", [bindMembership(args)]),
-  },
-};
+function bindExtreme(name: string, args: readonly Expr[], own: ScalarFunction["bind"]): Overload | Expr {
+  return args.some(({ type }) => isFloat(type)) ? call(name, args.map(asFloat)) : own(args);
+}
+
+function bindDistinctness([a, b]: readonly Expr[], isDistinct: boolean): Expr {
+  const areNull = call("and", [call("isNull", [a!]), call("isNull", [b!])]);
+  const isSame = call("ifNull", [call("equals", [a!, b!]), areNull]);
+  return isDistinct ? call("not", [isSame]) : isSame;
+}
+
+const ON_FLOATS = `exp exp2 exp10 log log2 log10 log1p sqrt cbrt pow hypot sin cos tan asin acos atan atan2 sinh cosh tanh
+  asinh acosh atanh erf erfc lgamma tgamma sigmoid degrees radians max2 min2 formatReadableSize formatReadableQuantity
+  formatReadableDecimalSize formatReadableTimeDelta bar makeDate makeDate32 makeDateTime YYYYMMDDToDate`;
+
+export function decimalExtension(): Extension {
+  return {
+    takes: isDecimal,
+    unchanged: [...FOR_ANY_SCALAR, ...CONVERSION_FUNCTIONS.map(({ name }) => name), "concat"],
+    binders: {
+      ...converting(ON_FLOATS, isDecimal, asFloat),
+      ...rawMembership(isDecimal, memberOf),
+      plus: (args) => bindArithmetic("plus", "add", args),
+      minus: (args) => bindArithmetic("minus", "subtract", args),
+      multiply: (args) => bindArithmetic("multiply", "multiply", args),
+      divide: (args) => bindArithmetic("divide", "divide", args),
+      intDiv: (args) => bindQuotient("intDiv", args),
+      intDivOrZero: (args) => bindQuotient("intDivOrZero", args),
+      modulo: bindRemainder,
+      negate: ([value]) => bindSign(value!, false),
+      abs: ([value]) => bindSign(value!, true),
+      sign: ([value]) => call("sign", [asFloat(value!)]),
+      ...ROUNDING_BINDERS,
+      equals: (args) => bindComparison("equals", "eq", args),
+      notEquals: (args) => bindComparison("notEquals", "ne", args),
+      less: (args) => bindComparison("less", "lt", args),
+      lessOrEquals: (args) => bindComparison("lessOrEquals", "le", args),
+      greater: (args) => bindComparison("greater", "gt", args),
+      greaterOrEquals: (args) => bindComparison("greaterOrEquals", "ge", args),
+      isDistinctFrom: (args) => bindDistinctness(args, true),
+      isNotDistinctFrom: (args) => bindDistinctness(args, false),
+      greatest: (args, own) => bindExtreme("greatest", args, own),
+      least: (args, own) => bindExtreme("least", args, own),
+    },
+  };
+}

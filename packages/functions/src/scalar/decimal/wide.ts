@@ -6,7 +6,7 @@ import type { Cell } from "../../compiler/cell.js";
 import type { FailureReport } from "../../compiler/row-loop.js";
 import { decimalScaleOf, isWide } from "../../types/decimals.js";
 import type { Reject } from "../cast/converter.js";
-import type { RowContext } from "../definition.js";
+import type { EmittedOverload, RowContext } from "../definition.js";
 import { wrapTo } from "../terms.js";
 
 export const HIGH_WORD = 8;
@@ -74,4 +74,19 @@ export class WideArithmetic {
     routine.store("i64", target, isSigned(type) ? low.shr(63) : 0, HIGH_WORD);
     return target;
   }
+}
+
+/** An operation that fails if any of its steps overflows. */
+export function computed(
+  type: DataType,
+  compute: (wide: WideArithmetic, cells: readonly Cell[], row: RowContext) => Term,
+): EmittedOverload {
+  return {
+    type,
+    canFail: true,
+    emit: (row, cells) => {
+      const wide = new WideArithmetic(row);
+      return wide.finish(compute(wide, cells, row), type, (condition, report) => row.failIf(condition, report));
+    },
+  };
 }

@@ -1,0 +1,29 @@
+// LowCardinality changes only a type's name, so functions are bound without it, and it is put back on their results.
+import type { DataType } from "@millrace/chunk";
+import { withLowCardinality, withoutLowCardinality } from "@millrace/chunk/internal";
+import type { ScalarFunction } from "../scalar/definition.js";
+import { isDatum } from "./datum.js";
+import type { Expr } from "./expr.js";
+
+/** These are given their arguments' types as they are. */
+const AWARE = new Set(
+  `CAST accurateCast accurateCastOrNull toTypeName toLowCardinality materialize array tuple map tupleElement
+  packed unpacked`.split(/\s+/),
+);
+/** ClickHouse never gives their results the flag. */
+const NEVER_LOW = new Set(["if", "multiIf", "and", "or", "isNull", "isNotNull", "ignore"]);
+
+/** Whether the function is to be bound without the flags of its arguments. */
+export function hidesLowCardinality({ name }: ScalarFunction, args: readonly Expr[]): boolean {
+  return args.some(({ type }) => withoutLowCardinality(type) !== type) && !AWARE.has(name);
+}
+
+/** A result is LowCardinality if an argument is, and the others are constants. */
+export function resultType({ name }: ScalarFunction, args: readonly Expr[], type: DataType): DataType {
+  const varying = args.filter((arg) => !isDatum(arg));
+  const isLow =
+    args.some((arg) => arg.type.lowCardinality) &&
+    varying.length <= 1 &&
+    varying.every((arg) => arg.type.lowCardinality);
+  return withLowCardinality(type, isLow && !NEVER_LOW.has(name));
+}

@@ -1,0 +1,48 @@
+import { defaultScalar, isInteger, MAX_DECIMAL_PRECISION, withNullable } from "@millrace/chunk/internal";
+import type { Term } from "@millrace/kernels";
+import type { Expr } from "../../expression/expr.js";
+import { checkTypes, constantValue } from "../../signature.js";
+import { decimalScaleOf, isDecimal } from "../../types/decimals.js";
+import type { EmittedOverload } from "../definition.js";
+import type { Extension } from "../extension.js";
+import { computed, isNegative, wideConstant } from "./wide.js";
+
+/** Each mode moves a value by a part of the step, which depends on its sign, and then cuts towards zero. */
+type Nudges = (step: bigint) => readonly [ifNegative: bigint, otherwise: bigint];
+
+const HALF: Nudges = (step) => [-step / 2n, step / 2n];
+const UNDER_HALF: Nudges = (step) => [1n - step / 2n, step / 2n - 1n];
+
+/** `whereEven` serves for values that hold an even number of whole steps. */
+function bindRounding(name: string, args: readonly Expr[], nudges: Nudges, whereEven = nudges): EmittedOverload | Expr {
+  checkTypes(name, args, isDecimal, isInteger);
+  const value = args[0]!;
+  const type = withNullable(value.type, false);
+  const dropped = decimalScaleOf(type) - Number(args[1] ? constantValue(name, args, 1) : 0);
+  if (dropped <= 0) return value;
+  if (dropped > MAX_DECIMAL_PRECISION) return { type, emit: (row) => row.constant(defaultScalar(type), type).value };
+  const step = 10n ** BigInt(dropped);
+  return computed(type, (wide, [cell], row) => {
+    const unscaled = wide.read(cell!);
+    const unit = wideConstant(row, step);
+    const nudgeOf = (mode: Nudges): Term => {
+      const [down, up] = mode(step).map((nudge) => wideConstant(row, nudge));
+      return isNegative(unscaled).select(down!, up!);
+    };
+    const isOdd = whereEven !== nudges && wide.apply("divide", unscaled, unit).load("u8").and(1);
+    const moved = wide.apply(
+      "add",
+      unscaled,
+      isOdd ? isOdd.select(nudgeOf(nudges), nudgeOf(whereEven)) : nudgeOf(nudges),
+    );
+    return wide.apply("multiply", wide.apply("divide", moved, unit), unit);
+  });
+}
+
+export const ROUNDING_BINDERS: Extension["binders"] = {
+  round: (args) => bindRounding("round", args, HALF),
+  roundBankers: (args) => bindRounding("roundBankers", args, HALF, UNDER_HALF),
+  floor: (args) => bindRounding("floor", args, (step) => [1n - step, 0n]),
+  ceil: (args) => bindRounding("ceil", args, (step) => [0n, step - 1n]),
+  trunc: (args) => bindRounding("trunc", args, () => [0n, 0n]),
+};

@@ -1,0 +1,78 @@
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import {
+  dataType,
+  isEnum,
+  isInteger,
+  isNumber,
+  isSpelled,
+  isView,
+  type Scalar,
+  spellingOf,
+  withNullable,
+} from "@millrace/chunk/internal";
+import { call } from "../../expression/call.js";
+import { type ConstantExpr, constant, type Expr } from "../../expression/expr.js";
+import { illegalTypes } from "../../signature.js";
+import { noCommonType } from "../../types/common-type.js";
+import { exactScalar } from "../../types/numbers.js";
+import { cannotParseMessage } from "../cast/text.js";
+import type { Extension } from "../extension.js";
+import { raw } from "../raw.js";
+import { rawMembership } from "../raw-membership.js";
+import { misspelledCode, spelledOut } from "./casts.js";
+
+/** It is neither equal to a value, nor less, nor greater. */
+const INCOMPARABLE = constant(Number.NaN, dataType("Float64"));
+
+/** What constant text spells. A name that an Enum lacks is no error, as it is for the other types. */
+function parsed(text: string, type: DataType): Scalar | undefined {
+  const value = spellingOf(type)!.parse(text);
+  if (value !== undefined || isEnum(type)) return value;
+  throw new MillraceError(misspelledCode(type), cannotParseMessage(text, type));
+}
+
+/** Constant text as the type of what it is compared with. */
+function adapt(side: Expr, { type }: Expr): Expr {
+  if (side.kind !== "constant" || typeof side.value !== "string" || !isSpelled(type)) return side;
+  if (type.kind === "FixedString" && side.value.length > type.length) return side;
+  const value = parsed(side.value, type);
+  return value === undefined ? INCOMPARABLE : constant(value, withNullable(type, side.type.nullable));
+}
+
+function isText(type: DataType): boolean {
+  return isView(type) || isEnum(type);
+}
+
+/** Two values as plainer ones that compare alike. */
+function plainer(name: string, written: readonly Expr[]): Expr[] {
+  const args = [adapt(written[0]!, written[1]!), adapt(written[1]!, written[0]!)];
+  const types = args.map(({ type }) => type);
+  const [left, right] = types.map((type) => typeName(withNullable(type, false)));
+  if (left === right && args[0]!.type.kind === "UUID") return args.map((arg) => call("uuidOrder", [arg]));
+  if (left === right || types.every((type) => isEnum(type) || isNumber(type))) return args.map(raw);
+  if (types.every((type) => type.kind === "IPv4" || isInteger(type))) return args.map(raw);
+  // Beside a FixedString, the zeros that end either side do not count.
+  if (types.some(({ kind }) => kind === "FixedString") && types.every(isText))
+    return args.map((arg) => call("trimZeros", [spelledOut(arg)]));
+  if (types.every(isText)) return args.map(spelledOut);
+  throw types.some(isView) ? noCommonType(types) : illegalTypes(name, written);
+}
+
+function memberOf({ type: from, value }: ConstantExpr, type: DataType): Scalar | undefined {
+  if (typeof value === "string") return parsed(value, type);
+  if (isEnum(from) && isText(type)) return parsed(spellingOf(from)!.print(value), type);
+  if (from.kind === type.kind) return value;
+  if (value !== null && isNumber(from) && (isEnum(type) || type.kind === "IPv4")) return exactScalar(value, type);
+  throw new MillraceError("TYPE_MISMATCH", `IN cannot look for a ${typeName(type)} among values of ${typeName(from)}`);
+}
+
+const COMPARISONS = "equals notEquals less lessOrEquals greater greaterOrEquals isDistinctFrom isNotDistinctFrom";
+
+export function spelledComparisons(): Extension["binders"] {
+  const bind = (name: string, args: readonly Expr[]): Expr =>
+    call(name, args.some(({ type }) => type.kind === "Nothing") ? args.map(raw) : plainer(name, args));
+  return {
+    ...Object.fromEntries(COMPARISONS.split(" ").map((name) => [name, (args: readonly Expr[]) => bind(name, args)])),
+    ...rawMembership(isSpelled, memberOf),
+  };
+}
