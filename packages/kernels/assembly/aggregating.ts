@@ -1,2 +1,0 @@
-export * from "./aggregating/buffers";
-export * from "./aggregating/selection";
