@@ -67,7 +67,8 @@ test("fetches only the footer of Parquet and the chunks that the query needs", a
   expect(requests).toHaveLength(1);
   bytesSent = 0;
   expect(await engine.text(`SELECT s ${from("t.parquet")} WHERE id = 20001`)).toBe("400040001\n");
-  expect(bytesSent).toBeLessThan(parquet.length / 10);
+  // The tail, and less than one of the ten row groups.
+  expect(bytesSent).toBeLessThan(2 ** 16 + parquet.length / 11);
   expect(await engine.text(`SELECT sum(id), max(a), uniqExact(s) ${from("t.parquet")}`)).toBe(
     await engine.text("SELECT sum(number), max(number * 2654435761 % 1000003), count() FROM numbers(100000)"),
   );
