@@ -19,3 +19,4 @@ export { commonType, commonTypeOf } from "./types/common-type.js";
 export { literalOf } from "./types/literal.js";
 export type { UserAggregate } from "./user/user-aggregate.js";
 export type { UserFunction } from "./user/user-function.js";
+export * from "./window/index.js";

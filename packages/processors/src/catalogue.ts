@@ -13,6 +13,9 @@ import { MergingSortedTransform } from "./sorting/merging-sorted-transform.js";
 import { PartialSortingTransform } from "./sorting/partial-sorting-transform.js";
 import { Numbers } from "./sources/numbers.js";
 import { SourceFromRows } from "./sources/source-from-rows.js";
+import { PartitionLimitTransform } from "./windows/partition-limit-transform.js";
+import { ScatterByPartitionTransform } from "./windows/scatter-by-partition-transform.js";
+import { WindowTransform } from "./windows/window-transform.js";
 
 /** Every processor of this package, for an executor to register. */
 export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
@@ -30,4 +33,7 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   Numbers,
   PartialSortingTransform,
   SourceFromRows,
+  PartitionLimitTransform,
+  ScatterByPartitionTransform,
+  WindowTransform,
 ];

@@ -11,3 +11,5 @@ export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-t
 export { addSorting, type SortingLimits } from "./sorting/sorting.js";
 export { type NumbersOptions, numbersPipe } from "./sources/numbers.js";
 export { rowsPipe } from "./sources/source-from-rows.js";
+export { MAX_PARTITION_LIMIT } from "./windows/partition-limit-transform.js";
+export { addWindow, type Window } from "./windows/window.js";

@@ -7,7 +7,7 @@ import { RowLoop } from "../compiler/row-loop.js";
 import { type EntryField, type EntryLayout, readField, type StateLayout } from "./entry-layout.js";
 import { emitHash, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
 
-function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
+export function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
   const { storage, offset } = field;
   const value = readField(field, entry);
   if (storage === "i128")

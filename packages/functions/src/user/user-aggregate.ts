@@ -60,6 +60,12 @@ function hasMethods(value: unknown): value is Methods {
   return ["init", "add", "merge", "finish"].every((name) => typeof Reflect.get(Object(value), name) === "function");
 }
 
+export function methodsOf(host: ExpressionHost, { name, code }: UserAggregate): Methods {
+  const methods = host.resolve(code);
+  if (hasMethods(methods)) return methods;
+  throw new MillraceError("BAD_ARGUMENTS", `${name} needs the functions init, add, merge and finish`);
+}
+
 /** One thread's side of a user's aggregate. */
 export class UserStates {
   private readonly methods: Methods;
@@ -73,11 +79,7 @@ export class UserStates {
     private readonly partsOffset: number,
     private readonly numberOffset: number,
   ) {
-    const methods = host.resolve(user.code);
-    if (!hasMethods(methods)) {
-      throw new MillraceError("BAD_ARGUMENTS", `${user.name} needs the functions init, add, merge and finish`);
-    }
-    this.methods = methods;
+    this.methods = methodsOf(host, user);
   }
 
   add(entryAt: (row: number) => number, rows: number, args: readonly Column[], condition: Column | undefined): void {

@@ -1,5 +1,5 @@
-import type { UserAggregate } from "@millrace/functions";
-import { aggregate, aggregateNames, type Expr, isAggregateName, scalarIndex } from "@millrace/functions";
+import type { AggregateCall } from "@millrace/functions";
+import { aggregate, aggregateNames, type Expr, isAggregateName, needsWindow, scalarIndex } from "@millrace/functions";
 import type { Call, Expression } from "../syntax/index.js";
 import { expandAsterisk } from "./asterisk.js";
 import { type Binder, suggestion } from "./binder.js";
@@ -17,13 +17,12 @@ export function bindCall(scope: Scope, call: Call): Expr {
   const { binder } = scope;
   const { name, span } = call;
   const { userFunctions, userAggregates } = binder.context;
-  if (call.over !== undefined) throw binder.unsupported(span, "A window function (OVER)");
+  if (call.over !== undefined) return scope.windows.bind(call, call.over);
   if (call.nulls) throw binder.unsupported(span, `${call.nulls.toUpperCase()} NULLS`);
 
   const user = userFunctions.get(name);
-  if (!user && (userAggregates.has(name) || isAggregateName(name))) {
-    return bindAggregate(scope, call, userAggregates.get(name) ?? name);
-  }
+  if (!user && (userAggregates.has(name) || isAggregateName(name))) return bindAggregate(scope, call);
+  if (!user && needsWindow(name)) throw binder.error(span, "BAD_ARGUMENTS", `The window function ${name} needs OVER`);
   if (isInOperator(name)) {
     refuseAggregateSyntax(binder, call);
     return bindIn(scope, call);
@@ -35,7 +34,7 @@ export function bindCall(scope: Scope, call: Call): Expr {
   return binder.call(span, user ?? name, args);
 }
 
-function bindArguments(scope: Scope, args: readonly Expression[]): Placed[] {
+export function bindArguments(scope: Scope, args: readonly Expression[]): Placed[] {
   const bound: Placed[] = [];
   for (const arg of args) {
     if (arg.kind === "asterisk") for (const item of expandAsterisk(scope, arg)) bound.push(item);
@@ -44,23 +43,34 @@ function bindArguments(scope: Scope, args: readonly Expression[]): Placed[] {
   return bound;
 }
 
-function bindAggregate(scope: Scope, call: Call, callee: string | UserAggregate): Expr {
+function bindAggregate(scope: Scope, call: Call): Expr {
+  const mentionsBefore = scope.mentions.length;
+  const bound = bindAggregateCall(scope, call, (operand) => scope.forbidAggregates(operand, "inside another"));
+  scope.mentions.length = mentionsBefore;
+  return scope.resultOf(bound.identity, { call: bound.call, span: call.span });
+}
+
+/** `check` sees each operand. Two calls with one `identity` have one result. */
+export function bindAggregateCall(
+  scope: Scope,
+  call: Call,
+  check: (operand: Placed) => void,
+): { call: AggregateCall; identity: string } {
   const { binder } = scope;
   const { name, span, distinct: isDistinct } = call;
+  const callee = binder.context.userAggregates.get(name) ?? name;
   if (call.parameters) {
     throw binder.error(span, "AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS", `Function ${name} takes no parameters`);
   }
-  const mentionsBefore = scope.mentions.length;
   const operands = bindArguments(scope, countsRows(call) ? call.args.slice(1) : call.args);
   const filter = call.filter && bindPlaced(scope, call.filter);
-  scope.mentions.length = mentionsBefore;
-  for (const operand of filter ? [...operands, filter] : operands) scope.forbidAggregates(operand, "inside another");
+  for (const operand of filter ? [...operands, filter] : operands) check(operand);
 
   const args = operands.map(({ expr }) => expr);
   const bound = binder.at(span, () => aggregate(callee, args, { isDistinct, filter: filter?.expr }));
   const { pool } = binder;
   const identity = [pool.keyOf(args), filter && pool.keyOf([filter.expr]), bound.args.length, bound.isDistinct];
-  return scope.resultOf(JSON.stringify([bound.name, !bound.user, identity]), { call: bound, span });
+  return { call: bound, identity: JSON.stringify([bound.name, !bound.user, identity]) };
 }
 
 /** In `count(*)` the asterisk stands for no column. */

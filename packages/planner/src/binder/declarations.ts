@@ -58,13 +58,13 @@ export function environmentOf({ table, environment }: CommonTableInScope, reader
 }
 
 export function aliasesOf(select: Select): Aliases {
-  const { items, prewhere, where, groupBy, having, orderBy, limit } = select;
+  const { items, prewhere, where, groupBy, having, qualify, orderBy, limit } = select;
   const clauses = [
     ...withExpressions(select),
     ...items,
     ...(groupBy?.kind === "keys" ? groupBy.keys : []),
     ...(orderBy?.keys.map(({ expression }) => expression) ?? []),
-    ...[prewhere, where, having, limit?.count, limit?.offset],
+    ...[prewhere, where, having, qualify, limit?.count, limit?.offset],
   ];
   return aliasesIn(clauses.filter((clause) => typeof clause === "object"));
 }

@@ -53,14 +53,14 @@ function largestPartsWithoutAggregates(scope: Scope, items: readonly Item[]): Ex
   const parts = new Set(items.map(({ expr }) => expr));
   for (const part of parts) {
     if (part.kind === "constant") continue;
-    if (!scope.aggregateIn(part)) keys.push(part);
+    if (!scope.aggregateIn(part) && !scope.windows.findIn(part)) keys.push(part);
     else if (part.kind === "call") for (const arg of part.args) parts.add(arg);
   }
   return keys;
 }
 
 function checkGrouped(scope: Scope, keys: ReadonlySet<Expr>, results: readonly Placed[]): void {
-  const checked = new Set([...keys, ...scope.aggregates.keys()]);
+  const checked = new Set([...keys, ...scope.aggregates.keys(), ...scope.windows.all.map(({ result }) => result)]);
   const check = (expr: Expr, place: Placed): void => {
     if (checked.has(expr)) return;
     checked.add(expr);

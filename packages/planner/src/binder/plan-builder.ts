@@ -1,5 +1,5 @@
 import { column, type Expr, isVolatile } from "@millrace/functions";
-import type { NamedExpr } from "@millrace/processors";
+import type { NamedExpr, SortKey } from "@millrace/processors";
 import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
 import {
   aggregatingStep,
@@ -12,9 +12,11 @@ import {
   type Step,
   sortingStep,
 } from "../plan/step.js";
+import { windowStep } from "../plan/window-step.js";
 import type { ExprPool } from "./expr-pool.js";
 import type { Grouping } from "./grouping.js";
 import type { BoundLimit, BoundLimitBy, OrderKey } from "./ordering.js";
+import type { SharedSort } from "./windows.js";
 
 /**
  * Stacks up the steps of one SELECT. It takes expressions as their scope bound them, and knows which of those the plan
@@ -66,12 +68,23 @@ export class PlanBuilder {
     this.setColumns([...keys, ...aggregates.keys()]);
   }
 
+  window({ partitionBy, orderBy, results }: SharedSort): void {
+    const operands = results.flatMap(({ call }) => call.args).filter(({ kind }) => kind !== "constant");
+    const keys = [...partitionBy, ...orderBy].map(({ expr }) => expr);
+    this.compute("Before WINDOW", [...this.positions.keys(), ...keys, ...operands]);
+
+    const rewrite = this.overColumns();
+    const columns = results.map(({ call, orderBy: { length } }) => {
+      return { name: call.name, call: { ...call, args: call.args.map(rewrite) }, orderKeyCount: length };
+    });
+    const window = { partitionBy: this.positionsOf(partitionBy), orderBy: this.sortKeysOf(orderBy), columns };
+    this.plan = windowStep(this.plan, window);
+    this.setColumns([...this.positions.keys(), ...results.map(({ result }) => result)]);
+  }
+
   /** The keys must have been computed. */
   sort(description: string, keys: readonly OrderKey[]): void {
-    const columns = keys.map(({ expr, descending, nullsFirst }) => {
-      return { column: this.positions.get(expr)!, descending, nullsFirst };
-    });
-    this.plan = sortingStep(this.plan, description, columns);
+    this.plan = sortingStep(this.plan, description, this.sortKeysOf(keys));
   }
 
   distinct(items: readonly NamedExpr[]): void {
@@ -95,6 +108,14 @@ export class PlanBuilder {
 
   private setColumns(exprs: readonly Expr[]): void {
     this.positions = new Map(exprs.map((expr, position) => [expr, position]));
+  }
+
+  private sortKeysOf(keys: readonly OrderKey[]): SortKey[] {
+    return keys.map(({ expr, descending, nullsFirst }) => ({
+      column: this.positions.get(expr)!,
+      descending,
+      nullsFirst,
+    }));
   }
 
   private positionsOf(computed: readonly { readonly expr: Expr }[]): number[] {

@@ -13,6 +13,7 @@ import { PlanBuilder } from "./plan-builder.js";
 import { type Placed, Scope } from "./scope.js";
 import { bindSelectList } from "./select-list.js";
 import { bindFrom } from "./table.js";
+import { exprsReadBy, type SharedSort } from "./windows.js";
 
 /** As deep as the parser lets subqueries go. Common tables nest without any nesting in the text. */
 const MAX_QUERY_DEPTH = 200;
@@ -22,6 +23,8 @@ interface Clauses {
   readonly where: Placed | undefined;
   readonly grouping: Grouping | undefined;
   readonly having: Placed | undefined;
+  readonly windows: readonly SharedSort[];
+  readonly qualify: Placed | undefined;
   readonly items: readonly Item[];
   readonly isDistinct: boolean;
   readonly order: readonly OrderKey[];
@@ -48,33 +51,52 @@ function refuseUnsupportedClauses(binder: Binder, select: Select, outer: Environ
   const clauses = {
     "WITH RECURSIVE": select.recursive && select,
     "WITH TOTALS": select.withTotals && (select.groupBy ?? select),
-    WINDOW: select.windows[0],
-    QUALIFY: select.qualify,
     "SETTINGS in a subquery": outer.depth > 0 && select.settings[0],
   };
   for (const [name, node] of Object.entries(clauses)) if (node) throw binder.unsupported(node.span, name);
 }
 
 function bindClauses(scope: Scope, select: Select): Clauses {
+  scope.windows.declare(select.windows);
   const items = bindSelectList(scope, select);
   const prewhere = select.prewhere && bindCondition(scope, select.prewhere, "PREWHERE");
   const where = select.where && bindCondition(scope, select.where, "WHERE");
   const having = select.having && bindCondition(scope, select.having, "HAVING");
+  const qualify = select.qualify && bindCondition(scope, select.qualify, "QUALIFY");
   const order = select.orderBy ? bindOrderBy(scope, select.orderBy, items) : [];
   const limitBy = select.limitBy && bindLimitBy(scope, select.limitBy, items);
   const grouping = bindGrouping(scope, select.groupBy, items, [
     ...items,
-    ...(having ? [having] : []),
+    ...[having, qualify].filter((condition) => condition !== undefined),
+    ...scope.windows.operands,
     ...order,
     ...(limitBy?.keys ?? []),
   ]);
   const limit = select.limit && bindLimit(scope, select.limit, order.length > 0);
-  return { prewhere, where, grouping, having, items, isDistinct: select.distinct, order, limitBy, limit };
+  const windows = scope.windows.sharedSorts();
+  return {
+    prewhere,
+    where,
+    grouping,
+    having,
+    windows,
+    qualify,
+    items,
+    isDistinct: select.distinct,
+    order,
+    limitBy,
+    limit,
+  };
 }
 
-function bindCondition(scope: Scope, expression: Expression, clause: "PREWHERE" | "WHERE" | "HAVING"): Placed {
+function bindCondition(
+  scope: Scope,
+  expression: Expression,
+  clause: "PREWHERE" | "WHERE" | "HAVING" | "QUALIFY",
+): Placed {
   const condition = bindPlaced(scope, expression);
-  if (clause !== "HAVING") scope.forbidAggregates(condition, `in ${clause}`);
+  if (clause === "HAVING") scope.windows.forbid(condition, "in HAVING");
+  else if (clause !== "QUALIFY") scope.forbidAggregates(condition, `in ${clause}`);
   const { type } = condition.expr;
   if (isCondition(type)) return condition;
   const message = `The condition of ${clause} must be a number, not ${typeName(type)}`;
@@ -83,16 +105,19 @@ function bindCondition(scope: Scope, expression: Expression, clause: "PREWHERE" 
 
 /** Puts the clauses in the order that SQL runs them. */
 function arrange(builder: PlanBuilder, clauses: Clauses): Step {
-  const { prewhere, where, grouping, having, items, isDistinct, order, limitBy, limit } = clauses;
+  const { prewhere, where, grouping, having, windows, qualify, items, isDistinct, order, limitBy, limit } = clauses;
   const results = [...items, ...order, ...(limitBy?.keys ?? [])].map(({ expr }) => expr);
+  const afterHaving = [...results, ...windows.flatMap(exprsReadBy), ...(qualify ? [qualify.expr] : [])];
   const afterWhere = grouping
     ? [...grouping.keys, ...[...grouping.aggregates.values()].flatMap(operandsOf)]
-    : [...results, ...(having ? [having.expr] : [])];
+    : [...afterHaving, ...(having ? [having.expr] : [])];
 
   if (prewhere) builder.filter("PREWHERE", prewhere.expr, where ? [where.expr, ...afterWhere] : afterWhere);
   if (where) builder.filter("WHERE", where.expr, afterWhere);
   if (grouping) builder.aggregate(grouping);
-  if (having) builder.filter("HAVING", having.expr, results);
+  if (having) builder.filter("HAVING", having.expr, afterHaving);
+  for (const window of windows) builder.window(window);
+  if (qualify) builder.filter("QUALIFY", qualify.expr, results);
   builder.compute(order.length > 0 ? "(Before ORDER BY + Projection)" : "Projection", results);
   if (isDistinct) builder.distinct(items);
   if (order.length > 0) builder.sort("Sorting for ORDER BY", order);

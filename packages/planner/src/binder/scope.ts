@@ -1,8 +1,10 @@
+import type { DataType } from "@millrace/chunk";
 import { type AggregateCall, type Expr, nodesOf } from "@millrace/functions";
 import type { Expression, Span } from "../syntax/index.js";
 import { type Binder, suggestion } from "./binder.js";
 import type { Aliases, Environment } from "./declarations.js";
 import type { Relation, SourceColumn } from "./relation.js";
+import { Windows } from "./windows.js";
 
 /** A bound expression and its place in the text. */
 export interface Placed {
@@ -17,11 +19,12 @@ export interface BoundAggregate {
 
 /**
  * What names mean in one SELECT. All its expressions are bound over one imagined row: the columns of FROM, and after
- * them the result of each aggregate.
+ * them the result of each aggregate and window function.
  */
 export class Scope {
   /** By the column that stands for the result. */
   readonly aggregates = new Map<Expr, BoundAggregate>();
+  readonly windows: Windows = new Windows(this);
   /** Where columns are named outside any aggregate, for errors to point at. */
   readonly mentions: Placed[] = [];
   private readonly resultsByKey = new Map<string, Expr>();
@@ -29,6 +32,7 @@ export class Scope {
   /** The aliases that are being bound, innermost last. */
   private readonly openAliases: string[] = [];
   private cyclesCut = 0;
+  private resultCount = 0;
 
   constructor(
     readonly binder: Binder,
@@ -99,11 +103,15 @@ export class Scope {
 
   /** The column that stands for an aggregate's result. Calls with one key share it. */
   resultOf(key: string, aggregate: BoundAggregate): Expr {
-    const position = (this.relation?.header.length ?? 0) + this.aggregates.size;
-    const result = this.resultsByKey.get(key) ?? this.binder.pool.column(position, aggregate.call.type);
+    const result = this.resultsByKey.get(key) ?? this.newResult(aggregate.call.type);
     this.resultsByKey.set(key, result);
     if (!this.aggregates.has(result)) this.aggregates.set(result, aggregate);
     return result;
+  }
+
+  /** The next column of the imagined row. */
+  newResult(type: DataType): Expr {
+    return this.binder.pool.column((this.relation?.header.length ?? 0) + this.resultCount++, type);
   }
 
   aggregateIn(expr: Expr): BoundAggregate | undefined {
@@ -113,6 +121,7 @@ export class Scope {
   }
 
   forbidAggregates({ expr, span }: Placed, where: string): void {
+    this.windows.forbid({ expr, span }, where);
     const found = this.aggregateIn(expr);
     if (!found) return;
     const message = `The aggregate function ${found.call.name} cannot be used ${where}`;

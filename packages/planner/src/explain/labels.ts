@@ -65,6 +65,12 @@ function makeLabels(step: Step): readonly Label[] {
         ...step.keys.map(({ expr }) => write(expr)),
         ...step.aggregates.map(({ call }) => label(`${nameOf(call)}(${listOf(operandsOf(call).map(write))})`)),
       ];
+    case "window": {
+      const results = step.columns.map(
+        ({ call }) => `${call.aggregate ? nameOf(call.aggregate) : call.name}(${listOf(call.args.map(write))})`,
+      );
+      return [...inputs, ...results.map((text) => label(text))];
+    }
     case "sorting":
     case "limit":
     case "limitBy":

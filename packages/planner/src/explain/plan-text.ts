@@ -64,6 +64,21 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
       const keys = step.keys.map((key) => `${texts[key.column]} ${directionOf(key)}`);
       return [listLine("Sort description", keys), ...(step.limit === undefined ? [] : [`Limit ${step.limit}`])];
     }
+    case "window": {
+      const texts = textsOf(step);
+      return [
+        listLine(
+          "Partition by",
+          step.partitionBy.map((key) => texts[key]!),
+        ),
+        listLine(
+          "Order by",
+          step.orderBy.map((key) => `${texts[key.column]} ${directionOf(key)}`),
+        ),
+        listLine("Functions", texts.slice(step.input.header.length)),
+        ...(step.partitionLimit ? [`Limit ${step.partitionLimit.count} in each partition`] : []),
+      ];
+    }
     case "limitBy": {
       const texts = textsOf(step);
       return [

@@ -1,5 +1,13 @@
 import type { Pipe } from "@millrace/graph";
-import { addAggregation, addExpression, addFilter, addLimit, addLimitBy, addSorting } from "@millrace/processors";
+import {
+  addAggregation,
+  addExpression,
+  addFilter,
+  addLimit,
+  addLimitBy,
+  addSorting,
+  addWindow,
+} from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
 import type { ReadStep, Step } from "../plan/step.js";
 
@@ -22,6 +30,8 @@ export function needsOrderedInput(step: Step, needsOrder: boolean): boolean {
     case "aggregating":
     case "sorting":
       return false;
+    case "window":
+      return step.partitionBy.length + step.orderBy.length === 0;
     case "limit":
     case "limitBy":
       return true;
@@ -45,6 +55,12 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
     }
     case "sorting":
       return { pipe: addSorting(pipe, step.keys, { limit: step.limit, maxBlockRows }), order: "sorted" };
+    case "window": {
+      const streams = order === "sequenced" ? pipe.mergeInOrder() : pipe;
+      const isSorted = step.partitionBy.length === 0 && (step.orderBy.length > 0 || order === "sorted");
+      const resources = { threads: settings.max_threads, maxBlockRows };
+      return { pipe: addWindow(streams, step, resources), order: isSorted ? "sorted" : undefined };
+    }
     case "limitBy": {
       const unite = (streams: Pipe): Pipe => (order === "sequenced" ? streams.mergeInOrder() : streams.resize(1));
       const window = { keys: step.keys, limit: step.limit, offset: step.offset };

@@ -1,6 +1,7 @@
 import type { Step } from "../plan/step.js";
 import { distinctAsAggregation } from "./distinct-as-aggregation.js";
 import { limitBeforeExpression } from "./limit-before-expression.js";
+import { limitPartitions } from "./limit-partitions.js";
 import { mergeExpressions } from "./merge-expressions.js";
 import { pruneColumns } from "./prune-columns.js";
 import { pushFilterIntoRead } from "./push-filter-into-read.js";
@@ -14,6 +15,7 @@ export const RULES: readonly Rule[] = [
   limitBeforeExpression,
   pushLimitDown,
   mergeExpressions,
+  limitPartitions,
   pushFilterIntoRead,
 ];
 

@@ -11,6 +11,7 @@ import {
   type Step,
   sortingStep,
 } from "../plan/step.js";
+import { type WindowStep, windowStep } from "../plan/window-step.js";
 import type { Rule } from "./rule.js";
 
 /** Drops each column after its last use, and never reads or computes one that has none. */
@@ -52,6 +53,8 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
       const keys = step.keys.map((key) => ({ ...key, column: moved(key.column) }));
       return { step: { ...sortingStep(input, step.description, keys), limit: step.limit }, moved };
     }
+    case "window":
+      return pruneWindow(step, wanted);
     case "limitBy": {
       const { step: input, moved } = prune(step.input, [...wanted, ...step.keys]);
       return { step: { ...step, header: input.header, input, keys: step.keys.map(moved) }, moved };
@@ -80,6 +83,27 @@ function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Prun
     aggregates.map(({ name, call }) => ({ name, call: rewriteOperands(call, renumber) })),
   );
   return keeping([...keys.keys(), ...results], pruned);
+}
+
+function pruneWindow(step: WindowStep, wanted: readonly number[]): Pruned {
+  const width = step.input.header.length;
+  const results = wanted.filter((position) => position >= width);
+  if (results.length === 0) return prune(step.input, wanted);
+
+  const columns = results.map((position) => step.columns[position - width]!);
+  const keys = [...step.partitionBy, ...step.orderBy.map((key) => key.column)];
+  const operands = columnsReadBy(columns.flatMap(({ call }) => call.args));
+  const input = prune(step.input, [...wanted.filter((position) => position < width), ...keys, ...operands]);
+  const renumber = renumberer(input);
+  const pruned = windowStep(input.step, {
+    ...step,
+    partitionBy: step.partitionBy.map(input.moved),
+    orderBy: step.orderBy.map((key) => ({ ...key, column: input.moved(key.column) })),
+    columns: columns.map((result) => ({ ...result, call: { ...result.call, args: result.call.args.map(renumber) } })),
+  });
+  const moved = (old: number): number =>
+    old < width ? input.moved(old) : input.step.header.length + results.indexOf(old);
+  return { step: pruned, moved };
 }
 
 function keeping(oldPositions: readonly number[], step: Step): Pruned {

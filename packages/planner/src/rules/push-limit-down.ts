@@ -27,6 +27,7 @@ function bounded(step: Step, rows: number): Step {
     case "filter":
     case "aggregating":
     case "limitBy":
+    case "window":
       return step;
   }
 }

@@ -1,0 +1,69 @@
+import type { DataType } from "@millrace/chunk";
+import { type Account, type Column, dataType } from "@millrace/chunk/internal";
+import type { RowRanges, Term } from "@millrace/kernels";
+import type { RowLoop } from "../compiler/row-loop.js";
+import type { Expr } from "../expression/expr.js";
+import type { Signature } from "../signature.js";
+
+/** The type of a row's place among the rows that a function is given. */
+export const POSITION: DataType = dataType("UInt32");
+
+export interface Frame {
+  readonly unit: "rows" | "range";
+  /** Both ends are distances from the current row: negative before it, and infinite if UNBOUNDED. */
+  readonly from: number;
+  readonly to: number;
+}
+
+export const WHOLE_PARTITION: Frame = { unit: "rows", from: -Infinity, to: Infinity };
+/** That of a window which names none. */
+export const DEFAULT_FRAME: Frame = { unit: "range", from: -Infinity, to: 0 };
+
+/** One or more whole partitions, each in its order. They may be longer than a chunk. */
+export interface WindowInput {
+  readonly rows: number;
+  readonly args: readonly Column[];
+  partitions(): RowRanges;
+  /** The rows that tie with each in the window's order. */
+  peers(): RowRanges;
+  /** Neither end ever moves back from one row to the next. */
+  frames(): RowRanges;
+}
+
+/** Gives a temporary column with a result for each row. */
+export type WindowEvaluator = (input: WindowInput) => Column;
+
+export interface WindowShape {
+  /** Absent unless the query gives one. */
+  readonly frame: Frame | undefined;
+  readonly isOrdered: boolean;
+}
+
+/** A function that is not an aggregate, and exists only over a window. */
+export interface WindowFunction extends Signature {
+  /** Checks a call, and settles what it is to be computed from. */
+  bind(args: readonly Expr[], window: WindowShape): { type: DataType; args: readonly Expr[]; frame: Frame };
+  compile(account: Account, args: readonly Expr[]): WindowEvaluator;
+}
+
+export interface RangeTerms {
+  readonly start: Term;
+  readonly end: Term;
+}
+
+export function columnsOf({ starts, ends }: RowRanges): Column[] {
+  return [starts, ends];
+}
+
+/** Reads a row of the ranges whose `columnsOf` are a loop's inputs from `firstInput` on. */
+export function readRange(loop: RowLoop, firstInput: number, row: Term): RangeTerms {
+  return { start: loop.read(firstInput, POSITION, row).value, end: loop.read(firstInput + 1, POSITION, row).value };
+}
+
+export function least(a: Term, b: Term): Term {
+  return a.lt(b).select(a, b);
+}
+
+export function greatest(a: Term, b: Term): Term {
+  return a.gt(b).select(a, b);
+}

@@ -1,0 +1,125 @@
+// The functions that tell where a row stands in its partition.
+import { MillraceError } from "@millrace/chunk";
+import { type Account, dataType, isInteger } from "@millrace/chunk/internal";
+import { literal, type Routine, type Term } from "@millrace/kernels";
+import { RowLoop } from "../compiler/row-loop.js";
+import type { Expr } from "../expression/expr.js";
+import {
+  columnsOf,
+  least,
+  type RangeTerms,
+  readRange,
+  WHOLE_PARTITION,
+  type WindowEvaluator,
+  type WindowFunction,
+  type WindowShape,
+} from "./definition.js";
+
+/** A row's place, counted from the start of its partition. */
+interface Standing {
+  readonly routine: Routine;
+  readonly index: Term;
+  readonly size: Term;
+  peers(): RangeTerms;
+}
+
+interface Ranking extends Pick<WindowFunction, "name" | "aliases"> {
+  readonly kind: "UInt64" | "Float64";
+  readonly arity?: number;
+  check?(name: string, window: WindowShape, args: readonly Expr[]): void;
+  emit(standing: Standing, args: readonly Expr[]): Term;
+}
+
+function define(ranking: Ranking): WindowFunction {
+  const { name, aliases, kind, arity = 0, check } = ranking;
+  return {
+    ...{ name, aliases, arity, anyCase: true },
+    bind: (args, window) => {
+      check?.(name, window, args);
+      return { type: dataType(kind), args, frame: WHOLE_PARTITION };
+    },
+    compile: (account, args) => compileRanking(account, ranking, args),
+  };
+}
+
+function compileRanking(account: Account, { kind, emit }: Ranking, args: readonly Expr[]): WindowEvaluator {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  let readsPeers = false;
+  routine.forRange(loop.rows, (row) => {
+    const { start, end } = readRange(loop, 0, row);
+    const peers = (): RangeTerms => {
+      readsPeers = true;
+      const range = readRange(loop, 2, row);
+      return { start: range.start.sub(start), end: range.end.sub(start) };
+    };
+    const value = emit({ routine, index: row.sub(start), size: end.sub(start), peers }, args);
+    loop.write({ type: dataType(kind), value: value.to(kind === "UInt64" ? "u64" : "f64") }, row);
+  });
+  return (input) => {
+    const inputs = [...columnsOf(input.partitions()), ...(readsPeers ? columnsOf(input.peers()) : [])];
+    return loop.run({ rows: input.rows, inputs }).outputs[0]!;
+  };
+}
+
+function checkFrame(name: string, { frame }: WindowShape): void {
+  if (!frame || (frame.from === -Infinity && frame.to === Infinity)) return;
+  throw new MillraceError("BAD_ARGUMENTS", `The frame of function ${name} must be the whole partition`);
+}
+
+/** Any more than this would be empty. */
+const MAX_TILES = 2 ** 32 - 1;
+
+function tileCountOf([count]: readonly Expr[]): number {
+  const tiles = count?.kind === "constant" && isInteger(count.type) ? Number(count.value) : 0;
+  if (tiles > 0) return Math.min(tiles, MAX_TILES);
+  throw new MillraceError("BAD_ARGUMENTS", "The argument of function ntile must be a constant integer above zero");
+}
+
+export const RANKING_FUNCTIONS: readonly WindowFunction[] = [
+  define({ name: "row_number", kind: "UInt64", emit: ({ index }) => index.add(1) }),
+  define({ name: "rank", kind: "UInt64", emit: ({ peers }) => peers().start.add(1) }),
+  define({
+    name: "dense_rank",
+    aliases: ["denseRank"],
+    kind: "UInt64",
+    emit: ({ routine, index, peers }) => {
+      const rank = routine.variable("u32");
+      routine.set(rank, index.select(rank, 0).add(peers().start.eq(index)));
+      return rank;
+    },
+  }),
+  define({
+    name: "percent_rank",
+    aliases: ["percentRank"],
+    kind: "Float64",
+    check: checkFrame,
+    emit: ({ size, peers }) =>
+      peers()
+        .start.to("f64")
+        .div(size.gt(1).select(size.sub(1), 1).to("f64")),
+  }),
+  define({
+    name: "cume_dist",
+    kind: "Float64",
+    check: checkFrame,
+    emit: ({ size, peers }) => peers().end.to("f64").div(size.to("f64")),
+  }),
+  define({
+    name: "ntile",
+    kind: "UInt64",
+    arity: 1,
+    check: (name, window, args) => {
+      checkFrame(name, window);
+      tileCountOf(args);
+      if (!window.isOrdered && !window.frame) throw new MillraceError("BAD_ARGUMENTS", "Function ntile needs ORDER BY");
+    },
+    emit: ({ routine, index, size }, args) => {
+      // The rows that are left over make the first tiles one longer.
+      const tiles = routine.let(least(literal("u32", tileCountOf(args)), size));
+      const [length, longTiles] = [routine.let(size.div(tiles)), routine.let(size.rem(tiles))];
+      const isInLongTile = index.lt(longTiles.mul(length.add(1)));
+      return isInLongTile.select(index.div(length.add(1)), index.sub(longTiles).div(length)).add(1);
+    },
+  }),
+];

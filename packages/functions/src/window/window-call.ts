@@ -1,0 +1,66 @@
+import { type DataType, MillraceError } from "@millrace/chunk";
+import { type Account, invariant, notImplemented } from "@millrace/chunk/internal";
+import type { AggregateCall } from "../aggregate/aggregate-call.js";
+import type { Expr } from "../expression/expr.js";
+import type { ExpressionHost } from "../scalar/definition.js";
+import { checkArity, NameIndex } from "../signature.js";
+import { compileAggregate } from "./aggregating/compile.js";
+import { DEFAULT_FRAME, type Frame, type WindowEvaluator, type WindowShape } from "./definition.js";
+import { FRAME_END_FUNCTIONS, PICKING_FUNCTIONS } from "./picking.js";
+import { RANKING_FUNCTIONS } from "./ranking.js";
+
+/** A function applied to expressions over each row's frame. It is plain data. */
+export interface WindowCall {
+  /** The function's main name. */
+  readonly name: string;
+  readonly type: DataType;
+  /** An aggregate's condition is the last of these. */
+  readonly args: readonly Expr[];
+  readonly frame: Frame;
+  /** Set for an aggregate function. Only the types of its own arguments count. */
+  readonly aggregate?: AggregateCall | undefined;
+}
+
+const WINDOW_ONLY = new NameIndex([...RANKING_FUNCTIONS, ...PICKING_FUNCTIONS]);
+const ALL = new NameIndex([...WINDOW_ONLY.all, ...FRAME_END_FUNCTIONS]);
+
+/** Whether the function means nothing without OVER. */
+export function needsWindow(name: string): boolean {
+  return WINDOW_ONLY.find(name) !== undefined;
+}
+
+export function isWindowFunctionName(name: string): boolean {
+  return ALL.find(name) !== undefined;
+}
+
+export function windowFunctionNames(): string[] {
+  return WINDOW_ONLY.names;
+}
+
+/** Applies a window function that exists. It throws if the function cannot take these arguments or this window. */
+export function windowCall(
+  name: string,
+  args: readonly Expr[],
+  window: WindowShape,
+  nulls?: "respect" | "ignore",
+): WindowCall {
+  const named = ALL.find(name);
+  invariant(named, "There is no such window function");
+  const definition = nulls === "respect" ? ALL.find(`${named.name}_respect_nulls`) : named;
+  if (!definition) throw new MillraceError("NOT_IMPLEMENTED", `Function ${name} does not take RESPECT NULLS`);
+  if (nulls === "ignore" && needsWindow(name) && args[0]?.type.nullable) {
+    throw notImplemented(`Function ${name} with IGNORE NULLS`);
+  }
+  checkArity(definition, args.length);
+  return { name: definition.name, ...definition.bind(args, window) };
+}
+
+export function aggregateOverWindow(aggregate: AggregateCall, { frame = DEFAULT_FRAME }: WindowShape): WindowCall {
+  const { name, type, args, condition } = aggregate;
+  return { name, type, args: condition ? [...args, condition] : args, frame, aggregate };
+}
+
+export function compileWindowCall(account: Account, host: ExpressionHost, call: WindowCall): WindowEvaluator {
+  const { name, args, frame, aggregate } = call;
+  return aggregate ? compileAggregate(account, host, aggregate, frame) : ALL.find(name)!.compile(account, args);
+}

@@ -1,0 +1,144 @@
+import {
+  aggregateOverWindow,
+  type Expr,
+  isAggregateName,
+  isWindowFunctionName,
+  needsWindow,
+  nodesOf,
+  type WindowCall,
+  windowCall,
+  windowFunctionNames,
+} from "@millrace/functions";
+import type { Call, NamedWindow, Span, Window } from "../syntax/index.js";
+import { suggestion } from "./binder.js";
+import { bindAggregateCall, bindArguments } from "./call.js";
+import type { OrderKey } from "./ordering.js";
+import type { Placed, Scope } from "./scope.js";
+import { type BoundWindow, bindWindow, type NamedWindows, resolveNamedWindows } from "./window-definition.js";
+
+export interface WindowResult extends BoundWindow {
+  /** The column that stands for it. */
+  readonly result: Expr;
+  readonly call: WindowCall;
+  readonly span: Span;
+}
+
+/** Calls that one sort serves: their partitions are the same, and each one's order is a start of this one. */
+export interface SharedSort extends Pick<BoundWindow, "partitionBy" | "orderBy"> {
+  readonly results: WindowResult[];
+}
+
+/** The window functions of one SELECT. */
+export class Windows {
+  private readonly byKey = new Map<string, WindowResult>();
+  private named: NamedWindows = new Map();
+
+  constructor(private readonly scope: Scope) {}
+
+  get all(): WindowResult[] {
+    return [...this.byKey.values()];
+  }
+
+  /** All that they compute from. */
+  get operands(): Placed[] {
+    return this.all.flatMap(operandsOf);
+  }
+
+  declare(named: readonly NamedWindow[]): void {
+    this.named = resolveNamedWindows(this.scope.binder, named);
+  }
+
+  /** Returns the column that stands for a call's result. Equal calls share it. */
+  bind(syntax: Call, over: Window | string): Expr {
+    const { scope } = this;
+    const { pool } = scope.binder;
+    const { span } = syntax;
+    const window = bindWindow(scope, this.named, over, span);
+    const { call, identity } = this.bindFunction(syntax, window);
+    for (const operand of operandsOf({ ...window, call, span })) this.forbid(operand, "inside another");
+
+    const { unit, from, to } = call.frame;
+    const key = [
+      identity,
+      unit,
+      from,
+      to,
+      pool.keyOf(exprsOf(window.partitionBy)),
+      ...window.orderBy.map((it) => this.keyOf(it)),
+    ].join(" ");
+    if (!this.byKey.has(key)) this.byKey.set(key, { ...window, call, span, result: scope.newResult(call.type) });
+    return this.byKey.get(key)!.result;
+  }
+
+  findIn(expr: Expr): WindowResult | undefined {
+    if (this.byKey.size === 0) return undefined;
+    const parts = new Set(nodesOf([expr]));
+    return this.all.find(({ result }) => parts.has(result));
+  }
+
+  forbid({ expr, span }: Placed, where: string): void {
+    const found = this.findIn(expr);
+    if (!found) return;
+    throw this.scope.binder.error(
+      span,
+      "ILLEGAL_AGGREGATION",
+      `The window function ${found.call.name} cannot be used ${where}`,
+    );
+  }
+
+  /** In the order to run them. Those without keys are last, as in ClickHouse, so they see the others' order. */
+  sharedSorts(): SharedSort[] {
+    const { pool } = this.scope.binder;
+    const sorts: SharedSort[] = [];
+    const keyCount = ({ partitionBy, orderBy }: BoundWindow): number => partitionBy.length + orderBy.length;
+    for (const result of this.all.sort((a, b) => keyCount(b) - keyCount(a))) {
+      const { partitionBy, orderBy } = result;
+      const shared = sorts.find(
+        (sort) =>
+          pool.keyOf(exprsOf(sort.partitionBy)) === pool.keyOf(exprsOf(partitionBy)) &&
+          orderBy.every((key, i) => this.keyOf(key) === this.keyOf(sort.orderBy[i]!)),
+      );
+      if (shared) shared.results.push(result);
+      else sorts.push({ partitionBy, orderBy, results: [result] });
+    }
+    return sorts;
+  }
+
+  private keyOf({ expr, descending, nullsFirst }: OrderKey): string {
+    return [this.scope.binder.pool.keyOf([expr]), descending, nullsFirst].join();
+  }
+
+  private bindFunction(syntax: Call, { frame, orderBy }: BoundWindow): { call: WindowCall; identity: string } {
+    const { scope } = this;
+    const { binder } = scope;
+    const { name, nulls, span } = syntax;
+    const shape = { frame, isOrdered: orderBy.length > 0 };
+    const isUsers = binder.context.userAggregates.has(name);
+    const isPlain = !syntax.parameters && !syntax.distinct && !syntax.filter;
+    if (!isUsers && isWindowFunctionName(name) && isPlain) {
+      const args = exprsOf(bindArguments(scope, syntax.args));
+      const call = binder.at(span, () => windowCall(name, args, shape, nulls));
+      return { call, identity: `${call.name}(${binder.pool.keyOf(args)})` };
+    }
+    if (isUsers || isAggregateName(name)) {
+      if (nulls === "respect") throw binder.unsupported(span, `Function ${name} with RESPECT NULLS`);
+      const { call, identity } = bindAggregateCall(scope, syntax, (operand) => this.forbid(operand, "inside another"));
+      return { call: aggregateOverWindow(call, shape), identity };
+    }
+    if (needsWindow(name)) throw binder.unsupported(span, `Function ${name} with parameters, DISTINCT or FILTER`);
+    const message = `There is no window or aggregate function ${name}${suggestion(name, windowFunctionNames())}`;
+    throw binder.error(span, "UNKNOWN_AGGREGATE_FUNCTION", message);
+  }
+}
+
+export function exprsReadBy({ results }: SharedSort): Expr[] {
+  return exprsOf(results.flatMap(operandsOf));
+}
+
+function operandsOf({ partitionBy, orderBy, call, span }: Omit<WindowResult, "result">): Placed[] {
+  return [...partitionBy, ...orderBy, ...call.args.map((expr) => ({ expr, span }))];
+}
+
+function exprsOf(placed: readonly Placed[]): Expr[] {
+  return placed.map(({ expr }) => expr);
+}

@@ -1,0 +1,58 @@
+import { isInteger } from "@millrace/chunk/internal";
+import type { Expr } from "@millrace/functions";
+import { MAX_PARTITION_LIMIT } from "@millrace/processors";
+import { hasVolatileCall } from "../plan/expressions.js";
+import type { Step } from "../plan/step.js";
+import type { WindowStep } from "../plan/window-step.js";
+import { atEveryStep, type Rule } from "./rule.js";
+
+/** Tells a window that a filter wants only the first few ranks of each partition, so that it need not sort the rest. */
+export const limitPartitions: Rule = {
+  name: "limit-partitions",
+  rewrite: atEveryStep((step) => {
+    if (step.kind !== "filter") return step;
+    const input = upperBoundsOf(step.condition).reduce(bounded, step.input);
+    return input === step.input ? step : { ...step, input };
+  }),
+};
+
+/** The filter keeps no row whose column is above `count`. */
+interface Bound {
+  readonly position: number;
+  readonly count: number;
+}
+
+/** What to add to the right operand for the greatest left one that passes. */
+const BOUNDS_LEFT: Readonly<Record<string, number>> = { less: -1, lessOrEquals: 0, equals: 0 };
+const BOUNDS_RIGHT: Readonly<Record<string, number>> = { greater: -1, greaterOrEquals: 0, equals: 0 };
+
+function upperBoundsOf(condition: Expr): Bound[] {
+  if (condition.kind !== "call" || condition.user) return [];
+  const { name, args } = condition;
+  if (name === "and") return args.flatMap(upperBoundsOf);
+  const boundOf = (value: Expr | undefined, limit: Expr | undefined, slack: number | undefined): Bound[] =>
+    slack !== undefined && value?.kind === "column" && limit?.kind === "constant" && isInteger(limit.type)
+      ? [{ position: value.index, count: Number(limit.value) + slack }]
+      : [];
+  return [...boundOf(args[0], args[1], BOUNDS_LEFT[name]), ...boundOf(args[1], args[0], BOUNDS_RIGHT[name])];
+}
+
+function bounded(step: Step, bound: Bound): Step {
+  if (step.kind === "window") return boundedWindow(step, bound);
+  if (step.kind !== "expression" || hasVolatileCall(step.columns.map(({ expr }) => expr))) return step;
+  const { expr } = step.columns[bound.position]!;
+  const input = expr.kind === "column" ? bounded(step.input, { ...bound, position: expr.index }) : step.input;
+  return input === step.input ? step : { ...step, input };
+}
+
+/** These depend only on the rows before, so dropping later ones changes none of them. */
+const RANKS = new Set(["row_number", "rank", "dense_rank"]);
+
+function boundedWindow(step: WindowStep, { position, count }: Bound): Step {
+  const rank = step.columns[position - step.input.header.length];
+  const areAllRanks = step.columns.every(
+    ({ call, orderKeyCount }) => !call.aggregate && RANKS.has(call.name) && orderKeyCount > 0,
+  );
+  if (!rank || !areAllRanks || count < 1 || count > (step.partitionLimit?.count ?? MAX_PARTITION_LIMIT)) return step;
+  return { ...step, partitionLimit: { count, isDense: rank.call.name === "dense_rank" } };
+}

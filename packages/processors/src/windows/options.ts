@@ -1,0 +1,26 @@
+import type { WindowCall } from "@millrace/functions";
+import type { UserCode } from "@millrace/graph/internal";
+import type { SortKey } from "@millrace/kernels";
+
+export interface WindowColumn {
+  readonly name: string;
+  readonly call: WindowCall;
+  /** How many of the window's order keys its own ORDER BY has. Functions with fewer share the sort of those with more. */
+  readonly orderKeyCount: number;
+}
+
+/** What a WindowTransform is told. */
+export interface WindowOptions {
+  /** The partition's keys, and then the order's. */
+  readonly keys: readonly SortKey[];
+  readonly partitionKeyCount: number;
+  /** Each one's `inputs` are the positions of its arguments. */
+  readonly columns: readonly (WindowColumn & { readonly inputs: readonly number[] })[];
+  /** How many of the input's first columns the output has, before the results. */
+  readonly keptCount: number;
+  readonly maxBlockRows: number;
+}
+
+export function userAggregatesOf(columns: readonly WindowColumn[]): UserCode[] {
+  return [...new Set(columns.flatMap(({ call }) => call.aggregate?.user?.code ?? []))];
+}

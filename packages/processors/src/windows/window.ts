@@ -1,0 +1,83 @@
+import { dataType, isNested } from "@millrace/chunk/internal";
+import { column, type Expr, packed } from "@millrace/functions";
+import { fork, type Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import type { SortKey } from "@millrace/kernels";
+import { addExpression, type NamedExpr } from "../expressions/expression-transform.js";
+import { addSorting } from "../sorting/sorting.js";
+import { userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";
+import { type PartitionLimit, PartitionLimitTransform } from "./partition-limit-transform.js";
+import { ScatterByPartitionTransform } from "./scatter-by-partition-transform.js";
+import { WindowTransform } from "./window-transform.js";
+
+/** Some functions that share their partitions and their order. */
+export interface Window {
+  /** Positions of columns. */
+  readonly partitionBy: readonly number[];
+  readonly orderBy: readonly SortKey[];
+  readonly columns: readonly WindowColumn[];
+  /** Other rows may be dropped. It needs an order. */
+  readonly partitionLimit?: PartitionLimit | undefined;
+}
+
+export interface WindowResources {
+  readonly threads: number;
+  readonly maxBlockRows: number;
+}
+
+/**
+ * Adds a window's columns after the pipe's own. With partitions the result is on `threads` streams. Without, it is one
+ * stream in the window's order or, if there is none, in that of a pipe of one stream.
+ */
+export function addWindow(source: Pipe, window: Window, { threads, maxBlockRows }: WindowResources): Pipe {
+  const { pipe, keys, columns } = computeOperands(source.dropTotalsAndExtremes(), window);
+  const partitionKeys = keys.slice(0, window.partitionBy.length);
+  const imports = userAggregatesOf(columns);
+  const keptCount = source.header.length;
+  const options: WindowOptions = { keys, partitionKeyCount: partitionKeys.length, columns, keptCount, maxBlockRows };
+  const outputs = [[...source.header, ...columns.map(({ name, call }) => ({ name, type: call.type }))]];
+  const common = { outputs, imports, options, shared: WindowTransform.bucketCounter() };
+  const compute = (streams: Pipe): Pipe =>
+    streams.through(({ header }) => describe(WindowTransform, { ...common, inputs: [header] }));
+
+  const thinned = window.partitionLimit ? addPartitionLimit(pipe, options, window.partitionLimit) : pipe;
+  if (partitionKeys.length === 0) return compute(addSorting(thinned, keys, { maxBlockRows }));
+  const scattered = addScatter(thinned, partitionKeys).resize(1);
+  if (threads === 1) return compute(scattered);
+  // A Fork needs all its outputs to be read at once, which the Resize does whatever comes after it.
+  return compute(scattered.throughAll(fork(scattered.header, threads))).resize(threads);
+}
+
+/** Gives a column to each argument that has none, and one that can be sorted to each nested key. */
+function computeOperands(pipe: Pipe, window: Window): { pipe: Pipe } & Pick<WindowOptions, "keys" | "columns"> {
+  const all = pipe.header.map(({ name, type }, position): NamedExpr => ({ name, expr: column(position, type) }));
+  const positionOf = (expr: Expr): number =>
+    expr.kind === "column" ? expr.index : all.push({ name: "operand", expr }) - 1;
+  const partitionKeys = window.partitionBy.map((position) => ({
+    column: position,
+    descending: false,
+    nullsFirst: false,
+  }));
+  const keys = [...partitionKeys, ...window.orderBy].map((key) => {
+    const { expr } = all[key.column]!;
+    if (!isNested(expr.type)) return key;
+    return { ...key, column: positionOf(packed(expr, key.nullsFirst === key.descending ? "nullsLast" : "nullsFirst")) };
+  });
+  const columns = window.columns.map((result) => ({ ...result, inputs: result.call.args.map(positionOf) }));
+  return { pipe: all.length > pipe.header.length ? addExpression(pipe, all) : pipe, keys, columns };
+}
+
+function addPartitionLimit(pipe: Pipe, { keys, partitionKeyCount }: WindowOptions, limit: PartitionLimit): Pipe {
+  const partitionBy = keys.slice(0, partitionKeyCount).map((key) => key.column);
+  const options = { ...limit, partitionBy, key: keys[partitionKeyCount]! };
+  return pipe.through(({ header }) =>
+    describe(PartitionLimitTransform, { inputs: [header], outputs: [header], options }),
+  );
+}
+
+function addScatter(pipe: Pipe, keys: readonly SortKey[]): Pipe {
+  const outputs = [[...pipe.header, { name: "bucket", type: dataType("UInt8") }]];
+  return pipe.through(({ header }) =>
+    describe(ScatterByPartitionTransform, { inputs: [header], outputs, options: { keys } }),
+  );
+}
