@@ -6,7 +6,7 @@ import type { Pipe } from "@millrace/graph";
 import type { SortKey } from "@millrace/kernels";
 import { addExpression, type NamedExpr } from "./expression-transform.js";
 
-function columnsOf(header: Header): NamedExpr[] {
+export function columnsOf(header: Header): NamedExpr[] {
   return header.map(({ name, type }, position) => ({ name, expr: column(position, type) }));
 }
 
@@ -21,10 +21,13 @@ export function withFlatSortKeys(
   const flatKeys = keys.map((key) => {
     const { name, expr } = own[key.column]!;
     if (!isNested(expr.type)) return key;
-    const packing = key.descending === key.nullsFirst ? "nullsLast" : "nullsFirst";
-    return { ...key, column: all.push({ name: `packed(${name})`, expr: packed(expr, packing) }) - 1 };
+    return { ...key, column: all.push({ name: `packed(${name})`, expr: packedSortKey(expr, key) }) - 1 };
   });
   return all.length === own.length ? sort(pipe, keys) : addExpression(sort(addExpression(pipe, all), flatKeys), own);
+}
+
+export function packedSortKey(expr: Expr, { descending, nullsFirst }: SortKey): Expr {
+  return packed(expr, descending === nullsFirst ? "nullsLast" : "nullsFirst");
 }
 
 export function flatGroupKey(key: Expr): Expr {

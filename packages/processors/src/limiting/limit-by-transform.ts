@@ -4,6 +4,7 @@ import type { Pipe } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
 import { compile, gatherRows, type Kernel, literal, Routine } from "@millrace/kernels";
 import { GroupTable } from "../aggregating/group-table.js";
+import { flatGroupKey } from "../expressions/packed-keys.js";
 import { hostOf } from "../expressions/user-code.js";
 
 export interface LimitByOptions {
@@ -16,7 +17,9 @@ export interface LimitByOptions {
 /** Keeps a window of the rows of each key, in the order that they come. DISTINCT is the window of the first row. */
 export class LimitByTransform extends SimpleTransform<LimitByOptions> {
   static readonly kind = "LimitByTransform";
-  private readonly keys: Expr[] = this.options.keys.map((key) => column(key, this.input.header[key]!.type));
+  private readonly keys: Expr[] = this.options.keys.map((key) =>
+    flatGroupKey(column(key, this.input.header[key]!.type)),
+  );
   private readonly host = hostOf(this.context, []);
   private readonly grouping = new Grouping(
     this.account,

@@ -1,9 +1,10 @@
 import { dataType, isNested } from "@millrace/chunk/internal";
-import { column, type Expr, packed } from "@millrace/functions";
+import type { Expr } from "@millrace/functions";
 import { fork, type Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import type { SortKey } from "@millrace/kernels";
-import { addExpression, type NamedExpr } from "../expressions/expression-transform.js";
+import { addExpression } from "../expressions/expression-transform.js";
+import { columnsOf, packedSortKey } from "../expressions/packed-keys.js";
 import { addSorting } from "../sorting/sorting.js";
 import { userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";
 import { type PartitionLimit, PartitionLimitTransform } from "./partition-limit-transform.js";
@@ -50,7 +51,7 @@ export function addWindow(source: Pipe, window: Window, { threads, maxBlockRows 
 
 /** Gives a column to each argument that has none, and one that can be sorted to each nested key. */
 function computeOperands(pipe: Pipe, window: Window): { pipe: Pipe } & Pick<WindowOptions, "keys" | "columns"> {
-  const all = pipe.header.map(({ name, type }, position): NamedExpr => ({ name, expr: column(position, type) }));
+  const all = columnsOf(pipe.header);
   const positionOf = (expr: Expr): number =>
     expr.kind === "column" ? expr.index : all.push({ name: "operand", expr }) - 1;
   const partitionKeys = window.partitionBy.map((position) => ({
@@ -61,7 +62,7 @@ function computeOperands(pipe: Pipe, window: Window): { pipe: Pipe } & Pick<Wind
   const keys = [...partitionKeys, ...window.orderBy].map((key) => {
     const { expr } = all[key.column]!;
     if (!isNested(expr.type)) return key;
-    return { ...key, column: positionOf(packed(expr, key.nullsFirst === key.descending ? "nullsLast" : "nullsFirst")) };
+    return { ...key, column: positionOf(packedSortKey(expr, key)) };
   });
   const columns = window.columns.map((result) => ({ ...result, inputs: result.call.args.map(positionOf) }));
   return { pipe: all.length > pipe.header.length ? addExpression(pipe, all) : pipe, keys, columns };
