@@ -4,6 +4,7 @@ import { ArrowFooterWriter, ArrowWriter } from "./arrow/arrow-writer.js";
 import { CsvSource } from "./csv/csv-source.js";
 import { JsonSource } from "./json/json-source.js";
 import { LineSource } from "./lines/lines-format.js";
+import { ValuesSource } from "./literals/values-format.js";
 import { NativeSource } from "./native/native-format.js";
 import { NativeEndWriter, NativeWriter } from "./native/native-writer.js";
 import { CountingTextWriter, DocumentWriter } from "./output/document-writer.js";
@@ -36,5 +37,6 @@ export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
   RowGroupSplitter,
   TableWriter,
   TextWriter,
+  ValuesSource,
   VerticalWriter,
 ];

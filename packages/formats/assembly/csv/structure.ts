@@ -22,12 +22,12 @@ import { BACKSLASH, byteAt, CR, CRLF, find, isPadding, LF, QUOTE, splat } from "
 
 const BLOCK_BYTES: u32 = 64;
 
-/** Indexes at most `maxRows` rows from `start`, up to the first that is faulty or the next range's. */
-export function indexRows(index: usize, start: usize, maxRows: u32): i32 {
+/** Adds the rows from `start` to the `kept` that it has, up to `maxRows`, or the first that is faulty or the next range's. */
+export function indexRows(index: usize, start: usize, kept: u32, maxRows: u32): i32 {
   const fieldCount = load<u32>(index, FIELD_COUNT);
   const starts = load<usize>(index, ROW_STARTS);
-  store<usize>(starts, start);
-  store<u32>(index, 0, ROW_COUNT);
+  store<usize>(starts + 4 * kept, start);
+  store<u32>(index, kept, ROW_COUNT);
   while (hasRowsLeft(index, maxRows)) {
     indexRegularRows(index, maxRows);
     if (!hasRowsLeft(index, maxRows)) break;

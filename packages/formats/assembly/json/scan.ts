@@ -4,8 +4,8 @@ import { isDigit, MINUS, nonDigits, PLUS, ZERO } from "../../../kernels/assembly
 import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
 import { COMPLETE, UNFINISHED_ROW } from "../../src/input/outcomes";
 import {
-  ARRAY, BOOLEAN, ESCAPED, FIRST_TOKEN, FREE_TOKEN, IS_ENCLOSED, IS_FINAL, LAST_START, MALFORMED, MAX_DEPTH, NEXT_ROW,
-  NULL, NUMBER, OBJECT, OUTCOME, ROW_COUNT, ROWS, STOPPED_AT, STRING, TAPE_FULL, TEXT_END, TOKEN_BYTES, TOKEN_END,
+  ARRAY, BETWEEN_ROWS, BOOLEAN, ESCAPED, FIRST_TOKEN, FREE_TOKEN, IS_ENCLOSED, IS_FINAL, LAST_START, MALFORMED, MAX_DEPTH, NEXT_ROW,
+  NULL, NUMBER, OBJECT, OUTCOME, ROW_COUNT, ROW_OPENER, ROWS, STOPPED_AT, STRING, TAPE_FULL, TEXT_END, TOKEN_BYTES, TOKEN_END,
   TOKEN_KIND, TOKEN_NEXT, TOKEN_START, TOKENS_END, TOO_DEEP,
 } from "../../src/json/layout";
 import { BACKSLASH, byteAt, CR, LF, QUOTE, splat, TAB } from "../csv/bytes";
@@ -26,7 +26,7 @@ const NULL_WORD: u32 = 0x6c6c756e;
 const TRUE_WORD: u32 = 0x65757274;
 const FALS_WORD: u32 = 0x736c6166;
 
-/** Lists the rows from `start`, which is the brace that opens one. */
+/** Lists the rows from `start`, which is the bracket that opens one. */
 export function scanRows(tape: usize, start: usize): void {
   store<u32>(tape, tape + FIRST_TOKEN, FREE_TOKEN);
   store<i32>(tape, COMPLETE, OUTCOME);
@@ -35,8 +35,10 @@ export function scanRows(tape: usize, start: usize): void {
   let previous = tape + FIRST_TOKEN;
   while (at < load<usize>(tape, LAST_START)) {
     const token = load<usize>(tape, FREE_TOKEN);
-    const end = byteAt(at) == OPEN_BRACE ? scanContainer(tape, at, 1, previous, token) : malformed(tape, at);
+    const isRow = byteAt(at) == load<u32>(tape, ROW_OPENER);
+    const end = isRow ? scanContainer(tape, at, 1, previous, token) : malformed(tape, at);
     const next = end == FAILED ? FAILED : skipSeparator(tape, end);
+    store<u32>(tape, <u32>(end != FAILED), BETWEEN_ROWS);
     if (next == FAILED) break;
     store<u32>(load<usize>(tape, ROWS) + 4 * rows++, token);
     at = next;
@@ -54,7 +56,7 @@ function skipSeparator(tape: usize, start: usize): usize {
   const isClosing = isEnclosed && separator == CLOSE_BRACKET;
   if (separator == COMMA || isClosing) at = skipSpace(at + 1);
   else if (isEnclosed) return malformed(tape, at);
-  if (byteAt(at) == OPEN_BRACE && !isClosing) return at;
+  if (byteAt(at) == load<u32>(tape, ROW_OPENER) && !isClosing) return at;
   const isFileEnd = at == load<usize>(tape, TEXT_END) && load<bool>(tape, IS_FINAL);
   return isFileEnd && isClosing == isEnclosed ? at : malformed(tape, at);
 }

@@ -1,5 +1,6 @@
 import type { DataType, Field } from "@millrace/chunk";
 import type { TextFile } from "../input/text-file.js";
+import type { Tolerance } from "../input/tolerance.js";
 
 /** How text divides into rows and fields. */
 export interface Dialect {
@@ -22,11 +23,14 @@ export interface Reading {
 export interface CsvColumn extends Field, Reading {
   /** Its place in each row. A column that the file lacks holds its type's default. */
   readonly field: number | undefined;
+  /** The elements of a Tuple that takes a field for each. */
+  readonly parts?: readonly CsvColumn[] | undefined;
 }
 
 /** All that was decided about a file of delimited text, as plain data. */
 export interface CsvFile extends TextFile {
   readonly dialect: Dialect;
+  readonly tolerance?: Tolerance | undefined;
   readonly fieldCount: number;
   /** Where the first row of data starts, in bytes of UTF-8 from the start of the text. */
   readonly firstRow: number;

@@ -1,10 +1,11 @@
+import { TEXT_FORMATS } from "../input/format.js";
 import type { FileScan, InputFormat } from "../input/input-format.js";
 import type { CsvFile } from "./csv-file.js";
 import { readCsv } from "./csv-source.js";
 import { inspectCsv } from "./detect/inspect.js";
 
 export const csvFormat: InputFormat = {
-  names: ["CSV", "CSVWithNames", "TSV", "TSVWithNames", "TabSeparated", "TabSeparatedWithNames"],
+  names: TEXT_FORMATS.map(({ name }) => name),
   extensions: [".csv", ".tsv", ".tab"],
   recognises: () => false,
   open: async (path, options) => scanOf(await inspectCsv(path, options)),

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { buildColumn, type Column, defaultScalar, type RowSet } from "@millrace/chunk/internal";
+import { buildDatumColumn, type Column, defaultDatum, type RowSet, tupleColumn } from "@millrace/chunk/internal";
 import type { Fault } from "../input/fault.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, RangeReader, type Rows } from "../input/range-reader.js";
@@ -13,11 +13,28 @@ export class CsvReader extends RangeReader<CsvFile, RowIndex> {
   private readonly checksEncoding =
     this.options.file.isEncodingGuessed && this.wanted.some(({ type }) => type.kind === "String");
 
-  protected findRows(text: IndexedText, knownStart: number): Rows<RowIndex> | undefined {
+  /** A value that does not fit a type from samples is not bad, but a reason to infer again. */
+  protected override readonly screen = this.options.file.areTypesGuessed
+    ? undefined
+    : {
+        findFault: (index: RowIndex, first: number, rows: number): Fault | undefined => {
+          const typed = this.options.file.columns.filter(({ type }) => type.kind !== "String");
+          // Converting may undo escapes where they lie.
+          const text = index.bytes(index.rowStart(first), index.rowStart(first + rows));
+          const saved = Buffer.from(text);
+          const result = this.convertColumns(typed, index, first, rows);
+          text.set(saved);
+          return "problem" in result ? result : undefined;
+        },
+        keep: (index: RowIndex, rows: readonly number[]): void => index.keepRows(rows),
+      };
+
+  protected findRows(text: IndexedText, knownStart: number, isTolerant: boolean): Rows<RowIndex> | undefined {
     const { dialect, fieldCount } = this.options.file;
     const index = RowIndex.create(this.account, text, dialect, fieldCount);
     const start = knownStart === UNKNOWN ? index.guessStart() : knownStart;
     if (start === undefined) return undefined;
+    if (isTolerant) return { index, start, skipped: index.buildPastBadRows(start, text.isFinal) };
     index.build(start);
     return { index, start };
   }
@@ -31,36 +48,37 @@ export class CsvReader extends RangeReader<CsvFile, RowIndex> {
   }
 
   convert(index: RowIndex, first: number, rows: number): RowSet | Fault {
+    const isText = (from: number, to: number): boolean => isUtf8(index.bytes(index.rowStart(from), index.rowStart(to)));
+    if (!this.checksEncoding || isText(first, first + rows))
+      return this.convertColumns(this.wanted, index, first, rows);
+    let end = first;
+    while (isText(end, end + 1)) end++;
+    const earlier = this.convertColumns(this.wanted, index, first, end - first);
+    return "problem" in earlier ? earlier : encodingFault(index.rowStart(end));
+  }
+
+  private convertColumns(wanted: readonly CsvColumn[], index: RowIndex, first: number, rows: number): RowSet | Fault {
     let fault: Fault | undefined;
     // After a fault, only an earlier one is of interest.
     let end = first + rows;
-    const isText = (from: number, to: number): boolean => isUtf8(index.bytes(index.rowStart(from), index.rowStart(to)));
-    if (this.checksEncoding && !isText(first, end)) {
-      for (end = first; isText(end, end + 1); ) end++;
-      fault = encodingFault(index.rowStart(end));
-    }
-
-    const converted = new Map<CsvColumn, Column>();
-    for (const column of this.wanted) {
-      const { field, type } = column;
-      if (converted.has(column)) continue;
-      if (field === undefined) {
-        const value = defaultScalar(type);
-        converted.set(
-          column,
-          buildColumn(this.account, type, rows, () => value),
-        );
-        continue;
-      }
+    const convert = (root: CsvColumn, column: CsvColumn): Column[] => {
+      const { field, type, parts } = column;
+      if (parts)
+        return [
+          tupleColumn(
+            type,
+            parts.flatMap((part) => convert(root, part)),
+          ),
+        ];
+      if (field === undefined) return [buildDatumColumn(this.account, type, new Array(rows).fill(defaultDatum(type)))];
       const result = index.convert(field, column, first, end - first);
-      if (typeof result === "number") {
-        const offset = index.fieldStart(result, field);
-        fault = valueFault(this.options.file, column, offset, index.bytes(offset, index.fieldEnd(result, field)));
-        end = result;
-      } else {
-        converted.set(column, result);
-      }
-    }
-    return fault ?? { rows, columns: this.wanted.map((column) => converted.get(column)!) };
+      if (typeof result !== "number") return [result];
+      const offset = index.fieldStart(result, field);
+      fault = valueFault(this.options.file, root, type, offset, index.bytes(offset, index.fieldEnd(result, field)));
+      end = result;
+      return [];
+    };
+    const converted = new Map([...new Set(wanted)].map((column) => [column, convert(column, column)]));
+    return fault ?? { rows, columns: wanted.flatMap((column) => converted.get(column)!) };
   }
 }

@@ -1,4 +1,4 @@
-import { typeName } from "@millrace/chunk";
+import { type DataType, typeName } from "@millrace/chunk";
 import { dataType, isInteger } from "@millrace/chunk/internal";
 import { excerpt, type Fault, fileCall, parseErrorCode } from "../input/fault.js";
 import { quoted } from "../input/file-errors.js";
@@ -35,9 +35,8 @@ export function encodingFault(offset: number): Fault {
   return { code: "INCORRECT_DATA", offset, problem, isWrongGuess: true };
 }
 
-export function valueFault(file: CsvFile, column: CsvColumn, offset: number, bytes: Buffer): Fault {
+export function valueFault(file: CsvFile, column: CsvColumn, type: DataType, offset: number, bytes: Buffer): Fault {
   const value = excerpt(bytes);
-  const { type } = column;
   const wider = dataType(isInteger(type) && /^-?\d{1,12}\.\d+$/.test(value) ? "Float64" : "String", type.nullable);
   const structure = file.columns.map((other) => (other === column ? { name: other.name, type: wider } : other));
   const call = fileCall(file.path, file.format, structure);

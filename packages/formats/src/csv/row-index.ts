@@ -1,34 +1,20 @@
-import type { DataType } from "@millrace/chunk";
-import {
-  type Account,
-  allocateColumn,
-  type Column,
-  isSpelledKind,
-  NO_NULLS,
-  notImplemented,
-} from "@millrace/chunk/internal";
+import { type Account, allocateColumn, type Column, isSpelledKind, NO_NULLS } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
 import { csvModule, type Exports } from "../generated/csv.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText } from "../input/range-reader.js";
 import { readSpelled, SPELLED_TEXT } from "../input/spelled.js";
+import { type Literal, readLiterals } from "../literals/read-literals.js";
 import type { Dialect, Reading } from "./csv-file.js";
 import * as layout from "./layout.js";
 
 const LF = 0x0a;
 const CR = 0x0d;
+const SPACE = 0x20;
 
 /** A guess at a row's start must be borne out by this many rows. So many line breaks are tried before giving up. */
 const TRIAL_ROWS = 4;
 const MAX_TRIALS = 256;
-
-/** The name of the kernel that reads a type. */
-export function converterOf({ kind }: DataType): Extract<keyof Exports, `convert${string}`> {
-  if (kind === "Nothing" || kind === "Array" || kind === "Map" || kind === "Tuple") {
-    throw notImplemented(`Reading the type ${kind} from delimited text`);
-  }
-  return isSpelledKind(kind) ? "convertString" : `convert${kind}`;
-}
 
 /** Where the rows and fields of some text lie. It is one block, which keeps the text alive. Offsets are the text's. */
 export class RowIndex {
@@ -102,8 +88,41 @@ export class RowIndex {
 
   /** Indexes the rows from `start`, in place of any that were indexed before. */
   build(start: number, maxRows = -1): number {
-    this.outcome = this.kernels.indexRows(this.address, this.word(layout.TEXT) + start, maxRows);
+    this.outcome = this.kernels.indexRows(this.address, this.word(layout.TEXT) + start, 0, maxRows);
     return this.outcome;
+  }
+
+  /** As `build`, but it goes on from the line after each malformed row. Returns how many there were. */
+  buildPastBadRows(start: number, isFinal: boolean): number {
+    const { u8 } = this.account.heap;
+    const end = this.word(layout.TEXT_END);
+    let skipped = 0;
+    for (this.build(start); this.outcome !== COMPLETE && (this.outcome !== UNFINISHED_ROW || isFinal); skipped++) {
+      let next = this.word(layout.STOPPED_AT);
+      if (this.outcome < 0) {
+        while (next < end && u8[next] !== LF && u8[next] !== CR) next++;
+        if (next === end && !isFinal) {
+          this.outcome = UNFINISHED_ROW;
+          break;
+        }
+        next += u8[next] === CR && u8[next + 1] === LF ? 2 : 1;
+      }
+      this.outcome = this.kernels.indexRows(this.address, next, this.rows, -1);
+    }
+    return skipped;
+  }
+
+  /** Leaves out all rows but these, which are in order. */
+  keepRows(rows: readonly number[]): void {
+    const { u32 } = this.account.heap;
+    const [starts, ends] = [this.word(layout.ROW_STARTS) >>> 2, this.word(layout.FIELD_ENDS) >>> 2];
+    const width = this.word(layout.FIELD_COUNT);
+    for (const [position, row] of rows.entries()) {
+      u32[starts + position] = u32[starts + row]!;
+      u32.copyWithin(ends + position * width, ends + row * width, ends + (row + 1) * width);
+    }
+    u32[starts + rows.length] = u32[starts + this.rows]!;
+    this.set(layout.ROW_COUNT, rows.length);
   }
 
   /** For text that begins anywhere in a file: the first line after which some rows are well formed, if any is. */
@@ -155,7 +174,13 @@ export class RowIndex {
 
   /** A temporary column of one field of some rows, or else the number of the first row whose value does not fit. */
   convert(field: number, { type, spelling }: Reading, first: number, rows: number): Column | number {
-    if (isSpelledKind(type.kind)) {
+    const { kind } = type;
+    if (kind === "Nothing" || kind === "Array" || kind === "Map" || kind === "Tuple") {
+      const literals = Array.from({ length: rows }, (_, row) => this.literalAt(first + row, field));
+      const column = readLiterals(this.account, type, literals);
+      return typeof column === "number" ? first + column : column;
+    }
+    if (isSpelledKind(kind)) {
       const texts = this.convert(field, { type: SPELLED_TEXT, spelling }, first, rows);
       if (typeof texts === "number") return texts;
       const column = readSpelled(this.account, texts, rows, type);
@@ -170,7 +195,7 @@ export class RowIndex {
     this.set(layout.PRECISION, "precision" in type ? type.precision : 0);
     this.set(layout.VALUES, values);
     this.set(layout.NULLS, nulls);
-    const done = this.kernels[converterOf(type)](this.address);
+    const done = this.kernels[`convert${kind}`](this.address);
     if (done < rows) return first + done;
     return {
       type,
@@ -178,6 +203,19 @@ export class RowIndex {
       nulls: type.nullable && this.word(layout.HAS_NULLS) ? nulls : NO_NULLS,
       owners: type.kind === "String" ? [values, this.word(layout.TEXT)] : [values],
     };
+  }
+
+  private literalAt(row: number, field: number): Literal {
+    const { u8 } = this.account.heap;
+    const text = this.word(layout.TEXT);
+    let [start, end] = [text + this.fieldStart(row, field), text + this.fieldEnd(row, field)];
+    while (start < end && u8[start]! <= SPACE) start++;
+    while (start < end && u8[end - 1]! <= SPACE) end--;
+    const nullText = this.address + layout.NULL_TEXT;
+    const isNull =
+      end - start === this.word(layout.NULL_TEXT_LENGTH) &&
+      u8.compare(u8, nullText, nullText + end - start, start, end) === 0;
+    return [start, isNull ? start : end];
   }
 
   private word(offset: number): number {

@@ -26,6 +26,11 @@ export function unitBytesOf(encoding: Encoding): number {
   return encoding === "utf-16le" || encoding === "utf-16be" ? 2 : 1;
 }
 
+/** How many bytes some UTF-8 from `toUtf8` took in the file. */
+export function storedBytes(utf8: Buffer, encoding: Encoding): number {
+  return encoding === "utf-8" ? utf8.length : utf8.toString().length * unitBytesOf(encoding);
+}
+
 /** Weighs pieces of a file to tell UTF-8 from Windows-1252. */
 export class EncodingSurvey {
   private validPieces = 0;

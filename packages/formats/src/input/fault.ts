@@ -5,6 +5,9 @@ import { isUrl } from "./remote/web-address.js";
 const SHOWN_BYTES = 80;
 
 const PARSE_ERRORS: Readonly<Record<string, string>> = {
+  Array: "CANNOT_READ_ARRAY_FROM_TEXT",
+  Map: "CANNOT_READ_MAP_FROM_TEXT",
+  Tuple: "CANNOT_PARSE_INPUT_ASSERTION_FAILED",
   Bool: "CANNOT_PARSE_BOOL",
   Date: "CANNOT_PARSE_DATE",
   Date32: "CANNOT_PARSE_DATE",

@@ -9,19 +9,20 @@ export interface TextFormat {
   readonly name: string;
   readonly family: "CSV" | "TSV";
   readonly hasNames: boolean;
+  readonly hasTypes: boolean;
 }
 
-const FORMATS: readonly TextFormat[] = [
-  { name: "CSV", family: "CSV", hasNames: false },
-  { name: "CSVWithNames", family: "CSV", hasNames: true },
-  { name: "TSV", family: "TSV", hasNames: false },
-  { name: "TSVWithNames", family: "TSV", hasNames: true },
-  { name: "TabSeparated", family: "TSV", hasNames: false },
-  { name: "TabSeparatedWithNames", family: "TSV", hasNames: true },
-];
+export const TEXT_FORMATS: readonly TextFormat[] = ["CSV", "TSV", "TabSeparated"].flatMap((base) =>
+  ["", "WithNames", "WithNamesAndTypes"].map((suffix, headingLines) => ({
+    name: base + suffix,
+    family: base === "CSV" ? "CSV" : "TSV",
+    hasNames: headingLines > 0,
+    hasTypes: headingLines > 1,
+  })),
+);
 
 const UNSUPPORTED_NAMES =
-  /^(JSON|ORC|Avro|RowBinary|Values|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
+  /^(JSON|ORC|Avro|RowBinary|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
 
 const MAGIC_BYTES = 16;
 
@@ -51,12 +52,12 @@ const UNSUPPORTED: readonly Unsupported[] = [
 /** The format of this name, in any case. `auto` asks for detection, and gives nothing. */
 export function formatNamed(name: string): TextFormat | undefined {
   if (name === "auto") return undefined;
-  const format = FORMATS.find((known) => known.name.toLowerCase() === name.toLowerCase());
+  const format = TEXT_FORMATS.find((known) => known.name.toLowerCase() === name.toLowerCase());
   if (format) return format;
   if (UNSUPPORTED_NAMES.test(name)) throw notImplemented(`Reading the format ${quoted(name)}`);
   const nearest = nearestName(
     name,
-    FORMATS.map((known) => known.name),
+    TEXT_FORMATS.map((known) => known.name),
   );
   throw new MillraceError(
     "UNKNOWN_FORMAT",

@@ -2,6 +2,7 @@ import { arrowFormat } from "../arrow/arrow-format.js";
 import { csvFormat } from "../csv/csv-format.js";
 import { jsonFormat } from "../json/json-format.js";
 import { linesFormat } from "../lines/lines-format.js";
+import { valuesFormat } from "../literals/values-format.js";
 import { nativeFormat } from "../native/native-format.js";
 import { parquetFormat } from "../parquet/parquet-format.js";
 import { formatExtension } from "./compressed/compression.js";
@@ -18,6 +19,7 @@ const INPUT_FORMATS: readonly InputFormat[] = [
   parquetFormat,
   jsonFormat,
   linesFormat,
+  valuesFormat,
 ];
 
 /** Opens the file at an absolute path in the format that is named, or else the one that its start or its name shows. */

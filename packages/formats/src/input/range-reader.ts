@@ -6,6 +6,7 @@ import { type Fault, faultError } from "./fault.js";
 import { COMPLETE, ROW_TOO_LONG, UNFINISHED_ROW } from "./outcomes.js";
 import { BROKEN, UNKNOWN } from "./range-chain.js";
 import { type Text, type TextFile, TextReader } from "./text-file.js";
+import type { Tolerance } from "./tolerance.js";
 
 export const MAX_ROW_BYTES = 256 * 2 ** 20;
 
@@ -17,6 +18,7 @@ export interface TextTable extends TextFile {
   /** Where the first row of data starts, in bytes of UTF-8 from the start of the text. */
   readonly firstRow: number;
   readonly columns: Header;
+  readonly tolerance?: Tolerance | undefined;
 }
 
 export interface IndexedText extends Text {
@@ -39,6 +41,15 @@ export interface RangeIndex {
 export interface Rows<Index> {
   readonly index: Index;
   readonly start: number;
+  /** How many malformed rows were passed over. */
+  readonly skipped?: number;
+}
+
+/** How a format finds and drops the rows whose values do not fit. */
+export interface Screen<Index> {
+  /** It looks at every column, so that all queries see the same rows, and leaves the text as it was. */
+  findFault(index: Index, first: number, rows: number): Fault | undefined;
+  keep(index: Index, rows: readonly number[]): void;
 }
 
 export interface RangeOptions<File extends TextTable = TextTable> {
@@ -55,6 +66,12 @@ export interface IndexedRange<Index> {
   readonly index?: Index;
   readonly start: number;
   readonly nextStart: number;
+  readonly skipped?: number;
+}
+
+export function rowTooLong(offset: number): Fault {
+  const problem = `a row is longer than the limit of ${MAX_ROW_BYTES / 2 ** 20} MiB`;
+  return { code: "TOO_LARGE_STRING_SIZE", offset, problem };
 }
 
 export function rangeCount({ file, rangeBytes }: RangeOptions): number {
@@ -63,6 +80,7 @@ export function rangeCount({ file, rangeBytes }: RangeOptions): number {
 
 /** Reads, indexes and converts any range of a file. No call depends on an earlier one. */
 export abstract class RangeReader<File extends TextTable, Index extends RangeIndex> {
+  protected readonly screen: Screen<Index> | undefined = undefined;
   private readonly text: TextReader;
   /** Grows in a file of long rows, so that its ranges are not all read twice. */
   private usualTailBytes = FIRST_TAIL_BYTES;
@@ -76,7 +94,7 @@ export abstract class RangeReader<File extends TextTable, Index extends RangeInd
   }
 
   /** Indexes the text from `knownStart` or, if that is UNKNOWN, from a guess. Gives nothing if it has no guess. */
-  protected abstract findRows(text: IndexedText, knownStart: number): Rows<Index> | undefined;
+  protected abstract findRows(text: IndexedText, knownStart: number, isTolerant: boolean): Rows<Index> | undefined;
 
   abstract indexAt(address: number): Index;
 
@@ -91,7 +109,7 @@ export abstract class RangeReader<File extends TextTable, Index extends RangeInd
   }
 
   /** Finds the range's rows from `knownStart` or, if that is UNKNOWN, from a guess. */
-  index(range: number, knownStart: number): IndexedRange<Index> {
+  index(range: number, knownStart: number, isTolerant: boolean): IndexedRange<Index> {
     const { options } = this;
     const { file } = options;
     const to = this.offsetOf(range + 1);
@@ -99,21 +117,41 @@ export abstract class RangeReader<File extends TextTable, Index extends RangeInd
       if (tailBytes < options.rangeBytes) this.usualTailBytes = tailBytes;
       const { address, length, ownLength } = this.text.read(this.offsetOf(range), to, tailBytes);
       const isFinal = to + tailBytes >= file.end;
-      const found = this.findRows({ address, length, lastStart: ownLength, isFinal }, knownStart);
+      const found = this.findRows({ address, length, lastStart: ownLength, isFinal }, knownStart, isTolerant);
       if (!found) return { start: UNKNOWN, nextStart: UNKNOWN };
 
-      const { index, start } = found;
+      const { index } = found;
       const { outcome } = index;
-      if (outcome === COMPLETE) return { index, start, nextStart: Math.max(0, index.end - ownLength) };
-      if (outcome !== UNFINISHED_ROW || isFinal) return { index, start, nextStart: BROKEN };
+      if (outcome === COMPLETE) return { ...found, nextStart: Math.max(0, index.end - ownLength) };
+      if (outcome !== UNFINISHED_ROW || isFinal) return { ...found, nextStart: BROKEN };
       // A wrong guess can take a closing quote for an opening one, and must not follow that to the end of the file.
       const isFarEnough = knownStart === UNKNOWN && tailBytes >= options.rangeBytes;
       if (isFarEnough || this.isCancelled()) return { start: UNKNOWN, nextStart: UNKNOWN };
       if (tailBytes === MAX_ROW_BYTES) {
         index.outcome = ROW_TOO_LONG;
-        return { index, start, nextStart: BROKEN };
+        return { ...found, nextStart: BROKEN };
       }
     }
+  }
+
+  /** Drops the rows that have a value which does not fit, by halving, and returns how many there were. */
+  dropMisfits(index: Index): number {
+    const { screen, account } = this;
+    const { rows } = index;
+    if (!screen) return 0;
+    const kept: number[] = [];
+    const search = (first: number, count: number): void => {
+      if (this.isCancelled() || !account.scoped(() => screen.findFault(index, first, count))) {
+        for (let row = first; row < first + count; row++) kept.push(row);
+      } else if (count > 1) {
+        const half = count >>> 1;
+        search(first, half);
+        search(first + half, count - half);
+      }
+    };
+    search(0, rows);
+    if (kept.length < rows) screen.keep(index, kept);
+    return rows - kept.length;
   }
 
   /** The error of the first faulty row before `range`, if there is one. It reads all of those ranges again. */
@@ -122,11 +160,13 @@ export abstract class RangeReader<File extends TextTable, Index extends RangeInd
     let start = file.firstRow;
     for (let earlier = 0; earlier < range && !this.isCancelled(); earlier++) {
       const fault = this.account.scoped((): Fault | undefined => {
-        const { index, nextStart } = this.index(earlier, start);
+        const { index, nextStart } = this.index(earlier, start, false);
         if (!index) return undefined;
         start = nextStart;
-        const result = this.convert(index, 0, index.rows);
-        if ("problem" in result) return result;
+        const result = file.tolerance
+          ? this.screen?.findFault(index, 0, index.rows)
+          : this.convert(index, 0, index.rows);
+        if (result && "problem" in result) return result;
         return index.outcome === COMPLETE ? undefined : this.structureFault(index);
       });
       if (fault) return this.errorOf(earlier, fault);

@@ -1,3 +1,4 @@
+import { MillraceError } from "@millrace/chunk";
 import type { Failure } from "@millrace/chunk/internal";
 import { Pipe, type Status } from "@millrace/graph";
 import { describe, type GeneratedRows, type RegisteredClass, Source } from "@millrace/graph/internal";
@@ -6,6 +7,7 @@ import type { ScanRequest } from "./input-format.js";
 import { COMPLETE } from "./outcomes.js";
 import { BROKEN, RangeChain } from "./range-chain.js";
 import { type RangeIndex, type RangeOptions, type RangeReader, rangeCount, type TextTable } from "./range-reader.js";
+import { RowTally } from "./tolerance.js";
 
 /** A range's text, index and columns stay in a core's own cache. */
 export const RANGE_BYTES = 512 * 1024;
@@ -26,7 +28,7 @@ export function readRanges<File extends TextTable>(
   const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, rangeCount({ file, columns, rangeBytes })));
   const options = { file, columns, rangeBytes, maxBlockRows, isSequenced, streams };
   const outputs = [columns.map((column) => file.columns[column]!).map(({ name, type }) => ({ name, type }))];
-  const shared = { bytes: RangeChain.bytesFor(streams) };
+  const shared = { bytes: RowTally.BYTES + RangeChain.bytesFor(streams) };
   return Pipe.from(
     ({ index }) => describe(source, { outputs, shared, options: { ...options, stream: index } }),
     streams,
@@ -38,10 +40,14 @@ export abstract class RangeSource<File extends TextTable> extends Source<RangeSo
   protected abstract readonly reader: RangeReader<File, RangeIndex>;
   private readonly chain = new RangeChain(
     this.account.heap,
-    this.context.shared,
+    this.context.shared + RowTally.BYTES,
     this.options.streams,
     this.options.file.firstRow,
   );
+  private readonly tally =
+    this.options.file.tolerance &&
+    new RowTally(this.account.heap, this.context.shared, this.options.file.tolerance, rangeCount(this.options));
+  private readonly rowsSkipped = this.state.number();
   private readonly range = this.state.number();
   private readonly isUnconfirmed = this.state.flag();
   private readonly rowIndex = this.state.block();
@@ -56,7 +62,11 @@ export abstract class RangeSource<File extends TextTable> extends Source<RangeSo
   protected generate(): GeneratedRows | Failure | undefined {
     if (!this.isUnconfirmed.value && this.rowIndex.isEmpty && !this.claimRange()) return undefined;
     if (this.isUnconfirmed.value && !this.confirmRange()) return undefined;
-    return this.nextRows(this.reader.indexAt(this.rowIndex.address));
+    const index = this.reader.indexAt(this.rowIndex.address);
+    const excess = this.tally && this.chunksSent.value === 0 ? this.dropBadRows(index, this.tally) : undefined;
+    if (!excess) return this.nextRows(index);
+    const first = this.reader.firstErrorBefore(rangeCount(this.options));
+    return first && this.raise(new MillraceError(first.code, `${first.message}. ${excess}`));
   }
 
   override dispose(): void {
@@ -78,7 +88,8 @@ export abstract class RangeSource<File extends TextTable> extends Source<RangeSo
     const range = this.range.value;
     const knownStart = this.chain.startOf(range);
     if (knownStart === BROKEN) return;
-    const { index, start, nextStart } = this.reader.index(range, knownStart);
+    const { index, start, nextStart, skipped = 0 } = this.reader.index(range, knownStart, this.tally !== undefined);
+    this.rowsSkipped.value = skipped;
     if (index) this.account.retain(index.address);
     this.rowIndex.adopt(index?.address ?? 0);
     this.chain.post(this.options.stream, range, start, nextStart, this.context.runtime);
@@ -93,6 +104,13 @@ export abstract class RangeSource<File extends TextTable> extends Source<RangeSo
     if (verdict === "pending") this.waitFor(this.chain.latchOf(this.options.stream));
     this.isUnconfirmed.value = verdict !== "confirmed";
     return verdict === "confirmed";
+  }
+
+  /** Says what is wrong, if there are too many. */
+  private dropBadRows(index: RangeIndex, tally: RowTally): string | undefined {
+    const skipped = this.rowsSkipped.value + this.reader.dropMisfits(index);
+    this.context.runtime.reportSkipped(skipped);
+    return tally.add(skipped, index.rows);
   }
 
   private nextRows(index: RangeIndex): GeneratedRows | Failure | undefined {
@@ -123,10 +141,14 @@ export abstract class RangeSource<File extends TextTable> extends Source<RangeSo
     const range = this.range.value;
     this.chain.close();
     // Without a merge to put errors in order, another stream may be paused on a range with an earlier one.
-    const earlier = isSequenced || streams === 1 ? undefined : this.reader.firstErrorBefore(range);
-    const error = earlier ?? this.reader.errorOf(range, fault);
+    const earlier = isSequenced || streams === 1 || this.tally ? undefined : this.reader.firstErrorBefore(range);
+    return this.raise(earlier ?? this.reader.errorOf(range, fault));
+  }
+
+  private raise(error: MillraceError): Failure | undefined {
+    this.chain.close();
     if (this.isCancelled) return undefined;
-    if (!isSequenced) throw error;
-    return this.failure(error, { range, index: this.chunksSent.value, last: true });
+    if (!this.options.isSequenced) throw error;
+    return this.failure(error, { range: this.range.value, index: this.chunksSent.value, last: true });
   }
 }

@@ -1,10 +1,13 @@
 // Which parts of a text file are looked at before it is read, and what they say of its encoding.
-import { MillraceError } from "@millrace/chunk";
+import { type Header, MillraceError } from "@millrace/chunk";
 import { Account, type Heap } from "@millrace/chunk/internal";
 import { ENCODINGS, type Encoding, EncodingSurvey, markedEncoding, unitBytesOf } from "./encoding.js";
 import { quoted } from "./file-errors.js";
-import type { InputFile } from "./input-file.js";
-import type { InputSettings } from "./settings.js";
+import { refuseOtherMagic } from "./format.js";
+import { InputFile } from "./input-file.js";
+import type { OpenOptions } from "./input-format.js";
+import type { TextTable } from "./range-reader.js";
+import { checkSettings, type InputSettings } from "./settings.js";
 import type { TextFile } from "./text-file.js";
 
 /** A file up to this size is inspected whole. */
@@ -66,4 +69,17 @@ export async function findText(
   }
   const start = marked?.encoding === encoding ? marked.markBytes : 0;
   return { path, plainCopy, encoding, start, end: size, isEncodingGuessed: !found && !isWhole };
+}
+
+/** A file of which nothing is detected but a byte-order mark. */
+export async function openPlainText(path: string, columns: Header, options: OpenOptions): Promise<TextTable> {
+  const { settings = {} } = options;
+  checkSettings(settings);
+  const input = await InputFile.open(path, options);
+  try {
+    await refuseOtherMagic(input);
+    return { ...(await findText(input, settings, true, false)), firstRow: 0, columns };
+  } finally {
+    await input.close();
+  }
 }

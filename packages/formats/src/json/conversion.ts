@@ -1,7 +1,7 @@
-import { type Column, NO_NULLS, type RowSet, tupleColumn } from "@millrace/chunk/internal";
+import { buildColumn, type Column, NO_NULLS, type RowSet, tupleColumn } from "@millrace/chunk/internal";
 import type { Fault } from "../input/fault.js";
-import { lateKeyFault, repeatedKeyFault, valueFault } from "./faults.js";
-import type { JsonColumn, JsonFile, Reading } from "./json-file.js";
+import { lateKeyFault, raggedRowFault, repeatedKeyFault, valueFault } from "./faults.js";
+import type { JsonColumn, JsonTable, Reading } from "./json-file.js";
 import type { Tape, Tokens } from "./tape.js";
 
 /** Turns some rows of a tape into columns. It goes on past a fault, so that the earliest in the text is reported. */
@@ -9,15 +9,16 @@ export class Conversion {
   private fault: Fault | undefined;
 
   constructor(
-    private readonly file: JsonFile,
+    private readonly file: JsonTable,
     private readonly tape: Tape,
   ) {}
 
   rows(tokens: Tokens, wanted: readonly number[]): RowSet | Fault {
     const { file, tape } = this;
-    if (wanted.length === 0) return { rows: tokens.count, columns: [] };
+    if (wanted.length === 0 && !tape.framing.hasArrayRows) return { rows: tokens.count, columns: [] };
     const keys = file.columns.map(({ name }) => name);
-    const { lists, unknownKey, repeatedKey } = tape.members(tokens, keys, wanted);
+    const { lists, unknownKey, repeatedKey, raggedArray } = tape.members(tokens, keys, wanted);
+    if (raggedArray) this.note(raggedRowFault(file, tape, raggedArray));
     if (repeatedKey) this.note(repeatedKeyFault(tape, repeatedKey));
     if (unknownKey && file.isSampled && new Set(wanted).size === keys.length) {
       this.note(lateKeyFault(file, tape, unknownKey));
@@ -37,6 +38,8 @@ export class Conversion {
       readings.flatMap((child, i) => this.column(root, child, lists[i]!) ?? []);
 
     switch (type.kind) {
+      case "Nothing":
+        return buildColumn(tape.account, type, tokens.count, () => null);
       case "Tuple": {
         const keys = type.names ?? children.map(() => "");
         const { lists, unknownKey, repeatedKey, raggedArray } = tape.members(tokens, keys, [...keys.keys()]);

@@ -3,33 +3,33 @@ import { dataType, isNested } from "@millrace/chunk/internal";
 import { excerpt, type Fault, fileCall, parseErrorCode } from "../input/fault.js";
 import { quoted } from "../input/file-errors.js";
 import { ROW_TOO_LONG, UNFINISHED_ROW } from "../input/outcomes.js";
-import { MAX_ROW_BYTES } from "../input/range-reader.js";
-import type { JsonColumn, JsonFile, Reading } from "./json-file.js";
+import { rowTooLong } from "../input/range-reader.js";
+import type { JsonColumn, JsonTable, Reading } from "./json-file.js";
 import { MAX_DEPTH, TOO_DEEP } from "./layout.js";
 import type { Tape } from "./tape.js";
 
 const code = "INCORRECT_DATA";
 
 /** The place at which a scan stopped. */
-export function structureFault({ outcome, end, stoppedAt, text }: Tape): Fault {
+export function structureFault({ outcome, end, stoppedAt, text, framing }: Tape): Fault {
   if (outcome === UNFINISHED_ROW) return { code, offset: end, problem: "the file ends before its JSON is complete" };
-  if (outcome === ROW_TOO_LONG) {
-    const problem = `a row is longer than the limit of ${MAX_ROW_BYTES / 2 ** 20} MiB`;
-    return { code: "TOO_LARGE_STRING_SIZE", offset: end, problem };
-  }
+  if (outcome === ROW_TOO_LONG) return rowTooLong(end);
   if (outcome === TOO_DEEP) {
     const problem = `JSON is nested deeper than the limit of ${MAX_DEPTH} levels`;
     return { code: "TOO_DEEP_RECURSION", offset: stoppedAt, problem };
   }
   const rest = quoted(excerpt(text.subarray(stoppedAt)).replace(/(?<=.)[\r\n].*/s, ""));
-  const problem = stoppedAt === end ? `a row must be a JSON object, not ${rest}` : `malformed JSON at ${rest}`;
+  const problem =
+    stoppedAt === end
+      ? `a row must be a JSON ${framing.hasArrayRows ? "array" : "object"}, not ${rest}`
+      : `malformed JSON at ${rest}`;
   return { code, offset: stoppedAt, problem };
 }
 
-export function valueFault(file: JsonFile, column: JsonColumn, { type }: Reading, tape: Tape, token: number): Fault {
+export function valueFault(file: JsonTable, column: JsonColumn, { type }: Reading, tape: Tape, token: number): Fault {
   const structure = file.columns.map((it) => (it === column ? { name: it.name, type: dataType("String", true) } : it));
   const expected = typeName({ ...type, nullable: false }) + (file.isSampled ? ", the type inferred from samples" : "");
-  const advice = `To read it, pass a structure: ${fileCall(file.path, "JSONEachRow", structure)}`;
+  const advice = `To read it, pass a structure: ${fileCall(file.path, file.format, structure)}`;
   return {
     code: isNested(type) || type.kind === "String" ? code : parseErrorCode(type),
     offset: tape.offsetOf(token),
@@ -38,10 +38,15 @@ export function valueFault(file: JsonFile, column: JsonColumn, { type }: Reading
   };
 }
 
-export function lateKeyFault(file: JsonFile, tape: Tape, key: number): Fault {
-  const advice = `To read it, add it to a structure: ${fileCall(file.path, "JSONEachRow", file.columns)}`;
+export function lateKeyFault(file: JsonTable, tape: Tape, key: number): Fault {
+  const advice = `To read it, add it to a structure: ${fileCall(file.path, file.format, file.columns)}`;
   const problem = `the key ${quoted(excerpt(tape.sourceOf(key)))} was in none of the samples. ${advice}`;
   return { code, offset: tape.offsetOf(key), problem, isWrongGuess: true };
+}
+
+export function raggedRowFault({ columns }: JsonTable, tape: Tape, row: number): Fault {
+  const problem = `${quoted(excerpt(tape.sourceOf(row)))} is not a row of ${columns.length} values`;
+  return { code, offset: tape.offsetOf(row), problem };
 }
 
 export function repeatedKeyFault(tape: Tape, key: number): Fault {

@@ -1,7 +1,8 @@
 // The one place that decides how a JSON file is taken.
-import { MillraceError } from "@millrace/chunk";
-import { type Account, type Heap, notImplemented } from "@millrace/chunk/internal";
+import { type Header, MillraceError } from "@millrace/chunk";
+import type { Account, Heap } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
+import { columnNames } from "../csv/detect/header.js";
 import { csvModule } from "../generated/csv.js";
 import { faultError } from "../input/fault.js";
 import { quoted } from "../input/file-errors.js";
@@ -18,14 +19,18 @@ import {
   sampleOffsets,
   withAccount,
 } from "../input/sampling.js";
-import { checkSettings } from "../input/settings.js";
+import { checkSettings, type InputSettings } from "../input/settings.js";
 import { copyText, type TextFile } from "../input/text-file.js";
+import { toleranceOf } from "../input/tolerance.js";
+import { scanPastBadLines } from "./bad-lines.js";
 import { structureFault } from "./faults.js";
+import { type Declared, declaredHeader, documentHeading, endOfData, linesHeading } from "./headings.js";
 import { declaredReading, type JsonColumn, type JsonFile, type JsonText } from "./json-file.js";
 import { MAX_KEYS, Survey } from "./survey.js";
 import { Tape } from "./tape.js";
 
-const CLICKHOUSE_DOCUMENT = /^\s*\{\s*"meta"\s*:\s*\[\s*\{\s*"name"\s*:\s*"(?:[^"\\]|\\.)*"\s*,\s*"type"/;
+/** By how many lines of names and types they start with. */
+export const COMPACT_LINES = ["", "WithNames", "WithNamesAndTypes"].map((suffix) => `JSONCompactEachRow${suffix}`);
 /** This can only lie between two rows: a string holds no line break, and nested objects have commas between them. */
 const ROW_BOUNDARY = /\}[ \t\r]*\n[ \t\r\n]*(?=\{)/;
 
@@ -33,31 +38,77 @@ const ROW_BOUNDARY = /\}[ \t\r]*\n[ \t\r\n]*(?=\{)/;
 export async function inspectJson(path: string, options: OpenOptions): Promise<JsonFile> {
   const { heap, structure, settings = {} } = options;
   checkSettings(settings);
-  const declared = structure?.map(({ name, type }) => ({ name, ...declaredReading(type) }));
   const input = await InputFile.open(path, options);
   try {
     await refuseOtherMagic(input);
     const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;
-    const text = await findLayout(input, await findText(input, settings, Boolean(declared), isWhole));
-    const columns = declared ?? (await inferColumns(heap, input, text, new Survey(settings), isWhole));
+    const found = await findText(input, settings, Boolean(structure), isWhole);
+    const { text, named } = await findLayout(input, found, options.format?.toLowerCase(), settings);
+    const declared = headerOf(text, named, structure)?.map(({ name, type }) => ({ name, ...declaredReading(type) }));
+    const survey = new Survey(settings);
+    for (const name of columnNames(named?.map(({ name }) => name) ?? [])) survey.addKey(name);
+    const columns = declared ?? (await inferColumns(heap, input, text, survey, isWhole));
     return { ...text, columns, isSampled: !declared && !isWhole };
   } finally {
     await input.close();
   }
 }
 
-async function findLayout(input: InputFile, text: TextFile): Promise<JsonText> {
-  const head = (await input.text(text, text.start, text.start + PIECE_BYTES)).toString("latin1");
-  if (CLICKHOUSE_DOCUMENT.test(head)) {
-    throw notImplemented(`Cannot read ${quoted(text.path)}: ClickHouse's JSON with "meta" and "data"`);
+interface Layout {
+  readonly text: JsonText;
+  /** The columns, if the file names them before its rows. */
+  readonly named: readonly Declared[] | undefined;
+}
+
+async function findLayout(
+  input: InputFile,
+  text: TextFile,
+  format: string | undefined,
+  settings: InputSettings,
+): Promise<Layout> {
+  const { path } = text;
+  const whole = (await input.text(text, text.start, text.start + PIECE_BYTES)).toString("latin1");
+  const headingLines = COMPACT_LINES.findIndex((name) => name.toLowerCase() === format);
+  const document = headingLines < 0 ? documentHeading(path, whole) : undefined;
+  if (format === "jsoncompact" && !document) {
+    throw faultError(path, 1, { code: "INCORRECT_DATA", problem: 'expected an object with "meta" and then "data"' });
   }
-  const [opening = "", bracket] = /^[ \t\r\n]*(\[[ \t\r\n]*)?/.exec(head) ?? [];
-  const isEnclosed = bracket !== undefined;
-  const rest = text.start + PIECE_BYTES >= text.end ? head.slice(opening.length).trimEnd() : undefined;
-  if (isEnclosed && rest === "") {
-    throw faultError(text.path, 1, { code: "INCORRECT_DATA", problem: "the array is never closed" });
+  const heading = document ?? (headingLines > 0 ? linesHeading(path, whole, headingLines) : undefined);
+  const end = document ? await endOfData(input, text) : text.end;
+  const head = whole.slice(heading?.end);
+  const isEnclosed = headingLines < 0 && /^[ \t\r\n]*\[/.test(head);
+  const [opening = ""] = (isEnclosed ? /^[ \t\r\n]*\[[ \t\r\n]*/ : /^[ \t\r\n]*/).exec(head) ?? [];
+  const rest = head.slice(opening.length);
+  const isAllSeen = text.start + PIECE_BYTES >= text.end;
+  if (isEnclosed && isAllSeen && rest === "") {
+    throw faultError(path, 1, { code: "INCORRECT_DATA", problem: "the array is never closed" });
   }
-  return { ...text, isEnclosed, firstRow: isEnclosed && rest === "]" ? head.length : opening.length };
+  const isEmpty = isEnclosed && (document ? rest.startsWith("]") : isAllSeen && rest.trimEnd() === "]");
+  const tolerance = toleranceOf(settings);
+  const layout = {
+    format: document ? "JSON" : (COMPACT_LINES[headingLines] ?? "JSONEachRow"),
+    isEnclosed,
+    hasArrayRows: headingLines >= 0 || (isEnclosed && rest.startsWith("[")),
+    firstRow: isEmpty ? whole.length : whole.length - rest.length,
+    tolerance,
+    skipsBadLines: tolerance !== undefined && !isEnclosed && !/^[[{][ \t\r]*\n/.test(rest),
+  };
+  return { text: { ...text, end, ...layout }, named: heading?.columns };
+}
+
+/** The columns, unless they must be inferred. Those of arrays are the file's own, and a structure picks from them later. */
+function headerOf(
+  { hasArrayRows }: JsonText,
+  named: Layout["named"],
+  structure: Header | undefined,
+): Header | undefined {
+  if (!named || (structure && !hasArrayRows)) return structure;
+  return structure || named[0]?.type !== undefined ? declaredHeader(named, structure) : undefined;
+}
+
+function addRows(account: Account, tape: Tape, survey: Survey): void {
+  if (tape.framing.hasArrayRows) survey.addArrays(account, tape, tape.rowTokens());
+  else survey.add(account, tape, tape.rowTokens());
 }
 
 async function inferColumns(
@@ -99,13 +150,13 @@ async function surveyFromStart(
     const rows = withAccount(heap, (account) => {
       const piece = pieceOf(account, bytes, to >= text.end);
       const lineAt = (offset: number): number => line + countLineBreaks(piece.address, piece.address + offset);
-      const tape = Tape.scan(account, piece, text.isEnclosed, start);
+      const tape = scanFrom(account, piece, text, start);
       if (tape.outcome === UNFINISHED_ROW && bytes.length - tape.end > MAX_ROW_BYTES) tape.outcome = ROW_TOO_LONG;
       if (tape.outcome !== COMPLETE && (tape.outcome !== UNFINISHED_ROW || piece.isFinal)) {
         const fault = structureFault(tape);
         throw faultError(text.path, lineAt(fault.offset), fault);
       }
-      survey.add(account, tape, tape.rowTokens());
+      addRows(account, tape, survey);
       line = lineAt(tape.end);
       pending = bytes.subarray(tape.end);
       return tape.rows;
@@ -115,20 +166,21 @@ async function surveyFromStart(
   }
 }
 
-function surveySample(
-  account: Account,
-  { isEnclosed }: JsonText,
-  survey: Survey,
-  bytes: Buffer,
-  isFinal: boolean,
-): void {
+function surveySample(account: Account, text: JsonText, survey: Survey, bytes: Buffer, isFinal: boolean): void {
   const piece = pieceOf(account, bytes, isFinal);
-  const boundary = ROW_BOUNDARY.exec(bytes.toString("latin1"));
+  const boundary = text.hasArrayRows ? null : ROW_BOUNDARY.exec(bytes.toString("latin1"));
   const tape = boundary
-    ? Tape.scan(account, piece, isEnclosed, boundary.index + boundary[0].length)
-    : Tape.guess(account, piece, isEnclosed)?.index;
+    ? scanFrom(account, piece, text, boundary.index + boundary[0].length)
+    : Tape.guess(account, piece, text)?.index;
   // A guess may have taken nested objects for rows, so it may not add columns.
-  if (tape && (boundary || survey.knowsKeysOf(tape, tape.rowTokens()))) survey.add(account, tape, tape.rowTokens());
+  if (!tape || !(boundary || survey.knowsKeysOf(tape, tape.rowTokens()))) return;
+  addRows(account, tape, survey);
+}
+
+function scanFrom(account: Account, piece: IndexedText, text: JsonText, start: number): Tape {
+  return text.skipsBadLines
+    ? scanPastBadLines(account, piece, text, start).index
+    : Tape.scan(account, piece, text, start);
 }
 
 function pieceOf(account: Account, bytes: Buffer, isFinal: boolean): IndexedText {

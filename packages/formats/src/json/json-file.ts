@@ -1,8 +1,8 @@
 import type { DataType, Field } from "@millrace/chunk";
-import { childTypes, notImplemented } from "@millrace/chunk/internal";
+import { childTypes } from "@millrace/chunk/internal";
 import { DECLARED } from "../csv/layout.js";
 import type { TextTable } from "../input/range-reader.js";
-import { ANY_KIND, ARRAY, BOOLEAN, NUMBER, OBJECT, STRING } from "./layout.js";
+import { ANY_KIND, ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING } from "./layout.js";
 
 /** One way to take JSON values for a type. */
 export interface Reading {
@@ -17,10 +17,19 @@ export interface Reading {
 
 export interface JsonColumn extends Field, Reading {}
 
-/** The text of a JSON file, and how its rows are laid out. */
-export interface JsonText extends Omit<TextTable, "columns"> {
-  /** Whether the rows are the elements of one array. */
+/** How rows are laid out. */
+export interface Framing {
+  /** Whether they are the elements of one array. */
   readonly isEnclosed: boolean;
+  /** Whether each is an array of values, and not an object. */
+  readonly hasArrayRows: boolean;
+}
+
+export interface JsonText extends Omit<TextTable, "columns">, Framing {
+  /** The name of a format that reads it. */
+  readonly format: string;
+  /** Whether lines that are not well formed are left out. Only rows of one line each can be told apart after a fault. */
+  readonly skipsBadLines: boolean;
 }
 
 /** All that was decided about a JSON file, as plain data. */
@@ -30,7 +39,11 @@ export interface JsonFile extends JsonText {
   readonly isSampled: boolean;
 }
 
+/** What converting rows needs to know of their file. */
+export type JsonTable = Pick<JsonFile, "path" | "format" | "columns" | "isSampled">;
+
 const DECLARED_KINDS: Partial<Record<DataType["kind"], number>> = {
+  Nothing: NULL,
   String: ANY_KIND,
   Array: ARRAY,
   Map: OBJECT,
@@ -38,7 +51,6 @@ const DECLARED_KINDS: Partial<Record<DataType["kind"], number>> = {
 };
 
 export function declaredReading(type: DataType): Reading {
-  if (type.kind === "Nothing") throw notImplemented("Reading the type Nothing from JSON");
   const isPositional = type.kind === "Tuple" && !type.names;
   const kinds = isPositional ? ARRAY : (DECLARED_KINDS[type.kind] ?? BOOLEAN | NUMBER | STRING);
   return { type, kinds, spelling: DECLARED, children: childTypes(type).map(declaredReading) };

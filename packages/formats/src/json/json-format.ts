@@ -1,9 +1,9 @@
 import type { InputFormat } from "../input/input-format.js";
-import { inspectJson } from "./inspect.js";
+import { COMPACT_LINES, inspectJson } from "./inspect.js";
 import { readJson } from "./json-source.js";
 
 export const jsonFormat: InputFormat = {
-  names: ["JSONEachRow", "NDJSON", "JSONLines", "JSONL", "JSON"],
+  names: ["JSONEachRow", "NDJSON", "JSONLines", "JSONL", "JSON", "JSONCompact", ...COMPACT_LINES],
   extensions: [".json", ".jsonl", ".ndjson"],
   recognises: (head) => /^\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:/.test(head.toString()),
   async open(path, options) {

@@ -5,6 +5,7 @@ import type { ScanRequest } from "../input/input-format.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, RangeReader, type Rows } from "../input/range-reader.js";
 import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
+import { scanPastBadLines } from "./bad-lines.js";
 import { Conversion } from "./conversion.js";
 import { structureFault } from "./faults.js";
 import type { JsonFile } from "./json-file.js";
@@ -19,10 +20,24 @@ export function readJson(file: JsonFile, request: ScanRequest, rangeBytes = JSON
 
 /** A range owns the rows whose opening brace lies in it. */
 class JsonReader extends RangeReader<JsonFile, Tape> {
-  protected findRows(text: IndexedText, start: number): Rows<Tape> | undefined {
-    const { isEnclosed } = this.options.file;
-    if (start === UNKNOWN) return Tape.guess(this.account, text, isEnclosed);
-    return { index: Tape.scan(this.account, text, isEnclosed, start), start };
+  /** A value that does not fit a type from samples is not bad, but a reason to infer again. */
+  protected override readonly screen = this.options.file.isSampled
+    ? undefined
+    : {
+        findFault: (tape: Tape, first: number, rows: number): Fault | undefined => {
+          const { file } = this.options;
+          const result = new Conversion(file, tape).rows(tape.rowTokens(first, rows), [...file.columns.keys()]);
+          return "problem" in result ? result : undefined;
+        },
+        keep: (tape: Tape, rows: readonly number[]): void => tape.keepRows(rows),
+      };
+
+  protected findRows(text: IndexedText, start: number, isTolerant: boolean): Rows<Tape> | undefined {
+    const { account } = this;
+    const { file } = this.options;
+    if (isTolerant && file.skipsBadLines) return scanPastBadLines(account, text, file, start);
+    if (start === UNKNOWN) return Tape.guess(account, text, file);
+    return { index: Tape.scan(account, text, file, start), start };
   }
 
   indexAt(address: number): Tape {

@@ -44,7 +44,11 @@ export const STOPPED_AT = 44;
 export const UNKNOWN_KEY = 48;
 export const REPEATED_KEY = 52;
 export const RAGGED_ARRAY = 56;
-export const FIRST_TOKEN = 64;
+/** The byte with which a row starts. */
+export const ROW_OPENER = 60;
+/** Whether a scan that failed did so after a whole row. */
+export const BETWEEN_ROWS = 64;
+export const FIRST_TOKEN = 80;
 
 // Outcomes, besides those of every text format.
 export const MALFORMED = 1;

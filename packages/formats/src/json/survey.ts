@@ -63,8 +63,19 @@ export class Survey {
     });
   }
 
+  /** Takes rows that are arrays. Unless keys were added before, the first row's values get `c1`, `c2` and so on. */
+  addArrays(account: Account, tape: Tape, arrays: Tokens): void {
+    const { count } = tape.elements(
+      { ...arrays, count: this.members.size > 0 ? 0 : Math.min(1, arrays.count) },
+      "values",
+    );
+    for (let position = 1; position <= count; position++) this.addKey(`c${position}`);
+    this.addMembers(account, tape, arrays);
+  }
+
   knowsKeysOf(tape: Tape, objects: Tokens): boolean {
-    return tape.members(objects, [...this.members.keys()], []).unknownKey === 0;
+    const { unknownKey, raggedArray } = tape.members(objects, [...this.members.keys()], []);
+    return unknownKey === 0 && raggedArray === 0;
   }
 
   columns(): JsonColumn[] {
@@ -73,6 +84,10 @@ export class Survey {
 
   private addObjects(account: Account, tape: Tape, objects: Tokens): void {
     if (!this.hasTooManyKeys && !this.knowsKeysOf(tape, objects)) this.addKeys(account, tape, objects);
+    this.addMembers(account, tape, objects);
+  }
+
+  private addMembers(account: Account, tape: Tape, objects: Tokens): void {
     if (this.hasTooManyKeys) return;
     const keys = [...this.members.keys()];
     const surveys = [...this.members.values()];
@@ -91,9 +106,12 @@ export class Survey {
     invariant(typeof column !== "number", "Every key is a string");
     const read = scalarReader(account.heap, column);
     for (const bytes of new Set(Array.from({ length: tokens.count }, (_, row) => String(read(row))))) {
-      const key = Buffer.from(bytes, "latin1").toString();
-      if (!this.members.has(key)) this.members.set(key, new Survey(this.settings, this.depth + 1));
+      this.addKey(Buffer.from(bytes, "latin1").toString());
     }
+  }
+
+  addKey(key: string): void {
+    if (!this.members.has(key)) this.members.set(key, new Survey(this.settings, this.depth + 1));
   }
 
   private reading(): Reading {

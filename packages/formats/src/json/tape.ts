@@ -16,12 +16,13 @@ import { jsonModule } from "../generated/json.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText, RangeIndex } from "../input/range-reader.js";
 import { readSpelled, SPELLED_TEXT } from "../input/spelled.js";
-import type { Reading } from "./json-file.js";
+import type { Framing, Reading } from "./json-file.js";
 import * as layout from "./layout.js";
 
 /** Most JSON has fewer tokens than this for each byte. */
 const USUAL_TOKEN_DENSITY = 1 / 6;
 const SPARE_TOKENS = 16;
+const OPEN_BRACKET = 0x5b;
 const OPEN_BRACE = 0x7b;
 
 /** An array of tokens' addresses, one for each row of some column. */
@@ -45,21 +46,21 @@ export class Tape implements RangeIndex {
   private readonly kernels: NonNullable<typeof jsonModule.exports>;
 
   /** Lists the rows from `start`, on a tape that grows until they fit. */
-  static scan(account: Account, text: IndexedText, isEnclosed: boolean, start: number): Tape {
-    return Tape.create(account, text, isEnclosed, text.length * USUAL_TOKEN_DENSITY).rescan(text, start);
+  static scan(account: Account, text: IndexedText, framing: Framing, start: number): Tape {
+    return Tape.create(account, text, framing, text.length * USUAL_TOKEN_DENSITY).rescan(text, start);
   }
 
   /**
    * Lists the rows from the first brace from which they read well. After a brace that opens a nested object, or lies in
    * a string, the scan fails by the end of the true row, and the search goes on from there.
    */
-  static guess(account: Account, text: IndexedText, isEnclosed: boolean): { index: Tape; start: number } | undefined {
+  static guess(account: Account, text: IndexedText, framing: Framing): { index: Tape; start: number } | undefined {
     const bytes = account.heap.u8.subarray(text.address, text.address + text.lastStart);
-    let tape = Tape.create(account, text, isEnclosed, text.length * USUAL_TOKEN_DENSITY);
+    let tape = Tape.create(account, text, framing, text.length * USUAL_TOKEN_DENSITY);
     for (
-      let start = bytes.indexOf(OPEN_BRACE);
+      let start = bytes.indexOf(openerOf(framing));
       start >= 0;
-      start = bytes.indexOf(OPEN_BRACE, Math.max(start + 1, tape.stoppedAt))
+      start = bytes.indexOf(openerOf(framing), Math.max(start + 1, tape.stoppedAt))
     ) {
       tape = tape.rescan(text, start);
       if (tape.outcome === COMPLETE || tape.outcome === UNFINISHED_ROW) return { index: tape, start };
@@ -67,7 +68,7 @@ export class Tape implements RangeIndex {
     return undefined;
   }
 
-  private static create(account: Account, text: IndexedText, isEnclosed: boolean, tokens: number): Tape {
+  private static create(account: Account, text: IndexedText, framing: Framing, tokens: number): Tape {
     const capacity = Math.ceil(tokens) + SPARE_TOKENS;
     const tokenBytes = layout.FIRST_TOKEN + capacity * layout.TOKEN_BYTES;
     const tape = new Tape(account, account.temporary(tokenBytes + 4 * capacity));
@@ -76,7 +77,8 @@ export class Tape implements RangeIndex {
     tape.set(layout.TEXT_END, text.address + text.length);
     tape.set(layout.LAST_START, text.address + text.lastStart);
     tape.set(layout.IS_FINAL, Number(text.isFinal));
-    tape.set(layout.IS_ENCLOSED, Number(isEnclosed));
+    tape.set(layout.IS_ENCLOSED, Number(framing.isEnclosed));
+    tape.set(layout.ROW_OPENER, openerOf(framing));
     tape.set(layout.TOKENS_END, tape.address + tokenBytes);
     tape.set(layout.ROWS, tape.address + tokenBytes);
     account.retain(text.address);
@@ -85,7 +87,7 @@ export class Tape implements RangeIndex {
   }
 
   constructor(
-    private readonly account: Account,
+    readonly account: Account,
     readonly address: number,
   ) {
     this.kernels = kernelsOf(jsonModule, account.heap);
@@ -111,12 +113,30 @@ export class Tape implements RangeIndex {
     this.set(layout.OUTCOME, outcome);
   }
 
+  get stoppedBetweenRows(): boolean {
+    return this.get(layout.BETWEEN_ROWS) !== 0;
+  }
+
+  get framing(): Framing {
+    return {
+      isEnclosed: this.get(layout.IS_ENCLOSED) !== 0,
+      hasArrayRows: this.get(layout.ROW_OPENER) === OPEN_BRACKET,
+    };
+  }
+
   get text(): Buffer {
     return this.account.heap.u8.subarray(this.get(layout.TEXT), this.get(layout.TEXT_END));
   }
 
   rowTokens(first = 0, count = this.rows): Tokens {
     return { address: this.get(layout.ROWS) + 4 * first, count };
+  }
+
+  /** Leaves out all rows but these, which are in order. */
+  keepRows(rows: readonly number[]): void {
+    const tokens = this.account.heap.u32.subarray(this.get(layout.ROWS) >>> 2);
+    for (const [position, row] of rows.entries()) tokens[position] = tokens[row]!;
+    this.set(layout.ROW_COUNT, rows.length);
   }
 
   offsetOf(token: number): number {
@@ -206,7 +226,7 @@ export class Tape implements RangeIndex {
     this.kernels.scanRows(this.address, text.address + start);
     if (this.outcome !== layout.TAPE_FULL) return this;
     const capacity = (this.get(layout.TOKENS_END) - this.address) / layout.TOKEN_BYTES;
-    return Tape.create(this.account, text, this.get(layout.IS_ENCLOSED) !== 0, 2 * capacity).rescan(text, start);
+    return Tape.create(this.account, text, this.framing, 2 * capacity).rescan(text, start);
   }
 
   private zeroed(bytes: number): number {
@@ -224,4 +244,8 @@ export class Tape implements RangeIndex {
   private set(field: number, value: number): void {
     this.account.heap.u32[(this.address + field) >>> 2] = value;
   }
+}
+
+function openerOf({ hasArrayRows }: Framing): number {
+  return hasArrayRows ? OPEN_BRACKET : OPEN_BRACE;
 }

@@ -1,14 +1,11 @@
 import { MillraceError } from "@millrace/chunk";
 import { type RowSet, sameType } from "@millrace/chunk/internal";
 import type { Fault } from "../input/fault.js";
-import { refuseOtherMagic } from "../input/format.js";
-import { InputFile } from "../input/input-file.js";
 import type { InputFormat } from "../input/input-format.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, MAX_ROW_BYTES, RangeReader, type Rows, type TextTable } from "../input/range-reader.js";
 import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
-import { findText } from "../input/sampling.js";
-import { checkSettings } from "../input/settings.js";
+import { openPlainText } from "../input/sampling.js";
 import { LINE_TYPE, LineIndex } from "./line-index.js";
 
 export const linesFormat: InputFormat = {
@@ -16,19 +13,12 @@ export const linesFormat: InputFormat = {
   extensions: [],
   recognises: () => false,
   async open(path, options) {
-    const { structure: header = [{ name: "line", type: LINE_TYPE }], settings = {} } = options;
+    const { structure: header = [{ name: "line", type: LINE_TYPE }] } = options;
     if (header.length !== 1 || !sameType(header[0]!.type, LINE_TYPE)) {
       throw new MillraceError("INCORRECT_QUERY", "LineAsString reads exactly one column, of type String");
     }
-    checkSettings(settings);
-    const input = await InputFile.open(path, options);
-    try {
-      await refuseOtherMagic(input);
-      const file = { ...(await findText(input, settings, true, false)), firstRow: 0, columns: header };
-      return { header, maxRows: input.size, read: (request) => readRanges(LineSource, file, request, RANGE_BYTES) };
-    } finally {
-      await input.close();
-    }
+    const file = await openPlainText(path, header, options);
+    return { header, maxRows: file.end, read: (request) => readRanges(LineSource, file, request, RANGE_BYTES) };
   },
 };
 

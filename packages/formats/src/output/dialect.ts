@@ -1,5 +1,6 @@
 import { type DataType, type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
 import { isEnum, isNested, isView } from "@millrace/chunk/internal";
+import { csvCells } from "../csv/cells-of-tuples.js";
 import { escapeForMarkdown, escapeForTsv, quoteForCsv, quoteForJson } from "./escapes.js";
 import * as Layout from "./row-layout.js";
 import {
@@ -54,14 +55,6 @@ function delimiterOf({ format_csv_delimiter: delimiter = "," }: OutputSettings):
   if (Buffer.byteLength(delimiter) === 1 && !'"\\\r\n\0'.includes(delimiter)) return delimiter;
   const expected = "one ASCII character other than a quote, a backslash or a line break";
   throw new MillraceError("BAD_ARGUMENTS", `format_csv_delimiter must be ${expected}`);
-}
-
-/** A Tuple takes a cell for each of its elements. */
-function csvCells({ name, type }: Field): Field[] {
-  if (type.kind !== "Tuple") return [{ name, type }];
-  return type.elements.flatMap((element, i) =>
-    csvCells({ name: `${name}.${type.names?.[i] ?? i + 1}`, type: element }),
-  );
 }
 
 function csvSpelling(type: DataType, settings: OutputSettings): Spelling {

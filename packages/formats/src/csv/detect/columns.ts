@@ -1,10 +1,12 @@
 // Settles a table's columns from its first row and from the structure, if one was given.
-import { type Header, MillraceError } from "@millrace/chunk";
+import { type DataType, type Field, type Header, MillraceError, parseType, typeName } from "@millrace/chunk";
 import { isNumber, isTemporal } from "@millrace/chunk/internal";
+import { faultError } from "../../input/fault.js";
 import { quoted } from "../../input/file-errors.js";
+import { csvCells, partsOf } from "../cells-of-tuples.js";
 import type { CsvColumn, Reading } from "../csv-file.js";
 import { DAY_FIRST, DECLARED, PLAIN } from "../layout.js";
-import { looksLikeValue } from "./cells.js";
+import { type HeadRow, looksLikeValue } from "./cells.js";
 import { columnNames, headerEvidence } from "./header.js";
 import type { Shape, ShapeRequest } from "./shape.js";
 
@@ -13,20 +15,60 @@ export interface Fields {
   readonly firstRow: number;
   /** One for each field, if the file has a header. */
   readonly names: readonly string[] | undefined;
+  /** The columns, if a row of types follows the names. */
+  readonly declared?: Header | undefined;
+  /** The first rows of data. */
+  readonly rows: readonly HeadRow[];
 }
 
 export function findFields(shape: Shape, request: ShapeRequest, structure: Header | undefined): Fields {
   const [first] = shape.rows;
-  if (!first || first.cells.length === 0 || !hasHeader(shape, request, structure)) {
-    const fieldCount = structure?.length ?? (first?.cells.length || 1);
-    return { fieldCount, firstRow: shape.start, names: undefined };
+  const cells = structure?.flatMap((field) => (spreadsTuples(shape, request) ? csvCells(field) : field));
+  if (!first || first.cells.length === 0 || !hasHeader(shape, request, cells)) {
+    const fieldCount = cells?.length ?? (first?.cells.length || 1);
+    return { fieldCount, firstRow: shape.start, names: undefined, rows: shape.rows };
   }
   const { length } = first.cells;
   // A delimiter that ends every line makes no column.
   const isLastUnused =
     !request.format && length > 1 && shape.dialect.trimsPadding && shape.rows.every(({ cells }) => !cells[length - 1]);
   const names = columnNames(isLastUnused ? first.cells.slice(0, -1) : first.cells);
-  return { fieldCount: names.length, firstRow: first.end, names };
+  const { format, path, settings } = request;
+  const [, second, third] = shape.rows;
+  // In a list of types, the first is data like the rest.
+  const mayHaveTypes = format?.hasTypes || (!format?.hasNames && names.length > 1 && !(third && typesIn(third)));
+  const types = second && mayHaveTypes ? typesIn(second) : undefined;
+  const declared = types?.length === names.length ? names.map((name, i) => ({ name, type: types[i]! })) : undefined;
+  if (format?.hasTypes && (!second || (!declared && !structure))) {
+    // This names a type that is unknown, if there is one.
+    for (const cell of second?.cells ?? []) parseType(cell);
+    throw faultError(path, 2, { code: "INCORRECT_DATA", problem: `expected the types of ${names.length} columns` });
+  }
+  const headingRows = (declared || format?.hasTypes ? 2 : 1) + (settings.input_format_csv_skip_lines_after_header ?? 0);
+  if (headingRows > shape.rows.length && !shape.isWhole) {
+    throw new MillraceError(
+      "BAD_ARGUMENTS",
+      "input_format_csv_skip_lines_after_header is too large: skip the first lines instead",
+    );
+  }
+  const firstRow = shape.rows.slice(0, headingRows).at(-1)!.end;
+  return { fieldCount: names.length, firstRow, names, declared, rows: shape.rows.slice(headingRows) };
+}
+
+/** Only as ClickHouse spells them, since words such as `text` and `Date` are also types' aliases, and plain data. */
+function typesIn({ cells }: HeadRow): DataType[] | undefined {
+  try {
+    const types = cells.map((cell) => parseType(cell));
+    return types.every((type, i) => cells[i]!.startsWith(typeName(type).split("(")[0]!)) ? types : undefined;
+  } catch (error) {
+    if (error instanceof MillraceError) return undefined;
+    throw error;
+  }
+}
+
+/** CSV gives each element of a Tuple a field, and TabSeparated gives the whole one. */
+function spreadsTuples({ dialect }: Shape, { format }: ShapeRequest): boolean {
+  return format ? format.family === "CSV" : dialect.delimiter !== "\t";
 }
 
 function hasHeader(
@@ -59,23 +101,33 @@ export function inferredColumns({ names }: Fields, readings: readonly Reading[])
 export function declaredColumns(
   { names, fieldCount }: Fields,
   readings: readonly Reading[] | undefined,
-  { path, format, settings }: ShapeRequest,
+  shape: Shape,
+  request: ShapeRequest,
   structure: Header,
 ): CsvColumn[] {
+  const { path, format, settings } = request;
   const fields = new Map(names?.map((name, field) => [name, field]));
-  const missing = structure.find(({ name }) => !fields.has(name));
+  const isSpread = ({ name, type }: Field): boolean =>
+    type.kind === "Tuple" && spreadsTuples(shape, request) && !fields.has(name);
+  const cells = structure.flatMap((column) => (isSpread(column) ? csvCells(column) : column));
+  const missing = cells.find(({ name }) => !fields.has(name));
   // With a format, a column that the header lacks holds defaults, as in ClickHouse. Without, the structure renames.
   const isByName = names && settings.input_format_with_names_use_header !== false && (format || !missing);
-  if (!isByName && structure.length !== fieldCount) {
+  if (!isByName && cells.length !== fieldCount) {
     const problem = missing && !format ? `no column ${quoted(missing.name)}, and ` : "";
-    const counts = `${fieldCount} columns where the structure has ${structure.length}`;
+    const counts = `${fieldCount} columns where the structure has ${cells.length}`;
     throw new MillraceError("INCORRECT_NUMBER_OF_COLUMNS", `The header of ${quoted(path)} has ${problem}${counts}`);
   }
-  return structure.map(({ name, type }, position) => {
-    const field = isByName ? fields.get(name) : position;
+  let position = 0;
+  const columnOf = ({ name, type }: Field): CsvColumn => {
+    if (isSpread({ name, type })) {
+      return { name, type, field: undefined, spelling: DECLARED, parts: partsOf({ name, type }).map(columnOf) };
+    }
+    const field = isByName ? fields.get(name) : position++;
     const spelling = (field === undefined ? undefined : readings?.[field]?.spelling) ?? PLAIN;
     const applies =
       spelling > PLAIN && (spelling >= DAY_FIRST ? isTemporal(type) : isNumber(type) || type.kind === "Decimal");
     return { name, type, field, spelling: applies ? spelling : DECLARED };
-  });
+  };
+  return structure.map(columnOf);
 }

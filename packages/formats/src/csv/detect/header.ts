@@ -6,6 +6,10 @@ export type HeaderEvidence = "contrast" | "text alone" | "none";
 const MISSING = /^(#?n\/?a|null|none|unknown|missing|[-?]+)$/i;
 const YEAR = /^(1[89]|2[01])\d\d([-/]\d\d){0,2}$/;
 
+export function isMissing(cell: string): boolean {
+  return MISSING.test(cell);
+}
+
 export function headerEvidence({ cells }: HeadRow, below: readonly HeadRow[]): HeaderEvidence {
   const body = below.filter((row) => row.cells.length === cells.length);
   const values = cells.filter(looksLikeValue);
@@ -17,7 +21,7 @@ export function headerEvidence({ cells }: HeadRow, below: readonly HeadRow[]): H
     const filled = body.filter((row) => row.cells[column] !== "");
     const count = filled.filter((row) => looksLikeValue(row.cells[column]!)).length;
     if (values.length === 0) return 2 * count > filled.length;
-    return count > 0 && count === filled.length && !MISSING.test(cells[column]!);
+    return count > 0 && count === filled.length && !isMissing(cells[column]!);
   };
   const contrasts = cells.filter((cell, column) => isText(cell) && isOverValues(column)).length;
   if (contrasts > 0 && contrasts >= values.length) return "contrast";

@@ -69,7 +69,9 @@ async function showRows(heap: Heap, table: Table, survey: TypeSurvey, piece: Pie
       const index = RowIndex.create(account, text, table.dialect, table.fieldCount);
       const start = piece.start ?? startOfSample(index);
       if (start === undefined) return { rows: 0, end: 0 };
-      const isSound = [COMPLETE, UNFINISHED_ROW].includes(index.build(start));
+      if (table.tolerance && piece.start !== undefined) index.buildPastBadRows(start, isFinal);
+      else index.build(start);
+      const isSound = [COMPLETE, UNFINISHED_ROW].includes(index.outcome);
       if (!isSound && piece.start === undefined) return undefined;
       for (let field = first; field < end; field++) survey.add(account, index, field);
       return isSound ? { rows: index.rows, end: index.rowStart(index.rows) } : undefined;

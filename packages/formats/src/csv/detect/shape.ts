@@ -24,9 +24,16 @@ export interface Shape {
   readonly rows: readonly HeadRow[];
   /** Where the table starts. */
   readonly start: number;
+  /** Whether the rows are all that the file has. */
+  readonly isWhole: boolean;
 }
 
 export function detectShape(heap: Heap, head: Head, request: ShapeRequest): Shape {
+  const shape = splitTable(heap, head, request);
+  return { ...shape, isWhole: head.isFinal && (shape.rows.at(-1)?.end ?? Infinity) >= head.bytes.length };
+}
+
+function splitTable(heap: Heap, head: Head, request: ShapeRequest): Omit<Shape, "isWhole"> {
   const { format, settings, path } = request;
   const skipped = settings.input_format_csv_skip_first_lines;
   const skippedInTsv = settings.input_format_tsv_skip_first_lines;
@@ -71,8 +78,17 @@ function tabSeparated({ settings, isStrict }: ShapeRequest): Dialect {
 }
 
 /** Tab-separated files come with a spreadsheet's quotes, with a database's backslashes, or with neither. */
-function splitBy(delimiter: string, heap: Heap, head: Head, from: number, request: ShapeRequest): Omit<Shape, "start"> {
-  const split = (dialect: Dialect): Omit<Shape, "start"> => ({ dialect, rows: splitHead(heap, head, from, dialect) });
+function splitBy(
+  delimiter: string,
+  heap: Heap,
+  head: Head,
+  from: number,
+  request: ShapeRequest,
+): Pick<Shape, "dialect" | "rows"> {
+  const split = (dialect: Dialect): Pick<Shape, "dialect" | "rows"> => ({
+    dialect,
+    rows: splitHead(heap, head, from, dialect),
+  });
   if (delimiter === "\t" && hasTsvExtension(request.path) && hasOnlyEscapes(head)) return split(tabSeparated(request));
   const quoted = split(commaSeparated(delimiter, request));
   const isMisquoted = delimiter === "\t" && quoted.rows.some(({ cells }) => cells.length === 0);
