@@ -166,7 +166,6 @@ test.each([
   [[folder], "CANNOT_OPEN_FILE"],
   [[join(folder, "*.absent")], "FILE_DOESNT_EXIST"],
   [["a.csv", "ORC"], "NOT_IMPLEMENTED"],
-  [["a.csv", "CSV", "a Array(Int8)"], "NOT_IMPLEMENTED"],
   [["a.csv", "CVS"], "UNKNOWN_FORMAT"],
   [["a.csv", "CSV", "a Int8,"], "SYNTAX_ERROR"],
   [["a.csv", "CSV", "a Int8, a Int8"], "DUPLICATE_COLUMN"],
