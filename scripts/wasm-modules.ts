@@ -26,4 +26,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/packing": 4 * KIB,
   "kernels/regexp": 1 * KIB,
   "kernels/splitting": 1 * KIB,
+  "kernels/aggregating": 1 * KIB,
 };

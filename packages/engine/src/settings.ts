@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, nearestName } from "@millrace/chunk/internal";
 import type { Runner } from "@millrace/executor/internal";
+import type { PlanSettings } from "@millrace/planner";
 
 export type SettingValue = string | number | bigint | boolean;
 
@@ -42,6 +43,7 @@ const READERS = {
   result_overflow_mode: overflowMode,
   max_execution_time: numberWhere("a number of seconds", (value) => value >= 0),
   timeout_overflow_mode: overflowMode,
+  aggregate_functions_null_for_empty: flag,
   explain_query_plan_default: oneOf("pretty", "legacy"),
   engine_file_truncate_on_insert: flag,
   output_format_parquet_compression_method: text,
@@ -100,9 +102,10 @@ export function withSetting(settings: Settings, name: string, value: SettingValu
 export function plannerSettings(
   settings: Settings,
   { threads, heap }: Pick<Runner, "threads" | "heap">,
-): { max_threads: number; max_block_size: number; explain_query_plan_default: "pretty" | "legacy" } {
+): Settings & PlanSettings {
   const defaultBlockRows = Math.min(DEFAULT_BLOCK_ROWS, Math.floor(heap.capacityBytes / HEAP_BYTES_PER_BLOCK_ROW));
   return {
+    ...settings,
     max_threads: Math.min(settings.max_threads || threads, threads),
     max_block_size: Math.min(settings.max_block_size ?? defaultBlockRows, MAX_CHUNK_ROWS),
     explain_query_plan_default: settings.explain_query_plan_default ?? "pretty",

@@ -155,7 +155,7 @@ export class StatementRun {
     const { signal, onProgress, timing } = this.request.options;
     const driver = planned.isSmall ? runner.stepped : runner.pooled;
     const limits = limitsOf(planned.settings);
-    const settings = { ...planned.settings, ...plannerSettings(planned.settings, runner) };
+    const settings = plannerSettings(planned.settings, runner);
     this.reader = new ChunkReader(driver, finishPipe({ ...planned, settings }, format), {
       signal,
       onProgress,

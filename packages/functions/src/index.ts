@@ -2,14 +2,16 @@ export {
   type AggregateCall,
   type AggregateModifiers,
   aggregate,
-  aggregateNames,
-  isAggregateName,
+  fullNameOf,
+  keepsOrder,
 } from "./aggregate/aggregate-call.js";
+export { aggregateNames, isAggregateName } from "./aggregate/names.js";
 export { compileCondition, compileExpressions, type Selection } from "./compiler/program.js";
 export { call, cast, isVolatile, scalarIndex } from "./expression/call.js";
 export { datumExpr, datumOf, isDatum } from "./expression/datum.js";
 export * from "./expression/expr.js";
 export { evaluate, evaluateDatum, fold } from "./expression/fold.js";
+export { GroupTable } from "./grouping/group-table.js";
 export { type AggregateInput, Grouping, type TableView } from "./grouping/grouping.js";
 export type { ExpressionHost } from "./scalar/definition.js";
 export { isCondition } from "./scalar/logical.js";

@@ -1,6 +1,6 @@
 // The parts of a hash table that do not depend on its keys' types.
 import { ENTRY_HASH, PARTITION_SHIFT, PARTITIONS, SLOT_BYTES, SLOT_ENTRY, SLOT_HASH } from "../src/hash-layout";
-import { allocateBytes, bytesOf, copyBytes, lengthOf, setView } from "./lib/view";
+import { bytesOf, lengthOf } from "./lib/view";
 
 export { hashLongString } from "./lib/hash";
 
@@ -50,13 +50,4 @@ export function partitionEntries(
     store<u32>(cursor, place);
     for (let at: u32 = 0; at < entryBytes; at += 8) store<u64>(place + at, load<u64>(entry + at));
   }
-}
-
-/** Makes the string at `view` longer by the one at `other`. This merges states that are lists of bytes. */
-export function appendString(view: usize, other: usize, arena: usize): void {
-  const length = lengthOf(view);
-  const start = allocateBytes(arena, length + lengthOf(other));
-  copyBytes(start, bytesOf(view), length);
-  copyBytes(start + length, bytesOf(other), lengthOf(other));
-  setView(view, start, length + lengthOf(other));
 }

@@ -7,6 +7,8 @@ export interface PlanSettings {
   /** At least 1. */
   readonly max_threads: number;
   readonly max_block_size: number;
+  readonly aggregate_functions_null_for_empty?: boolean | undefined;
+  readonly group_by_use_nulls?: boolean | undefined;
   readonly explain_query_plan_default: "pretty" | "legacy";
 }
 

@@ -1,55 +1,47 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { dataType, invariant, withNullable } from "@millrace/chunk/internal";
+import { dataType, isNested, notImplemented, withLowCardinality, withNullable } from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
-import { constant, type Expr } from "../expression/expr.js";
+import { type ConstantExpr, column, constant, type Expr } from "../expression/expr.js";
 import { isCondition } from "../scalar/logical.js";
-import { checkArity, checkSupported, illegalTypes, NameIndex } from "../signature.js";
+import { packed } from "../scalar/packing/functions.js";
+import { checkArity, checkSupported, illegalTypes } from "../signature.js";
 import { convertArguments } from "../user/arguments.js";
 import { defineUserAggregate, type UserAggregate } from "../user/user-aggregate.js";
+import { RESPECT_NULLS } from "./choosing.js";
+import { mergeableDistinct, orDefault } from "./combinators.js";
 import type { AggregateFunction, AggregateOverload } from "./definition.js";
-import { GENERAL_AGGREGATES } from "./general.js";
+import { aggregateIndex, parseName } from "./names.js";
 
 /** An aggregate function applied to expressions over the input's rows. It is plain data. */
 export interface AggregateCall {
-  /** The main name of the function, without combinators. */
+  /** The main name of the function, without the combinators that the fields below stand for. */
   readonly name: string;
   readonly type: DataType;
+  /** What the overload's `update` gets. None is nested, unless the function never looks at it. */
   readonly args: readonly Expr[];
   /** Rows count only where this is true. Its values are 0, 1 and NULL. */
   readonly condition?: Expr | undefined;
   /** Each combination of arguments counts once in a group. */
   readonly isDistinct: boolean;
+  /** Its first argument is a weight, so rows that agree in the others may be given as one, with their total. */
+  readonly isWeighted?: boolean | undefined;
+  readonly parameters: readonly ConstantExpr[];
+  /** The arguments as written, for binding it again: the constants, and for the others a column of the same type. */
+  readonly signature: readonly Expr[];
+  readonly overNoRows?: "OrNull" | "OrDefault" | undefined;
+  /** Its states will be merged with those of other groups, so with DISTINCT they must remember their rows. */
+  readonly mergesGroups?: boolean | undefined;
   readonly user?: UserAggregate | undefined;
 }
 
 export interface AggregateModifiers {
+  readonly parameters?: readonly ConstantExpr[] | undefined;
   readonly isDistinct?: boolean | undefined;
   /** The condition of `FILTER (WHERE ...)`. */
   readonly filter?: Expr | undefined;
-}
-
-const INDEX = new NameIndex<AggregateFunction>(GENERAL_AGGREGATES);
-const DISTINCT_COUNT = "uniqExact";
-
-interface ParsedName {
-  readonly definition: AggregateFunction;
-  readonly isDistinct: boolean;
-  readonly hasCondition: boolean;
-}
-
-/** Takes the combinators off a name such as `sumDistinctIf`. */
-function parseName(name: string): ParsedName | undefined {
-  const [, stem = "", distinct, suffix] = /^(.*?)(Distinct)?(If)?$/s.exec(name) ?? [];
-  const definition = INDEX.find(stem === DISTINCT_COUNT ? "count" : stem);
-  return definition && { definition, isDistinct: stem === DISTINCT_COUNT || !!distinct, hasCondition: !!suffix };
-}
-
-export function isAggregateName(name: string): boolean {
-  return parseName(name) !== undefined;
-}
-
-export function aggregateNames(): string[] {
-  return [...INDEX.names, DISTINCT_COUNT];
+  readonly respectsNulls?: boolean | undefined;
+  /** The setting `aggregate_functions_null_for_empty`. */
+  readonly isNullOverNoRows?: boolean | undefined;
 }
 
 /** Applies a built-in aggregate that exists, or a user's. It throws if the function cannot take these arguments. */
@@ -60,30 +52,57 @@ export function aggregate(
 ): AggregateCall {
   const user = typeof callee === "string" ? undefined : callee;
   const name = user?.name ?? String(callee);
-  const parsed = user
-    ? { definition: defineUserAggregate(user), isDistinct: false, hasCondition: false }
+  const { parameters = [], filter } = modifiers;
+  const { definition: named, suffixes } = user
+    ? { definition: defineUserAggregate(user), suffixes: [] }
     : parseName(name);
-  invariant(parsed, "There is no such aggregate function");
-  const { definition, hasCondition } = parsed;
-  const isDistinct = parsed.isDistinct || modifiers.isDistinct === true;
+  const definition = modifiers.respectsNulls ? respectingNulls(named) : named;
+  const isDistinct = [definition.isDistinct, modifiers.isDistinct, suffixes.includes("Distinct")].includes(true);
+
+  const hasCondition = suffixes.includes("If");
   if (hasCondition) checkArity({ name, arity: [1, Number.POSITIVE_INFINITY] }, written.length);
   const args = hasCondition ? written.slice(0, -1) : written;
-  const conditions = [hasCondition ? written.at(-1) : undefined, modifiers.filter].filter((it) => it !== undefined);
+  const conditions = [hasCondition ? written.at(-1) : undefined, filter].filter((it) => it !== undefined);
   if (!conditions.every(({ type }) => isCondition(type))) throw illegalTypes(name, written);
-
-  checkArity(definition, args.length);
-  checkSupported(definition, args);
-  if (definition.name === "count" && (isDistinct ? args.length === 0 : args.length > 1)) {
-    throw new MillraceError(
-      "NUMBER_OF_ARGUMENTS_DOESNT_MATCH",
-      `Function ${name} cannot take ${args.length} arguments`,
-    );
-  }
   const condition = conditions.length > 0 ? call("and", [...conditions, constant(1, dataType("UInt8"))]) : undefined;
-  if (user) return { name, type: user.returns, args: convertArguments(args, user.args), condition, isDistinct, user };
-  const partial = { name: definition.name, args, condition, isDistinct };
-  const isNullable = !definition.isNeverNull && args.some(({ type }) => type.nullable);
-  return { ...partial, type: withNullable(overloadOf(partial).type, isNullable) };
+
+  checkCounts(definition, args.length, parameters.length, isDistinct);
+  checkSupported(definition, args);
+  const signature = args.map((arg, i) =>
+    arg.kind === "constant" ? arg : column(i, withLowCardinality(arg.type, false)),
+  );
+  const common = { name: definition.name, condition, isDistinct, parameters, signature };
+  if (user) return { ...common, type: user.returns, args: convertArguments(args, user.args), user };
+
+  const isOrNull = suffixes.includes("OrNull") || (modifiers.isNullOverNoRows === true && !definition.isNeverNull);
+  const isNullable = isOrNull || (!definition.isNeverNull && args.some(({ type }) => type.nullable));
+  const { type } = bind(definition, signature, parameters);
+  const { args: operands = args } = bind(definition, args, parameters);
+  return {
+    ...common,
+    type: withNullable(withLowCardinality(type, false), isNullable || type.nullable),
+    args: operands.map((arg) => (isDistinct && isNested(arg.type) ? packed(arg) : arg)),
+    isWeighted: definition.isWeighted && operands !== args,
+    overNoRows: isOrNull ? "OrNull" : suffixes.includes("OrDefault") ? "OrDefault" : undefined,
+  };
+}
+
+function respectingNulls({ name }: AggregateFunction): AggregateFunction {
+  const definition = aggregateIndex().find(name + RESPECT_NULLS);
+  if (!definition) throw notImplemented(`RESPECT NULLS with the function ${name}`);
+  return definition;
+}
+
+function checkCounts(definition: AggregateFunction, args: number, parameters: number, isDistinct: boolean): void {
+  const { name, parameters: [min, max] = [0, 0] } = definition;
+  if (max === 0 && parameters > 0) {
+    throw new MillraceError("AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS", `Function ${name} takes no parameters`);
+  }
+  const mismatch = (what: string): Error =>
+    new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Function ${name} cannot take ${what}`);
+  if (parameters < min || parameters > max) throw mismatch(`${parameters} parameters`);
+  checkArity(definition, args);
+  if (name === "count" && (isDistinct ? args === 0 : args > 1)) throw mismatch(`${args} arguments`);
 }
 
 /** Over a bare NULL there are never any rows, whatever the function. */
@@ -95,8 +114,33 @@ const OVER_NOTHING: AggregateOverload = {
   finish: (_, [zero]) => zero!,
 };
 
-export function overloadOf({ name, args, user }: Pick<AggregateCall, "name" | "args" | "user">): AggregateOverload {
-  const definition = user ? defineUserAggregate(user) : INDEX.find(name)!;
+function bind(
+  definition: AggregateFunction,
+  args: readonly Expr[],
+  parameters: readonly ConstantExpr[],
+): AggregateOverload {
   const isOverNothing = !definition.isNeverNull && args.some(({ type }) => type.kind === "Nothing");
-  return isOverNothing ? OVER_NOTHING : definition.bind(args);
+  return isOverNothing ? OVER_NOTHING : definition.bind(args, parameters);
+}
+
+export function overloadOf(aggregated: AggregateCall): AggregateOverload {
+  const { name, signature, parameters, user } = aggregated;
+  if (aggregated.isDistinct && aggregated.mergesGroups) {
+    if (user) throw notImplemented(`WITH TOTALS over DISTINCT in the function ${name}`);
+    return mergeableDistinct({ ...aggregated, mergesGroups: false });
+  }
+  const overload = bind(user ? defineUserAggregate(user) : parseName(name).definition, signature, parameters);
+  // Where the result cannot be NULL, -OrNull gives the default too.
+  return aggregated.overNoRows && !aggregated.type.nullable ? orDefault(overload) : overload;
+}
+
+/** The function's name with its combinators. */
+export function fullNameOf({ name, isDistinct, overNoRows, condition, user }: AggregateCall): string {
+  const showsDistinct = isDistinct && (user || !parseName(name).definition.isDistinct);
+  return name + (showsDistinct ? "Distinct" : "") + (overNoRows ?? "") + (condition ? "If" : "");
+}
+
+/** Whether the result lists its rows in the order that they came in. */
+export function keepsOrder({ name, isDistinct, user }: AggregateCall): boolean {
+  return !user && !isDistinct && /^group(Array(?!Sorted)|Concat)/.test(name);
 }

@@ -1,11 +1,10 @@
 // Decimals of every width are totalled in 128 bits, which wrap, as they do in ClickHouse.
 import type { DataType } from "@millrace/chunk";
-import { dataType, decimalType, MAX_DECIMAL_PRECISION } from "@millrace/chunk/internal";
-import { type Routine, type Term, wideModule } from "@millrace/kernels";
-import { floatUnitOf } from "../scalar/decimal/casts.js";
+import { decimalType, MAX_DECIMAL_PRECISION } from "@millrace/chunk/internal";
+import type { Routine, Term } from "@millrace/kernels";
 import { HIGH_WORD } from "../scalar/decimal/wide.js";
 import { decimalScaleOf, isWide } from "../types/decimals.js";
-import type { AggregateOverload } from "./definition.js";
+import type { EmittedAggregate } from "./definition.js";
 
 function addTo(routine: Routine, total: Term, amount: Term, isAmountWide: boolean): void {
   const low = routine.let(isAmountWide ? amount.load("u64") : amount.to("i64").to("u64"));
@@ -15,30 +14,12 @@ function addTo(routine: Routine, total: Term, amount: Term, isAmountWide: boolea
   routine.store("u64", total, sum);
 }
 
-export function decimalSum(type: DataType): AggregateOverload {
+export function decimalSum(type: DataType): EmittedAggregate {
   return {
     type: decimalType(MAX_DECIMAL_PRECISION, decimalScaleOf(type)),
     fields: ["i128"],
     update: (routine, [total], [cell]) => addTo(routine, total!.value, cell!.value, isWide(type)),
     merge: (routine, [total], [other]) => addTo(routine, total!.value, other!, true),
     finish: (_, [total]) => total!,
-  };
-}
-
-export function decimalAverage(type: DataType): AggregateOverload {
-  const sum = decimalSum(type);
-  return {
-    type: dataType("Float64"),
-    fields: [...sum.fields, "u64"],
-    update: (routine, state, cells) => {
-      sum.update(routine, state, cells);
-      state[1]!.set(state[1]!.value.add(1));
-    },
-    merge: (routine, state, other, arena) => {
-      sum.merge(routine, state, other, arena);
-      state[1]!.set(state[1]!.value.add(other[1]!));
-    },
-    finish: (routine, [total, count]) =>
-      routine.call(wideModule, "toFloat", total!).div(floatUnitOf(type)).div(count!.to("f64")),
   };
 }

@@ -1,19 +1,29 @@
 import type { DataType } from "@millrace/chunk";
-import { invariant, type NumberStorage, storageOf } from "@millrace/chunk/internal";
+import { type Column, invariant, type NumberStorage, storageOf } from "@millrace/chunk/internal";
 import type { Operand, Routine, Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
+import type { ConstantExpr, Expr } from "../expression/expr.js";
+import type { ColumnsContext } from "../scalar/definition.js";
 import type { Signature } from "../signature.js";
 
 /** One entry of the catalogue of aggregate functions. It never sees a row with a NULL argument. */
 export interface AggregateFunction extends Signature {
   /** Its result over no rows is a value, where others' is NULL if an argument can be. */
   readonly isNeverNull?: true;
-  bind(args: readonly { readonly type: DataType }[]): AggregateOverload;
+  /** How many parameters it takes, such as the 0.9 of `quantile(0.9)(x)`: at least and at most. By default none. */
+  readonly parameters?: readonly [min: number, max: number];
+  /** It is always called as if with DISTINCT. */
+  readonly isDistinct?: true;
+  /** Its overloads' first argument is a weight, so rows that agree in the others may be given as one, with their total. */
+  readonly isWeighted?: true;
+  /** It runs when the query is planned and again on each thread, where only constants and types are as they were. */
+  bind(args: readonly Expr[], parameters: readonly ConstantExpr[]): AggregateOverload;
 }
 
-export type FieldStorage = NumberStorage | "i128" | "view";
+/** A `buffer` is bytes that grow: see `buffers.ts`. */
+export type FieldStorage = NumberStorage | "i128" | "view" | "buffer";
 
-export function fieldStorageOf(type: DataType): FieldStorage {
+export function fieldStorageOf(type: DataType): Exclude<FieldStorage, "buffer"> {
   const storage = storageOf(type);
   invariant(storage !== "list" && storage !== "tuple", "A state cannot hold a nested value");
   return storage;
@@ -21,17 +31,42 @@ export function fieldStorageOf(type: DataType): FieldStorage {
 
 /** One field of a group's state, in a hash table's entry or in a register. */
 export interface StateField {
-  /** A number, or the address of a string's view or of a 128-bit integer. */
+  /** A number, or the address of a string's view, of a 128-bit integer or of a buffer's record. */
   readonly value: Term;
-  /** A string's bytes are copied. */
+  /** A string's bytes are copied. A buffer cannot be set. */
   set(value: Operand): void;
 }
 
-export interface AggregateOverload {
-  readonly type: DataType;
+/**
+ * How rows fold into a state. A copy of a state's bytes may be finished later, but only one copy may take more rows:
+ * to get a second that can, merge it into zeros.
+ */
+export interface Accumulator {
   /** The state's fields. All zeros is the state of no rows. */
   readonly fields: readonly FieldStorage[];
-  update(routine: Routine, state: readonly StateField[], args: readonly Cell[]): void;
+  /** What to compute in place of the arguments. */
+  readonly args?: readonly Expr[] | undefined;
+  update(routine: Routine, state: readonly StateField[], args: readonly Cell[], arena: Term): void;
   merge(routine: Routine, state: readonly StateField[], other: readonly Term[], arena: Term): void;
+}
+
+export type AggregateOverload = EmittedAggregate | ColumnsAggregate;
+
+export interface EmittedAggregate extends Accumulator {
+  readonly type: DataType;
   finish(routine: Routine, state: readonly Term[]): Term;
+}
+
+export type FinishContext = Omit<ColumnsContext, "skipped">;
+
+/** For a result that a loop cannot make, such as an Array. `Grouping.extract` finishes states of either kind. */
+export interface ColumnsAggregate extends Accumulator {
+  readonly type: DataType;
+  /** It gets each field as a column, with a row for each state. A buffer comes as a String of its bytes. */
+  finishColumns(context: FinishContext, fields: readonly Column[]): Column;
+}
+
+/** For `alsoTakes`. */
+export function isAnyType(): boolean {
+  return true;
 }

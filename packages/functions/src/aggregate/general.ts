@@ -1,29 +1,39 @@
+// Counts, totals and means.
 import type { DataType } from "@millrace/chunk";
 import {
   dataType,
   isFloat,
+  isInteger,
   isNumber,
   isSigned,
   isTemporal,
-  isView,
-  notImplemented,
+  tupleColumn,
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
+import { literal, type Routine, type Term, wideModule } from "@millrace/kernels";
 import { registerOf } from "../compiler/cell.js";
-import { compareWide } from "../scalar/decimal/wide.js";
-import { illegalTypes } from "../signature.js";
-import { isDecimal, isWide } from "../types/decimals.js";
-import { decimalAverage, decimalSum } from "./decimal.js";
-import { type AggregateFunction, type AggregateOverload, fieldStorageOf, type StateField } from "./definition.js";
+import type { Expr } from "../expression/expr.js";
+import { floatUnitOf } from "../scalar/decimal/casts.js";
+import { checkTypes, illegalTypes } from "../signature.js";
+import { isDecimal } from "../types/decimals.js";
+import { decimalSum } from "./decimal.js";
+import {
+  type Accumulator,
+  type AggregateFunction,
+  type AggregateOverload,
+  type EmittedAggregate,
+  fieldStorageOf,
+  isAnyType,
+  type StateField,
+} from "./definition.js";
 
-function addTo(field: StateField, amount: Term | number): void {
+export function addTo(field: StateField, amount: Term | number): void {
   field.set(field.value.add(typeof amount === "number" ? amount : amount.to(field.value.type)));
 }
 
 /** For a state whose fields are all running totals. */
-function addFields(_: Routine, state: readonly StateField[], other: readonly Term[]): void {
+export function addFields(_: Routine, state: readonly StateField[], other: readonly Term[]): void {
   for (const [i, field] of state.entries()) addTo(field, other[i]!);
 }
 
@@ -42,7 +52,7 @@ function addWide([low, high]: readonly StateField[], addedLow: Term, addedHigh: 
 }
 
 /** A few 64-bit integers, such as times in nanoseconds, overflow a 64-bit total long before their mean would. */
-const WIDE_AVERAGE: AggregateOverload = {
+const WIDE_AVERAGE: EmittedAggregate = {
   type: dataType("Float64"),
   fields: ["u64", "i64", "u64"],
   update: (_, state, [cell]) => {
@@ -64,103 +74,184 @@ const WIDE_AVERAGE: AggregateOverload = {
   },
 };
 
-/** Keeps one of the values, and a flag that says it has. `replaces` says whether a new one is to be kept instead. */
-function keepOne(type: DataType, replaces: (routine: Routine, candidate: Term, kept: Term) => Term): AggregateOverload {
-  const offer = (routine: Routine, [kept, hasValue]: readonly StateField[], candidate: Term): void => {
-    routine.if(replaces(routine, candidate, kept!.value).or(hasValue!.value.isZero()), () => {
-      kept!.set(candidate);
-      hasValue!.set(1);
-    });
-  };
+const COUNT: EmittedAggregate = {
+  type: dataType("UInt64"),
+  fields: ["u64"],
+  update: (_, [count]) => addTo(count!, 1),
+  merge: addFields,
+  finish: (_, [count]) => count!,
+};
+
+/** The same state, with one more field at its end that counts the rows. */
+export function counted(inner: Accumulator): Accumulator {
+  const { length } = inner.fields;
   return {
-    type: withNullable(type, false),
-    fields: [fieldStorageOf(type), "u8"],
-    update: (routine, state, [cell]) => offer(routine, state, cell!.value),
-    merge: (routine, state, [value, hasValue]) => routine.if(hasValue!, () => offer(routine, state, value!)),
-    finish: (_, [kept]) => kept!.to(registerOf(type)),
+    args: inner.args,
+    fields: [...inner.fields, "u64"],
+    update: (routine, state, cells, arena) => {
+      inner.update(routine, state.slice(0, length), cells, arena);
+      addTo(state[length]!, 1);
+    },
+    merge: (routine, state, other, arena) => {
+      inner.merge(routine, state.slice(0, length), other.slice(0, length), arena);
+      addTo(state[length]!, other[length]!);
+    },
   };
 }
 
-function extreme(name: "min" | "max"): AggregateFunction {
-  const beats = name === "min" ? "lt" : "gt";
+function sumIn(type: DataType): EmittedAggregate {
+  return {
+    type,
+    fields: [fieldStorageOf(type)],
+    update: (_, [total], [cell]) => addTo(total!, cell!.value),
+    merge: addFields,
+    finish: (_, [total]) => total!,
+  };
+}
+
+function sumOf(name: string, args: readonly Expr[]): EmittedAggregate {
+  return isDecimal(args[0]!.type) ? decimalSum(args[0]!.type) : sumIn(totalType(name, args));
+}
+
+/** The mean of the numbers that values of this type are stored as. */
+function meanOf(type: DataType): EmittedAggregate {
+  if (!isFloat(type) && widthOf(type) === 8) return WIDE_AVERAGE;
+  return {
+    ...counted(sumIn(dataType(isFloat(type) ? "Float64" : isSigned(type) ? "Int64" : "UInt64"))),
+    type: dataType("Float64"),
+    finish: (_, [total, count]) => total!.to("f64").div(count!.to("f64")),
+  };
+}
+
+function bindAverage(args: readonly Expr[]): AggregateOverload {
+  const type = withNullable(args[0]!.type, false);
+  if (isDecimal(type)) {
+    return {
+      ...counted(decimalSum(type)),
+      type: dataType("Float64"),
+      finish: (routine, [total, count]) =>
+        routine.call(wideModule, "toFloat", total!).div(floatUnitOf(type)).div(count!.to("f64")),
+    };
+  }
+  if (isNumber(type)) return meanOf(type);
+  checkTypes("avg", args, isTemporal);
+  const mean = meanOf(type);
+  return {
+    ...mean,
+    type,
+    finish: (routine, state) => mean.finish(routine, state).apply("nearest").to(registerOf(type)),
+  };
+}
+
+/** Adds to a total, and keeps beside it what rounding has added too much. */
+function addCompensated(routine: Routine, [total, excess]: readonly StateField[], amount: Term): void {
+  const corrected = routine.let(amount.sub(excess!.value));
+  const next = routine.let(total!.value.add(corrected));
+  excess!.set(next.sub(total!.value).sub(corrected));
+  total!.set(next);
+}
+
+const KAHAN_SUM: EmittedAggregate = {
+  type: dataType("Float64"),
+  fields: ["f64", "f64"],
+  update: (routine, state, [cell]) => addCompensated(routine, state, cell!.value.to("f64")),
+  merge: (routine, state, [total, excess]) => {
+    addTo(state[1]!, excess!);
+    addCompensated(routine, state, total!);
+  },
+  finish: (_, [total]) => total!,
+};
+
+function bitwise(name: string, alias: string, operation: "and" | "or" | "xor"): AggregateFunction {
+  // Zeros must be the state of no rows, so AND keeps the bits that it has cleared.
+  const flips = operation === "and" ? -1n : 0n;
+  const combine = (bits: StateField, more: Term): void =>
+    bits.set(bits.value[operation === "xor" ? "xor" : "or"](more));
   return {
     name,
-    anyCase: true,
+    aliases: [alias],
     arity: 1,
-    alsoTakes: isDecimal,
-    bind: ([arg]) =>
-      keepOne(arg!.type, (routine, candidate, kept) => {
-        if (isView(arg!.type)) return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
-        if (isWide(arg!.type)) return compareWide(routine, candidate, kept)[beats](0);
-        // NaN is the result only if there is nothing else, whichever order the rows come in.
-        return isFloat(arg!.type) ? candidate[beats](kept).or(kept.ne(kept)) : candidate[beats](kept);
-      }),
-  };
-}
-
-export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [
-  {
-    name: "count",
-    anyCase: true,
-    // Only DISTINCT takes more than one.
-    arity: [0, Number.POSITIVE_INFINITY],
-    isNeverNull: true,
-    alsoTakes: () => true,
-    bind: () => ({
-      type: dataType("UInt64"),
-      fields: ["u64"],
-      update: (_, [count]) => addTo(count!, 1),
-      merge: addFields,
-      finish: (_, [count]) => count!,
-    }),
-  },
-  {
-    name: "sum",
-    anyCase: true,
-    arity: 1,
-    alsoTakes: isDecimal,
     bind: (args) => {
-      if (isDecimal(args[0]!.type)) return decimalSum(args[0]!.type);
-      const type = totalType("sum", args);
+      checkTypes(name, args, isInteger);
+      const type = args[0]!.type.kind === "Bool" ? dataType("UInt8") : withNullable(args[0]!.type, false);
       return {
         type,
         fields: [fieldStorageOf(type)],
-        update: (_, [total], [cell]) => addTo(total!, cell!.value),
-        merge: addFields,
-        finish: (_, [total]) => total!,
+        update: (_, [bits], [cell]) => combine(bits!, cell!.value.xor(flips)),
+        merge: (_, [bits], [other]) => combine(bits!, other!),
+        finish: (_, [bits]) => bits!.xor(flips),
       };
     },
-  },
-  {
-    name: "avg",
-    anyCase: true,
-    arity: 1,
-    alsoTakes: isDecimal,
-    bind: (args) => {
-      if (isDecimal(args[0]!.type)) return decimalAverage(args[0]!.type);
-      if (isTemporal(args[0]!.type)) throw notImplemented("avg of dates and times");
-      const storage = fieldStorageOf(totalType("avg", args));
-      if (storage !== "f64" && widthOf(args[0]!.type) === 8) return WIDE_AVERAGE;
-      return {
-        type: dataType("Float64"),
-        fields: [storage, "u64"],
-        update: (_, [total, count], [cell]) => {
-          addTo(total!, cell!.value);
-          addTo(count!, 1);
-        },
-        merge: addFields,
-        finish: (_, [total, count]) => total!.to("f64").div(count!.to("f64")),
-      };
+  };
+}
+
+/** ClickHouse estimates most of these from a sketch. Here they are all exact. */
+function distinctCount(name: string): AggregateFunction {
+  return {
+    name,
+    arity: [1, Number.POSITIVE_INFINITY],
+    // The precision of the sketch.
+    parameters: [0, name.startsWith("uniqCombined") ? 1 : 0],
+    isDistinct: true,
+    isNeverNull: true,
+    alsoTakes: isAnyType,
+    bind: () => COUNT,
+  };
+}
+
+export function generalAggregates(): AggregateFunction[] {
+  return [
+    {
+      name: "count",
+      anyCase: true,
+      // Only DISTINCT takes more than one.
+      arity: [0, Number.POSITIVE_INFINITY],
+      isNeverNull: true,
+      alsoTakes: isAnyType,
+      bind: () => COUNT,
     },
-  },
-  extreme("min"),
-  extreme("max"),
-  {
-    name: "any",
-    aliases: ["any_value"],
-    arity: 1,
-    alsoTakes: isDecimal,
-    bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 0)),
-  },
-  { name: "anyLast", arity: 1, alsoTakes: isDecimal, bind: ([arg]) => keepOne(arg!.type, () => literal("u32", 1)) },
-];
+    ...["uniqExact", "uniq", "uniqCombined", "uniqCombined64", "uniqHLL12"].map(distinctCount),
+    {
+      name: "groupBitmap",
+      arity: 1,
+      isDistinct: true,
+      bind: (args) => {
+        checkTypes("groupBitmap", args, isInteger);
+        return COUNT;
+      },
+    },
+    { name: "sum", anyCase: true, arity: 1, alsoTakes: isDecimal, bind: (args) => sumOf("sum", args) },
+    {
+      name: "sumWithOverflow",
+      arity: 1,
+      bind: (args) => {
+        checkTypes("sumWithOverflow", args, isNumber);
+        return sumIn(withNullable(args[0]!.type, false));
+      },
+    },
+    {
+      name: "sumKahan",
+      arity: 1,
+      alsoTakes: isDecimal,
+      bind: (args) => (isNumber(args[0]!.type) ? KAHAN_SUM : sumOf("sumKahan", args)),
+    },
+    {
+      name: "sumCount",
+      arity: 1,
+      alsoTakes: isDecimal,
+      bind: (args) => {
+        const sum = sumOf("sumCount", args);
+        const type: DataType = { kind: "Tuple", nullable: false, elements: [sum.type, COUNT.type] };
+        return {
+          ...counted(sum),
+          type,
+          finishColumns: (_, [total, count]) => tupleColumn(type, [{ ...total!, type: sum.type }, count!]),
+        };
+      },
+    },
+    { name: "avg", anyCase: true, arity: 1, alsoTakes: isDecimal, bind: bindAverage },
+    bitwise("groupBitAnd", "BIT_AND", "and"),
+    bitwise("groupBitOr", "BIT_OR", "or"),
+    bitwise("groupBitXor", "BIT_XOR", "xor"),
+  ];
+}

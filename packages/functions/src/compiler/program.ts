@@ -31,7 +31,7 @@ export interface Selection {
 }
 
 /** For expressions that call no user's function. */
-const NO_USER_CODE: ExpressionHost = {
+export const NO_USER_CODE: ExpressionHost = {
   resolve: () => invariant(false, "A user's function was called where there is none"),
   runUserCode: (call) => call(),
   isCancelled: () => false,

@@ -1,11 +1,12 @@
 import type { DataType } from "@millrace/chunk";
-import type { Account, Column, RowSet, StringArena } from "@millrace/chunk/internal";
+import { type Account, type Column, isView, type RowSet, type StringArena, withOwners } from "@millrace/chunk/internal";
+import { aggregatingModule, columnsModule, kernelsOf } from "@millrace/kernels";
 import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { RowLoop } from "../compiler/row-loop.js";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { UserStates } from "../user/user-aggregate.js";
 import { EntryLayout, type StateLayout } from "./entry-layout.js";
-import { emitExtract, emitLocate, emitMerge, emitUpdate } from "./loops.js";
+import { emitCombine, emitExtract, emitLocate, emitMerge, emitUpdate } from "./loops.js";
 
 /** A hash table, as the loops see it. It must have room for every row that they are given. */
 export interface TableView {
@@ -79,14 +80,47 @@ export class Grouping {
     return loop.run({ rows: count, numbers: [...probeArguments(table), entries], arena: table.arena }).returned;
   }
 
-  /** The keys and results of sealed entries. Their strings point into the entries' own. */
-  extract(entries: number, count: number, arena: StringArena): Column[] {
-    const { keys, states } = this.layout;
-    const loop = this.loop("extract", () => emitExtract(this.account, this.layout));
-    return loop.run({ rows: count, numbers: [entries], arena }).outputs.map((column, i) => {
-      const state = states[i - keys.length];
-      return (state && this.statesOf(state)?.finish(column, count)) ?? column;
+  /** Merges the states of `count` sealed entries into the entries listed at `places`, whose arena this is. */
+  combine(places: number, entries: number, count: number, arena: StringArena): void {
+    const loop = this.loop("combine", () => emitCombine(this.account, this.layout));
+    loop.run({ rows: count, numbers: [places, entries], arena });
+  }
+
+  /** The keys and results of sealed entries. Their strings may point into the entries' own: in `arena`, or in `owners`. */
+  extract(entries: number, count: number, arena: StringArena, owners: readonly number[] = []): Column[] {
+    const { account, host, layout } = this;
+    const loop = this.loop("extract", () => emitExtract(account, layout, layout.states));
+    const outputs = loop
+      .run({ rows: count, numbers: [entries], arena })
+      .outputs.map((column) => (isView(column.type) ? withOwners(column, owners) : column));
+    const keys = outputs.splice(0, layout.keys.length);
+    const results = layout.states.map((state): Column => {
+      const { call, overload, fields, hasRows } = state;
+      if ("finish" in overload) return { ...outputs.shift()!, type: call.type };
+      const columns = outputs.splice(0, fields.length);
+      const result = call.user
+        ? this.statesOf(state)!.finish(columns[0]!, count)
+        : { ...overload.finishColumns({ account, host, rows: count }, columns), type: call.type };
+      const mask = hasRows && outputs.shift()!;
+      return mask ? withOwners({ ...result, nulls: mask.values }, mask.owners) : result;
     });
+    return [...keys, ...results];
+  }
+
+  /** The keys alone. */
+  keysOf(entries: number, count: number, arena: StringArena): Column[] {
+    const loop = this.loop("keys", () => emitExtract(this.account, this.layout, []));
+    return loop.run({ rows: count, numbers: [entries], arena }).outputs;
+  }
+
+  /** Moves all the bytes that some entries point to into `arena`. */
+  own(entries: number, count: number, arena: StringArena): void {
+    const { heap } = this.account;
+    const { bytes, viewOffsets, bufferOffsets } = this.layout;
+    for (const offset of viewOffsets)
+      kernelsOf(columnsModule, heap).ownStrings(entries + offset, bytes, count, arena.address);
+    for (const offset of bufferOffsets)
+      kernelsOf(aggregatingModule, heap).ownBuffers(entries + offset, bytes, count, arena.address);
   }
 
   private loop(name: string, emit: () => RowLoop): RowLoop {

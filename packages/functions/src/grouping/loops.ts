@@ -1,15 +1,24 @@
 // The loops of a GROUP BY, emitted for one layout of entries.
-import { type Account, isNumberStorage, withNullable } from "@millrace/chunk/internal";
-import { coerce, ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
-import { fieldStorageOf, type StateField } from "../aggregate/definition.js";
+import type { DataType } from "@millrace/chunk";
+import {
+  type Account,
+  dataType,
+  decimalType,
+  invariant,
+  MAX_DECIMAL_PRECISION,
+  withNullable,
+} from "@millrace/chunk/internal";
+import { aggregatingModule, coerce, ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
+import { type FieldStorage, fieldStorageOf, type StateField } from "../aggregate/definition.js";
 import { anyOf, type Cell, isTrue, registerOf } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";
-import { type EntryField, type EntryLayout, readField, type StateLayout } from "./entry-layout.js";
+import { type EntryField, type EntryLayout, isNumberField, readField, type StateLayout } from "./entry-layout.js";
 import { emitHash, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
 
 export function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
   const { storage, offset } = field;
   const value = readField(field, entry);
+  if (storage === "buffer") return { value, set: () => invariant(false, "A buffer can only be appended to") };
   if (storage === "i128")
     return { value, set: (next) => loop.routine.store("v128", value, coerce(next, "u32").load("v128")) };
   if (storage !== "view") return { value, set: (next) => loop.routine.store(storage, entry, next, offset) };
@@ -46,7 +55,7 @@ export function emitUpdate(account: Account, layout: EntryLayout, states: readon
   const { routine } = loop;
   const target = loop.argument(0);
   const allFields = states.flatMap(({ fields, hasRows }) => (hasRows ? [...fields, hasRows] : fields));
-  const inRegisters = layout.keys.length > 0 ? [] : allFields.filter(({ storage }) => isNumberStorage(storage));
+  const inRegisters = layout.keys.length > 0 ? [] : allFields.filter(({ storage }) => isNumberField(storage));
   const registers = new Map(inRegisters.map((field) => [field, routine.let(readField(field, target))]));
 
   routine.forRange(loop.rows, (row) => {
@@ -63,7 +72,7 @@ export function emitUpdate(account: Account, layout: EntryLayout, states: readon
       const fails = call.condition && isTrue(loop.read(input++, call.condition.type, row)).isZero();
       const isSkipped = anyOf([...args.map(({ isNull }) => isNull), fails]);
       const update = (): void => {
-        overload.update(routine, fields.map(access), args);
+        overload.update(routine, fields.map(access), args, loop.arena);
         if (hasRows) access(hasRows).set(1);
       };
       if (isSkipped) routine.if(isSkipped.isZero(), update);
@@ -71,6 +80,27 @@ export function emitUpdate(account: Account, layout: EntryLayout, states: readon
     }
   });
   for (const [field, register] of registers) fieldInMemory(loop, field, target).set(register);
+  return loop;
+}
+
+function mergeStates(loop: RowLoop, layout: EntryLayout, entry: Term, source: Term): void {
+  for (const { overload, fields, hasRows } of layout.states) {
+    const state = fields.map((field) => fieldInMemory(loop, field, entry));
+    const other = fields.map((field) => readField(field, source));
+    overload.merge(loop.routine, state, other, loop.arena);
+    if (hasRows) fieldInMemory(loop, hasRows, entry).set(readField(hasRows, entry).or(readField(hasRows, source)));
+  }
+}
+
+/** Numbers: a list of entries, and the first of as many others, whose states are merged into them whatever their keys. */
+export function emitCombine(account: Account, layout: EntryLayout): RowLoop {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const [places, entries] = [loop.argument(0), loop.argument(1)];
+  routine.forRange(loop.rows, (row) => {
+    const entry = routine.let(places.add(row.mul(4)).load("u32"));
+    mergeStates(loop, layout, entry, routine.let(entries.add(row.mul(layout.bytes))));
+  });
   return loop;
 }
 
@@ -86,18 +116,7 @@ export function emitMerge(account: Account, layout: EntryLayout): RowLoop {
       for (let offset = 0; offset < layout.bytes; offset += 8)
         routine.store("u64", entry, source.load("u64", offset), offset);
     };
-    const combine = (entry: Term): void => {
-      for (const { overload, fields, hasRows } of layout.states) {
-        const state = fields.map((field) => fieldInMemory(loop, field, entry));
-        overload.merge(
-          routine,
-          state,
-          fields.map((field) => readField(field, source)),
-          loop.arena,
-        );
-        if (hasRows) fieldInMemory(loop, hasRows, entry).set(readField(hasRows, entry).or(readField(hasRows, source)));
-      }
-    };
+    const combine = (entry: Term): void => mergeStates(loop, layout, entry, source);
     const keys = layout.keys.map((key) => keyOfEntry(routine, key, source));
     table.findOrAdd(routine.let(source.load("u32", ENTRY_HASH)), keys, copy, combine);
   });
@@ -105,29 +124,42 @@ export function emitMerge(account: Account, layout: EntryLayout): RowLoop {
   return loop;
 }
 
-/** Number: the first entry. Outputs: the keys, and then each aggregate's result. */
-export function emitExtract(account: Account, layout: EntryLayout): RowLoop {
+const TYPE_OF_FIELD: Readonly<Record<FieldStorage, DataType>> = {
+  ...{ u8: dataType("UInt8"), u16: dataType("UInt16"), u32: dataType("UInt32"), u64: dataType("UInt64") },
+  ...{ i8: dataType("Int8"), i16: dataType("Int16"), i32: dataType("Int32"), i64: dataType("Int64") },
+  ...{ f32: dataType("Float32"), f64: dataType("Float64"), i128: decimalType(MAX_DECIMAL_PRECISION, 0) },
+  ...{ view: dataType("String"), buffer: dataType("String") },
+};
+
+/** A state's result or, if that is made from columns, its fields and then, for a Nullable one, its null mask. */
+function outputsOf(loop: RowLoop, { overload, fields, hasRows }: StateLayout, entry: Term): Cell[] {
+  const { routine } = loop;
+  const state = fields.map((field) => readField(field, entry));
+  const isNull = hasRows && readField(hasRows, entry).isZero();
+  if ("finish" in overload) {
+    const type = hasRows ? withNullable(overload.type, true) : overload.type;
+    return [{ type, value: overload.finish(routine, state).to(registerOf(type)), isNull }];
+  }
+  const cells = fields.map(({ storage }, i): Cell => {
+    const value = storage === "buffer" ? loop.scratch() : state[i]!;
+    if (storage === "buffer") routine.run(aggregatingModule, "viewBuffer", value, state[i]!);
+    return { type: TYPE_OF_FIELD[storage], value };
+  });
+  return isNull ? [...cells, { type: TYPE_OF_FIELD.u8, value: isNull }] : cells;
+}
+
+/** Number: the first entry. Outputs: the keys, and then those of each of `states`. */
+export function emitExtract(account: Account, layout: EntryLayout, states: readonly StateLayout[]): RowLoop {
   const loop = new RowLoop(account);
   const { routine } = loop;
   const entries = loop.argument(0);
   routine.forRange(loop.rows, (row) => {
     const entry = routine.let(entries.add(row.mul(layout.bytes)));
-    const keys = layout.keys.map(({ type, value, isNull }): Cell => {
-      return {
-        type,
-        value: readField({ ...value, storage: fieldStorageOf(type) }, entry),
-        isNull: isNull && readField(isNull, entry),
-      };
-    });
-    const results = layout.states.map(({ overload, fields, hasRows }): Cell => {
-      const type = withNullable(overload.type, hasRows !== undefined);
-      const value = overload.finish(
-        routine,
-        fields.map((field) => readField(field, entry)),
-      );
-      return { type, value: value.to(registerOf(type)), isNull: hasRows && readField(hasRows, entry).isZero() };
-    });
-    for (const cell of [...keys, ...results]) loop.write(cell, row);
+    for (const { type, value, isNull } of layout.keys) {
+      const key = readField({ ...value, storage: fieldStorageOf(type) }, entry);
+      loop.write({ type, value: key, isNull: isNull && readField(isNull, entry) }, row);
+    }
+    for (const state of states) for (const cell of outputsOf(loop, state, entry)) loop.write(cell, row);
   });
   return loop;
 }

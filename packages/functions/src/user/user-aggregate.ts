@@ -4,14 +4,17 @@ import {
   type Account,
   type Column,
   dataType,
+  listReader,
   NO_NULLS,
-  type StringArena,
+  StringArena,
   scalarReader,
+  VIEW_BYTES,
   writeColumn,
   writeString,
 } from "@millrace/chunk/internal";
 import type { UserCode } from "@millrace/graph/internal";
-import { hashingModule } from "@millrace/kernels";
+import { aggregatingModule, kernelsOf } from "@millrace/kernels";
+import { collecting, itemsOf } from "../aggregate/buffers.js";
 import type { AggregateFunction } from "../aggregate/definition.js";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { rowsToPass, valuesFor } from "./arguments.js";
@@ -33,12 +36,10 @@ interface Methods {
   finish(state: unknown): unknown;
 }
 
-const LENGTH_BYTES = 4;
-
 /**
  * A group's state is a JavaScript value, which cannot live in the heap. So while rows are added, its entry holds the
- * number of a value on the adding thread. When the entry leaves that thread's table, the value is cloned into a string.
- * Merging two entries joins their strings, and the user's `merge` runs over the parts at the end.
+ * number of a value on the adding thread. When the entry leaves that thread's table, the value is cloned into a buffer.
+ * Merging two entries joins their buffers, and the user's `merge` runs over the parts at the end.
  */
 export function defineUserAggregate({ name, args }: UserAggregate): AggregateFunction {
   return {
@@ -47,11 +48,10 @@ export function defineUserAggregate({ name, args }: UserAggregate): AggregateFun
     isNeverNull: true,
     bind: () => ({
       type: dataType("String"),
-      fields: ["view", "u32"],
+      fields: ["buffer", "u32"],
       update: () => {},
-      merge: (routine, [parts], [other], arena) =>
-        routine.run(hashingModule, "appendString", parts!.value, other!, arena),
-      finish: (_, [parts]) => parts!,
+      merge: collecting(1).merge,
+      finishColumns: (_, [parts]) => parts!,
     }),
   };
 }
@@ -107,21 +107,25 @@ export class UserStates {
     const { heap } = this.account;
     const cloned = this.host.runUserCode(() => this.states.map((state) => serialize(state)));
     this.states = [];
+    const { appendString } = kernelsOf(aggregatingModule, heap);
+    const [view, scratch] = [this.account.temporary(VIEW_BYTES), StringArena.temporary(this.account)];
     for (let entry = entries; entry < entries + count * entryBytes; entry += entryBytes) {
       const bytes = cloned[heap.u32[(entry + this.numberOffset) >>> 2]! - 1];
       if (!bytes) continue;
-      const part = Buffer.concat([new Uint8Array(Uint32Array.of(bytes.length).buffer), bytes]);
-      writeString(heap, entry + this.partsOffset, part.toString("latin1"), "latin1", arena);
+      writeString(heap, view, bytes.toString("latin1"), "latin1", scratch);
+      appendString(entry + this.partsOffset, view, arena.address);
     }
   }
 
-  /** The results, from each group's string of parts. */
+  /** The results, from each group's buffer of parts. */
   finish(parts: Column, rows: number): Column {
     const { methods, user } = this;
-    const read = scalarReader(this.account.heap, parts);
+    const { account, host } = this;
+    const { lists, elements } = itemsOf({ account, host, rows }, parts, dataType("String"));
+    const read = listReader(account.heap, lists, scalarReader(account.heap, elements));
     const results = this.host.runUserCode(() =>
       Array.from({ length: rows }, (_, row) => {
-        const states = splitParts(Buffer.from(String(read(row)), "latin1"));
+        const states = read(row).map((part): unknown => deserialize(Buffer.from(String(part), "latin1")));
         let state = states.length > 0 ? states.shift() : methods.init();
         for (const other of states) {
           const next = methods.merge(state, other);
@@ -132,12 +136,4 @@ export class UserStates {
     );
     return writeColumn(this.account, { name: `The result of ${user.name}`, type: user.returns }, results);
   }
-}
-
-function splitParts(bytes: Buffer): unknown[] {
-  const states: unknown[] = [];
-  for (let at = 0; at < bytes.length; at += LENGTH_BYTES + bytes.readUInt32LE(at)) {
-    states.push(deserialize(bytes.subarray(at + LENGTH_BYTES, at + LENGTH_BYTES + bytes.readUInt32LE(at))));
-  }
-  return states;
 }

@@ -1,5 +1,13 @@
-import type { AggregateCall } from "@millrace/functions";
-import { aggregate, aggregateNames, type Expr, isAggregateName, needsWindow, scalarIndex } from "@millrace/functions";
+import type { AggregateCall, AggregateModifiers, ConstantExpr } from "@millrace/functions";
+import {
+  aggregate,
+  aggregateNames,
+  type Expr,
+  fullNameOf,
+  isAggregateName,
+  needsWindow,
+  scalarIndex,
+} from "@millrace/functions";
 import type { Call, Expression } from "../syntax/index.js";
 import { expandAsterisk } from "./asterisk.js";
 import { type Binder, suggestion } from "./binder.js";
@@ -18,7 +26,6 @@ export function bindCall(scope: Scope, call: Call): Expr {
   const { name, span } = call;
   const { userFunctions, userAggregates } = binder.context;
   if (call.over !== undefined) return scope.windows.bind(call, call.over);
-  if (call.nulls) throw binder.unsupported(span, `${call.nulls.toUpperCase()} NULLS`);
 
   const user = userFunctions.get(name);
   if (!user && (userAggregates.has(name) || isAggregateName(name))) return bindAggregate(scope, call);
@@ -57,20 +64,34 @@ export function bindAggregateCall(
   check: (operand: Placed) => void,
 ): { call: AggregateCall; identity: string } {
   const { binder } = scope;
-  const { name, span, distinct: isDistinct } = call;
+  const { name, span } = call;
   const callee = binder.context.userAggregates.get(name) ?? name;
-  if (call.parameters) {
-    throw binder.error(span, "AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS", `Function ${name} takes no parameters`);
-  }
+  const modifiers = modifiersOf(scope, call);
   const operands = bindArguments(scope, countsRows(call) ? call.args.slice(1) : call.args);
   const filter = call.filter && bindPlaced(scope, call.filter);
   for (const operand of filter ? [...operands, filter] : operands) check(operand);
 
   const args = operands.map(({ expr }) => expr);
-  const bound = binder.at(span, () => aggregate(callee, args, { isDistinct, filter: filter?.expr }));
+  const bound = binder.at(span, () => aggregate(callee, args, { ...modifiers, filter: filter?.expr }));
   const { pool } = binder;
-  const identity = [pool.keyOf(args), filter && pool.keyOf([filter.expr]), bound.args.length, bound.isDistinct];
-  return { call: bound, identity: JSON.stringify([bound.name, !bound.user, identity]) };
+  const identity = [args, filter ? [filter.expr] : [], bound.parameters].map((exprs) => pool.keyOf(exprs));
+  return { call: bound, identity: JSON.stringify([fullNameOf(bound), !bound.user, bound.signature.length, identity]) };
+}
+
+/** All that an aggregate's call says beside its arguments and its FILTER. */
+function modifiersOf(scope: Scope, { name, parameters = [], distinct, nulls }: Call): AggregateModifiers {
+  const { binder } = scope;
+  const bindParameter = (parameter: Expression): ConstantExpr => {
+    const value = bindExpression(scope, parameter);
+    if (value.kind === "constant") return value;
+    throw binder.error(parameter.span, "BAD_ARGUMENTS", `A parameter of ${name} must be a constant number or string`);
+  };
+  return {
+    parameters: parameters.map(bindParameter),
+    isDistinct: distinct,
+    respectsNulls: nulls === "respect",
+    isNullOverNoRows: binder.context.settings.aggregate_functions_null_for_empty,
+  };
 }
 
 /** In `count(*)` the asterisk stands for no column. */
@@ -79,7 +100,8 @@ function countsRows({ name, distinct, args: [first] }: Call): boolean {
   return first.qualifier.length === 0 && !first.columns && first.transformers.length === 0;
 }
 
-function refuseAggregateSyntax(binder: Binder, { name, parameters, distinct, filter, span }: Call): void {
+function refuseAggregateSyntax(binder: Binder, { name, parameters, distinct, filter, nulls, span }: Call): void {
+  if (nulls) throw binder.error(span, "SYNTAX_ERROR", `Function ${name} cannot ${nulls.toUpperCase()} NULLS`);
   if (parameters) throw binder.error(span, "FUNCTION_CANNOT_HAVE_PARAMETERS", `Function ${name} takes no parameters`);
   if (!distinct && !filter) return;
   const message = `${distinct ? "DISTINCT" : "FILTER"} needs an aggregate function, and ${name} is not one`;

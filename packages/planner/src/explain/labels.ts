@@ -2,6 +2,7 @@
 import { typeName } from "@millrace/chunk";
 import { isTemporal } from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
+import { fullNameOf } from "@millrace/functions";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
 import { literalName } from "../syntax/column-name.js";
@@ -63,11 +64,11 @@ function makeLabels(step: Step): readonly Label[] {
     case "aggregating":
       return [
         ...step.keys.map(({ expr }) => write(expr)),
-        ...step.aggregates.map(({ call }) => label(`${nameOf(call)}(${listOf(operandsOf(call).map(write))})`)),
+        ...step.aggregates.map(({ call }) => label(aggregateText(call, write))),
       ];
     case "window": {
       const results = step.columns.map(
-        ({ call }) => `${call.aggregate ? nameOf(call.aggregate) : call.name}(${listOf(call.args.map(write))})`,
+        ({ call }) => `${call.aggregate ? fullNameOf(call.aggregate) : call.name}(${listOf(call.args.map(write))})`,
       );
       return [...inputs, ...results.map((text) => label(text))];
     }
@@ -116,8 +117,9 @@ function callLabel({ name, args: [, type] }: CallExpr, args: readonly Label[]): 
   return label(isCast ? `CAST(${args[0]!.text} AS ${type.value})` : `${name}(${listOf(args)})`);
 }
 
-function nameOf({ name, isDistinct, condition }: AggregateCall): string {
-  return name + (isDistinct ? "Distinct" : "") + (condition ? "If" : "");
+function aggregateText(call: AggregateCall, write: (expr: Expr) => Label): string {
+  const parameters = call.parameters.length > 0 ? `(${listOf(call.parameters.map(write))})` : "";
+  return `${fullNameOf(call)}${parameters}(${listOf(operandsOf(call).map(write))})`;
 }
 
 function constantText({ type, value }: ConstantExpr): string {

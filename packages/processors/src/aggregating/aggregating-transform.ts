@@ -4,7 +4,7 @@ import type { AggregateCall } from "@millrace/functions";
 import { type Expansion, Pipe, type Placement, Processor, type Status } from "@millrace/graph";
 import { describe, type RegisteredClass } from "@millrace/graph/internal";
 import type { NamedExpr } from "../expressions/expression-transform.js";
-import { flatGroupKey, unpackGroupKeys, withFlatCountedValues } from "../expressions/packed-keys.js";
+import { flatGroupKey, unpackGroupKeys } from "../expressions/packed-keys.js";
 import { type AggregationOptions, Aggregator, importsOf, MAIN_TABLE, tableCountOf } from "./aggregator.js";
 import { BUCKET_COUNTER_BYTES, type BucketOptions } from "./bucket-source.js";
 import { FoldingDistinctSource } from "./folding-distinct-source.js";
@@ -171,7 +171,7 @@ export interface Aggregation {
 export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlockRows }: Aggregation): Pipe {
   const aggregation: AggregationOptions = {
     keys: keys.map(({ expr }) => flatGroupKey(expr)),
-    aggregates: aggregates.map(({ call }) => withFlatCountedValues(call)),
+    aggregates: aggregates.map(({ call }) => call),
     streams: pipe.streams,
     threads,
     maxBlockRows,

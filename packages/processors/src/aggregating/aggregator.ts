@@ -1,5 +1,13 @@
 import type { Account, RowSet } from "@millrace/chunk/internal";
-import { type AggregateCall, type AggregateInput, compileExpressions, type Expr, Grouping } from "@millrace/functions";
+import {
+  type AggregateCall,
+  type AggregateInput,
+  aggregate,
+  column,
+  compileExpressions,
+  type Expr,
+  Grouping,
+} from "@millrace/functions";
 import type { ProcessorContext } from "@millrace/graph";
 import type { UserCode } from "@millrace/graph/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
@@ -15,7 +23,7 @@ export interface AggregationOptions {
   readonly maxBlockRows: number;
 }
 
-/** The table of the query's own groups. Each DISTINCT aggregate has one after it. */
+/** The table of the query's own groups. Each aggregate that has a table of its own comes after it. */
 export const MAIN_TABLE = 0;
 
 /** Rows for one table. */
@@ -33,13 +41,23 @@ export function importsOf({ keys, aggregates }: AggregationOptions): UserCode[] 
   return [...new Set([...own, ...userCodeOf([...keys, ...aggregates.flatMap(inputsOf)])])];
 }
 
+function hasOwnTable({ isDistinct, isWeighted }: AggregateCall): boolean {
+  return isDistinct || isWeighted === true;
+}
+
+/** How many of an aggregate's first inputs its own table totals. The rest are keys there. */
+function weightsOf({ isDistinct }: AggregateCall): number {
+  return isDistinct ? 0 : 1;
+}
+
 export function tableCountOf({ aggregates }: AggregationOptions): number {
-  return 1 + aggregates.filter(({ isDistinct }) => isDistinct).length;
+  return 1 + aggregates.filter(hasOwnTable).length;
 }
 
 /**
  * An aggregation compiled for one thread. A DISTINCT aggregate first groups by the keys *and* its arguments, in a table
  * of its own, and is then given each of those groups as one row. So it is as parallel as any GROUP BY, even with no keys.
+ * One that takes weights, such as `topK`, does the same, and that table totals them.
  */
 export class Aggregator {
   /** By table. */
@@ -57,12 +75,16 @@ export class Aggregator {
     const { keys, aggregates } = options;
     const host = hostOf(context, importsOf(options));
     const typesOf = (exprs: readonly Expr[]): Expr["type"][] => exprs.map(({ type }) => type);
-    this.distinct = [...aggregates.keys()].filter((position) => aggregates[position]!.isDistinct);
+    this.distinct = [...aggregates.keys()].filter((position) => hasOwnTable(aggregates[position]!));
     this.groupings = [
       new Grouping(account, host, typesOf(keys), aggregates),
-      ...this.distinct.map(
-        (position) => new Grouping(account, host, typesOf([...keys, ...inputsOf(aggregates[position]!)]), []),
-      ),
+      ...this.distinct.map((position) => {
+        const values = inputsOf(aggregates[position]!);
+        const totals = values
+          .splice(0, weightsOf(aggregates[position]!))
+          .map(({ type }) => aggregate("sum", [column(0, type)]));
+        return new Grouping(account, host, typesOf([...keys, ...values]), totals);
+      }),
     ];
     this.compile = () => compileExpressions(account, [...keys, ...aggregates.flatMap(inputsOf)], host);
   }
@@ -75,22 +97,27 @@ export class Aggregator {
     const rest = this.program(input);
     const keys = rest.splice(0, this.options.keys.length);
     const all = aggregates.map((call, aggregate) => ({ aggregate, columns: rest.splice(0, inputsOf(call).length) }));
-    const plain = all.filter(({ aggregate }) => !aggregates[aggregate]!.isDistinct);
-    // If all are DISTINCT, every group will reach the main table through them.
+    const plain = all.filter(({ aggregate }) => !hasOwnTable(aggregates[aggregate]!));
+    // If all have tables, every group will reach the main table through them.
     const needsMain = plain.length > 0 || this.distinct.length === 0;
     return [
       needsMain ? { keys: { rows, columns: keys }, inputs: plain } : undefined,
-      ...this.distinct.map((position) => ({
-        keys: { rows, columns: [...keys, ...all[position]!.columns] },
-        inputs: [],
-      })),
+      ...this.distinct.map((position) => {
+        const values = all[position]!.columns;
+        const inputs = values
+          .splice(0, weightsOf(aggregates[position]!))
+          .map((weight) => ({ aggregate: 0, columns: [weight] }));
+        return { keys: { rows, columns: [...keys, ...values] }, inputs };
+      }),
     ];
   }
 
-  /** What the main table gets from the groups of a DISTINCT aggregate's table. */
+  /** What the main table gets from the groups of an aggregate's own table. */
   fold(table: number, { rows, columns }: RowSet): TableInput {
     const { length } = this.options.keys;
-    const input = { aggregate: this.distinct[table - 1]!, columns: columns.slice(length) };
+    const totalsFrom = this.groupings[table]!.layout.keys.length;
+    const operands = [...columns.slice(totalsFrom), ...columns.slice(length, totalsFrom)];
+    const input = { aggregate: this.distinct[table - 1]!, columns: operands };
     return { keys: { rows, columns: columns.slice(0, length) }, inputs: [input] };
   }
 }

@@ -1,8 +1,7 @@
-import { isView, withOwners } from "@millrace/chunk/internal";
+import { GroupTable } from "@millrace/functions";
 import type { Status } from "@millrace/graph";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
 import { type AggregationOptions, Aggregator } from "./aggregator.js";
-import { GroupTable } from "./group-table.js";
 import { type Bucket, Manifest } from "./manifest.js";
 import { mergePartitions } from "./run.js";
 
@@ -48,9 +47,9 @@ export abstract class BucketSource extends Source<BucketOptions> {
     const last = from + rows === table.count;
     this.rowsGiven.value += rows;
     this.isBucketOpen.value = !last;
-    const columns = grouping
-      .extract(table.entries + from * grouping.layout.bytes, rows, table.arena)
-      .map((column) => (isView(column.type) ? withOwners(column, [this.manifest.address]) : column));
+    const columns = grouping.extract(table.entries + from * grouping.layout.bytes, rows, table.arena, [
+      this.manifest.address,
+    ]);
     return { rows, columns, table: bucket.table, sequence: { range, index: from / maxBlockRows, last } };
   }
 

@@ -1,7 +1,6 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
-import type { AggregateInput, Grouping } from "@millrace/functions";
+import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functions";
 import { PARTITIONS } from "@millrace/kernels";
-import { GroupTable } from "./group-table.js";
 import { ALL_PARTITIONS, countEntries, mergePartitions, Run } from "./run.js";
 
 const TABLE = 0;

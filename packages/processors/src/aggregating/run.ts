@@ -1,7 +1,6 @@
 import { type Account, HeapRecord, type StringArena } from "@millrace/chunk/internal";
-import type { Grouping } from "@millrace/functions";
+import type { Grouping, GroupTable } from "@millrace/functions";
 import { columnsModule, hashingModule, kernelsOf, PARTITIONS } from "@millrace/kernels";
-import type { GroupTable } from "./group-table.js";
 
 /** The first owning word, which is the one that a release follows without recursion. */
 const OLDER_RUN = 0;
@@ -65,14 +64,15 @@ export class Run {
   }
 
   /** Copies a table's groups in as one partition, and their strings into `arena`. */
-  copyPartition(partition: number, table: GroupTable, { layout }: Grouping, arena: StringArena): void {
-    const { copy, ownStrings } = kernelsOf(columnsModule, this.account.heap);
+  copyPartition(partition: number, table: GroupTable, grouping: Grouping, arena: StringArena): void {
+    const { layout } = grouping;
+    const { copy } = kernelsOf(columnsModule, this.account.heap);
     const entries = this.account.allocate(table.count * layout.bytes);
     this.record.adopt(BLOCKS + partition, entries);
     this.record.set(STARTS + partition, entries);
     this.record.set(COUNTS + partition, table.count);
     copy(entries, table.entries, table.count * layout.bytes);
-    for (const offset of layout.viewOffsets) ownStrings(entries + offset, layout.bytes, table.count, arena.address);
+    grouping.own(entries, table.count, arena);
   }
 
   adoptStrings(block: number): void {

@@ -1,7 +1,7 @@
 // Sorting and grouping know only flat keys, so a nested one goes through them packed in a string.
 import type { Header } from "@millrace/chunk";
 import { isNested } from "@millrace/chunk/internal";
-import { type AggregateCall, column, type Expr, packed, unpacked } from "@millrace/functions";
+import { column, type Expr, packed, unpacked } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 import type { SortKey } from "@millrace/kernels";
 import { addExpression, type NamedExpr } from "./expression-transform.js";
@@ -32,11 +32,6 @@ export function packedSortKey(expr: Expr, { descending, nullsFirst }: SortKey): 
 
 export function flatGroupKey(key: Expr): Expr {
   return isNested(key.type) ? packed(key) : key;
-}
-
-/** A count needs only to tell its arguments apart. */
-export function withFlatCountedValues(call: AggregateCall): AggregateCall {
-  return call.name === "count" && !call.user ? { ...call, args: call.args.map(flatGroupKey) } : call;
 }
 
 /** Restores the keys, which are the first columns, from what `flatGroupKey` made of them. */

@@ -16,6 +16,6 @@ export function compileAggregate(
   if (call.user) return compileUserAggregate(account, host, call, call.user);
   const dropsRows = frame.from !== -Infinity;
   // Two states cannot be merged without counting twice a value that both have.
-  const canSlide = !(call.isDistinct && dropsRows) && overloadOf(call).fields.length > 0;
+  const canSlide = !(call.isDistinct && dropsRows) && "finish" in overloadOf(call);
   return canSlide ? compileSliding(account, call, dropsRows) : compileReplay(account, host, call);
 }

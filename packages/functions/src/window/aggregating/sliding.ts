@@ -3,7 +3,7 @@
 // The frame is a queue made of two stacks. Its back is one state, to which rows are added. Its front has a state for
 // each of its rows, of that row and those after it in the front, so the first row can leave at no cost. When the front
 // is used up, the whole frame becomes the front. Nothing is ever subtracted, so any function will do.
-import type { Account } from "@millrace/chunk/internal";
+import { type Account, invariant } from "@millrace/chunk/internal";
 import { literal, type RowRanges, type Term } from "@millrace/kernels";
 import type { AggregateCall } from "../../aggregate/aggregate-call.js";
 import { anyOf, isTrue, registerOf } from "../../compiler/cell.js";
@@ -125,6 +125,7 @@ class States {
         loop.routine,
         fields.map((field) => fieldInMemory(loop, field, state)),
         args,
+        loop.arena,
       );
       if (hasRows) fieldInMemory(loop, hasRows, state).set(1);
     });
@@ -145,6 +146,7 @@ class States {
 
   finish(state: Term): { value: Term; isNull: Term } {
     const { overload, fields, hasRows } = this.layout.states[0]!;
+    invariant("finish" in overload, "A result that is made from columns cannot slide");
     const value = overload.finish(
       this.loop.routine,
       fields.map((field) => readField(field, state)),

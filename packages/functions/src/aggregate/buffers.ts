@@ -1,0 +1,123 @@
+// A state that grows is a buffer in its table's arena. Emitted code appends to it, and merging joins two of them.
+import type { DataType } from "@millrace/chunk";
+import {
+  allocateColumn,
+  type Column,
+  isNumberStorage,
+  isView,
+  storageOf,
+  widthOf,
+  withOwners,
+} from "@millrace/chunk/internal";
+import {
+  aggregatingModule,
+  BUFFER_END,
+  BUFFER_LIMIT,
+  BUFFER_START,
+  columnsModule,
+  kernelsOf,
+  type Routine,
+  type Term,
+} from "@millrace/kernels";
+import type { Cell } from "../compiler/cell.js";
+import type { FlatLists } from "../scalar/nested/lists.js";
+import type { Accumulator, FinishContext, StateField } from "./definition.js";
+
+export function arrayOf(element: DataType): DataType {
+  return { kind: "Array", nullable: false, element };
+}
+
+export function sizeOf(buffer: Term): Term {
+  return buffer.load("u32", BUFFER_END).sub(buffer.load("u32", BUFFER_START));
+}
+
+export function append(routine: Routine, buffer: Term, { type, value }: Cell, arena: Term): void {
+  if (isView(type)) {
+    routine.run(aggregatingModule, "appendString", buffer, value, arena);
+    return;
+  }
+  const [storage, width] = [storageOf(type), widthOf(type)];
+  const room = buffer.load("u32", BUFFER_LIMIT).sub(buffer.load("u32", BUFFER_END));
+  routine.if(room.lt(width), () => routine.run(aggregatingModule, "grow", buffer, width, arena));
+  const end = routine.let(buffer.load("u32", BUFFER_END));
+  if (isNumberStorage(storage)) routine.store(storage, end, value);
+  else routine.store("v128", end, value.load("v128"));
+  routine.store("u32", buffer, end.add(width), BUFFER_END);
+}
+
+/** Keeps every row, in a buffer for each of `count` arguments. */
+export function collecting(count: number): Accumulator {
+  return {
+    fields: new Array(count).fill("buffer"),
+    update: (routine, state, cells, arena) => {
+      for (let i = 0; i < count; i++) append(routine, state[i]!.value, cells[i]!, arena);
+    },
+    merge: (routine, state, other, arena) => {
+      for (let i = 0; i < count; i++) routine.run(aggregatingModule, "appendBuffer", state[i]!.value, other[i]!, arena);
+    },
+  };
+}
+
+/** Keeps the first `limit` values, and after a merge maybe some more. */
+export function collectingFirst(limit: number): Accumulator {
+  const all = collecting(1);
+  if (limit === Number.POSITIVE_INFINITY) return all;
+  return {
+    fields: [...all.fields, "f64"],
+    update: (routine, state, cells, arena) =>
+      routine.if(state[1]!.value.lt(limit), () => {
+        all.update(routine, state, cells, arena);
+        state[1]!.set(state[1]!.value.add(1));
+      }),
+    merge: (routine, state, other, arena) =>
+      routine.if(state[1]!.value.lt(limit), () => {
+        all.merge(routine, state, other, arena);
+        state[1]!.set(state[1]!.value.add(other[1]!));
+      }),
+  };
+}
+
+/** Adding this again and again spreads evenly over all 64-bit numbers. */
+const GOLDEN_STEP = 0x9e3779b97f4a7c15n;
+
+/** Keeps up to `capacity` numbers. Past that it keeps a fair sample: half of them, then a quarter, and so on. */
+export function sampling(type: DataType, capacity: number): Accumulator {
+  const width = widthOf(type);
+  const fit = (routine: Routine, [buffer, halvings]: readonly StateField[], arena: Term): void =>
+    routine.if(sizeOf(buffer!.value).gt(capacity * width), () => {
+      routine.run(aggregatingModule, "thin", buffer!.value, width, 1, arena);
+      halvings!.set(halvings!.value.add(1));
+    });
+  return {
+    fields: ["buffer", "u32", "u64"],
+    update: (routine, state, [cell], arena) => {
+      const [buffer, halvings, draw] = state;
+      draw!.set(draw!.value.add(GOLDEN_STEP));
+      routine.if(draw!.value.apply("clz").to("u32").ge(halvings!.value), () => {
+        append(routine, buffer!.value, cell!, arena);
+        fit(routine, state, arena);
+      });
+    },
+    merge: (routine, state, [other, otherHalvings], arena) => {
+      const [buffer, halvings] = state;
+      const most = routine.let(halvings!.value.gt(otherHalvings!).select(halvings!.value, otherHalvings!));
+      routine.run(aggregatingModule, "thin", buffer!.value, width, most.sub(halvings!.value), arena);
+      routine.run(aggregatingModule, "appendSample", buffer!.value, other!, width, most.sub(otherHalvings!), arena);
+      halvings!.set(most);
+      fit(routine, state, arena);
+    },
+  };
+}
+
+/** What was appended to each of a column of buffers, as lists of a type that is neither nested nor Nullable. */
+export function itemsOf({ account, rows }: FinishContext, buffers: Column, type: DataType): FlatLists {
+  const { listNumbers, listStrings } = kernelsOf(aggregatingModule, account.heap);
+  const lists = allocateColumn(account, arrayOf(type), rows);
+  const count = isView(type)
+    ? listStrings(lists.values, 0, buffers.values, rows)
+    : kernelsOf(columnsModule, account.heap).sumLengths(buffers.values, rows) / widthOf(type);
+  const elements = withOwners(allocateColumn(account, type, count), isView(type) ? buffers.owners : []);
+  if (isView(type)) listStrings(lists.values, elements.values, buffers.values, rows);
+  else listNumbers(lists.values, elements.values, buffers.values, rows, widthOf(type));
+  return { lists: { ...lists, children: [elements] }, elements, count };
+}

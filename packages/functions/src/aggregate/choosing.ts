@@ -1,0 +1,98 @@
+// The aggregates whose result is one of their rows' values.
+import type { DataType } from "@millrace/chunk";
+import { isFloat, isView, storageOf } from "@millrace/chunk/internal";
+import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
+import { registerOf } from "../compiler/cell.js";
+import { compareWide } from "../scalar/decimal/wide.js";
+import {
+  type Accumulator,
+  type AggregateFunction,
+  type AggregateOverload,
+  fieldStorageOf,
+  isAnyType,
+  type StateField,
+} from "./definition.js";
+import { type Stored, stored } from "./finishing.js";
+
+/** Whether a new value is to be kept instead of the one that is. */
+type Preference = (routine: Routine, type: DataType, candidate: Term, kept: Term) => Term;
+
+const FIRST: Preference = () => literal("u32", 0);
+const LAST: Preference = () => literal("u32", 1);
+
+function preferring(beats: "lt" | "gt"): Preference {
+  return (routine, type, candidate, kept) => {
+    if (isView(type)) return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
+    if (storageOf(type) === "i128") return compareWide(routine, candidate, kept)[beats](0);
+    // NaN is the result only if there is nothing else, whichever order the rows come in.
+    return isFloat(type)
+      ? candidate[beats](kept).or(kept.ne(kept).and(candidate.eq(candidate)))
+      : candidate[beats](kept);
+  };
+}
+
+/** Keeps one row's values, and a flag that says it has. The last value decides which row, and the first is the result. */
+function keepOne(values: readonly Stored[], replaces: Preference): AggregateOverload {
+  const { length } = values;
+  const offer = (routine: Routine, state: readonly StateField[], row: readonly Term[]): void => {
+    const isBetter = replaces(routine, values.at(-1)!.heldType, row[length - 1]!, state[length - 1]!.value);
+    routine.if(isBetter.or(state[length]!.value.isZero()), () => {
+      for (let i = 0; i < length; i++) state[i]!.set(row[i]!);
+      state[length]!.set(1);
+    });
+  };
+  const accumulator: Accumulator = {
+    args: values.map(({ arg }) => arg),
+    fields: [...values.map(({ heldType }) => fieldStorageOf(heldType)), "u8"],
+    update: (routine, state, cells) =>
+      offer(
+        routine,
+        state,
+        cells.map(({ value }) => value),
+      ),
+    merge: (routine, state, other) => routine.if(other[length]!, () => offer(routine, state, other)),
+  };
+  const { type, heldType, restore } = values[0]!;
+  if (type === heldType) return { ...accumulator, type, finish: (_, [kept]) => kept!.to(registerOf(type)) };
+  return { ...accumulator, type, finishColumns: ({ account, rows }, [kept]) => restore(account, kept!, rows) };
+}
+
+function choosing(name: string, arity: number, replaces: Preference): AggregateFunction {
+  return {
+    name,
+    arity,
+    alsoTakes: isAnyType,
+    bind: (args) =>
+      keepOne(
+        args.map((arg) => stored(arg)),
+        replaces,
+      ),
+  };
+}
+
+/** What RESPECT NULLS adds to a function's main name. */
+export const RESPECT_NULLS = "_respect_nulls";
+
+function respectingNulls(name: string, replaces: Preference, aliases: readonly string[]): AggregateFunction {
+  return {
+    name: name + RESPECT_NULLS,
+    aliases,
+    arity: 1,
+    isNeverNull: true,
+    alsoTakes: isAnyType,
+    bind: ([arg]) => keepOne([stored(arg!, true)], replaces),
+  };
+}
+
+export function choosingAggregates(): AggregateFunction[] {
+  return [
+    { ...choosing("min", 1, preferring("lt")), anyCase: true },
+    { ...choosing("max", 1, preferring("gt")), anyCase: true },
+    { ...choosing("argMin", 2, preferring("lt")), aliases: ["min_by"] },
+    { ...choosing("argMax", 2, preferring("gt")), aliases: ["max_by"] },
+    { ...choosing("any", 1, FIRST), aliases: ["any_value", "first_value"] },
+    { ...choosing("anyLast", 1, LAST), aliases: ["last_value"] },
+    respectingNulls("any", FIRST, ["anyRespectNulls", "first_value_respect_nulls"]),
+    respectingNulls("anyLast", LAST, ["anyLastRespectNulls", "last_value_respect_nulls"]),
+  ];
+}

@@ -1,0 +1,143 @@
+// The aggregates over events, each of which is a condition.
+import { type DataType, MillraceError } from "@millrace/chunk";
+import {
+  buildColumn,
+  buildDatumColumn,
+  dataType,
+  isInteger,
+  isSigned,
+  isTemporal,
+  listReader,
+  notImplemented,
+  scalarReader,
+  withNullable,
+} from "@millrace/chunk/internal";
+import type { Term } from "@millrace/kernels";
+import type { Cell } from "../compiler/cell.js";
+import type { ConstantExpr, Expr } from "../expression/expr.js";
+import { checkTypes } from "../signature.js";
+import { arrayOf, collecting, itemsOf } from "./buffers.js";
+import type { AggregateFunction, AggregateOverload } from "./definition.js";
+import { numberParameter, textParameter } from "./parameters.js";
+
+const MAX_EVENTS = 32;
+const MASK = dataType("UInt32");
+const BYTE = dataType("UInt8");
+
+function isEvent({ kind }: DataType): boolean {
+  return kind === "UInt8" || kind === "Bool";
+}
+
+/** A bit for each event that a row is. */
+function maskOf(events: readonly Cell[]): Term {
+  return events.map(({ value }, i) => value.ne(0).shl(i)).reduce((mask, bit) => mask.or(bit));
+}
+
+function bindRetention(args: readonly Expr[]): AggregateOverload {
+  checkTypes("retention", args, isEvent);
+  const type = arrayOf(BYTE);
+  return {
+    type,
+    fields: ["u32"],
+    update: (_, [seen], cells) => seen!.set(seen!.value.or(maskOf(cells))),
+    merge: (_, [seen], [other]) => seen!.set(seen!.value.or(other!)),
+    finishColumns: ({ account, rows }, [seen]) => {
+      const masks = account.heap.u32.subarray(seen!.values >>> 2, (seen!.values >>> 2) + rows);
+      return buildDatumColumn(
+        account,
+        type,
+        Array.from(masks, (mask) => args.map((_, i) => mask & (mask >>> i) & 1)),
+      );
+    },
+  };
+}
+
+const FUNNEL_MODES = ["strict_deduplication", "strict_order", "strict_increase"] as const;
+const UNSUPPORTED_MODES = ["strict_once", "allow_reentry"];
+/** The step of a row that is none of the events. */
+const NO_STEP = -1;
+
+interface Funnel {
+  readonly steps: number;
+  readonly window: bigint;
+  readonly modes: ReadonlySet<(typeof FUNNEL_MODES)[number]>;
+}
+
+interface Event {
+  readonly time: bigint;
+  readonly step: number;
+}
+
+function modeOf(parameter: ConstantExpr): (typeof FUNNEL_MODES)[number] {
+  const text = textParameter("windowFunnel", parameter);
+  const mode = FUNNEL_MODES.find((known) => known === text);
+  if (mode) return mode;
+  if (UNSUPPORTED_MODES.includes(text)) throw notImplemented(`The mode ${text} of windowFunnel`);
+  throw new MillraceError("BAD_ARGUMENTS", `Function windowFunnel has no mode ${text}`);
+}
+
+/** How many steps the longest chain takes, among events in the order of their times. */
+function depthOf({ steps, window, modes }: Funnel, events: readonly Event[]): number {
+  /** For each step reached, the newest chain that has: when it began, and when it got there. */
+  const chains: { readonly began: bigint; readonly arrived: bigint }[] = [];
+  for (const { time, step } of events) {
+    if (step === 0) chains[0] = { began: time, arrived: time };
+    if (step === 0 || chains.length === 0) continue;
+    const before = chains[step - 1];
+    if (modes.has("strict_deduplication") && chains[step]) break;
+    if (modes.has("strict_order") && !before) break;
+    if (!before || time > before.began + window || (modes.has("strict_increase") && time === before.arrived)) continue;
+    chains[step] = { began: before.began, arrived: time };
+    if (chains.length === steps) break;
+  }
+  return chains.length;
+}
+
+function bindFunnel(args: readonly Expr[], [window, ...modes]: readonly ConstantExpr[]): AggregateOverload {
+  const isTime = (type: DataType): boolean => (isInteger(type) || isTemporal(type)) && !isSigned(type);
+  checkTypes("windowFunnel", args, isTime, isEvent);
+  const span = numberParameter("windowFunnel", window!);
+  if (!Number.isInteger(span) || span < 0) {
+    throw new MillraceError("BAD_ARGUMENTS", "The window of windowFunnel must be a whole number from 0 up");
+  }
+  const funnel: Funnel = { steps: args.length - 1, window: BigInt(span), modes: new Set(modes.map(modeOf)) };
+  const rows = collecting(2);
+  return {
+    ...rows,
+    type: BYTE,
+    update: (routine, state, [time, ...events], arena) => {
+      const mask = routine.let(maskOf(events));
+      const keep = (): void => rows.update(routine, state, [time!, { type: MASK, value: mask }], arena);
+      if (funnel.modes.has("strict_order")) keep();
+      else routine.if(mask, keep);
+    },
+    finishColumns: (context, [timeBuffers, maskBuffers]) => {
+      const { heap } = context.account;
+      const times = itemsOf(context, timeBuffers!, withNullable(args[0]!.type, false));
+      const timeAt = scalarReader(heap, times.elements);
+      const maskAt = scalarReader(heap, itemsOf(context, maskBuffers!, MASK).elements);
+      const read = listReader(heap, times.lists, (row) => eventsOf(BigInt(timeAt(row)!), Number(maskAt(row))));
+      return buildColumn(context.account, BYTE, context.rows, (group) =>
+        depthOf(
+          funnel,
+          read(group)
+            .flat()
+            .sort((a, b) => Number(a.time - b.time) || a.step - b.step),
+        ),
+      );
+    },
+  };
+}
+
+function eventsOf(time: bigint, mask: number): Event[] {
+  const events: Event[] = [];
+  for (let rest = mask, step = 0; rest !== 0; rest >>>= 1, step++) if (rest & 1) events.push({ time, step });
+  return mask === 0 ? [{ time, step: NO_STEP }] : events;
+}
+
+export function eventAggregates(): AggregateFunction[] {
+  return [
+    { name: "retention", arity: [2, MAX_EVENTS], bind: bindRetention },
+    { name: "windowFunnel", arity: [2, 1 + MAX_EVENTS], parameters: [1, Number.POSITIVE_INFINITY], bind: bindFunnel },
+  ];
+}

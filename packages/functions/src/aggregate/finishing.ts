@@ -1,0 +1,103 @@
+// Work on whole columns that several aggregates' results need.
+import type { DataType } from "@millrace/chunk";
+import {
+  type Account,
+  allocateColumn,
+  type Column,
+  dataType,
+  isNested,
+  LIST_BYTES,
+  LIST_LENGTH,
+  LIST_START,
+  MAX_CHUNK_ROWS,
+  type RowSet,
+  sliceRows,
+  withNullable,
+} from "@millrace/chunk/internal";
+import { concatColumn, sortRows } from "@millrace/kernels";
+import { perAccount } from "../compiler/per-account.js";
+import { compileExpressions } from "../compiler/program.js";
+import { column, type Expr } from "../expression/expr.js";
+import { type FlatLists, lengthOf } from "../scalar/nested/lists.js";
+import { packed, unpacked } from "../scalar/packing/functions.js";
+import type { FinishContext } from "./definition.js";
+
+export const GROUP_NUMBER = dataType("UInt32");
+
+/** An argument in a form that a state can hold. */
+export interface Stored {
+  readonly arg: Expr;
+  /** The types of the argument's values, and of what is held. Neither is Nullable, since NULLs are skipped. */
+  readonly type: DataType;
+  readonly heldType: DataType;
+  /** Turns held values back into the argument's. */
+  restore(account: Account, held: Column, rows: number): Column;
+}
+
+/** A nested value is held packed. So is one whose NULLs count. */
+export function stored(arg: Expr, keepsNulls = false): Stored {
+  const type = keepsNulls ? arg.type : withNullable(arg.type, false);
+  if (!isNested(type) && !type.nullable)
+    return { arg, type, heldType: type, restore: (_, held) => ({ ...held, type }) };
+  const heldType = dataType("String");
+  const programFor = perAccount((account) => compileExpressions(account, [unpacked(column(0, heldType), type)]));
+  const restore = (account: Account, held: Column, rows: number): Column => {
+    const unpack = (slice: RowSet): Column => programFor(account)(slice)[0]!;
+    if (rows <= MAX_CHUNK_ROWS) return unpack({ rows, columns: [held] });
+    const parts = slicesOf({ rows, columns: [held] }, MAX_CHUNK_ROWS);
+    return concatColumn(
+      account,
+      parts.map((slice) => ({ rows: slice.rows, column: unpack(slice) })),
+    );
+  };
+  return { arg: packed(arg), type, heldType, restore };
+}
+
+export function slicesOf(source: RowSet, most: number): RowSet[] {
+  return Array.from({ length: Math.ceil(source.rows / most) }, (_, i) =>
+    sliceRows(source, i * most, Math.min(most, source.rows - i * most)),
+  );
+}
+
+/** For each element of some flat lists, `numberOf` its list's row and its place there. By default, that row. */
+export function numberElements(
+  { account, rows }: FinishContext,
+  { lists, count }: FlatLists,
+  numberOf: (row: number, place: number) => number = (row) => row,
+): Column {
+  const { heap } = account;
+  const numbers = allocateColumn(account, GROUP_NUMBER, count);
+  for (let row = 0, next = numbers.values >>> 2; row < rows; row++) {
+    const length = lengthOf(heap, lists, row);
+    for (let place = 0; place < length; place++) heap.u32[next++] = numberOf(row, place);
+  }
+  return numbers;
+}
+
+/** Sorts by the first `keys` columns, all ascending but the one at `descending`. */
+export function sortedBy(account: Account, source: RowSet, keys: number, descending?: number): RowSet {
+  const order = Array.from({ length: keys }, (_, at) => ({
+    column: at,
+    descending: at === descending,
+    nullsFirst: false,
+  }));
+  return sortRows(account, source, order);
+}
+
+/** A list for each group, of at most `limit` of its elements. The rows are a group's number, in order, and an element. */
+export function listsByGroup(
+  { account, rows }: FinishContext,
+  type: DataType,
+  { rows: count, columns: [groups, elements] }: RowSet,
+  limit = Number.POSITIVE_INFINITY,
+): Column {
+  const { u32 } = account.heap;
+  const lists = allocateColumn(account, type, rows);
+  for (let group = 0, end = 0; group < rows; group++) {
+    const start = end;
+    while (end < count && u32[(groups!.values >>> 2) + end] === group) end++;
+    u32[(lists.values + group * LIST_BYTES + LIST_START) >>> 2] = start;
+    u32[(lists.values + group * LIST_BYTES + LIST_LENGTH) >>> 2] = Math.min(limit, end - start);
+  }
+  return { ...lists, children: [elements!] };
+}

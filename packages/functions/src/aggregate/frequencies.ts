@@ -1,0 +1,137 @@
+// The aggregates that follow from how often each value occurs.
+import { type DataType, MillraceError } from "@millrace/chunk";
+import {
+  buildColumn,
+  type Column,
+  dataType,
+  isInteger,
+  isSigned,
+  listReader,
+  type RowSet,
+  tupleColumn,
+} from "@millrace/chunk/internal";
+import { perAccount } from "../compiler/per-account.js";
+import { cast } from "../expression/call.js";
+import { type ConstantExpr, column, constant, type Expr } from "../expression/expr.js";
+import { Reducer } from "../grouping/reducer.js";
+import { illegalTypes } from "../signature.js";
+import { aggregate } from "./aggregate-call.js";
+import { arrayOf, collecting, itemsOf } from "./buffers.js";
+import {
+  type Accumulator,
+  type AggregateFunction,
+  type AggregateOverload,
+  type FinishContext,
+  isAnyType,
+} from "./definition.js";
+import { GROUP_NUMBER, listsByGroup, numberElements, type Stored, sortedBy, stored } from "./finishing.js";
+import { limitParameter, textParameter } from "./parameters.js";
+
+const WEIGHT = dataType("UInt64");
+const DEFAULT_TOP = 10;
+
+/** The last argument, which says how many rows a row stands for. */
+export function weightOf(name: string, args: readonly Expr[]): Expr {
+  const weight = args.at(-1)!;
+  if (!isInteger(weight.type) || isSigned(weight.type)) throw illegalTypes(name, args);
+  return cast(weight, dataType("UInt64", weight.type.nullable));
+}
+
+interface Tally extends Accumulator {
+  /** A row for each different value in each group: the group's number, in order, the value and its total weight. */
+  totals(context: FinishContext, fields: readonly Column[]): RowSet;
+}
+
+/** The state of a function that `isWeighted`. */
+export function tallying(values: readonly Stored[], weight: Expr = constant(1n, WEIGHT)): Tally {
+  const heldTypes = values.map(({ heldType }) => heldType);
+  const reducerFor = perAccount(
+    (account) => new Reducer(account, [GROUP_NUMBER, ...heldTypes], aggregate("sum", [column(0, WEIGHT)])),
+  );
+  return {
+    ...collecting(1 + values.length),
+    args: [weight, ...values.map(({ arg }) => arg)],
+    totals: (context, fields) => {
+      const weights = itemsOf(context, fields[0]!, WEIGHT);
+      const keys = heldTypes.map((type, i) => itemsOf(context, fields[1 + i]!, type).elements);
+      const input = { rows: weights.count, columns: [weights.elements] };
+      return reducerFor(context.account).group([numberElements(context, weights), ...keys], input);
+    },
+  };
+}
+
+function bindTop(
+  name: string,
+  value: Stored,
+  weight: Expr | undefined,
+  parameters: readonly ConstantExpr[],
+): AggregateOverload {
+  // The second parameter sizes ClickHouse's sketch. These counts are exact.
+  const [size, , mode] = parameters;
+  const limit = size ? limitParameter(name, size, "ARGUMENT_OUT_OF_BOUND") : DEFAULT_TOP;
+  if (mode && textParameter(name, mode) !== "counts") {
+    throw new MillraceError("BAD_ARGUMENTS", `The third parameter of ${name} can only be 'counts'`);
+  }
+  const names = ["item", "count", "error"];
+  const withCount: DataType = { kind: "Tuple", nullable: false, elements: [value.type, WEIGHT, WEIGHT], names };
+  const type = arrayOf(mode ? withCount : value.type);
+  const tally = tallying([value], weight);
+  return {
+    ...tally,
+    type,
+    finishColumns: (context, fields) => {
+      const { account } = context;
+      const { rows, columns } = tally.totals(context, fields);
+      const ranked = sortedBy(account, { rows, columns: [columns[0]!, columns[2]!, columns[1]!] }, 3, 1);
+      const [groups, counts, held] = ranked.columns;
+      const items = value.restore(account, held!, rows);
+      const elements = mode
+        ? tupleColumn(withCount, [items, counts!, buildColumn(account, WEIGHT, rows, () => 0n)])
+        : items;
+      return listsByGroup(context, type, { rows, columns: [groups!, elements] }, limit);
+    },
+  };
+}
+
+function bindEntropy(args: readonly Expr[]): AggregateOverload {
+  const tally = tallying(args.map((arg) => stored(arg)));
+  const type = dataType("Float64");
+  return {
+    ...tally,
+    type,
+    finishColumns: (context, fields) => {
+      const { account } = context;
+      const { rows, columns } = tally.totals(context, fields);
+      const counts = columns.at(-1)!;
+      const lists = listsByGroup(context, arrayOf(WEIGHT), { rows, columns: [columns[0]!, counts] });
+      const read = listReader(account.heap, lists, (row) => Number(account.heap.u64[counts.values / 8 + row]));
+      return buildColumn(account, type, context.rows, (group) => entropyOf(read(group)));
+    },
+  };
+}
+
+function entropyOf(counts: readonly number[]): number {
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return counts.reduce((bits, count) => bits - (count / total) * Math.log2(count / total), 0);
+}
+
+export function frequencyAggregates(): AggregateFunction[] {
+  const common = { isWeighted: true, alsoTakes: isAnyType } as const;
+  return [
+    { ...common, name: "entropy", arity: [1, Number.POSITIVE_INFINITY], bind: bindEntropy },
+    {
+      ...common,
+      name: "topK",
+      arity: 1,
+      parameters: [0, 3],
+      bind: ([arg], parameters) => bindTop("topK", stored(arg!), undefined, parameters),
+    },
+    {
+      ...common,
+      name: "topKWeighted",
+      arity: 2,
+      parameters: [0, 3],
+      bind: (args, parameters) => bindTop("topKWeighted", stored(args[0]!), weightOf("topKWeighted", args), parameters),
+    },
+  ];
+}

@@ -1,0 +1,62 @@
+import { notImplemented } from "@millrace/chunk/internal";
+import { NameIndex } from "../signature.js";
+import { choosingAggregates } from "./choosing.js";
+import { elementCombinator } from "./combinators.js";
+import type { AggregateFunction } from "./definition.js";
+import { eventAggregates } from "./events.js";
+import { frequencyAggregates } from "./frequencies.js";
+import { generalAggregates } from "./general.js";
+import { listAggregates } from "./lists.js";
+import { quantileAggregates } from "./quantiles.js";
+import { statisticalAggregates } from "./statistics.js";
+
+let index: NameIndex<AggregateFunction> | undefined;
+
+export function aggregateIndex(): NameIndex<AggregateFunction> {
+  index ??= new NameIndex([
+    ...generalAggregates(),
+    ...choosingAggregates(),
+    ...statisticalAggregates(),
+    ...quantileAggregates(),
+    ...listAggregates(),
+    ...frequencyAggregates(),
+    ...eventAggregates(),
+  ]);
+  return index;
+}
+
+/** The combinators that change which rows a function sees, or what it gives for none. */
+const SUFFIXES = ["If", "Distinct", "OrNull", "OrDefault"];
+const UNSUPPORTED_SUFFIXES = ["SimpleState", "State", "Merge", "Resample", "ArgMin", "ArgMax"];
+/** It bounds how many combinators a name has, and so how deep they recurse. */
+const MAX_NAME_LENGTH = 100;
+
+export interface ParsedName {
+  readonly definition: AggregateFunction;
+  readonly suffixes: readonly string[];
+}
+
+function parse(name: string): ParsedName | undefined {
+  const definition = aggregateIndex().find(name) ?? elementCombinator(name, isAggregateName);
+  if (definition) return { definition, suffixes: [] };
+  const suffix = [...SUFFIXES, ...UNSUPPORTED_SUFFIXES].find((ending) => name.endsWith(ending));
+  if (!suffix) return undefined;
+  const inner = parse(name.slice(0, -suffix.length));
+  return inner && !inner.suffixes.includes(suffix) ? { ...inner, suffixes: [...inner.suffixes, suffix] } : undefined;
+}
+
+/** Takes the combinators off a name such as `sumDistinctIf`, which must be an aggregate's. */
+export function parseName(name: string): ParsedName {
+  const parsed = parse(name)!;
+  const unsupported = parsed.suffixes.find((suffix) => UNSUPPORTED_SUFFIXES.includes(suffix));
+  if (unsupported) throw notImplemented(`The combinator -${unsupported}`);
+  return parsed;
+}
+
+export function isAggregateName(name: string): boolean {
+  return name.length <= MAX_NAME_LENGTH && parse(name) !== undefined;
+}
+
+export function aggregateNames(): string[] {
+  return aggregateIndex().names;
+}

@@ -1,0 +1,106 @@
+import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
+import { columnsModule, hashingModule, kernelsOf, SLOT_BYTES } from "@millrace/kernels";
+import type { Grouping, TableView } from "./grouping.js";
+
+const ENTRIES = 0;
+const SLOTS = 1;
+const ARENA = 2;
+const OWNED_WORDS = 3;
+const COUNT = 3;
+const CAPACITY = 4;
+const SLOT_COUNT = 5;
+const WORDS = 6;
+
+/** Linear probing wants at most half of the slots full. */
+const SLOTS_PER_ENTRY = 2;
+
+/** A hash table of groups in the heap. This object is only a handle: any thread may make one for the same address. */
+export class GroupTable implements TableView {
+  readonly arena: StringArena;
+  private readonly record: HeapRecord;
+
+  /** Returns the address of an empty table, which the caller must release. */
+  static create(account: Account): number {
+    const record = HeapRecord.create(account, OWNED_WORDS, WORDS);
+    record.adopt(ARENA, StringArena.create(account).address);
+    return record.address;
+  }
+
+  constructor(
+    private readonly account: Account,
+    private readonly grouping: Grouping,
+    address: number,
+  ) {
+    this.record = new HeapRecord(account, address);
+    this.arena = new StringArena(account, this.record.get(ARENA));
+  }
+
+  get count(): number {
+    return this.record.get(COUNT);
+  }
+
+  get entries(): number {
+    return this.record.get(ENTRIES);
+  }
+
+  get end(): number {
+    return this.entries + this.count * this.grouping.layout.bytes;
+  }
+
+  get slots(): number {
+    return this.record.get(SLOTS);
+  }
+
+  get slotCount(): number {
+    return this.record.get(SLOT_COUNT);
+  }
+
+  /** Finds or adds each row's group, and returns a temporary list of their entries. */
+  locate(keys: RowSet): number {
+    this.reserve(keys.rows);
+    const places = this.account.temporary(4 * keys.rows);
+    this.setEnd(this.grouping.locate(this, keys, places));
+    return places;
+  }
+
+  /** Merges entries of other tables in. `reserve` must have made room for them. */
+  merge(entries: number, count: number): void {
+    this.setEnd(this.grouping.merge(this, entries, count));
+  }
+
+  /** Makes room for `extra` more groups, so that no loop has to check for it. */
+  reserve(extra: number): void {
+    const { account, record, count } = this;
+    const { bytes, directBits } = this.grouping.layout;
+    const mostGroups = directBits === undefined ? Number.POSITIVE_INFINITY : 2 ** directBits;
+    const needed = Math.min(count + extra, mostGroups);
+    if (needed <= record.get(CAPACITY)) return;
+
+    const capacity = 2 ** Math.ceil(Math.log2(needed));
+    const entries = account.allocate(capacity * bytes);
+    kernelsOf(columnsModule, account.heap).copy(entries, this.entries, count * bytes);
+    record.adopt(ENTRIES, entries);
+    record.set(CAPACITY, capacity);
+    record.set(SLOT_COUNT, directBits === undefined ? capacity * SLOTS_PER_ENTRY : mostGroups);
+    record.adopt(SLOTS, account.allocate(this.slotCount * SLOT_BYTES));
+    this.rebuildSlots();
+  }
+
+  /** Forgets every group, and keeps the room. Returns the reference to their strings, or 0. */
+  clear(): number {
+    if (this.count > 0) {
+      this.record.set(COUNT, 0);
+      this.rebuildSlots();
+    }
+    return this.arena.detach();
+  }
+
+  private rebuildSlots(): void {
+    const { rebuildSlots } = kernelsOf(hashingModule, this.account.heap);
+    rebuildSlots(this.slots, this.slotCount - 1, this.entries, this.grouping.layout.bytes, this.count);
+  }
+
+  private setEnd(end: number): void {
+    this.record.set(COUNT, (end - this.entries) / this.grouping.layout.bytes);
+  }
+}

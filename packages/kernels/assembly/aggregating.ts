@@ -1,0 +1,2 @@
+export * from "./aggregating/buffers";
+export * from "./aggregating/selection";

@@ -1,0 +1,122 @@
+// The aggregate states that grow. A `buffer` is the address of a record, whose layout is in `buffer-layout.ts`.
+import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../../chunk/src/column/list-layout";
+import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
+import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, ITEM_LENGTH_BYTES } from "../../src/buffer-layout";
+import { allocateBytes, bytesOf, lengthOf, setView } from "../lib/view";
+import { scrambled } from "./random";
+
+const MIN_ROOM: u32 = 32;
+const MAX_SPARE_ROOM: u32 = 1 << 27;
+
+@inline
+function startOf(buffer: usize): usize {
+  return load<u32>(buffer, BUFFER_START);
+}
+
+@inline
+function sizeOf(buffer: usize): u32 {
+  return load<u32>(buffer, BUFFER_END) - load<u32>(buffer, BUFFER_START);
+}
+
+function relocate(buffer: usize, room: u32, arena: usize): void {
+  const size = sizeOf(buffer);
+  const start = allocateBytes(arena, room);
+  memory.copy(start, startOf(buffer), size);
+  store<u32>(buffer, start, BUFFER_START);
+  store<u32>(buffer, start + size, BUFFER_END);
+  store<u32>(buffer, start + room, BUFFER_LIMIT);
+}
+
+/** Moves the bytes to where there is room for `extra` more. Doubling keeps the copying in proportion to their number. */
+export function grow(buffer: usize, extra: u32, arena: usize): void {
+  const size = sizeOf(buffer);
+  relocate(buffer, max(size + extra + min(size, MAX_SPARE_ROOM), MIN_ROOM), arena);
+}
+
+/** Adds `bytes` to the end, and returns their address. */
+@inline
+function extend(buffer: usize, bytes: u32, arena: usize): usize {
+  if (bytes > load<u32>(buffer, BUFFER_LIMIT) - load<u32>(buffer, BUFFER_END)) grow(buffer, bytes, arena);
+  const end = load<u32>(buffer, BUFFER_END);
+  store<u32>(buffer, end + bytes, BUFFER_END);
+  return end;
+}
+
+export function appendString(buffer: usize, view: usize, arena: usize): void {
+  const length = lengthOf(view);
+  const item = extend(buffer, ITEM_LENGTH_BYTES + length, arena);
+  store<u32>(item, length);
+  memory.copy(item + ITEM_LENGTH_BYTES, bytesOf(view), length);
+}
+
+export function appendBuffer(buffer: usize, other: usize, arena: usize): void {
+  memory.copy(extend(buffer, sizeOf(other), arena), startOf(other), sizeOf(other));
+}
+
+function appendSome(buffer: usize, start: usize, size: u32, width: u32, halvings: u32, arena: usize): void {
+  const seed = <u64>(size + sizeOf(buffer) + halvings) << 32;
+  for (let at: u32 = 0; at < size; at += width) {
+    if (<u32>clz(scrambled(seed + at)) >= halvings) memory.copy(extend(buffer, width, arena), start + at, width);
+  }
+}
+
+/** Appends, of another buffer's items of `width` bytes, those that win `halvings` tosses of a coin. */
+export function appendSample(buffer: usize, other: usize, width: u32, halvings: u32, arena: usize): void {
+  if (halvings == 0) appendBuffer(buffer, other, arena);
+  else appendSome(buffer, startOf(other), sizeOf(other), width, halvings, arena);
+}
+
+/** Keeps such a sample of its own items. The old bytes stay as they are, since a copy of the record may name them. */
+export function thin(buffer: usize, width: u32, halvings: u32, arena: usize): void {
+  if (halvings == 0) return;
+  const start = startOf(buffer);
+  const size = sizeOf(buffer);
+  store<u32>(buffer, start, BUFFER_END);
+  relocate(buffer, size + width, arena);
+  appendSome(buffer, start, size, width, halvings, arena);
+}
+
+/** Moves the bytes of `count` buffers, whose records lie `stride` bytes apart, into an arena. */
+export function ownBuffers(buffers: usize, stride: u32, count: u32, arena: usize): void {
+  for (let i: u32 = 0; i < count; i++, buffers += stride) relocate(buffers, sizeOf(buffers), arena);
+}
+
+/** Makes `view` the string of all the buffer's bytes. The functions below take columns of those. */
+export function viewBuffer(view: usize, buffer: usize): void {
+  if (sizeOf(buffer) == 0) v128.store(view, i32x4.splat(0));
+  else setView(view, startOf(buffer), sizeOf(buffer));
+}
+
+@inline
+function setList(list: usize, start: u32, length: u32): void {
+  store<u32>(list, start, LIST_START);
+  store<u32>(list, length, LIST_LENGTH);
+}
+
+/** Copies the items of `width` bytes out of `count` buffers, and writes a list of them for each. */
+export function listNumbers(lists: usize, items: usize, buffers: usize, count: u32, width: u32): void {
+  for (let i: u32 = 0, listed: u32 = 0; i < count; i++, buffers += VIEW_BYTES) {
+    memory.copy(items + listed * width, bytesOf(buffers), lengthOf(buffers));
+    setList(lists + i * LIST_BYTES, listed, lengthOf(buffers) / width);
+    listed += lengthOf(buffers) / width;
+  }
+}
+
+/** The same for strings, whose views point into the buffers. With `items` 0 it only counts them. */
+export function listStrings(lists: usize, items: usize, buffers: usize, count: u32): u32 {
+  let listed: u32 = 0;
+  for (let i: u32 = 0; i < count; i++, buffers += VIEW_BYTES) {
+    const first = listed;
+    for (let at = bytesOf(buffers), end = at + lengthOf(buffers); at < end; listed++) {
+      if (items != 0) setView(items + listed * VIEW_BYTES, at + ITEM_LENGTH_BYTES, load<u32>(at));
+      at += ITEM_LENGTH_BYTES + load<u32>(at);
+    }
+    setList(lists + i * LIST_BYTES, first, listed - first);
+  }
+  return listed;
+}
+
+/** Copies out the bytes of one buffer. */
+export function copyItems(target: usize, buffer: usize): void {
+  memory.copy(target, bytesOf(buffer), lengthOf(buffer));
+}
