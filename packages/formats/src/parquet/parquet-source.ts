@@ -20,6 +20,7 @@ import { GroupFetcher } from "./remote.js";
 
 /** The rows of a row group that a source claims at once. */
 export interface Slice extends Span {
+  readonly file: number;
   readonly group: number;
 }
 
@@ -27,24 +28,33 @@ export interface ParquetFile extends FileLocation {
   readonly remote?: RemoteFile | undefined;
 }
 
-export interface ParquetSourceOptions extends Reading {
+/** One file, and what to read of it. */
+export interface FileReading extends Reading {
   readonly file: ParquetFile;
   readonly rowGroups: readonly RowGroup[];
+}
+
+export interface ParquetSourceOptions {
+  readonly files: readonly FileReading[];
+  /** Those of one row group are in order. */
   readonly slices: readonly Slice[];
   readonly chunkRows: number;
   readonly isSequenced: boolean;
 }
 
-/** One stream of a Parquet file. It is pinned, since its cursors and decoded pages are objects of one thread. */
+interface OpenedFile {
+  readonly reading: FileReading;
+  readonly source: ByteSource;
+  readonly fetcher: GroupFetcher | undefined;
+}
+
+/** One stream of Parquet files. It is pinned, since its cursors and decoded pages are objects of one thread. */
 export class ParquetSource extends Source<ParquetSourceOptions> {
   static readonly kind = "ParquetSource";
   /** The streams share the number of the next slice. */
   static readonly SHARED_BYTES = 4;
   private readonly pages = this.state.block();
-  private readonly source = new ByteSource(this.options.file);
-  private readonly fetcher =
-    this.options.file.remote &&
-    new GroupFetcher(this.account, this.source, this.options.file.remote, this.options.boundsTests);
+  private opened: OpenedFile | undefined;
   private reader: GroupReader | undefined;
   private range = 0;
   private chunksSent = 0;
@@ -52,40 +62,56 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   private left: Slice | undefined;
 
   protected generate(): GeneratedRows | Failure | undefined {
-    const { slices, isSequenced, file } = this.options;
+    const { slices, isSequenced } = this.options;
     if (!this.left) {
       this.range = Atomics.add(this.account.heap.i32, this.context.shared >>> 2, 1);
       this.left = slices[this.range];
       this.chunksSent = 0;
       if (!this.left) return undefined;
     }
-    const arrival = this.fetcher?.fetch(this.options.rowGroups[this.left.group]!);
+    const opened = this.open(this.options.files[this.left.file]!);
+    const { reading, source, fetcher } = opened;
+    const arrival = fetcher?.fetch(reading.rowGroups[this.left.group]!);
     if (arrival) return void this.waitFor(arrival);
     const place = { range: this.range, index: this.chunksSent++ };
     try {
-      const before = this.source.bytesRead;
-      const rows = this.nextRows(this.left);
+      const before = source.bytesRead;
+      const rows = this.nextRows(opened, this.left);
       const sequence = isSequenced ? { ...place, last: !this.left } : undefined;
-      return { ...rows, sequence, bytesRead: this.source.bytesRead - before };
+      return { ...rows, sequence, bytesRead: source.bytesRead - before };
     } catch (cause) {
-      const error = located(cause, `Cannot read ${quoted(file.path)}, row group ${slices[this.range]!.group + 1}`);
+      const error = located(
+        cause,
+        `Cannot read ${quoted(reading.file.path)}, row group ${slices[this.range]!.group + 1}`,
+      );
       if (!isSequenced) throw error;
       return this.failure(error, { ...place, last: true });
     }
   }
 
   override dispose(): void {
-    this.fetcher?.stop();
-    this.source.close();
+    this.opened?.fetcher?.stop();
+    this.opened?.source.close();
   }
 
-  private nextRows(slice: Slice): RowSet {
+  private open(reading: FileReading): OpenedFile {
+    if (this.opened?.reading === reading) return this.opened;
+    this.dispose();
+    const { file, boundsTests } = reading;
+    const source = new ByteSource(file);
+    const fetcher = file.remote && new GroupFetcher(this.account, source, file.remote, boundsTests);
+    this.reader = undefined;
+    this.opened = { reading, source, fetcher };
+    return this.opened;
+  }
+
+  private nextRows({ reading, source }: OpenedFile, slice: Slice): RowSet {
     const { account, options } = this;
     if (!this.reader) {
-      this.reader = new GroupReader(account, this.source, options);
+      this.reader = new GroupReader(account, source, reading);
       this.pages.adopt(this.reader.address);
     }
-    const { found, end } = this.reader.read(options.rowGroups[slice.group]!, slice, options.chunkRows);
+    const { found, end } = this.reader.read(reading.rowGroups[slice.group]!, slice, options.chunkRows);
     this.left = end < slice.end ? { ...slice, start: end } : undefined;
     return found ?? { rows: 0, columns: this.output.header.map(({ type }) => emptyColumn(account, type)) };
   }

@@ -10,8 +10,8 @@ import { ENCODING, temporaryBytes } from "./stored-page.js";
 import { asBytes, asFlag, asStruct, type Struct, ThriftReader } from "./thrift.js";
 import { decodeValues } from "./values.js";
 
-const COLUMN_INDEX = { nullPages: 1, mins: 2, maxes: 3 };
-const OFFSET_INDEX = { pages: 1, firstRow: 3 };
+export const COLUMN_INDEX = { nullPages: 1, mins: 2, maxes: 3, order: 4 };
+export const OFFSET_INDEX = { pages: 1, offset: 1, bytes: 2, firstRow: 3 };
 const MAX_LISTED_VALUES = 64;
 /** The comparison that means the same with its sides swapped. NULL and NaN, which bounds leave out, fail them all. */
 const MIRRORED = new Map([
@@ -89,7 +89,7 @@ export class Pruner {
     if (min === undefined || max === undefined) return false;
     return this.account.scoped(() => {
       try {
-        const columns = [this.decodeBound(leaf, min), this.decodeBound(leaf, max)];
+        const columns = [decodeBound(this.account, leaf, min), decodeBound(this.account, leaf, max)];
         const [least, most] = columns.map((bound) => scalarReader(this.account.heap, bound)(0)!);
         // Bounds that are NaN, or out of order, say nothing.
         return least! <= most! && select({ rows: 1, columns }).count === 0;
@@ -99,18 +99,18 @@ export class Pruner {
       }
     });
   }
-
-  /** A bound is a PLAIN value, except that a string has no length before it and may have been shortened. */
-  private decodeBound(leaf: Leaf, bound: string): Column {
-    const bytes = temporaryBytes(this.account, bound.length);
-    this.account.heap.u8.write(bound, bytes.start, bound.length, "latin1");
-    const isText = leaf.type.kind === "String" || leaf.physical === "BYTE_ARRAY";
-    const stored = isText ? ({ ...leaf, physical: "FIXED_LEN_BYTE_ARRAY", length: bound.length } as const) : leaf;
-    return decodeValues(this.account, stored, ENCODING.plain, bytes, 1);
-  }
 }
 
-function pagesOf(bounds: Struct, locations: Struct, rows: number): (Span & Statistics)[] {
+/** A bound is a PLAIN value, except that a string has no length before it and may have been shortened. */
+export function decodeBound(account: Account, leaf: Leaf, bound: string): Column {
+  const bytes = temporaryBytes(account, bound.length);
+  account.heap.u8.write(bound, bytes.start, bound.length, "latin1");
+  const isText = leaf.type.kind === "String" || leaf.physical === "BYTE_ARRAY";
+  const stored = isText ? ({ ...leaf, physical: "FIXED_LEN_BYTE_ARRAY", length: bound.length } as const) : leaf;
+  return decodeValues(account, stored, ENCODING.plain, bytes, 1);
+}
+
+export function pagesOf(bounds: Struct, locations: Struct, rows: number): (Span & Statistics)[] {
   const starts = locations.list(OFFSET_INDEX.pages, asStruct).map((page) => page.count(OFFSET_INDEX.firstRow));
   const areNull = bounds.list(COLUMN_INDEX.nullPages, asFlag);
   const mins = bounds.list(COLUMN_INDEX.mins, asBytes);

@@ -4,6 +4,7 @@ import { type Account, notImplemented } from "@millrace/chunk/internal";
 import { decompress } from "../codecs/index.js";
 import type { ByteSource } from "./byte-source.js";
 import type { Span } from "./footer.js";
+import { checkSeal } from "./header-seal.js";
 import { check, MAX_PAGE_BYTES, MAX_PAGE_ENTRIES, MAX_PAGE_HEADER_BYTES } from "./limits.js";
 import { type Struct, ThriftReader } from "./thrift.js";
 
@@ -56,9 +57,12 @@ export function splitSized({ heap }: Account, bytes: Bytes): [Bytes, Bytes] {
 export function findPage(source: ByteSource, { start, end }: Span): StoredPage {
   check(start < end, "a column has fewer rows than its row group");
   for (let bytes = USUAL_HEADER_BYTES; ; bytes *= 8) {
-    const reader = new ThriftReader(source.read({ start, end: Math.min(end, start + bytes) }));
+    const head = source.read({ start, end: Math.min(end, start + bytes) });
+    const reader = new ThriftReader(head);
     try {
-      return pageOf(reader.struct(), { start: start + reader.position, end });
+      const header = reader.struct();
+      checkSeal(header, head.subarray(0, reader.position));
+      return pageOf(header, { start: start + reader.position, end });
     } catch (error) {
       if (!reader.isCutShort || bytes >= Math.min(end - start, MAX_PAGE_HEADER_BYTES)) throw error;
     }

@@ -125,7 +125,7 @@ describe("errors", () => {
   });
 
   test.each([
-    ["insert into t format CSV it's", "INSERT"],
+    ["GRANT all", "GRANT"],
     ["EXPLAIN QUERY TREE SELECT 1", "EXPLAIN QUERY TREE"],
   ])("%s is refused by name", (sql, name) => {
     expect(failure(sql)).toMatchObject({ code: "NOT_IMPLEMENTED", message: expect.stringContaining(name) });

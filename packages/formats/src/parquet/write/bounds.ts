@@ -34,6 +34,15 @@ export class Bounds {
     if (values.count === 0 || this.isUnknown) return;
     const [least, greatest] = boundsOf(account, values);
     this.isUnknown = [least, greatest].some(({ key, bytes }) => Number.isNaN(key) || bytes.length > MAX_BOUND_BYTES);
+    this.widen(least, greatest);
+  }
+
+  absorb(other: Bounds): void {
+    this.isUnknown ||= other.isUnknown;
+    if (other.range) this.widen(...other.range);
+  }
+
+  private widen(least: Bound, greatest: Bound): void {
     const [oldLeast, oldGreatest] = this.range ?? [least, greatest];
     this.range = [least.key < oldLeast.key ? least : oldLeast, greatest.key > oldGreatest.key ? greatest : oldGreatest];
   }

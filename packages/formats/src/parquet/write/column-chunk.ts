@@ -1,8 +1,7 @@
 import { type Account, type RowSet, storageOf } from "@millrace/chunk/internal";
-import type { Compression } from "../../codecs/compress.js";
 import { Bounds } from "./bounds.js";
 import { Dictionary } from "./dictionary.js";
-import { type Page, PageEncoder } from "./pages.js";
+import { type Page, PageEncoder, type PageOptions } from "./pages.js";
 import type { Leaf } from "./schema.js";
 import { shred } from "./shred.js";
 import { toPhysical } from "./values.js";
@@ -16,6 +15,15 @@ export interface ColumnChunkSummary {
   readonly dictionaryBytes: number;
   readonly storedBytes: number;
   readonly rawBytes: number;
+  /** Its data pages, if they are indexed. */
+  readonly pages: readonly PageSummary[];
+}
+
+export interface PageSummary {
+  readonly rows: number;
+  readonly bytes: number;
+  readonly isAllNull: boolean;
+  readonly bounds: readonly Uint8Array[] | undefined;
 }
 
 export interface ColumnChunk {
@@ -29,27 +37,35 @@ export type Steps<Result> = Generator<void, Result, void>;
 /** Encodes a page from each of `slices`. If the dictionary grows too large it starts again without one. */
 export function* encodeColumnChunk(
   account: Account,
-  compression: Compression,
+  options: PageOptions,
   leaf: Leaf,
   slices: readonly RowSet[],
 ): Steps<ColumnChunk> {
   const { type } = leaf;
   function* attempt(dictionary?: Dictionary): Steps<ColumnChunk | undefined> {
-    const encoder = new PageEncoder(account, compression);
+    const encoder = new PageEncoder(account, options);
     const bounds = new Bounds();
     const pages: Page[] = [];
+    const indexed: PageSummary[] = [];
     let [entries, nulls] = [0, 0];
     for (const slice of slices) {
       const rows = shred(account, leaf, slice);
       const values = toPhysical(account, rows.values);
+      const ofPage = new Bounds();
       if (dictionary) {
         const numbers = dictionary.add(values);
         if (numbers === undefined) return undefined;
         pages.push(encoder.numbered(rows, numbers, dictionary.entries!.count));
-      } else {
-        bounds.include(account, values);
-        pages.push(encoder.plain(rows, values));
-      }
+      } else pages.push(encoder.plain(rows, values));
+      if (!dictionary || options.isIndexed) ofPage.include(account, values);
+      bounds.absorb(ofPage);
+      if (options.isIndexed)
+        indexed.push({
+          rows: slice.rows,
+          bytes: pages.at(-1)!.bytes.length,
+          isAllNull: values.count === 0,
+          bounds: ofPage.encoded,
+        });
       entries += rows.entries;
       nulls += rows.entries - values.count;
       yield;
@@ -57,13 +73,16 @@ export function* encodeColumnChunk(
     if (dictionary?.entries) {
       // Not every reader takes an empty dictionary.
       if (dictionary.entries.count === 0) return undefined;
-      bounds.include(account, dictionary.entries);
+      if (!options.isIndexed) bounds.include(account, dictionary.entries);
       pages.unshift(encoder.dictionary(dictionary.entries));
     }
     const dictionaryBytes = dictionary ? pages[0]!.bytes.length : 0;
     const storedBytes = pages.reduce((sum, page) => sum + page.bytes.length, 0);
     const rawBytes = pages.reduce((sum, page) => sum + page.rawBytes, 0);
-    return { pages, summary: { entries, nulls, bounds: bounds.encoded, dictionaryBytes, storedBytes, rawBytes } };
+    return {
+      pages,
+      summary: { entries, nulls, bounds: bounds.encoded, dictionaryBytes, storedBytes, rawBytes, pages: indexed },
+    };
   }
 
   if (type.kind !== "Bool" && storageOf(type) !== "i128") {

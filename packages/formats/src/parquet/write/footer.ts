@@ -3,14 +3,15 @@ import type { Compression } from "../../codecs/compress.js";
 import { TYPES_KEY } from "../exact-types.js";
 import { MAGIC } from "../footer.js";
 import type { ColumnChunkSummary } from "./column-chunk.js";
+import { columnIndex, offsetIndex } from "./page-index.js";
 import { ENCODING } from "./pages.js";
 import { type Leaf, schemaOf } from "./schema.js";
-import { binary, i32, i64, list, struct, type Thrift } from "./thrift.js";
+import { binary, type Fields, i32, i64, list, struct, type Thrift } from "./thrift.js";
 
 const CODEC: Readonly<Record<Compression, number>> = { none: 0, snappy: 1, gzip: 2 };
 const FILE = { version: 1, schema: 2, rows: 3, rowGroups: 4, keyValues: 5, createdBy: 6, columnOrders: 7 } as const;
 const ROW_GROUP = { columns: 1, rawBytes: 2, rows: 3, offset: 5, storedBytes: 6 } as const;
-const COLUMN_CHUNK = { offset: 2, metadata: 3 } as const;
+const COLUMN_CHUNK = { offset: 2, metadata: 3, offsetIndex: 4, columnIndex: 6 } as const;
 const COLUMN = {
   ...{ type: 1, encodings: 2, path: 3, codec: 4, entries: 5, rawBytes: 6, storedBytes: 7 },
   ...{ dataOffset: 9, dictionaryOffset: 11, statistics: 12 },
@@ -27,9 +28,11 @@ export interface RowGroupSummary {
 /** Gathers a file's metadata from its row groups, which lie end to end after the magic. */
 export class Footer {
   private readonly schema;
-  private readonly rowGroups: Thrift[] = [];
-  private rows = 0;
+  private readonly rowGroups: RowGroupSummary[] = [];
   private offset = MAGIC.length;
+  /** The page indexes, which lie between the row groups and the metadata. */
+  private readonly indexes: Buffer[] = [];
+  private indexOffset = MAGIC.length;
 
   constructor(
     private readonly header: Header,
@@ -38,40 +41,50 @@ export class Footer {
     this.schema = schemaOf(header);
   }
 
-  add({ rows, columns }: RowGroupSummary): void {
-    const start = this.offset;
-    const chunks = columns.map((column, position) => this.place(column, this.schema.leaves[position]!));
-    this.rows += rows;
-    this.rowGroups.push(
-      struct({
-        [ROW_GROUP.columns]: list(chunks),
-        [ROW_GROUP.rawBytes]: i64(columns.reduce((sum, { rawBytes }) => sum + rawBytes, 0)),
-        [ROW_GROUP.rows]: i64(rows),
-        [ROW_GROUP.offset]: i64(start),
-        [ROW_GROUP.storedBytes]: i64(this.offset - start),
-      }),
-    );
+  add(rowGroup: RowGroupSummary): void {
+    this.rowGroups.push(rowGroup);
+    for (const { storedBytes } of rowGroup.columns) this.indexOffset += storedBytes;
   }
 
-  /** The end of the file: the metadata, its length and the magic. */
+  /** The end of the file: any page indexes, the metadata, its length and the magic. Call it once. */
   encode(): Buffer[] {
     const types = JSON.stringify(this.header.map(({ type }) => typeName(type)));
     const { bytes } = struct({
       [FILE.version]: i32(2),
       [FILE.schema]: list(this.schema.elements),
-      [FILE.rows]: i64(this.rows),
-      [FILE.rowGroups]: list(this.rowGroups),
+      [FILE.rows]: i64(this.rowGroups.reduce((sum, { rows }) => sum + rows, 0)),
+      [FILE.rowGroups]: list(this.rowGroups.map((group) => this.placeGroup(group))),
       [FILE.keyValues]: list([struct({ 1: binary(TYPES_KEY), 2: binary(types) })]),
       [FILE.createdBy]: binary("Millrace"),
       [FILE.columnOrders]: list(this.schema.leaves.map(() => ORDER_OF_TYPE)),
     });
     const length = Buffer.alloc(4);
     length.writeUInt32LE(bytes.length);
-    return [Buffer.from(bytes), length, Buffer.from(MAGIC)];
+    return [...this.indexes, Buffer.from(bytes), length, Buffer.from(MAGIC)];
+  }
+
+  private placeGroup({ rows, columns }: RowGroupSummary): Thrift {
+    const start = this.offset;
+    return struct({
+      [ROW_GROUP.columns]: list(columns.map((column, position) => this.place(column, this.schema.leaves[position]!))),
+      [ROW_GROUP.rawBytes]: i64(columns.reduce((sum, { rawBytes }) => sum + rawBytes, 0)),
+      [ROW_GROUP.rows]: i64(rows),
+      [ROW_GROUP.offset]: i64(start),
+      [ROW_GROUP.storedBytes]: i64(this.offset - start),
+    });
+  }
+
+  /** An index's length is the field after its offset. */
+  private placeIndex(field: number, index: Thrift | undefined): Fields {
+    if (!index) return {};
+    const start = this.indexOffset;
+    this.indexes.push(Buffer.from(index.bytes));
+    this.indexOffset += index.bytes.length;
+    return { [field]: i64(start), [field + 1]: i32(index.bytes.length) };
   }
 
   private place(column: ColumnChunkSummary, leaf: Leaf): Thrift {
-    const { dictionaryBytes, storedBytes } = column;
+    const { dictionaryBytes, storedBytes, pages } = column;
     const [least, greatest] = column.bounds?.map(binary) ?? [];
     const start = this.offset;
     this.offset += storedBytes;
@@ -92,6 +105,10 @@ export class Footer {
         [STATISTICS.greatest]: greatest,
       }),
     });
-    return struct({ [COLUMN_CHUNK.offset]: i64(0), [COLUMN_CHUNK.metadata]: metadata });
+    const indexes = pages.length > 0 && {
+      ...this.placeIndex(COLUMN_CHUNK.columnIndex, columnIndex(pages)),
+      ...this.placeIndex(COLUMN_CHUNK.offsetIndex, offsetIndex(pages, start + dictionaryBytes)),
+    };
+    return struct({ [COLUMN_CHUNK.offset]: i64(0), [COLUMN_CHUNK.metadata]: metadata, ...indexes });
   }
 }

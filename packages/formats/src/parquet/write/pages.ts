@@ -5,8 +5,9 @@ import type { Account } from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import { type Compression, compress, type Extent } from "../../codecs/compress.js";
 import { encodingModule } from "../../generated/encoding.js";
+import { SEAL_BYTES, SEAL_FIELD, seal } from "../header-seal.js";
 import type { Shredded } from "./shred.js";
-import { type Fields, i32, struct } from "./thrift.js";
+import { binary, type Fields, i32, struct } from "./thrift.js";
 import { encodePlain, type Values } from "./values.js";
 
 export const ENCODING = { plain: 0, hybrid: 3, dictionary: 8 } as const;
@@ -23,12 +24,18 @@ export interface Page {
   readonly rawBytes: number;
 }
 
+export interface PageOptions {
+  readonly compression: Compression;
+  /** The pages are to be found one by one, so each has bounds of its own, and a checksum on its header too. */
+  readonly isIndexed?: boolean | undefined;
+}
+
 const bitsFor = (max: number): number => Math.max(1, 32 - Math.clz32(max));
 
 export class PageEncoder {
   constructor(
     private readonly account: Account,
-    private readonly compression: Compression,
+    private readonly options: PageOptions,
   ) {}
 
   dictionary(entries: Values): Page {
@@ -86,14 +93,19 @@ export class PageEncoder {
 
   private seal(fields: Fields, body: Extent): Page {
     if (body.bytes > MAX_PAGE_BYTES) throw new MillraceError("LIMIT_EXCEEDED", "A row is too large for a Parquet page");
-    const { start, bytes } = compress(this.account, this.compression, body);
+    const { start, bytes } = compress(this.account, this.options.compression, body);
     const stored = this.account.heap.u8.subarray(start, start + bytes);
-    const header = struct({
-      ...fields,
-      [HEADER.rawBytes]: i32(body.bytes),
-      [HEADER.storedBytes]: i32(bytes),
-      [HEADER.checksum]: i32(crc32(stored) | 0),
-    }).bytes;
-    return { bytes: Buffer.concat([Buffer.from(header), stored]), rawBytes: header.length + body.bytes };
+    const { isIndexed } = this.options;
+    const header = Buffer.from(
+      struct({
+        ...fields,
+        [HEADER.rawBytes]: i32(body.bytes),
+        [HEADER.storedBytes]: i32(bytes),
+        [HEADER.checksum]: i32(crc32(stored) | 0),
+        [SEAL_FIELD]: isIndexed ? binary(new Uint8Array(SEAL_BYTES)) : undefined,
+      }).bytes,
+    );
+    if (isIndexed) seal(header);
+    return { bytes: Buffer.concat([header, stored]), rawBytes: header.length + body.bytes };
   }
 }

@@ -6,7 +6,7 @@ import { TEXT_HEADER } from "../../output/text-chunk.js";
 import { MAGIC } from "../footer.js";
 import { RowGroupAssembler } from "./row-group-assembler.js";
 import { RowGroupEncoder } from "./row-group-encoder.js";
-import { RowGroupSplitter } from "./row-group-splitter.js";
+import { MAX_GROUP_BYTES, RowGroupSplitter } from "./row-group-splitter.js";
 import { schemaOf } from "./schema.js";
 
 export interface ParquetOutputSettings {
@@ -40,7 +40,9 @@ export const PARQUET_OUTPUT: OutputFormat = {
     const encoders = Math.min(settings.max_threads ?? 1, MAX_ENCODERS);
     const pinned = { outputs: [TEXT_HEADER], placement: "pinned" } as const;
     const encoded = pipe
-      .throughAll(describe(RowGroupSplitter, { ...pipe.ports(encoders), options: { groupRows } }))
+      .throughAll(
+        describe(RowGroupSplitter, { ...pipe.ports(encoders), options: { groupRows, groupBytes: MAX_GROUP_BYTES } }),
+      )
       .through(() => describe(RowGroupEncoder, { ...pinned, inputs: [header], options: { compression } }));
     return encoded.throughAll(
       describe(RowGroupAssembler, { ...encoded.ports(1), ...pinned, options: { header, compression } }),

@@ -78,7 +78,7 @@ export class RowGroupEncoder extends Processor<{ readonly compression: Compressi
     const columns: ColumnChunk[] = [];
     for (const leaf of this.leaves) {
       const slices = held.flatMap((chunk) => this.cutIntoPages(chunk, leaf.route[0]!));
-      columns.push(yield* encodeColumnChunk(account, this.options.compression, leaf, slices));
+      columns.push(yield* encodeColumnChunk(account, this.options, leaf, slices));
     }
     const rows = held.reduce((sum, chunk) => sum + chunk.rows, 0);
     for (const chunk of held.splice(0)) chunk.release();

@@ -2,11 +2,17 @@ import { Chunk, sliceRows } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
 import { dataBytes } from "@millrace/kernels";
 
-/** A row group ends with the chunk that takes it past this, since an encoder holds all of it. */
-const MAX_GROUP_BYTES = 32 << 20;
+export interface GroupSize {
+  readonly groupRows: number;
+  /** A group ends with the chunk that takes it past this. */
+  readonly groupBytes: number;
+}
+
+/** An encoder holds all of a row group. */
+export const MAX_GROUP_BYTES = 32 << 20;
 
 /** Cuts one stream into row groups, and deals them to its outputs in turn. Each group is a range of the order. */
-export class RowGroupSplitter extends Processor<{ readonly groupRows: number }> {
+export class RowGroupSplitter extends Processor<GroupSize> {
   static readonly kind = "RowGroupSplitter";
   private readonly input = this.inputs[0]!;
   private readonly pulled = this.state.payload(this.input.header);
@@ -42,7 +48,7 @@ export class RowGroupSplitter extends Processor<{ readonly groupRows: number }> 
       rowsTaken.value += count;
       rowsInGroup.value += count;
       bytesInGroup.value += dataBytes(account.heap, rows);
-      const last = rowsInGroup.value === this.options.groupRows || bytesInGroup.value >= MAX_GROUP_BYTES;
+      const last = rowsInGroup.value === this.options.groupRows || bytesInGroup.value >= this.options.groupBytes;
       this.piece.put(
         Chunk.create(account, chunk.header, rows, { range: group.value, index: piecesInGroup.value++, last }),
       );

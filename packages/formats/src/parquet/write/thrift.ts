@@ -36,6 +36,11 @@ export function list(items: readonly Thrift[]): Thrift {
   return { type: TYPE.list, bytes: head.concat(items.flatMap(({ bytes }) => bytes)) };
 }
 
+/** In a list, unlike in a field, a flag takes a byte. */
+export function flags(values: readonly boolean[]): Thrift {
+  return list(values.map((value) => ({ type: TYPE.true, bytes: [bool(value).type] })));
+}
+
 /** Fields by their numbers, which an object keeps in rising order. */
 export type Fields = Readonly<Record<number, Thrift | undefined>>;
 

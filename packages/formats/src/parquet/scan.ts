@@ -1,0 +1,72 @@
+// From the columns and rows that are wanted of some Parquet files to the sources that read them.
+import type { Field, Header } from "@millrace/chunk";
+import { MAX_CHUNK_ROWS, sameType } from "@millrace/chunk/internal";
+import { column, type Expr } from "@millrace/functions";
+import { Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import { conformColumn } from "../input/conform.js";
+import type { ScanRequest } from "../input/input-format.js";
+import type { Footer } from "./footer.js";
+import type { Reading } from "./group-reader.js";
+import { type FileReading, type ParquetFile, ParquetSource, type Slice } from "./parquet-source.js";
+import { conjunctsOf } from "./prefilter.js";
+import { boundsTestOf } from "./pruning.js";
+import { leavesOf, type Shape } from "./schema.js";
+
+/** A chunk's columns stay in a core's own cache. */
+const CHUNK_ROWS = 32 * 1024;
+
+/** A column of the table, and the file's column of that name if it has one. */
+export interface Match extends Field {
+  readonly shape: Shape | undefined;
+  /** Its value if the file lacks it. By default that is its type's default. */
+  readonly constant?: Expr | undefined;
+}
+
+/** `name` is what EXPLAIN PIPELINE calls the sources. */
+export function scanSlices(
+  header: Header,
+  files: readonly FileReading[],
+  slices: readonly Slice[],
+  request: Omit<ScanRequest, "columns" | "filter">,
+  name: string = ParquetSource.kind,
+): Pipe {
+  const { maxBlockRows, isSequenced, limit, firstStream = 0 } = request;
+  const chunkRows = Math.min(maxBlockRows, files.some(({ shapes }) => shapes.length > 0) ? CHUNK_ROWS : MAX_CHUNK_ROWS);
+  const wantsFewRows = limit !== undefined && limit <= maxBlockRows;
+  const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, slices.length));
+  const options = { files, slices, chunkRows, isSequenced };
+  const details = { name, outputs: [header], shared: { bytes: ParquetSource.SHARED_BYTES }, options };
+  return Pipe.from(
+    ({ index }) => describe(ParquetSource, { ...details, placement: "pinned", affinity: firstStream + index }),
+    streams,
+  );
+}
+
+export function fileReadingOf(
+  file: ParquetFile,
+  footer: Footer,
+  wanted: readonly Match[],
+  filter: Expr | undefined,
+): FileReading {
+  const reading = readingOf(wanted, filter);
+  const leaves = reading.shapes.flatMap(leavesOf);
+  // Each thread gets a copy of the options, so they name only the chunks that it reads.
+  const rowGroups = footer.rowGroups.map(({ rows, chunks }) => ({
+    rows,
+    chunks: Object.fromEntries(leaves.map(({ index }) => [index, chunks[index]!])),
+  }));
+  return { ...reading, file, rowGroups };
+}
+
+function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading {
+  const shapes = wanted.flatMap(({ shape }) => shape ?? []);
+  const outputs = wanted.map(({ shape, constant, ...field }) =>
+    shape ? conformColumn(field, column(shapes.indexOf(shape), shape.type)) : (constant ?? conformColumn(field, shape)),
+  );
+  // The filter is about the table's columns, so it applies to the file's only where they are the same.
+  const isVerbatim = wanted.every(({ shape, type }) => shape && sameType(shape.type, type));
+  const conjuncts = filter && isVerbatim ? conjunctsOf(filter) : [];
+  const leaves = shapes.map((shape) => (shape.kind === "leaf" ? shape : undefined));
+  return { shapes, outputs, conjuncts, boundsTests: conjuncts.flatMap((it) => boundsTestOf(it, leaves) ?? []) };
+}

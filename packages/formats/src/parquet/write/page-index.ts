@@ -1,0 +1,34 @@
+// The two structures that say where a column chunk's pages lie, and what they hold.
+import { COLUMN_INDEX, OFFSET_INDEX } from "../pruning.js";
+import type { PageSummary } from "./column-chunk.js";
+import { binary, flags, i32, i64, list, struct, type Thrift } from "./thrift.js";
+
+const UNORDERED = 0;
+
+/** `start` is where the first of the pages is in the file. */
+export function offsetIndex(pages: readonly PageSummary[], start: number): Thrift {
+  let [offset, row] = [start, 0];
+  const locations = pages.map(({ rows, bytes }) => {
+    const location = {
+      [OFFSET_INDEX.offset]: i64(offset),
+      [OFFSET_INDEX.bytes]: i32(bytes),
+      [OFFSET_INDEX.firstRow]: i64(row),
+    };
+    offset += bytes;
+    row += rows;
+    return struct(location);
+  });
+  return struct({ [OFFSET_INDEX.pages]: list(locations) });
+}
+
+/** It cannot say that a page's bounds are unknown, so then there is none. */
+export function columnIndex(pages: readonly PageSummary[]): Thrift | undefined {
+  if (pages.some(({ bounds, isAllNull }) => !bounds && !isAllNull)) return undefined;
+  const side = (at: number): Thrift => list(pages.map(({ bounds }) => binary(bounds?.[at] ?? "")));
+  return struct({
+    [COLUMN_INDEX.nullPages]: flags(pages.map(({ isAllNull }) => isAllNull)),
+    [COLUMN_INDEX.mins]: side(0),
+    [COLUMN_INDEX.maxes]: side(1),
+    [COLUMN_INDEX.order]: i32(UNORDERED),
+  });
+}
