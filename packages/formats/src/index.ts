@@ -11,4 +11,5 @@ export { isUrl, parseWebAddress } from "./input/remote/web-address.js";
 export type { InputSettings } from "./input/settings.js";
 export { findOutputFormat, type OutputFormat } from "./output/output-formats.js";
 export { bytesOfChunk } from "./output/text-chunk.js";
+export * from "./parquet/granular/index.js";
 export { conjunctsOf } from "./parquet/prefilter.js";

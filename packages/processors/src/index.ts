@@ -8,7 +8,7 @@ export { addFilter } from "./expressions/filter-transform.js";
 export { addLimit, type LimitOptions } from "./limiting/limit.js";
 export { addLimitBy, type LimitByOptions } from "./limiting/limit-by-transform.js";
 export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-transform.js";
-export { addSorting, type SortingLimits } from "./sorting/sorting.js";
+export { addMergingSorted, addSorting, type SortingLimits } from "./sorting/sorting.js";
 export { type NumbersOptions, numbersPipe } from "./sources/numbers.js";
 export { rowsPipe } from "./sources/source-from-rows.js";
 export { MAX_PARTITION_LIMIT } from "./windows/partition-limit-transform.js";

@@ -7,6 +7,8 @@ export interface FileLocation {
   readonly path: string;
   /** The decompressed copy to read in its place. */
   readonly plainCopy?: string | undefined;
+  /** Set if somebody holds the file open until the query has ended. */
+  readonly descriptor?: number | undefined;
 }
 
 /** Opening a FIFO would otherwise wait for a writer. */
@@ -25,7 +27,7 @@ export class FileReader {
     for (let filled = 0, count = 0; filled < target.length; filled += count) {
       try {
         count = readSync(
-          descriptors.get(this) ?? this.open(),
+          this.file.descriptor ?? descriptors.get(this) ?? this.open(),
           target,
           filled,
           target.length - filled,

@@ -12,7 +12,7 @@ import { decodeValues } from "./values.js";
 
 export const COLUMN_INDEX = { nullPages: 1, mins: 2, maxes: 3, order: 4 };
 export const OFFSET_INDEX = { pages: 1, offset: 1, bytes: 2, firstRow: 3 };
-const MAX_LISTED_VALUES = 64;
+export const MAX_LISTED_VALUES = 64;
 /** The comparison that means the same with its sides swapped. NULL and NaN, which bounds leave out, fail them all. */
 const MIRRORED = new Map([
   ["less", "greater"],

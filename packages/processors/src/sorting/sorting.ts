@@ -23,6 +23,19 @@ export function addSorting(pipe: Pipe, keys: readonly SortKey[], limits: Sorting
   return withFlatSortKeys(pipe, keys, (keyed, flatKeys) => sortByFlatKeys(keyed, flatKeys, limits));
 }
 
+/** Merges streams that are each sorted by the keys already. */
+export function addMergingSorted(
+  pipe: Pipe,
+  keys: readonly SortKey[],
+  { limit = Infinity, maxBlockRows }: SortingLimits,
+): Pipe {
+  if (pipe.streams === 1 || keys.length === 0) return pipe.concat();
+  return withFlatSortKeys(pipe, keys, (keyed, flatKeys) => {
+    const options: SortingOptions = { keys: flatKeys, limit, blockRows: Math.min(BLOCK_ROWS, maxBlockRows) };
+    return keyed.throughAll(describe(MergingSortedTransform, { ...keyed.ports(1), options }));
+  });
+}
+
 function sortByFlatKeys(pipe: Pipe, keys: readonly SortKey[], { limit, maxBlockRows }: SortingLimits): Pipe {
   if (keys.length === 0 || limit === 0) {
     return limit === undefined ? pipe.resize(1) : addLimit(pipe.resize(1), { limit: BigInt(limit), offset: 0n });

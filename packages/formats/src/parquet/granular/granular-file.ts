@@ -1,0 +1,104 @@
+import type { Field } from "@millrace/chunk";
+import { type Account, type Scalar, sameType, scalarReader } from "@millrace/chunk/internal";
+import type { Expr } from "@millrace/functions";
+import type { FileLocation } from "../../input/file-reader.js";
+import { type Footer, readFooter, type Span, type Statistics } from "../footer.js";
+import { check } from "../limits.js";
+import type { FileReading, Slice } from "../parquet-source.js";
+import { decodeBound, pagesOf } from "../pruning.js";
+import { fileReadingOf } from "../scan.js";
+import type { Leaf, Shape } from "../schema.js";
+import { type Struct, ThriftReader } from "../thrift.js";
+
+/** Some rows of a row group. */
+export interface Granule extends Span {
+  readonly group: number;
+}
+
+/** The least and the greatest of a column's values in a granule. */
+export type Range = readonly [min: Scalar, max: Scalar] | "allNull" | "unknown";
+
+/** What is known of a file that `encodeGranularGroup` wrote, without reading its pages. */
+export class GranularFile {
+  readonly granules: readonly Granule[];
+  private readonly shapes: ReadonlyMap<string, Shape>;
+  private readonly ranges = new Map<Leaf, readonly Range[]>();
+
+  /** `tail` is all that follows the last page, in a file of `size` bytes. */
+  static async parse(location: FileLocation, size: number, tail: Buffer): Promise<GranularFile> {
+    const bytesAt = ({ start, end }: Span): Buffer => {
+      check(start >= size - tail.length, "the metadata lies among the pages");
+      return tail.subarray(start - size + tail.length, end - size + tail.length);
+    };
+    const footer = await readFooter({ size, bytes: async (start, end) => bytesAt({ start, end }) });
+    return new GranularFile(location, footer, (span) => new ThriftReader(bytesAt(span)).struct());
+  }
+
+  private constructor(
+    private readonly location: FileLocation,
+    private readonly footer: Footer,
+    private readonly indexAt: (span: Span) => Struct,
+  ) {
+    this.shapes = new Map(footer.columns.map(({ name, shape }) => [name, shape]));
+    this.granules = footer.rowGroups.flatMap(({ rows, chunks }, group) => {
+      const indexed = Object.values(chunks).find(({ pageIndex }) => pageIndex);
+      const spans = indexed?.pageIndex ? this.pagesOf(indexed.pageIndex, rows) : [{ start: 0, end: rows }];
+      return spans.map(({ start, end }) => ({ group, start, end }));
+    });
+  }
+
+  /** The leaf that holds a column as it is. */
+  leafOf({ name, type }: Field): Leaf | undefined {
+    const shape = this.shapes.get(name);
+    return shape?.kind === "leaf" && sameType(shape.type, type) ? shape : undefined;
+  }
+
+  /** One for each granule. */
+  rangesOf(account: Account, field: Field): readonly Range[] {
+    const leaf = this.leafOf(field);
+    if (!leaf) return this.granules.map(() => "unknown");
+    const ranges = this.ranges.get(leaf) ?? this.statisticsOf(leaf).map((it) => rangeOf(account, leaf, it));
+    this.ranges.set(leaf, ranges);
+    return ranges;
+  }
+
+  /** `constants` has the values of the columns that the file may lack. The granules are taken to be chosen already. */
+  reading(columns: readonly Field[], constants: (field: Field) => Expr, filter: Expr | undefined): FileReading {
+    const wanted = columns.map((field) => {
+      const shape = this.shapes.get(field.name);
+      return { ...field, shape, constant: shape ? undefined : constants(field) };
+    });
+    return { ...fileReadingOf(this.location, this.footer, wanted, filter), boundsTests: [] };
+  }
+
+  private statisticsOf({ index }: Leaf): Statistics[] {
+    return this.footer.rowGroups.flatMap(({ rows, chunks }, group): Statistics[] => {
+      const { pageIndex, statistics } = chunks[index]!;
+      if (pageIndex) return this.pagesOf(pageIndex, rows);
+      return this.granules.filter((granule) => granule.group === group).map(() => statistics);
+    });
+  }
+
+  private pagesOf(index: { readonly bounds: Span; readonly locations: Span }, rows: number): (Span & Statistics)[] {
+    return pagesOf(this.indexAt(index.bounds), this.indexAt(index.locations), rows);
+  }
+}
+
+function rangeOf(account: Account, leaf: Leaf, { min, max, isAllNull }: Statistics): Range {
+  if (isAllNull) return "allNull";
+  if (min === undefined || max === undefined) return "unknown";
+  const decode = (bound: string): Scalar => scalarReader(account.heap, decodeBound(account, leaf, bound))(0);
+  return account.scoped(() => [decode(min), decode(max)]);
+}
+
+/** Joins the granules that follow each other in a row group. */
+export function slicesOfGranules(granules: readonly Granule[], file: number): Slice[] {
+  const slices: Slice[] = [];
+  for (const granule of granules) {
+    const last = slices.at(-1);
+    if (last?.group === granule.group && last.end === granule.start)
+      slices.splice(-1, 1, { ...last, end: granule.end });
+    else slices.push({ ...granule, file });
+  }
+  return slices;
+}
