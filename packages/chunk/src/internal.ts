@@ -26,6 +26,6 @@ export type { Sequence } from "./payload/payload.js";
 export { nearestName } from "./suggest.js";
 export * from "./types/data-type.js";
 export { describeHeader, sameHeader } from "./types/header.js";
-export { checkTimeZone, decimalType, fixedStringType, MAX_TYPE_DEPTH } from "./types/parse-type.js";
+export { checkTimeZone, decimalType, fixedStringType, MAX_FIXED_BYTES, MAX_TYPE_DEPTH } from "./types/parse-type.js";
 export * from "./types/spellings.js";
 export { sameType } from "./types/type-name.js";

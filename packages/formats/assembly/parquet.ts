@@ -3,4 +3,4 @@ export { deltaIntegers, joinStreams, unpackBits, unpackRuns, largest } from "./p
 export { buildLists, findSlots, markNulls, spread } from "./parquet/levels";
 export { keepMarked, mark } from "./parquet/selection";
 export { fixedStrings, measurePrefixed, plainStrings, prefixedStrings, stringsOfLengths } from "./parquet/strings";
-export { areWithin, fromBigEndian, fromFloat16, fromInt96, resize, spellUuids } from "./parquet/conversions";
+export { areWithin, fromBigEndian, fromFloat16, fromInt96, resize } from "./parquet/conversions";

@@ -15,7 +15,7 @@ export const MAX_TYPE_DEPTH = 100;
 const PRECISION_OF_WIDTH: Readonly<Record<string, number>> = { 32: 9, 64: 18, 128: 38 };
 const MAX_SCALE = 9;
 const DEFAULT_SCALE = 3;
-const MAX_FIXED_BYTES = 0xff_ffff;
+export const MAX_FIXED_BYTES = 0xff_ffff;
 
 const UNSUPPORTED =
   /^(U?Int(128|256)|BFloat16|Decimal256|IPv6|INET6|Nested|JSON|Variant|Dynamic|Time(64)?|Interval\w+|(Simple)?AggregateFunction)$/i;

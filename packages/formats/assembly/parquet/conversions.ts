@@ -1,6 +1,6 @@
 // From the way that Parquet stores a value to the way that the engine does.
 import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
-import { bytesOf, lengthOf, setView } from "../../../kernels/assembly/lib/view";
+import { bytesOf, lengthOf } from "../../../kernels/assembly/lib/view";
 
 const JULIAN_DAY_OF_1970: i64 = 2440588;
 const NANOSECONDS_A_DAY: i64 = 86400000000000;
@@ -67,25 +67,4 @@ export function fromFloat16(target: usize, count: u32, views: usize): void {
 export function areWithin(values: usize, count: u32, least: i32, most: i32): bool {
   for (let i: u32 = 0; i < count; i++) if (<u32>(load<i32>(values + 4 * i) - least) > <u32>(most - least)) return false;
   return true;
-}
-
-@inline
-function hexDigit(value: u8): u8 {
-  return value + (value < 10 ? 0x30 : 0x57);
-}
-
-/** Spells out strings of 16 bytes at `text`, 36 bytes each, and points their views there. */
-export function spellUuids(views: usize, count: u32, text: usize): i32 {
-  for (let i: u32 = 0; i < count; i++, views += VIEW_BYTES) {
-    if (lengthOf(views) != 16) return -1;
-    const start = text;
-    for (let k: u32 = 0; k < 16; k++) {
-      if (k == 4 || k == 6 || k == 8 || k == 10) store<u8>(text++, 0x2d);
-      const byte = load<u8>(bytesOf(views) + k);
-      store<u8>(text++, hexDigit(byte >> 4));
-      store<u8>(text++, hexDigit(byte & 15));
-    }
-    setView(views, start, <u32>(text - start));
-  }
-  return 0;
 }

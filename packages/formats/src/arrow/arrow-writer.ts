@@ -19,6 +19,7 @@ import { kernelsOf } from "@millrace/kernels";
 import { BlockWriter, joinStrings, packLists } from "../columnar/block-writer.js";
 import type { Span } from "../columnar/byte-source.js";
 import { convertColumn } from "../columnar/columns.js";
+import { joinFixed, uuidsToBytes } from "../columnar/spelled.js";
 import { columnarModule } from "../generated/columnar.js";
 import { FramingWriter } from "../output/framing-writer.js";
 import { borrowString, type Piece } from "../output/text-chunk.js";
@@ -124,6 +125,10 @@ class BodyBuilder {
     } else if (type.kind === "String") {
       this.addOffsets(values + VIEW_LENGTH, VIEW_BYTES, rows);
       this.addBuffer(joinStrings(this.account, column, rows, false));
+    } else if (type.kind === "FixedString") {
+      this.addBuffer(joinFixed(this.account, values, rows, type.length));
+    } else if (type.kind === "UUID") {
+      this.addBuffer(uuidsToBytes(this.account, values, rows));
     } else if (type.kind === "Bool") {
       this.addBits(values, rows, 0);
     } else {

@@ -27,6 +27,7 @@ import {
   stringColumn,
   withMask,
 } from "../columnar/columns.js";
+import { checkedEnums, uuidsFromBytes } from "../columnar/spelled.js";
 import { columnarModule } from "../generated/columnar.js";
 import { BatchBody, type FieldNode } from "./batch-body.js";
 import { type ArrowIndex, type BatchRange, readMessage, rowsOfBatch } from "./messages.js";
@@ -91,7 +92,8 @@ export class RangeDecoder {
       const entries = this.dictionary(type, layout, layout.dictionary.id);
       return expandDictionary(account, type, entries, this.integers(part, layout.dictionary.width));
     }
-    return withMask({ ...this.values(type, layout, part), type }, type.nullable ? nulls : NO_NULLS);
+    const column = withMask({ ...this.values(type, layout, part), type }, type.nullable ? nulls : NO_NULLS);
+    return checkedEnums(account, column, rows);
   }
 
   private nothing(type: DataType, rows: number): Column {
@@ -129,7 +131,8 @@ export class RangeDecoder {
       }
       case "fixedBinary": {
         const { address } = this.integers(part, width);
-        return stringColumn(account, equalRanges(account, width, rows), rows, address);
+        const strings = stringColumn(account, equalRanges(account, width, rows), rows, address);
+        return type.kind === "UUID" ? uuidsFromBytes(account, type, strings, rows)! : strings;
       }
       case "binary": {
         const { ranges, start, length } = this.offsets(part, width);

@@ -8,9 +8,20 @@ import {
   withNullable,
 } from "@millrace/chunk/internal";
 import { ensure } from "../columnar/byte-source.js";
+import { fixedBytesType, UUID_BYTES } from "../columnar/spelled.js";
 import { quoted } from "../input/file-errors.js";
 import { FlatTable, writeFlatBuffer } from "./flatbuffer.js";
-import { DIGITS_PER_UNIT, ENCODING, FIELD, KEY_VALUE, SCHEMA, TYPES, TYPES_KEY } from "./spec.js";
+import {
+  DIGITS_PER_UNIT,
+  ENCODING,
+  EXTENSION_KEY,
+  FIELD,
+  KEY_VALUE,
+  SCHEMA,
+  TYPES,
+  TYPES_KEY,
+  UUID_EXTENSION,
+} from "./spec.js";
 import { fieldSlots } from "./write-schema.js";
 
 /** Fields may share children and names, so a small schema could otherwise unfold into a huge one. */
@@ -60,10 +71,14 @@ export function readSchema(schema: FlatTable | undefined): ArrowField[] {
   });
 }
 
+function metadataOf(pairs: readonly FlatTable[], key: string): string | undefined {
+  return pairs.find((pair) => pair.text(KEY_VALUE.key) === key)?.text(KEY_VALUE.value);
+}
+
 function recordedTypes(schema: FlatTable): DataType[] {
-  const entry = schema.tables(SCHEMA.metadata).find((pair) => pair.text(KEY_VALUE.key) === TYPES_KEY);
+  const json = metadataOf(schema.tables(SCHEMA.metadata), TYPES_KEY);
   try {
-    return JSON.parse(entry?.text(KEY_VALUE.value) ?? "[]").map(parseType);
+    return JSON.parse(json ?? "[]").map(parseType);
   } catch {
     // The Arrow types alone give the same values.
     return [];
@@ -84,7 +99,8 @@ function readField(field: FlatTable, depth: number, inNullable: boolean, budget:
     .map((child) => readField(child, depth + 1, nullable && arrowType === "Struct", budget));
   const parameters = field.table(FIELD.type);
   ensure(parameters, "a field has no type");
-  const reading = readFlatType(arrowType, parameters) ?? readNestedType(arrowType, parameters, children);
+  const extension = metadataOf(field.tables(FIELD.metadata), EXTENSION_KEY);
+  const reading = readFlatType(arrowType, parameters, extension) ?? readNestedType(arrowType, parameters, children);
   if (!reading) throw notImplemented(`The Arrow type ${arrowType} of ${quoted(name)}`);
   const { type, ...layout } = reading;
   ensure(children.length === 0 || ["list", "fixedList", "struct"].includes(layout.kind), "a plain field has children");
@@ -107,7 +123,7 @@ function integerWidth(parameters: FlatTable): number {
   return (parameters.integer(1, 1) ? -bits : bits) / 8;
 }
 
-function readFlatType(arrowType: string, parameters: FlatTable): Reading | undefined {
+function readFlatType(arrowType: string, parameters: FlatTable, extension: string | undefined): Reading | undefined {
   const string = dataType("String");
   const time = (unit: number, width: number, hasZone = false): Reading => {
     ensure(unit >= 0 && unit <= 3 && (width === -4 || width === -8), "a time has an unknown unit");
@@ -154,8 +170,11 @@ function readFlatType(arrowType: string, parameters: FlatTable): Reading | undef
     case "BinaryView":
     case "Utf8View":
       return { kind: "views", width: 16, type: string };
-    case "FixedSizeBinary":
-      return { kind: "fixedBinary", width: fixedLength(parameters), type: string };
+    case "FixedSizeBinary": {
+      const width = fixedLength(parameters);
+      const isUuid = width === UUID_BYTES && extension === UUID_EXTENSION;
+      return { kind: "fixedBinary", width, type: isUuid ? dataType("UUID") : fixedBytesType(width) };
+    }
     default:
       return undefined;
   }

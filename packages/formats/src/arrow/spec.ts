@@ -18,10 +18,14 @@ export const MESSAGE = { version: 0, headerType: 1, header: 2, bodyLength: 3 } a
 export const FOOTER = { version: 0, schema: 1, dictionaries: 2, batches: 3 } as const;
 export const SCHEMA = { endianness: 0, fields: 1, metadata: 2 } as const;
 export const KEY_VALUE = { key: 0, value: 1 } as const;
-export const FIELD = { name: 0, nullable: 1, typeType: 2, type: 3, dictionary: 4, children: 5 } as const;
+export const FIELD = { name: 0, nullable: 1, typeType: 2, type: 3, dictionary: 4, children: 5, metadata: 6 } as const;
 export const ENCODING = { id: 0, indexType: 1 } as const;
 export const BATCH = { length: 0, nodes: 1, buffers: 2, compression: 3, variadicCounts: 4 } as const;
 export const DICTIONARY = { id: 0, data: 1, isDelta: 2 } as const;
+
+/** In a field's metadata, these make 16 bytes a UUID. */
+export const EXTENSION_KEY = "ARROW:extension:name";
+export const UUID_EXTENSION = "arrow.uuid";
 
 /** The key, in a schema's metadata, of a JSON array of the columns' ClickHouse types. */
 export const TYPES_KEY = "millrace.types";

@@ -1,7 +1,7 @@
 import { type DataType, type Field, type Header, typeName } from "@millrace/chunk";
 import { isSigned, widthOf } from "@millrace/chunk/internal";
 import type { Slots } from "./flatbuffer.js";
-import { DIGITS_PER_UNIT, FIELD, KEY_VALUE, SCHEMA, TYPES, TYPES_KEY } from "./spec.js";
+import { DIGITS_PER_UNIT, EXTENSION_KEY, FIELD, KEY_VALUE, SCHEMA, TYPES, TYPES_KEY, UUID_EXTENSION } from "./spec.js";
 
 export function schemaSlots(header: Header): Slots {
   const types = JSON.stringify(header.map(({ type }) => typeName(type)));
@@ -19,6 +19,9 @@ export function fieldSlots({ name, type }: Field): Slots {
     [FIELD.typeType]: TYPES.indexOf(arrowType),
     [FIELD.type]: parameters,
     [FIELD.children]: { tables: childFields(type).map(fieldSlots) },
+    ...(type.kind === "UUID" && {
+      [FIELD.metadata]: { tables: [{ [KEY_VALUE.key]: EXTENSION_KEY, [KEY_VALUE.value]: UUID_EXTENSION }] },
+    }),
   };
 }
 
@@ -41,6 +44,10 @@ function arrowTypeOf(type: DataType): [name: string, parameters: Slots] {
       return [type.kind, []];
     case "String":
       return ["Utf8", []];
+    case "FixedString":
+      return ["FixedSizeBinary", [type.length]];
+    case "UUID":
+      return ["FixedSizeBinary", [widthOf(type)]];
     case "Float32":
     case "Float64":
       return ["FloatingPoint", [widthOf(type) / 4]];

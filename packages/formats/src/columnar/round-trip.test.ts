@@ -84,6 +84,6 @@ describe.each(["Arrow", "ArrowStream", "Native"])("%s", (format) => {
   test("refuses types that nest too deeply", async () => {
     let type = { kind: "UInt8", nullable: false };
     for (let i = 0; i < 150; i++) type = { kind: "Array", nullable: false, element: type };
-    await expect(read(format, await write(format, [{ name: "a", type }], []))).rejects.toThrow(/nests more than 100/);
+    await expect(read(format, await write(format, [{ name: "a", type }], []))).rejects.toThrow(/more than 100 deep/);
   });
 });

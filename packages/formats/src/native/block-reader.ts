@@ -1,9 +1,10 @@
-import type { Field, Header } from "@millrace/chunk";
+import { type DataType, type Field, type Header, parseType } from "@millrace/chunk";
 import {
   type Account,
   allocateColumn,
   buildColumn,
   type Column,
+  childTypes,
   dataType,
   MAX_CHUNK_ROWS,
   NO_NULLS,
@@ -25,16 +26,12 @@ import {
   stringColumn,
   withMask,
 } from "../columnar/columns.js";
+import { checkedEnums, exchangeUuids } from "../columnar/spelled.js";
 import { columnarModule } from "../generated/columnar.js";
-import { type NativeType, parseNativeType } from "./native-type.js";
+import { countLowCardinality, DICTIONARY_FLAGS, HAS_OWN_KEYS, INDEX_WIDTH_MASK, VERSION } from "./low-cardinality.js";
 
 const MIN_WINDOW_BYTES = 1 << 16;
-const UUID_BYTES = 16;
 const MAX_NAME_BYTES = 1 << 22;
-// The word before a LowCardinality column's keys: the log of the indexes' width, and flags.
-const INDEX_WIDTH_MASK = 0xff;
-const DICTIONARY_FLAGS = 0x300;
-const HAS_OWN_KEYS = 0x200;
 
 export interface Block extends RowSet {
   readonly header: Header;
@@ -76,90 +73,72 @@ class BlockReader {
     const header: Field[] = [];
     const columns: Column[] = [];
     while (header.length < count) {
-      const [name, native] = [this.text(), parseNativeType(this.text())];
-      header.push({ name, type: native.type });
-      if (rows > 0) this.prefixes(native);
-      columns.push(this.column(native, rows));
+      const [name, type] = [this.text(), parseType(this.text())];
+      header.push({ name, type });
+      for (let left = rows > 0 ? countLowCardinality(type) : 0; left > 0; left--)
+        ensure(this.word() === VERSION, "a LowCardinality column has an unknown version");
+      columns.push(this.column(type, rows));
     }
     return { header, rows, columns, bytes: this.at - this.window.address };
   }
 
-  /** Each LowCardinality inside a column has its version written before any of the column's data. */
-  private prefixes({ kind, parts }: NativeType): void {
-    if (kind === "LowCardinality") ensure(this.word() === 1, "a LowCardinality column has an unknown version");
-    for (const part of parts) this.prefixes(part);
+  private column(type: DataType, rows: number): Column {
+    const { account } = this;
+    if (type.lowCardinality && rows > 0) return this.lowCardinality(type, rows);
+    const nulls = type.nullable ? this.flags(rows).values : NO_NULLS;
+    return checkedEnums(account, withMask({ ...this.values(type, rows), type }, nulls), rows);
   }
 
-  private column(native: NativeType, rows: number): Column {
+  private values(type: DataType, rows: number): Column {
     const { account } = this;
-    const { u8 } = account.heap;
-    const { type, parts } = native;
-    switch (native.kind) {
-      case "plain":
-        if (type.kind === "String") return this.strings(rows);
-        if (type.kind === "Bool") return this.flags(rows);
-        if (type.kind !== "Nothing") return copyColumn(account, type, this.take(rows * widthOf(type)), rows);
-        this.take(rows);
-        return buildColumn(account, type, rows, () => 0);
-      case "Nullable": {
-        const nulls = this.flags(rows).values;
-        return withMask({ ...this.column(parts[0]!, rows), type }, nulls);
+    switch (type.kind) {
+      case "String":
+        return this.strings(rows);
+      case "FixedString": {
+        const data = this.take(rows * type.length);
+        return stringColumn(account, equalRanges(account, type.length, rows), rows, data, this.window.address);
       }
+      case "Bool":
+        return this.flags(rows);
+      case "UUID":
+        return exchangeUuids(account, this.take(rows * widthOf(type)), rows);
+      case "Nothing":
+        this.take(rows);
+        return buildColumn(account, dataType("Nothing"), rows, () => 0);
       case "Tuple":
-        if (parts.length === 0) this.take(rows);
+        if (type.elements.length === 0) this.take(rows);
         return tupleColumn(
           type,
-          parts.map((part) => this.column(part, rows)),
+          type.elements.map((element) => this.column(element, rows)),
         );
-      case "list": {
+      case "Array":
+      case "Map": {
         const address = this.take(8 * rows);
-        const total = rows === 0 ? 0 : Number(u8.readBigUInt64LE(this.at - 8));
+        const total = rows === 0 ? 0 : Number(account.heap.u8.readBigUInt64LE(this.at - 8));
         const ranges = rangesFromEnds(account, { address, width: 8, count: rows, nulls: NO_NULLS }, 0, total);
-        return listColumn(type, ranges, this.column(parts[0]!, total));
+        return listColumn(type, ranges, this.column(childTypes(type)[0]!, total));
       }
-      case "LowCardinality":
-        return rows === 0 ? this.column(parts[0]!, 0) : this.lowCardinality(parts[0]!, rows);
-      case "FixedString": {
-        const data = this.take(rows * native.length);
-        return stringColumn(account, equalRanges(account, native.length, rows), rows, data, this.window.address);
-      }
-      case "UUID": {
-        const data = this.take(rows * UUID_BYTES);
-        const half = (at: number): string => u8.readBigUInt64LE(at).toString(16).padStart(16, "0");
-        const digits = (at: number): string => half(at) + half(at + 8);
-        return buildColumn(account, type, rows, (row) =>
-          digits(data + row * UUID_BYTES).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
-        );
-      }
-      case "Enum": {
-        const { width, names } = native;
-        const data = this.take(rows * width);
-        return buildColumn(account, type, rows, (row) => {
-          const value = u8.readIntLE(data + row * width, width);
-          // Zero stands under a NULL, whether or not it has a name.
-          ensure(value === 0 || names.has(value), "an Enum has a value without a name");
-          return names.get(value) ?? "";
-        });
-      }
+      default:
+        return copyColumn(account, type, this.take(rows * widthOf(type)), rows);
     }
   }
 
-  private lowCardinality(inner: NativeType, rows: number): Column {
+  private lowCardinality(type: DataType, rows: number): Column {
     const { account } = this;
     const flags = this.word();
     const width = 2 ** (flags & INDEX_WIDTH_MASK);
     ensure(width <= 8 && (flags & DICTIONARY_FLAGS) === HAS_OWN_KEYS, "a LowCardinality column has unknown flags");
     const size = this.word();
-    let keys = this.column(inner.kind === "Nullable" ? inner.parts[0]! : inner, size);
-    if (inner.kind === "Nullable") {
+    let keys: Column = { ...this.values(type, size), type };
+    if (type.nullable) {
       // The first key stands for NULL.
       const nulls = account.releaseLater(account.allocateZeroed(size + 1));
       account.heap.u8[nulls] = 1;
-      keys = withMask({ ...keys, type: inner.type }, nulls);
+      keys = withMask(keys, nulls);
     }
     ensure(this.word() === rows, "a LowCardinality column has a wrong length");
     const indexes = { address: this.take(rows * width), width, count: rows, nulls: NO_NULLS };
-    return expandDictionary(account, inner.type, [{ column: keys, rows: size }], indexes);
+    return expandDictionary(account, type, [{ column: keys, rows: size }], indexes);
   }
 
   private flags(count: number): Column {

@@ -1,6 +1,6 @@
 // Parquet's types cannot tell some of ours apart, so our files also name them, and they come back as they were written.
 import { type DataType, MillraceError, parseType } from "@millrace/chunk";
-import { childTypes, dataType, isNested, sameType } from "@millrace/chunk/internal";
+import { childTypes, dataType, isEnum, isNested, sameType, withLowCardinality } from "@millrace/chunk/internal";
 import { timeType } from "./leaf-type.js";
 import type { Leaf, ParquetColumn, Shape } from "./schema.js";
 
@@ -40,8 +40,10 @@ function retyped(shape: Shape, type: DataType): Shape | undefined {
 function retypedLeaf(leaf: Leaf, type: DataType): Leaf | undefined {
   const { nullable } = type;
   const ifStoredAs = (stored: DataType, unitsPerTick?: number): Leaf | undefined =>
-    sameType(leaf.type, stored) ? { ...leaf, type, unitsPerTick } : undefined;
+    sameType(leaf.type, withLowCardinality(stored, false)) ? { ...leaf, type, unitsPerTick } : undefined;
   if (type.kind === "Nothing") return ifStoredAs(dataType("Int32", true));
+  if (type.kind === "IPv4") return ifStoredAs(dataType("UInt32", nullable));
+  if (isEnum(type)) return ifStoredAs(dataType("String", nullable));
   if (type.kind === "Date") return ifStoredAs(dataType("Date32", nullable), 1);
   if (type.kind !== "DateTime" && type.kind !== "DateTime64") return ifStoredAs(type);
   const scale = "scale" in type ? type.scale : 0;

@@ -1,6 +1,8 @@
 // The engine's type for a column of values, as ClickHouse chooses it.
+
 import type { DataType } from "@millrace/chunk";
 import { dataType, MAX_DECIMAL_PRECISION, notImplemented } from "@millrace/chunk/internal";
+import { fixedBytesType, UUID_BYTES } from "../columnar/spelled.js";
 import { check } from "./limits.js";
 import type { Struct } from "./thrift.js";
 
@@ -48,8 +50,6 @@ export interface LeafType {
   readonly physical: Physical;
   /** Of a FIXED_LEN_BYTE_ARRAY. */
   readonly length: number;
-  /** Its 16 bytes are read as their usual text. */
-  readonly isUuid: boolean;
   readonly type: DataType;
   /** For a date or a time that is stored in a wider type: how many of its units make one of `type`. */
   readonly unitsPerTick?: number | undefined;
@@ -69,8 +69,7 @@ export function leafTypeOf(element: Struct, nullable: boolean): LeafType {
   check(physical, "a column has no known type");
   const length = physical === "FIXED_LEN_BYTE_ARRAY" ? element.count(ELEMENT.length) : 0;
   check(length > 0 || physical !== "FIXED_LEN_BYTE_ARRAY", "a column's values have no length");
-  const isUuid = length === 16 && logicalOf(element, LOGICAL.uuid) !== undefined;
-  return { physical, length, isUuid, type: { ...typeOf(element, physical, length), nullable } };
+  return { physical, length, type: { ...typeOf(element, physical, length), nullable } };
 }
 
 function typeOf(element: Struct, physical: Physical, length: number): DataType {
@@ -92,8 +91,11 @@ function typeOf(element: Struct, physical: Physical, length: number): DataType {
         dataType(physical === "INT32" ? "Int32" : "Int64")
       );
     case "BYTE_ARRAY":
+      return decimalOf(element) ?? dataType("String");
     case "FIXED_LEN_BYTE_ARRAY":
-      return decimalOf(element) ?? dataType(length === 2 && logicalOf(element, LOGICAL.float16) ? "Float32" : "String");
+      if (length === UUID_BYTES && logicalOf(element, LOGICAL.uuid)) return dataType("UUID");
+      if (length === 2 && logicalOf(element, LOGICAL.float16)) return dataType("Float32");
+      return decimalOf(element) ?? fixedBytesType(length);
   }
 }
 

@@ -3,6 +3,7 @@ import {
   type Account,
   allocateColumn,
   type Column,
+  isView,
   NO_NULLS,
   sliceColumn,
   widthOf,
@@ -111,5 +112,5 @@ export function valuesOf(
 }
 
 function keepingText(column: Column, source: Column): Column {
-  return column.type.kind === "String" ? withOwners(column, source.owners) : column;
+  return isView(column.type) ? withOwners(column, source.owners) : column;
 }

@@ -76,9 +76,9 @@ test.each(["snappy", "zstd", "gzip", "lz4", "brotli"])(
   },
 );
 
-test("reads UUIDs as text, and dates of any four-digit year", async () => {
+test("reads UUIDs, and dates of any four-digit year", async () => {
   const id = "00112233-4455-6677-8899-aabbccddeeff";
-  const filter = call("equals", [column(0, dataType("String")), textConstant(id)]);
+  const filter = call("equals", [column(0, dataType("UUID", true)), textConstant(id)]);
   expect(await read(fixture("rare"), { columns: [0, 1], filter })).toEqual([{ id, day: "9999-12-31" }]);
   await expect(read(fixture("rare"))).rejects.toMatchObject({ code: "VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE" });
 });

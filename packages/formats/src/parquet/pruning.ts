@@ -1,6 +1,6 @@
 // Rules out row groups and pages by their statistics. The bounds are compared by the engine's own functions.
 import { MillraceError } from "@millrace/chunk";
-import { type Account, type Column, isInteger, scalarReader } from "@millrace/chunk/internal";
+import { type Account, type Column, isEnum, isInteger, scalarReader } from "@millrace/chunk/internal";
 import { call, column, compileCondition, type Expr } from "@millrace/functions";
 import type { ByteSource } from "./byte-source.js";
 import type { RowGroup, Span, Statistics } from "./footer.js";
@@ -36,6 +36,8 @@ export function boundsTestOf(conjunct: Expr, leaves: readonly (Leaf | undefined)
   const name = isMirrored ? MIRRORED.get(conjunct.name) : conjunct.name;
   const leaf = subject?.kind === "column" ? leaves[subject.index] : undefined;
   if (!leaf || !name || leaf.physical === "INT96" || values.length === 0) return undefined;
+  // Parquet orders these by their text, which is not how they compare.
+  if (isEnum(leaf.type) || leaf.type.kind === "UUID") return undefined;
   // Text that is compared with another type is converted, which changes its order.
   const keepsOrder = ({ kind, type }: Expr): boolean =>
     kind === "constant" && (leaf.type.kind !== "String" || type.kind === "String");

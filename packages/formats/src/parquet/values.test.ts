@@ -14,13 +14,7 @@ function decode(physical: Physical, type: string, encoding: number, hex: string,
   const stored = Buffer.from(hex.replaceAll(" ", ""), "hex");
   const bytes = temporaryBytes(account, stored.length);
   heap.u8.set(stored, bytes.start);
-  const column = decodeValues(
-    account,
-    { physical, type: parseType(type), length: 2, isUuid: false },
-    encoding,
-    bytes,
-    count,
-  );
+  const column = decodeValues(account, { physical, type: parseType(type), length: 2 }, encoding, bytes, count);
   const read = scalarReader(heap, column);
   return Array.from({ length: count }, (_, row) => read(row));
 }

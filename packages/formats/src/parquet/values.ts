@@ -1,25 +1,30 @@
 // Decodes the values of a page, without its NULLs. What can be used where it lies is not copied.
+
 import { MillraceError } from "@millrace/chunk";
 import {
   type Account,
   allocateColumn,
   type Column,
   dataType,
+  isEnum,
+  isSpelled,
+  isView,
   NO_NULLS,
   notImplemented,
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { uuidsFromBytes } from "../columnar/spelled.js";
 import { encodingModule } from "../generated/encoding.js";
 import { parquetModule } from "../generated/parquet.js";
+import { readSpelled } from "../input/spelled.js";
 import type { LeafType, Physical } from "./leaf-type.js";
 import { check, MAX_PAGE_BYTES } from "./limits.js";
 import { after, type Bytes, ENCODING, splitSized, temporaryBytes } from "./stored-page.js";
 
 const STRING = dataType("String");
 const WIDTHS: Partial<Record<Physical, number>> = { INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8 };
-const UUID_TEXT_BYTES = 36;
 /** 0000-01-01 and 9999-12-31. */
 const [FIRST_DAY, LAST_DAY] = [-719528, 2932896];
 const OUT_OF_RANGE = "VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE";
@@ -166,13 +171,15 @@ function strings(
   return withOwners(column, [text.block]);
 }
 
-function fromStrings(account: Account, { type, isUuid }: LeafType, views: Column, count: number): Column {
-  const { fromBigEndian, fromFloat16, spellUuids } = kernelsOf(parquetModule, account.heap);
-  if (type.kind === "String") {
-    if (!isUuid) return { ...views, type };
-    const text = account.temporary(count * UUID_TEXT_BYTES);
-    check(spellUuids(views.values, count, text) === 0, BAD_VALUES);
-    return { ...views, type, owners: [views.values, text] };
+function fromStrings(account: Account, { type }: LeafType, views: Column, count: number): Column {
+  const { fromBigEndian, fromFloat16 } = kernelsOf(parquetModule, account.heap);
+  if (isView(type)) return { ...views, type };
+  if (isSpelled(type)) {
+    const spelled = isEnum(type)
+      ? readSpelled(account, views, count, type)
+      : uuidsFromBytes(account, type, views, count);
+    check(typeof spelled === "object", BAD_VALUES);
+    return spelled;
   }
   const column = allocateColumn(account, type, count, false);
   if (type.kind === "Float32") fromFloat16(column.values, count, views.values);

@@ -5,8 +5,8 @@ import { code, printByte } from "./print-text";
 
 const UUID_DIGITS: u32 = 32;
 const UUID_LENGTH: u32 = 36;
-const SECOND_HALF = 8;
-const TOP_BIT: u64 = 1 << 63;
+export const SECOND_HALF = 8;
+export const TOP_BIT: u64 = 1 << 63;
 
 @inline
 function hasDashBefore(digit: u32): bool {

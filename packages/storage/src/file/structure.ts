@@ -2,6 +2,7 @@ import { type Field, type Header, MillraceError, parseType } from "@millrace/chu
 
 /** A name: bare, in backticks or in double quotes. */
 const NAME = /\s*(?:([\p{L}_][\p{L}\p{N}_.$]*)\s|`((?:[^`\\]|\\.|``)+)`|"((?:[^"\\]|\\.|"")+)")/suy;
+const QUOTED = /'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/sy;
 
 /** Reads a list of columns such as `id UInt32, name Nullable(String)`. */
 export function parseStructure(text: string): Header {
@@ -23,11 +24,13 @@ export function parseStructure(text: string): Header {
   return [...fields.values()];
 }
 
-/** The next comma outside brackets, or the end. */
+/** The next comma outside brackets and quotes, or the end. */
 function endOfType(text: string, start: number): number {
   let at = start;
   for (let depth = 0; at < text.length && (depth > 0 || text[at] !== ","); at++) {
-    if (text[at] === "(") depth++;
+    QUOTED.lastIndex = at;
+    if (QUOTED.test(text)) at = QUOTED.lastIndex - 1;
+    else if (text[at] === "(") depth++;
     else if (text[at] === ")") depth--;
   }
   return at;

@@ -1,4 +1,5 @@
-import { type Account, type RowSet, storageOf } from "@millrace/chunk/internal";
+import { type Account, isEnum, type RowSet, storageOf } from "@millrace/chunk/internal";
+import { temporaryEnumTable } from "@millrace/kernels";
 import { Bounds } from "./bounds.js";
 import { Dictionary } from "./dictionary.js";
 import { type Page, PageEncoder, type PageOptions } from "./pages.js";
@@ -42,6 +43,9 @@ export function* encodeColumnChunk(
   slices: readonly RowSet[],
 ): Steps<ColumnChunk> {
   const { type } = leaf;
+  // A dictionary's strings point into it across pauses, so it is held until the end.
+  const names = isEnum(type) ? temporaryEnumTable(account, type.entries) : 0;
+  if (names) account.retain(names);
   function* attempt(dictionary?: Dictionary): Steps<ColumnChunk | undefined> {
     const encoder = new PageEncoder(account, options);
     const bounds = new Bounds();
@@ -50,7 +54,7 @@ export function* encodeColumnChunk(
     let [entries, nulls] = [0, 0];
     for (const slice of slices) {
       const rows = shred(account, leaf, slice);
-      const values = toPhysical(account, rows.values);
+      const values = toPhysical(account, rows.values, names);
       const ofPage = new Bounds();
       if (dictionary) {
         const numbers = dictionary.add(values);
@@ -85,14 +89,16 @@ export function* encodeColumnChunk(
     };
   }
 
+  let chunk: ColumnChunk | undefined;
   if (type.kind !== "Bool" && storageOf(type) !== "i128") {
     const dictionary = new Dictionary(
       account,
       slices.reduce((sum, { rows }) => sum + rows, 0),
     );
-    const chunk = yield* attempt(dictionary);
+    chunk = yield* attempt(dictionary);
     dictionary.release();
-    if (chunk) return chunk;
   }
-  return (yield* attempt())!;
+  chunk ??= (yield* attempt())!;
+  if (names) account.release(names);
+  return chunk;
 }

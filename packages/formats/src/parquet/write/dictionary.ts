@@ -1,4 +1,4 @@
-import { type Account, VIEW_BYTES, widthOf } from "@millrace/chunk/internal";
+import { type Account, isView, VIEW_BYTES, widthOf } from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import { encodingModule } from "../../generated/encoding.js";
 import type { Values } from "./values.js";
@@ -44,7 +44,7 @@ export class Dictionary {
     );
     if (size < 0) return undefined;
     this.entries = { type, start: room, count: size };
-    const stringBytes = type.kind === "String" ? kernelsOf(columnsModule, account.heap).sumLengths(room, size) : 0;
+    const stringBytes = isView(type) ? kernelsOf(columnsModule, account.heap).sumLengths(room, size) : 0;
     return stringBytes > MAX_STRING_BYTES ? undefined : numbers;
   }
 

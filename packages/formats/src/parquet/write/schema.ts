@@ -1,13 +1,23 @@
 // How our types are declared in a Parquet file.
 import { type DataType, type Header, typeName } from "@millrace/chunk";
-import { childTypes, isSigned, notImplemented, storageOf, widthOf } from "@millrace/chunk/internal";
+import { childTypes, isEnum, isSigned, notImplemented, storageOf, widthOf } from "@millrace/chunk/internal";
 import { storedScale } from "../exact-types.js";
 import { ELEMENT } from "../leaf-type.js";
 import { binary, bool, type Fields, i8, i32, struct, type Thrift } from "./thrift.js";
 
 const PHYSICAL = { boolean: 0, int32: 1, int64: 2, float: 4, double: 5, bytes: 6, fixedBytes: 7 } as const;
 const REPETITION = { required: 0, optional: 1, repeated: 2 } as const;
-const LOGICAL = { string: 1, map: 2, list: 3, decimal: 5, date: 6, timestamp: 8, integer: 10, null: 11 } as const;
+const LOGICAL = {
+  string: 1,
+  map: 2,
+  list: 3,
+  decimal: 5,
+  date: 6,
+  timestamp: 8,
+  integer: 10,
+  null: 11,
+  uuid: 14,
+} as const;
 /** The older annotations. Those for timestamps and for integers count up from the first of their kind. */
 const CONVERTED = { utf8: 0, map: 1, list: 3, decimal: 5, date: 6, millis: 9, uint8: 11, int8: 15 } as const;
 
@@ -70,10 +80,10 @@ export function schemaOf(header: Header): Schema {
 
 function physicalOf(type: DataType): number {
   if (type.kind === "Bool") return PHYSICAL.boolean;
-  if (type.kind === "String") return PHYSICAL.bytes;
+  if (type.kind === "String" || isEnum(type)) return PHYSICAL.bytes;
   if (type.kind === "Float32") return PHYSICAL.float;
   if (type.kind === "Float64") return PHYSICAL.double;
-  if (storageOf(type) === "i128") return PHYSICAL.fixedBytes;
+  if (type.kind === "FixedString" || storageOf(type) === "i128") return PHYSICAL.fixedBytes;
   return type.kind === "DateTime" || widthOf(type) === 8 ? PHYSICAL.int64 : PHYSICAL.int32;
 }
 
@@ -93,7 +103,13 @@ function annotationOf(type: DataType): Fields {
     case "Nothing":
       return annotation(LOGICAL.null);
     case "String":
+    case "Enum8":
+    case "Enum16":
       return annotation(LOGICAL.string, CONVERTED.utf8);
+    case "FixedString":
+      return { [ELEMENT.length]: i32(type.length) };
+    case "UUID":
+      return { ...annotation(LOGICAL.uuid), [ELEMENT.length]: i32(widthOf(type)) };
     case "Date":
     case "Date32":
       return annotation(LOGICAL.date, CONVERTED.date);

@@ -1,8 +1,19 @@
 // A leaf's values in the form that Parquet stores, and their plain encoding.
+
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
-import { type Account, dataType, isSigned, storageOf, widthOf } from "@millrace/chunk/internal";
+import {
+  type Account,
+  dataType,
+  fixedStringType,
+  isEnum,
+  isSigned,
+  storageOf,
+  widthOf,
+} from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import type { Extent } from "../../codecs/compress.js";
+import { equalRanges, stringColumn } from "../../columnar/columns.js";
+import { joinFixed, nameEnums, UUID_BYTES, uuidsToBytes } from "../../columnar/spelled.js";
 import { encodingModule } from "../../generated/encoding.js";
 import { storedScale } from "../exact-types.js";
 
@@ -12,9 +23,15 @@ export interface Values {
   readonly count: number;
 }
 
-/** Widens small integers, and counts time in one of Parquet's units. */
-export function toPhysical(account: Account, values: Values): Values {
+/** Widens small integers, counts time in one of Parquet's units, and spells Enums out of the table at `names`. */
+export function toPhysical(account: Account, values: Values, names: number): Values {
   const { type, start, count } = values;
+  if (isEnum(type)) return { type: dataType("String"), start: nameEnums(account, type, start, count, names), count };
+  if (type.kind === "UUID") {
+    const { address } = uuidsToBytes(account, start, count);
+    const views = stringColumn(account, equalRanges(account, UUID_BYTES, count), count, address).values;
+    return { type: fixedStringType(UUID_BYTES), start: views, count };
+  }
   const { scaleTicks, widenIntegers } = kernelsOf(encodingModule, account.heap);
   if (type.kind === "DateTime" || type.kind === "DateTime64") {
     const scale = "scale" in type ? type.scale : 0;
@@ -42,6 +59,10 @@ export function encodePlain(account: Account, { type, start, count }: Values): E
   if (type.kind === "Bool") return encode(packBooleans, Math.ceil(count / 8));
   if (type.kind === "String")
     return encode(packStrings, 4 * count + kernelsOf(columnsModule, account.heap).sumLengths(start, count));
+  if (type.kind === "FixedString") {
+    const { address, length } = joinFixed(account, start, count, type.length);
+    return { start: address, bytes: length };
+  }
   const bytes = count * widthOf(type);
   return storageOf(type) === "i128" ? encode(reverseWide, bytes) : { start, bytes };
 }
