@@ -1,11 +1,11 @@
 // Strings inside packed values. A zero byte ends one, so bytes 0 and 1 are written as 1 1 and 1 2, which keeps order.
 import { beginString, finishString } from "./lib/new-string";
-import { bytesOf, lengthOf } from "./lib/view";
+import { bytesOf, copyBytes, lengthOf } from "./lib/view";
 
 const END: u8 = 0;
 const ESCAPE: u8 = 1;
 
-/** Takes room in an arena for a packed value of at most `bytes`. */
+/** Takes room in an arena for a string of at most `bytes`. */
 export function begin(arena: usize, bytes: u64): usize {
   return beginString(arena, bytes);
 }
@@ -50,4 +50,10 @@ export function unpackString(target: usize, cursor: usize, arena: usize): usize 
   }
   finishString(target, start, end, arena);
   return after;
+}
+
+/** Writes a string as it is, and gives the end. */
+export function append(cursor: usize, view: usize): usize {
+  copyBytes(cursor, bytesOf(view), lengthOf(view));
+  return cursor + lengthOf(view);
 }

@@ -18,7 +18,7 @@ import { concatColumn, sortRows } from "@millrace/kernels";
 import { perAccount } from "../compiler/per-account.js";
 import { compileExpressions } from "../compiler/program.js";
 import { column, type Expr } from "../expression/expr.js";
-import { type FlatLists, lengthOf } from "../scalar/nested/lists.js";
+import { type FlatLists, Lists } from "../scalar/nested/lists.js";
 import { packed, unpacked } from "../scalar/packing/functions.js";
 import type { FinishContext } from "./definition.js";
 
@@ -66,9 +66,10 @@ export function numberElements(
   numberOf: (row: number, place: number) => number = (row) => row,
 ): Column {
   const { heap } = account;
+  const ranges = new Lists(heap, lists);
   const numbers = allocateColumn(account, GROUP_NUMBER, count);
   for (let row = 0, next = numbers.values >>> 2; row < rows; row++) {
-    const length = lengthOf(heap, lists, row);
+    const length = ranges.length(row);
     for (let place = 0; place < length; place++) heap.u32[next++] = numberOf(row, place);
   }
   return numbers;

@@ -12,6 +12,8 @@ export interface Cell {
   readonly value: Term;
   /** Absent if it cannot be NULL. */
   readonly isNull?: Term | undefined;
+  /** For a list: reads, here, a row of the column that it is a range of. */
+  readonly readChild?: (row: Term) => Cell;
 }
 
 /** What a value of this type is in a register. */

@@ -11,7 +11,7 @@ import {
   sliceColumn,
 } from "@millrace/chunk/internal";
 import { gatherColumn } from "@millrace/kernels";
-import type { ColumnsContext, ValuesOverload } from "../scalar/definition.js";
+import type { ColumnsContext, ExpressionHost, ValuesOverload } from "../scalar/definition.js";
 import type { OperationNode } from "./lowering.js";
 
 const ROWS_BETWEEN_POLLS = 16;
@@ -40,6 +40,10 @@ export function applyOnce(node: OperationNode, context: ColumnsContext, args: re
   return gatherColumn(account, one, account.releaseLater(account.allocateZeroed(4 * rows)), rows);
 }
 
+export function checkCancelled(host: ExpressionHost): void {
+  if (host.isCancelled()) throw new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled");
+}
+
 function isColumn(arg: LiftedArgument): arg is Column {
   return !("value" in arg);
 }
@@ -55,8 +59,7 @@ function applyToRows(
   const values: Datum[] = [];
   const valueAt = (row: number): Datum => {
     // A whole chunk of these may take a second, which is too long to wait for a cancel.
-    if (row % ROWS_BETWEEN_POLLS === 0 && host.isCancelled())
-      throw new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled");
+    if (row % ROWS_BETWEEN_POLLS === 0) checkCancelled(host);
     if (heap.u8[skipped + row]) return null;
     for (let i = 0; i < readers.length; i++) values[i] = readers[i]!(row);
     // Only an overload that was bound to nested arguments is given any.

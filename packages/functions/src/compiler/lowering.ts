@@ -1,7 +1,9 @@
 import { type DataType, typeName } from "@millrace/chunk";
 import { dataType, isNested, type Scalar } from "@millrace/chunk/internal";
-import { bindingOf } from "../expression/call.js";
+import { bindingOf, isVolatile } from "../expression/call.js";
+import { isDatum } from "../expression/datum.js";
 import type { CallExpr, Expr } from "../expression/expr.js";
+import { canFail, canOverloadFail } from "../expression/traits.js";
 import type { EmittedOverload, Overload, ScalarFunction } from "../scalar/definition.js";
 import { anyOf, isFalse, isTrue } from "./cell.js";
 
@@ -54,7 +56,10 @@ const SKIP_NULLS: EmittedOverload = {
 export class Lowering {
   private readonly nodes = new Map<string, Node>();
   private readonly lowered = new Map<Expr, Map<Node | undefined, Node>>();
-  private readonly failing = new Map<Expr, boolean>();
+  /** Numbers that tell lambdas apart. */
+  private readonly bodies = new Map<Expr, number>();
+  /** The uniform nodes that could not be folded, since they fail. */
+  private readonly unfoldable = new Set<Node>();
 
   constructor(private readonly fold: Folder) {}
 
@@ -64,7 +69,7 @@ export class Lowering {
       return this.intern(`#${expr.index}`, (id) => ({ id, type, kind: "input", index: expr.index }));
     if (expr.kind === "constant") return this.constant(expr.value, type);
 
-    const unused = this.canFail(expr) ? unusedRows : undefined;
+    const unused = canFail(expr) ? unusedRows : undefined;
     const versions = this.lowered.get(expr) ?? new Map<Node | undefined, Node>();
     const node = versionCovering(versions, unused) ?? this.lowerCall(expr, unused);
     this.lowered.set(expr, versions.set(unused, node));
@@ -86,18 +91,33 @@ export class Lowering {
     const unused = canOverloadFail(overload) ? unusedRows : undefined;
 
     // The overload may have used up constants, so those that were written are part of what it is.
-    const written = expr.args.map((arg) =>
-      arg.kind === "constant" ? keyOfConstant(arg.value, arg.type) : typeName(arg.type),
-    );
-    const key = JSON.stringify([expr.name, written, args.map(({ id }) => id), unused?.id]);
+    const written = expr.args.map((arg) => {
+      const text = arg.kind === "call" && isDatum(arg) ? arg.args[0]! : arg;
+      return text.kind === "constant" ? keyOfConstant(text.value, arg.type) : typeName(arg.type);
+    });
+    const body = expr.lambda?.body;
+    if (body && !this.bodies.has(body)) this.bodies.set(body, this.bodies.size);
+    const key = JSON.stringify([
+      expr.name,
+      written,
+      args.map(({ id }) => id),
+      unused?.id,
+      body && this.bodies.get(body),
+    ]);
+    const varies = isVolatile(expr);
     const propagatesNulls = !definition.handlesNulls;
-    return this.intern(definition.isVolatile ? `?${this.nodes.size}` : key, (id) => {
-      const isUniform = !definition.isVolatile && args.every(isUniformNode);
+    return this.intern(varies ? `?${this.nodes.size}` : key, (id) => {
+      const isUniform = !varies && args.every(isUniformNode);
       const node: OperationNode = { id, type, kind: "operation", overload, args, propagatesNulls, isUniform, unused };
-      const isConstant = isUniform && !isNested(type) && args.every(({ kind }) => kind === "constant");
-      const folded = isConstant ? this.fold({ ...node, unused: undefined }) : undefined;
+      const folded = isUniform && !isNested(type) ? this.tryToFold(node) : undefined;
       return folded ? { id, type, kind: "constant", value: folded.value } : node;
     });
+  }
+
+  private tryToFold(node: OperationNode): ReturnType<Folder> {
+    const folded = node.args.some((arg) => this.unfoldable.has(arg)) ? undefined : this.fold(onEveryRow(node));
+    if (!folded) this.unfoldable.add(node);
+    return folded;
   }
 
   private lowerArguments(
@@ -105,7 +125,7 @@ export class Lowering {
     { shortCircuit }: ScalarFunction,
     unusedRows: Node | undefined,
   ): Node[] {
-    const lastFailing = shortCircuit ? args.findLastIndex((arg) => this.canFail(arg)) : -1;
+    const lastFailing = shortCircuit ? args.findLastIndex((arg) => canFail(arg)) : -1;
     const nodes: Node[] = [];
     let unused = unusedRows;
     const alsoWhere = (test: keyof typeof SKIP_WHERE, condition: Node): Node =>
@@ -121,20 +141,6 @@ export class Lowering {
       nodes.push(this.lower(args[i]!, own));
     }
     return nodes;
-  }
-
-  private canFail(expr: Expr): boolean {
-    if (expr.kind !== "call") return false;
-    let result = this.failing.get(expr);
-    if (result === undefined) {
-      const binding = bindingOf(expr);
-      const isReplaced = "replacement" in binding;
-      result = !isReplaced && canOverloadFail(binding.overload);
-      for (const arg of isReplaced ? [binding.replacement] : (binding.overload.args ?? expr.args))
-        result ||= this.canFail(arg);
-      this.failing.set(expr, result);
-    }
-    return result;
   }
 
   private helper(name: string, overload: EmittedOverload, args: readonly Node[]): Node {
@@ -172,12 +178,25 @@ function versionCovering(versions: ReadonlyMap<Node | undefined, Node>, unused: 
   return versions.get(mask) ?? versions.get(undefined);
 }
 
-function isUniformNode(node: Node): boolean {
-  return node.kind === "operation" ? node.isUniform : node.kind === "constant";
+/** A uniform operation without the masks in it, which may read columns. */
+function onEveryRow(root: OperationNode): OperationNode {
+  const copies = new Map<Node, OperationNode>();
+  const copy = (node: OperationNode): OperationNode => {
+    const known = copies.get(node);
+    if (known) return known;
+    const result = {
+      ...node,
+      unused: undefined,
+      args: node.args.map((arg) => (arg.kind === "operation" ? copy(arg) : arg)),
+    };
+    copies.set(node, result);
+    return result;
+  };
+  return copy(root);
 }
 
-function canOverloadFail(overload: Overload): boolean {
-  return "values" in overload || (overload.canFail ?? "columns" in overload);
+function isUniformNode(node: Node): boolean {
+  return node.kind === "operation" ? node.isUniform : node.kind === "constant";
 }
 
 function keyOfConstant(value: Scalar, type: DataType): string {

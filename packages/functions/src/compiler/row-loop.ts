@@ -3,6 +3,7 @@ import {
   type Account,
   allocateColumn,
   type Column,
+  childTypes,
   isNested,
   isNumberStorage,
   isView,
@@ -82,13 +83,7 @@ export class RowLoop {
 
   /** Reads, here, a row of one of the call's `inputs`. */
   read(input: number, type: DataType, row: Term): Cell {
-    const { routine } = this;
-    const storage = storageOf(type);
-    const address = this.slot(({ call }) => call.inputs![input]!.values).add(row.mul(widthOf(type)));
-    const value = routine.let(isNumberStorage(storage) ? address.load(storage) : address);
-    if (!type.nullable) return { type, value };
-    const nulls = this.slot(({ call }) => call.inputs![input]!.nulls);
-    return { type, value, isNull: routine.let(nulls.add(row).load("u8")) };
+    return this.readFrom(({ call }) => call.inputs![input]!, type, row, false);
   }
 
   /** Declares the next output, and writes a row of it here. */
@@ -164,8 +159,24 @@ export class RowLoop {
     const failed = u32[(frame + FAILED_CHECK) >>> 2]!;
     if (failed !== 0) throw this.errorOf(this.checks[failed - 1]!, frame);
     if (!outputs.some(isString)) return { returned, outputs };
-    const bytes = [...(call.inputs ?? []).filter(isString).flatMap(({ owners }) => owners), ...(arena?.owners() ?? [])];
+    const bytes = [...(call.inputs ?? []).flatMap(stringOwnersOf), ...(arena?.owners() ?? [])];
     return { returned, outputs: outputs.map((output) => (isString(output) ? withOwners(output, bytes) : output)) };
+  }
+
+  private readFrom(columnOf: (args: Arguments) => Column, type: DataType, row: Term, isChild: boolean): Cell {
+    const { routine } = this;
+    const storage = storageOf(type);
+    const address = this.slot((args) => columnOf(args).values).add(row.mul(widthOf(type)));
+    const value = routine.let(isNumberStorage(storage) ? address.load(storage) : address);
+    if (storage === "list") {
+      const childOf = (args: Arguments): Column => columnOf(args).children![0]!;
+      return { type, value, readChild: (index) => this.readFrom(childOf, childTypes(type)[0]!, index, true) };
+    }
+    if (!type.nullable) return { type, value };
+    const nulls = this.slot((args) => columnOf(args).nulls);
+    // A child may have more rows than there are zeros at `NO_NULLS`.
+    const offset = isChild ? nulls.ne(NO_NULLS).select(row, 0) : row;
+    return { type, value, isNull: routine.let(nulls.add(offset).load("u8")) };
   }
 
   private slot(fill: (args: Arguments) => number): Term {
@@ -189,4 +200,8 @@ export class RowLoop {
 
 function isString(column: Column): boolean {
   return isView(column.type);
+}
+
+function stringOwnersOf(column: Column): readonly number[] {
+  return isString(column) ? column.owners : (column.children ?? []).flatMap(stringOwnersOf);
 }

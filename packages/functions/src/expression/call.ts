@@ -2,13 +2,14 @@ import { type DataType, typeName } from "@millrace/chunk";
 import { invariant, sameType, withNullable, withoutLowCardinality } from "@millrace/chunk/internal";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { scalarFunctions } from "../scalar/families.js";
+import { splitNestedText } from "../scalar/nested/parsing.js";
 import { PACKING_FUNCTIONS } from "../scalar/packing/functions.js";
 import { RAW_FUNCTION } from "../scalar/raw.js";
 import { SPELLED_INTERNALS } from "../scalar/spelled/internal.js";
 import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
 import { datumFunction } from "./datum.js";
-import { type CallExpr, type Expr, NULL, textConstant } from "./expr.js";
+import { type CallExpr, type Closure, type Expr, NULL, textConstant } from "./expr.js";
 import { hidesLowCardinality, resultType } from "./low-cardinality.js";
 
 let index: NameIndex<ScalarFunction> | undefined;
@@ -22,7 +23,13 @@ let internalIndex: NameIndex<ScalarFunction> | undefined;
 
 /** These trust their arguments, so SQL cannot name them. */
 function findInternal(name: string): ScalarFunction | undefined {
-  internalIndex ??= new NameIndex([...PACKING_FUNCTIONS, ...SPELLED_INTERNALS, RAW_FUNCTION, datumFunction()]);
+  internalIndex ??= new NameIndex([
+    ...PACKING_FUNCTIONS,
+    ...SPELLED_INTERNALS,
+    RAW_FUNCTION,
+    datumFunction(),
+    splitNestedText(),
+  ]);
   return internalIndex.find(name);
 }
 
@@ -33,15 +40,16 @@ export type Binding =
 
 const bindings = new WeakMap<CallExpr, Binding>();
 
-function bind(definition: ScalarFunction, args: readonly Expr[]): Binding {
+function bind(definition: ScalarFunction, args: readonly Expr[], closure?: Closure): Binding {
   if (hidesLowCardinality(definition, args)) {
-    const plain = bind(definition, args.map(plainArgument));
+    const plain = bind(definition, args.map(plainArgument), closure);
     return { ...plain, type: resultType(definition, args, plain.type) };
   }
   checkArity(definition, args.length);
   checkSupported(definition, args);
   const propagatesNulls = !definition.handlesNulls;
-  const bound = propagatesNulls && args.some(({ type }) => type.kind === "Nothing") ? NULL : definition.bind(args);
+  const bound =
+    propagatesNulls && args.some(({ type }) => type.kind === "Nothing") ? NULL : definition.bind(args, closure);
   if ("kind" in bound) return { replacement: bound, type: bound.type };
   const isNullable = bound.type.nullable || (propagatesNulls && args.some(({ type }) => type.nullable));
   return { definition, overload: bound, type: withNullable(bound.type, isNullable) };
@@ -63,20 +71,33 @@ function definitionOf(name: string, user: UserFunction | undefined): ScalarFunct
 }
 
 /** Applies a built-in function that exists, or a user's. It throws if the function cannot take these arguments. */
-export function call(callee: string | UserFunction, args: readonly Expr[]): CallExpr {
+export function call(callee: string | UserFunction, args: readonly Expr[], closure?: Closure): CallExpr {
   const user = typeof callee === "string" ? undefined : callee;
   const definition = definitionOf(user?.name ?? String(callee), user);
-  const binding = bind(definition, args);
-  const expr: CallExpr = { kind: "call", type: binding.type, name: definition.name, args, ...(user && { user }) };
+  const binding = bind(definition, args, closure);
+  let expr: CallExpr = { kind: "call", type: binding.type, name: definition.name, args, ...(user && { user }) };
+  if (closure) {
+    const { captured, ...lambda } = closure;
+    expr = { ...expr, args: [...args, ...captured], lambda: { ...lambda, captures: captured.length } };
+  }
   bindings.set(expr, binding);
   return expr;
 }
 
 /** A call that came from another thread is bound again here. */
 export function bindingOf(expr: CallExpr): Binding {
-  const binding = bindings.get(expr) ?? bind(definitionOf(expr.name, expr.user), expr.args);
+  const binding = bindings.get(expr) ?? bindAgain(expr);
   bindings.set(expr, binding);
   return binding;
+}
+
+function bindAgain({ name, user, args, lambda }: CallExpr): Binding {
+  const own = args.length - (lambda?.captures ?? 0);
+  return bind(
+    definitionOf(name, user),
+    lambda ? args.slice(0, own) : args,
+    lambda && { ...lambda, captured: args.slice(own) },
+  );
 }
 
 /** The expression as another type, by the rules of CAST. */
@@ -85,6 +106,7 @@ export function cast(expr: Expr, type: DataType): Expr {
 }
 
 export function isVolatile(expr: CallExpr): boolean {
+  if (expr.lambda) return expr.lambda.isVolatile;
   const binding = bindingOf(expr);
   if ("definition" in binding) return binding.definition.isVolatile === true;
   return binding.replacement.kind === "call" && isVolatile(binding.replacement);

@@ -26,6 +26,20 @@ export interface CallExpr {
   readonly args: readonly Expr[];
   /** Set if the function is a user's, and so in no catalogue. */
   readonly user?: UserFunction | undefined;
+  /** The lambda of a higher-order function. What it captured are the last `captures` of `args`. */
+  readonly lambda?: Lambda & { readonly captures: number };
+}
+
+/** Its body is over a row of its own: the parameters, and then the values that it captured from the row around it. */
+export interface Lambda {
+  readonly parameters: readonly DataType[];
+  readonly body: Expr;
+  /** Whether the body has a volatile call. */
+  readonly isVolatile: boolean;
+}
+
+export interface Closure extends Lambda {
+  readonly captured: readonly Expr[];
 }
 
 export function column(index: number, type: DataType): ColumnExpr {
@@ -42,7 +56,14 @@ export function textConstant(text: string): ConstantExpr {
 
 export const NULL: ConstantExpr = constant(null, dataType("Nothing", true));
 
-/** Visits each distinct node of some expressions once. */
+/** Every call in some expressions, those in lambdas included. */
+export function callsOf(roots: readonly Expr[]): CallExpr[] {
+  const calls = [...nodesOf(roots)].filter((expr) => expr.kind === "call");
+  const bodies = calls.flatMap(({ lambda }) => lambda?.body ?? []);
+  return bodies.length > 0 ? calls.concat(callsOf(bodies)) : calls;
+}
+
+/** Visits each distinct node of some expressions once. It stays out of lambdas' bodies, which are over other rows. */
 export function* nodesOf(roots: readonly Expr[]): Generator<Expr, void> {
   const seen = new Set(roots);
   // A Set's iterator also visits what is added on the way.

@@ -10,7 +10,7 @@ import {
   sameType,
 } from "@millrace/chunk/internal";
 import { compileExpressions, evaluateConstant } from "../compiler/program.js";
-import { elementCount } from "../scalar/nested/lists.js";
+import { countAllElements } from "../scalar/nested/lists.js";
 import { intervalOf } from "../scalar/time/units.js";
 import { bindingOf, isVolatile } from "./call.js";
 import { datumExpr, isDatum } from "./datum.js";
@@ -56,7 +56,7 @@ export function fold(expr: Expr, heap: Heap): Expr {
     if (!isNested(expr.type)) return constant(evaluate(expr, heap), expr.type);
     return inAccount(heap, (account) => {
       const column = columnOf(account, expr);
-      return elementCount(account, column, 1) > MAX_FOLDED_ELEMENTS
+      return countAllElements(account, column, 1) > MAX_FOLDED_ELEMENTS
         ? expr
         : datumExpr(datumReader(heap, column)(0), expr.type);
     });

@@ -3,7 +3,7 @@ import type { Account, Column, Datum, Scalar } from "@millrace/chunk/internal";
 import type { Routine, Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
 import type { FailureReport, RowLoop } from "../compiler/row-loop.js";
-import type { Expr } from "../expression/expr.js";
+import type { Closure, Expr } from "../expression/expr.js";
 import type { Signature } from "../signature.js";
 
 /** One entry of the catalogue of scalar functions. */
@@ -24,7 +24,9 @@ export interface ScalarFunction extends Signature {
    * Checks the arguments and chooses the code for them, or gives another expression that means the same. It runs when
    * the query is planned and again on each thread, so it must depend on nothing else.
    */
-  bind(args: readonly Expr[]): Overload | Expr;
+  bind(args: readonly Expr[], closure?: Closure): Overload | Expr;
+  /** Set if it takes a lambda before `args`: the types of the parameters, of which the lambda has `count`. */
+  readonly lambdaParameters?: (args: readonly Expr[], count: number) => readonly DataType[];
 }
 
 export type Overload = EmittedOverload | ColumnsOverload | ValuesOverload;

@@ -41,7 +41,7 @@ export function extended(
   return {
     ...definition,
     alsoTakes: (type) => takes(type) || definition.alsoTakes?.(type) === true,
-    bind: (args) =>
-      binder && args.some(({ type }) => takes(type)) ? binder(args, definition.bind) : definition.bind(args),
+    bind: (args, closure) =>
+      binder && args.some(({ type }) => takes(type)) ? binder(args, definition.bind) : definition.bind(args, closure),
   };
 }

@@ -22,8 +22,8 @@ import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
 import { MATH_FUNCTIONS } from "./math.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
-import { NESTED_ACCESS_FUNCTIONS, NESTED_EXTENSION } from "./nested/access.js";
-import { NESTED_CONSTRUCTORS } from "./nested/constructors.js";
+import { nestedFunctions } from "./nested/family.js";
+import { nestedExtension } from "./nested/operators.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
 import { RANDOM_FUNCTIONS } from "./random.js";
 import { REGEXP_FUNCTIONS } from "./regexps.js";
@@ -39,7 +39,7 @@ import { URL_FUNCTIONS } from "./urls.js";
 
 /** Families build expressions out of each other's functions, so this is a function: it is called after all have loaded. */
 export function scalarFunctions(): ScalarFunction[] {
-  const extensions = [decimalExtension(), NESTED_EXTENSION, ...spelledExtensions()];
+  const extensions = [decimalExtension(), nestedExtension(), ...spelledExtensions()];
   return [
     // One family a line.
     ...LOGICAL_FUNCTIONS,
@@ -74,7 +74,6 @@ export function scalarFunctions(): ScalarFunction[] {
     ...decimalConversions(),
     ...DECIMAL_FUNCTIONS,
     ...spelledFunctions(),
-    ...NESTED_CONSTRUCTORS,
-    ...NESTED_ACCESS_FUNCTIONS,
+    ...nestedFunctions(),
   ].map((definition) => extensions.reduce(extended, definition));
 }

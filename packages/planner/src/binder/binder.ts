@@ -5,7 +5,7 @@ import type { PlanContext } from "../context.js";
 import { extentOf } from "../plan/expressions.js";
 import { errorAt, type Span } from "../syntax/index.js";
 import { MAX_DEPTH, MAX_ELEMENTS, tooBig, tooDeep } from "../syntax/limits.js";
-import { ExprPool } from "./expr-pool.js";
+import { ExprPool, type OpenLambda } from "./expr-pool.js";
 
 /** What all the queries of one statement share while it is bound. */
 export class Binder {
@@ -42,8 +42,8 @@ export class Binder {
     }
   }
 
-  call(span: Span, callee: string | UserFunction, args: readonly Expr[]): Expr {
-    const expr = this.at(span, () => this.pool.call(callee, args));
+  call(span: Span, callee: string | UserFunction, args: readonly Expr[], lambda?: OpenLambda): Expr {
+    const expr = this.at(span, () => this.pool.call(callee, args, lambda));
     const { depth, size } = extentOf(expr);
     if (depth > MAX_DEPTH) throw tooDeep(this.context.sql, span);
     if (size > MAX_ELEMENTS) throw tooBig(this.context.sql, span);

@@ -1,6 +1,12 @@
 import { type DataType, typeName } from "@millrace/chunk";
 import { type Heap, invariant } from "@millrace/chunk/internal";
-import { call, column, type Expr, fold, isDatum, scalarIndex, type UserFunction } from "@millrace/functions";
+import { call, closeOver, column, type Expr, fold, isDatum, scalarIndex, type UserFunction } from "@millrace/functions";
+
+/** A lambda whose body is over the row around it, in which some more columns stand for the parameters. */
+export interface OpenLambda {
+  readonly body: Expr;
+  readonly parameters: readonly Expr[];
+}
 
 /**
  * Makes expressions so that equal ones are the same object. That is how a select item is matched with a GROUP BY key,
@@ -27,12 +33,15 @@ export class ExprPool {
   }
 
   /** The arguments must come from this pool. A call whose value is known gives that value. */
-  call(callee: string | UserFunction, args: readonly Expr[]): Expr {
+  call(callee: string | UserFunction, args: readonly Expr[], lambda?: OpenLambda): Expr {
     const name = typeof callee === "string" ? (scalarIndex().find(callee)?.name ?? callee) : `user ${callee.name}`;
-    return this.intern(`(${this.keyOf(args)}) ${name}`, () => {
-      const folded = fold(call(callee, args), this.heap);
-      return isDatum(folded) ? this.constant(folded) : folded;
-    });
+    return this.intern(
+      `(${this.keyOf(args)}) ${lambda ? this.keyOf([lambda.body, ...lambda.parameters]) : ""} ${name}`,
+      () => {
+        const folded = fold(call(callee, args, lambda && closeOver(lambda.body, lambda.parameters)), this.heap);
+        return isDatum(folded) ? this.constant(folded) : folded;
+      },
+    );
   }
 
   /** Text that is the same for two lists only if they hold the same expressions. */

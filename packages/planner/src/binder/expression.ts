@@ -11,6 +11,7 @@ import {
 } from "@millrace/functions";
 import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
 import { bindCall } from "./call.js";
+import { bindLambdaCall, lambdaValueOf } from "./lambda.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
 import type { Placed, Scope } from "./scope.js";
 
@@ -48,11 +49,15 @@ function bindIgnoringAlias(scope: Scope, expression: Expression): Expr {
       case "parameter":
         return bindParameter(scope, expression);
       case "call":
-        return bindCall(scope, expression);
+        return bindLambdaCall(scope, expression) ?? bindCall(scope, expression);
       case "asterisk":
         throw binder.error(expression.span, "UNSUPPORTED_METHOD", "An asterisk cannot stand for one value");
       case "lambda":
-        throw binder.unsupported(expression.span, "A lambda function");
+        throw binder.error(
+          expression.span,
+          "BAD_ARGUMENTS",
+          "A lambda can only be the first argument of a function that takes one",
+        );
       case "subquery":
         throw binder.unsupported(expression.span, "A subquery in an expression");
     }
@@ -67,19 +72,26 @@ function constantOf({ value }: Literal): ConstantExpr {
 }
 
 /** The longest start of the name that means something is the value, and the rest name elements of Tuples in it. */
-function bindName(scope: Scope, { parts, span }: Identifier): Expr {
-  const { binder } = scope;
+function bindName(scope: Scope, identifier: Identifier): Expr {
+  const { parts, span } = identifier;
+  const local = lambdaValueOf(identifier);
+  if (local) return bindElements(scope, identifier, local, 1);
   for (let length = parts.length; length > 0; length--) {
     const meaning = scope.lookUp(parts.slice(0, length));
     if (!meaning) continue;
-    let expr = "alias" in meaning ? scope.aliasValue(meaning.alias, bindIgnoringAlias) : scope.read(meaning, span);
-    for (const name of parts.slice(length)) {
-      if (!hasElement(expr.type, name)) throw scope.unknownName(parts, span);
-      expr = binder.call(span, "tupleElement", [expr, binder.pool.constant(textConstant(name))]);
-    }
-    return expr;
+    const expr = "alias" in meaning ? scope.aliasValue(meaning.alias, bindIgnoringAlias) : scope.read(meaning, span);
+    return bindElements(scope, identifier, expr, length);
   }
   throw scope.unknownName(parts, span);
+}
+
+/** The element of `value` that a name's parts lead to, from the one at `first` on. */
+function bindElements(scope: Scope, { parts, span }: Identifier, value: Expr, first: number): Expr {
+  const { binder } = scope;
+  return parts.slice(first).reduce((expr, name) => {
+    if (!hasElement(expr.type, name)) throw scope.unknownName(parts, span);
+    return binder.call(span, "tupleElement", [expr, binder.pool.constant(textConstant(name))]);
+  }, value);
 }
 
 function bindParameter(scope: Scope, parameter: Parameter): Expr {

@@ -1,7 +1,7 @@
 // A parameter becomes a constant or a name in the tree. Its value is never read as SQL.
 import { type DataType, MillraceError, parseType } from "@millrace/chunk";
-import { type Heap, isNested, type Scalar, scalarConverter, withNullable } from "@millrace/chunk/internal";
-import { type ConstantExpr, cast, constant, type Expr, evaluate, textConstant } from "@millrace/functions";
+import { type Datum, datumConverter, type Heap, withNullable } from "@millrace/chunk/internal";
+import { cast, datumExpr, type Expr, evaluateDatum, textConstant } from "@millrace/functions";
 import type { Identifier, Parameter } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
 
@@ -22,18 +22,17 @@ export function identifierOf(binder: Binder, parameter: Parameter): Identifier {
   return { kind: "identifier", parts: [name], span: parameter.span };
 }
 
-export function parameterValue(binder: Binder, parameter: Parameter): ConstantExpr {
+export function parameterValue(binder: Binder, parameter: Parameter): Expr {
   const given = givenValue(binder, parameter);
   const type = binder.at(parameter.span, () => parseType(parameter.type));
-  if (isNested(type)) throw binder.unsupported(parameter.span, `A parameter of type ${parameter.type}`);
   if (given instanceof BoundParameter)
-    return constant(
-      binder.at(parameter.span, () => evaluate(cast(given.expr, type), binder.context.heap)),
+    return datumExpr(
+      binder.at(parameter.span, () => evaluateDatum(cast(given.expr, type), binder.context.heap)),
       type,
     );
-  const value = typeof given === "string" ? parse(given, type, binder.context.heap) : scalarConverter(type)(given);
+  const value = typeof given === "string" ? parse(given, type, binder.context.heap) : datumConverter(type)(given);
   if (value === undefined) throw badValue(binder, parameter);
-  return constant(value, type);
+  return datumExpr(value, type);
 }
 
 function givenValue(binder: Binder, { name, span }: Parameter): unknown {
@@ -42,13 +41,13 @@ function givenValue(binder: Binder, { name, span }: Parameter): unknown {
   throw binder.error(span, "UNKNOWN_QUERY_PARAMETER", `The parameter ${name} has no value`);
 }
 
-function parse(text: string, type: DataType, heap: Heap): Scalar | undefined {
+function parse(text: string, type: DataType, heap: Heap): Datum | undefined {
   if (type.nullable && type.kind !== "String" && text === NULL_TEXT) return null;
   try {
     // A cast to a Nullable type would turn a mistake into NULL.
-    return evaluate(cast(textConstant(text), withNullable(type, false)), heap);
+    return evaluateDatum(cast(textConstant(text), withNullable(type, false)), heap);
   } catch (error) {
-    if (error instanceof MillraceError && error.code.startsWith("CANNOT_")) return undefined;
+    if (error instanceof MillraceError && /^(CANNOT|UNEXPECTED)_/.test(error.code)) return undefined;
     throw error;
   }
 }

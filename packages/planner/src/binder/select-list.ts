@@ -1,4 +1,6 @@
 import { isFloat } from "@millrace/chunk/internal";
+import { datumOf } from "@millrace/functions";
+import { datumText } from "../explain/labels.js";
 import { literalName } from "../syntax/column-name.js";
 import { bytesOf, columnNameOf, type Expression, type Parameter, type Select } from "../syntax/index.js";
 import { expandAsterisk, type Item, namesMatchedBy } from "./asterisk.js";
@@ -40,7 +42,10 @@ function boundName(scope: Scope, part: Expression): string | undefined {
 
 function parameterName({ binder }: Scope, parameter: Parameter): string {
   if (isIdentifierParameter(parameter)) return identifierOf(binder, parameter).parts.join(".");
-  const { type, value } = parameterValue(binder, parameter);
+  const given = parameterValue(binder, parameter);
+  if (given.kind !== "constant")
+    return `_CAST(${datumText(datumOf(given)!, given.type)}, ${literalName(bytesOf(parameter.type))})`;
+  const { type, value } = given;
   if (type.kind === "String" && !type.nullable) return literalName(value);
   const isWhole = typeof value === "number" && !isFloat(type);
   return `_CAST(${literalName(isWhole ? BigInt(value) : value)}, ${literalName(bytesOf(parameter.type))})`;

@@ -1,8 +1,8 @@
 // Writes a plan's columns as SQL over the columns of its tables.
-import { typeName } from "@millrace/chunk";
-import { isTemporal } from "@millrace/chunk/internal";
+import { type DataType, typeName } from "@millrace/chunk";
+import { childTypes, type Datum, isTemporal } from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
-import { fullNameOf } from "@millrace/functions";
+import { datumOf, fullNameOf, isDatum } from "@millrace/functions";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
 import { literalName } from "../syntax/column-name.js";
@@ -84,10 +84,35 @@ function labeller(columns: readonly Label[]): (expr: Expr) => Label {
   const write = (expr: Expr): Label => {
     if (expr.kind === "column") return columns[expr.index]!;
     if (expr.kind === "constant") return label(constantText(expr));
-    if (!done.has(expr)) done.set(expr, callLabel(expr, expr.args.map(write)));
+    if (isDatum(expr)) return label(datumText(datumOf(expr)!, expr.type));
+    if (!done.has(expr)) done.set(expr, callLabel(expr, withLambda(expr, expr.args.map(write))));
     return done.get(expr)!;
   };
   return write;
+}
+
+/** A call's arguments as they were written: its lambda first, and nothing that this captured. */
+function withLambda({ lambda }: CallExpr, args: readonly Label[]): readonly Label[] {
+  if (!lambda) return args;
+  const own = args.length - lambda.captures;
+  const captured = args.slice(own);
+  let number = 0;
+  const parameters = lambda.parameters.map(() => {
+    do number++;
+    while (captured.some(({ text }) => text.includes(`x${number}`)));
+    return label(`x${number}`);
+  });
+  const head = parameters.length === 1 ? listOf(parameters) : `(${listOf(parameters)})`;
+  return [label(`${head} -> ${labeller([...parameters, ...captured])(lambda.body).text}`), ...args.slice(0, own)];
+}
+
+export function datumText(datum: Datum, type: DataType): string {
+  if (typeof datum !== "object" || datum === null) return constantText({ kind: "constant", type, value: datum });
+  const children = childTypes(type);
+  const parts = datum
+    .slice(0, MAX_LABEL_LENGTH)
+    .map((part, i) => datumText(part, children[type.kind === "Tuple" ? i : 0]!));
+  return type.kind === "Tuple" ? `(${parts.join(", ")})` : `[${parts.join(", ")}]`;
 }
 
 function callLabel({ name, args: [, type] }: CallExpr, args: readonly Label[]): Label {

@@ -1,11 +1,10 @@
-import { type Expr, type ExpressionHost, nodesOf } from "@millrace/functions";
+import { callsOf, type Expr, type ExpressionHost } from "@millrace/functions";
 import type { ProcessorContext } from "@millrace/graph";
 import type { UserCode } from "@millrace/graph/internal";
 
 /** The users' code that some expressions call, for a spec's `imports`. */
 export function userCodeOf(exprs: readonly Expr[]): UserCode[] {
-  const calls = [...nodesOf(exprs)].filter((expr) => expr.kind === "call");
-  return [...new Set(calls.flatMap(({ user }) => user?.code ?? []))];
+  return [...new Set(callsOf(exprs).flatMap(({ user }) => user?.code ?? []))];
 }
 
 /** `imports` must be the list that the processor's spec was given. Cloning keeps shared objects shared. */

@@ -5,7 +5,6 @@ import {
   isNumber,
   isSpelled,
   isTemporal,
-  notImplemented,
   sameType,
   withLowCardinality,
   withNullable,
@@ -38,10 +37,7 @@ export function bindCast(source: Expr, to: DataType, rules: CastRules): Overload
   if (from.kind === "Nothing" || to.kind === "Nothing") {
     throw new MillraceError("CANNOT_CONVERT_TYPE", `Cannot convert ${typeName(from)} to ${typeName(to)}`);
   }
-  if (isNested(from) || isNested(to)) {
-    if (rules.isExact) throw notImplemented(`An accurate cast to ${typeName(to)} from ${typeName(from)}`);
-    return bindNestedCast(source, to);
-  }
+  if (isNested(from) || isNested(to)) return bindNestedCast(source, to, rules.isExact ?? false);
   if (from.lowCardinality || to.lowCardinality) {
     const plain = bindCast(plainArgument(source), withLowCardinality(to, false), rules);
     if (!("kind" in plain)) return { ...plain, type: to };

@@ -1,66 +1,81 @@
-import { type DataType, typeName } from "@millrace/chunk";
-import {
-  type Account,
-  buildDatumColumn,
-  type Column,
-  childTypes,
-  dataType,
-  MAX_CHUNK_ROWS,
-  notImplemented,
-  sliceColumn,
-} from "@millrace/chunk/internal";
-import { concatColumn } from "@millrace/kernels";
-import { compileExpressions } from "../../compiler/program.js";
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import { childTypes, defaultDatum, isNested, sameType, withNullable } from "@millrace/chunk/internal";
 import { call, cast } from "../../expression/call.js";
-import { column, constant, type Expr } from "../../expression/expr.js";
-import type { ColumnsOverload } from "../definition.js";
-import { tupleOf } from "./constructors.js";
-import { lengthOf, startOf } from "./lists.js";
+import { datumExpr } from "../../expression/datum.js";
+import { type Expr, textConstant } from "../../expression/expr.js";
+import { mapOver } from "../../expression/lambda.js";
+import type { ColumnsOverload, Overload } from "../definition.js";
+import { STRING } from "../text/views.js";
+import { isEmptyType } from "./arguments.js";
+import { emptyLists } from "./lists.js";
+import { asArray } from "./maps.js";
+import { textOf } from "./printing.js";
+import { elementsOf, tupleOf } from "./tuples.js";
 
 /** For a cast with an Array, a Map or a Tuple on either side. */
-export function bindNestedCast(source: Expr, to: DataType): ColumnsOverload {
+export function bindNestedCast(source: Expr, to: DataType, isExact: boolean): Overload | Expr {
   const from = source.type;
-  if (from.kind === "Tuple" && to.kind === "Tuple" && from.elements.length === to.elements.length) {
-    // Where both have names, elements are matched by those.
-    const positions = to.elements.map((_, i) => (from.names && to.names ? from.names.indexOf(to.names[i]!) : i));
-    const elementAt = (position: number): Expr =>
-      call("tupleElement", [source, constant(position + 1, dataType("UInt32"))]);
-    if (!positions.includes(-1))
+  const convert = (value: Expr, type: DataType): Expr =>
+    isExact ? call("accurateCast", [value, textConstant(typeName(type))]) : cast(value, type);
+  if (to.kind === "String") return cast(textOf(source), to);
+  if (from.kind === "String" && to.kind !== "Map") return fromText(source, to);
+  if (from.kind === "Tuple" && to.kind === "Tuple") {
+    const elements = elementsOf(source);
+    // Where both have names, elements are matched by those, and one that has no match gets its default.
+    const matched = from.names && to.names ? to.names.map((name) => elements[from.names!.indexOf(name)]) : elements;
+    if (matched.length === to.elements.length)
       return tupleOf(
         to,
-        positions.map((position, i) => cast(elementAt(position), to.elements[i]!)),
+        to.elements.map((type, i) => (matched[i] ? convert(matched[i], type) : datumExpr(defaultDatum(type), type))),
       );
-  } else if (from.kind === to.kind && from.kind !== "Tuple") return bindListCast(source, to);
-  throw notImplemented(`Converting ${typeName(from)} to ${typeName(to)}`);
+  } else if (from.kind === "Tuple" && to.kind === "Map" && from.elements.length === 2) {
+    return convert(call("mapFromArrays", elementsOf(source)), to);
+  } else if (isList(from) && isList(to)) {
+    const [own, wanted] = [childTypes(from)[0]!, childTypes(to)[0]!];
+    if (sameType(own, wanted)) return relabelled(source, to);
+    if (hasNoValues(own))
+      return { type: to, args: [], canFail: false, columns: ({ account, rows }) => emptyLists(account, to, rows) };
+    return relabelled(
+      mapOver([asArray(source)], (element) => convert(element, wanted)),
+      to,
+    );
+  }
+  const code = isNested(to) ? "TYPE_MISMATCH" : "ILLEGAL_TYPE_OF_ARGUMENT";
+  throw new MillraceError(code, `Cannot convert ${typeName(from)} to ${typeName(to)}`);
 }
 
-function bindListCast(source: Expr, type: DataType): ColumnsOverload {
-  const [from, to] = [childTypes(source.type)[0]!, childTypes(type)[0]!];
-  // Only empty lists have elements of these types.
-  const isEmpty = [from, ...(source.type.kind === "Map" ? childTypes(from) : [])].some(
-    ({ kind, nullable }) => kind === "Nothing" && !nullable,
-  );
-  const conversion = isEmpty ? undefined : cast(column(0, from), to);
-  const programs = new WeakMap<Account, ReturnType<typeof compileExpressions>>();
-  return {
-    type,
-    args: [source],
-    columns: ({ account, rows }, [lists]) => {
-      // Packing leaves out the elements of rows that a filter dropped, which must not fail.
-      const packed = concatColumn(account, [{ column: lists!, rows }]);
-      const count = rows === 0 ? 0 : startOf(account.heap, packed, rows - 1) + lengthOf(account.heap, packed, rows - 1);
-      if (!conversion || count === 0) return { ...packed, children: [buildDatumColumn(account, to, [])] };
-      const program = programs.get(account) ?? compileExpressions(account, [conversion]);
-      programs.set(account, program);
-      const parts: { column: Column; rows: number }[] = [];
-      for (let first = 0; first < count; first += MAX_CHUNK_ROWS) {
-        const slice = {
-          rows: Math.min(MAX_CHUNK_ROWS, count - first),
-          columns: [sliceColumn(packed.children![0]!, first)],
-        };
-        parts.push({ column: program(slice)[0]!, rows: slice.rows });
-      }
-      return { ...packed, children: [parts.length === 1 ? parts[0]!.column : concatColumn(account, parts)] };
-    },
+function isList({ kind }: DataType): boolean {
+  return kind === "Array" || kind === "Map";
+}
+
+function hasNoValues(type: DataType): boolean {
+  return type.kind === "Tuple" ? type.elements.some(hasNoValues) : isEmptyType(type);
+}
+
+/** An Array of pairs is stored as a Map is. */
+function relabelled(list: Expr, type: DataType): ColumnsOverload {
+  return { type, args: [list], canFail: false, columns: (_, [column]) => column! };
+}
+
+/** Text is first split into the texts of its scalars, which are then converted by columns. */
+function fromText(source: Expr, type: DataType): Expr {
+  const convert = (value: Expr, to: DataType): Expr => {
+    if (to.kind === "Tuple")
+      return cast(
+        call(
+          "tuple",
+          elementsOf(value).map((element, i) => convert(element, to.elements[i]!)),
+        ),
+        to,
+      );
+    if (isNested(to))
+      return cast(
+        mapOver([value], (element) => convert(element, childTypes(to)[0]!)),
+        to,
+      );
+    // A cast straight to a Nullable type would turn a mistake into NULL.
+    const parsed = cast(call("assumeNotNull", [value]), withNullable(to, false));
+    return cast(call("if", [call("isNull", [value]), datumExpr(defaultDatum(to), to), parsed]), to);
   };
+  return convert(call("splitNestedText", [cast(source, STRING), textConstant(typeName(type))]), type);
 }

@@ -1,0 +1,39 @@
+// What can be told of an expression without running it.
+import type { Overload } from "../scalar/definition.js";
+import { bindingOf } from "./call.js";
+import type { CallExpr, Expr } from "./expr.js";
+
+const failing = new WeakMap<CallExpr, boolean>();
+
+export function canOverloadFail(overload: Overload): boolean {
+  return "values" in overload || (overload.canFail ?? "columns" in overload);
+}
+
+/** Whether some row might make it throw. */
+export function canFail(expr: Expr): boolean {
+  if (expr.kind !== "call") return false;
+  let result = failing.get(expr);
+  if (result === undefined) {
+    const binding = bindingOf(expr);
+    const isReplaced = "replacement" in binding;
+    result = !isReplaced && canOverloadFail(binding.overload);
+    for (const arg of isReplaced ? [binding.replacement] : (binding.overload.args ?? expr.args))
+      result ||= canFail(arg);
+    failing.set(expr, result);
+  }
+  return result;
+}
+
+/** Whether it is sure to be NULL when the Nullable columns that `isNull` picks are. */
+export function isNullWhen(expr: Expr, isNull: (index: number) => boolean): boolean {
+  const reached = new Set([expr]);
+  for (const part of reached) {
+    if (!part.type.nullable) continue;
+    if (part.kind === "column" && isNull(part.index)) return true;
+    if (part.kind !== "call") continue;
+    const binding = bindingOf(part);
+    if ("replacement" in binding) reached.add(binding.replacement);
+    else if (!binding.definition.handlesNulls) for (const arg of binding.overload.args ?? part.args) reached.add(arg);
+  }
+  return false;
+}

@@ -1,0 +1,30 @@
+import type { ScalarFunction } from "../definition.js";
+import { accessFunctions } from "./access.js";
+import { constructorFunctions } from "./constructors.js";
+import { distinctFunctions } from "./distinct.js";
+import { lambdaFunctions } from "./lambdas.js";
+import { mapFunctions } from "./maps.js";
+import { printingFunctions } from "./printing.js";
+import { reductionFunctions } from "./reductions.js";
+import { reshapingFunctions } from "./reshaping.js";
+import { searchingFunctions } from "./searching.js";
+import { sortingFunctions } from "./sorting.js";
+import { tupleFunctions } from "./tuples.js";
+import { vectorFunctions } from "./vectors.js";
+
+export function nestedFunctions(): ScalarFunction[] {
+  return [
+    ...constructorFunctions(),
+    ...accessFunctions(),
+    ...lambdaFunctions(),
+    ...searchingFunctions(),
+    ...reshapingFunctions(),
+    ...sortingFunctions(),
+    ...distinctFunctions(),
+    ...reductionFunctions(),
+    ...printingFunctions(),
+    ...mapFunctions(),
+    ...tupleFunctions(),
+    ...vectorFunctions(),
+  ];
+}

@@ -1,0 +1,226 @@
+// A lambda's body is an ordinary expression, computed by columns over the elements of all the lists in a chunk.
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import {
+  type Account,
+  type Column,
+  childTypes,
+  isNested,
+  type RowSet,
+  sameType,
+  sliceColumn,
+} from "@millrace/chunk/internal";
+import { concatColumn, gatherColumn, gatherRows } from "@millrace/kernels";
+import { checkCancelled } from "../../compiler/lifting.js";
+import { perAccount } from "../../compiler/per-account.js";
+import { compileExpressions } from "../../compiler/program.js";
+import { call } from "../../expression/call.js";
+import { type Closure, column, type Expr } from "../../expression/expr.js";
+import { applyClosure, closeOver } from "../../expression/lambda.js";
+import { canFail } from "../../expression/traits.js";
+import { illegalTypes } from "../../signature.js";
+import type { ColumnsContext, ColumnsOverload, Overload, ScalarFunction } from "../definition.js";
+import { ANY_TYPES, arrayOf, elementOf, isEmptyType, MANY } from "./arguments.js";
+import { emptyLists, flattenTogether, Indexes, Lists, rowsOfElements } from "./lists.js";
+import { elementAt } from "./tuples.js";
+
+/** Few enough that a body's intermediate columns stay in the cache. */
+const BATCH_ELEMENTS = 32_768;
+
+type Body = (context: ColumnsContext, input: RowSet) => Column;
+
+interface CompiledClosure {
+  /** What the body needs after its parameters. */
+  readonly captured: readonly Expr[];
+  readonly run: Body;
+}
+
+/** Binding a call must not look into its lambda, or lambdas in lambdas would take exponential time. */
+function compiledLater(closure: Closure): () => CompiledClosure {
+  let compiled: CompiledClosure | undefined;
+  return () => (compiled ??= compileClosure(closure));
+}
+
+function compileClosure(closure: Closure): CompiledClosure {
+  // What can fail must do so only for an element that reaches it. Nested values are too dear to make for each.
+  const parameters = closure.parameters.map((type) => column(-1, type));
+  const { body, captured } = closeOver(
+    applyClosure(closure, parameters),
+    parameters,
+    (part) => isNested(part.type) || !canFail(part),
+  );
+  const programFor = perAccount((account, { host }: ColumnsContext) => compileExpressions(account, [body], host));
+  const run: Body = (context, input) => {
+    checkCancelled(context.host);
+    return programFor(context.account, context)(input)[0]!;
+  };
+  return { captured, run };
+}
+
+/** Releases the temporaries that `make` needs, but for its result. The caller must release what it returns as `blocks`. */
+function retained(account: Account, make: () => Column): { readonly column: Column; readonly blocks: number[] } {
+  const blocksOf = ({ owners, children = [] }: Column): number[] => [...owners, ...children.flatMap(blocksOf)];
+  return account.scoped(() => {
+    const column = make();
+    const blocks = blocksOf(column);
+    for (const block of blocks) account.retain(block);
+    return { column, blocks };
+  });
+}
+
+/** One array of tuples may stand for an array of each of their elements. */
+function spreadsTuples(types: readonly DataType[], count: number): boolean {
+  return count > 1 && types.length === 1 && types[0]!.kind === "Tuple";
+}
+
+function elementParameters(name: string, arrays: readonly Expr[], count: number): readonly DataType[] {
+  const types = arrays.map((array) => elementOf(name, arrays, array));
+  return spreadsTuples(types, count) ? childTypes(types[0]!) : types;
+}
+
+function bindMap(written: readonly Expr[], closure: Closure): ColumnsOverload {
+  const types = written.map((array) => elementOf("arrayMap", written, array));
+  const arrays = spreadsTuples(types, closure.parameters.length)
+    ? closure.parameters.map((_, i) => elementAt(written[0]!, i))
+    : written;
+  // A call on an element that cannot exist was bound as if that were NULL.
+  const isVacuous = closure.body.type.kind === "Nothing" && types.some(isEmptyType);
+  const type = arrayOf(isVacuous ? { kind: "Nothing", nullable: false } : closure.body.type);
+  const compiled = compiledLater(closure);
+  return {
+    type,
+    get args() {
+      return [...arrays, ...compiled().captured];
+    },
+    columns: (context, columns) => {
+      const { account, rows } = context;
+      const { lists, elements, count } = flattenTogether(context, "arrayMap", columns.slice(0, arrays.length));
+      if (count === 0) return emptyLists(account, type, rows);
+      const outer = columns.slice(arrays.length);
+      const owners = outer.length > 0 ? rowsOfElements(account, lists, rows, count) : 0;
+      const parts: { column: Column; rows: number }[] = [];
+      for (let first = 0; first < count; first += BATCH_ELEMENTS) {
+        const size = Math.min(BATCH_ELEMENTS, count - first);
+        const { column, blocks } = retained(account, () => {
+          const own = elements.map((source) => sliceColumn(source, first));
+          const repeated = gatherRows(account, outer, owners + 4 * first, size).columns;
+          return compiled().run(context, { rows: size, columns: [...own, ...repeated] });
+        });
+        for (const block of blocks) account.releaseLater(block);
+        parts.push({ column, rows: size });
+      }
+      return { ...lists, children: [parts.length === 1 ? parts[0]!.column : concatColumn(account, parts)] };
+    },
+  };
+}
+
+/** Each step takes one element from every list that has one left. The longest lists come first, so those are a prefix. */
+function bindFold(args: readonly Expr[], closure: Closure): ColumnsOverload {
+  const { type } = args.at(-1)!;
+  if (!sameType(closure.body.type, type)) {
+    const message = `The lambda of arrayFold gives ${typeName(closure.body.type)}, and not ${typeName(type)} as it starts with`;
+    throw new MillraceError("TYPE_MISMATCH", message);
+  }
+  const compiled = compiledLater(closure);
+  return {
+    type,
+    get args() {
+      return [...args, ...compiled().captured];
+    },
+    columns: (context, columns) => {
+      const { account, rows } = context;
+      const flat = flattenTogether(context, "arrayFold", columns.slice(0, args.length - 1));
+      const lists = new Lists(account.heap, flat.lists);
+      const [order, places, next] = [
+        new Indexes(account, rows),
+        new Indexes(account, rows),
+        new Indexes(account, rows),
+      ];
+      for (let row = 0; row < rows; row++) order.items[row] = row;
+      order.items.sort((a, b) => lists.length(a) - lists.length(b)).reverse();
+      const [initial, ...outer] = gatherRows(account, columns.slice(args.length - 1), order.address, rows).columns;
+
+      const finished: { column: Column; rows: number }[] = [];
+      let state = { column: initial!, blocks: [] as number[] };
+      let done = 0;
+      for (let step = 0, active = rows; ; step++) {
+        const before = active;
+        while (active > 0 && lists.length(order.items[active - 1]!) <= step) active--;
+        for (let i = active; i < before; i++) places.items[order.items[i]!] = done++;
+        const { column: current, blocks } = state;
+        if (active < before || rows === 0)
+          finished.push({ column: sliceColumn(current, active), rows: before - active });
+        if (active > 0) {
+          for (let i = 0; i < active; i++) next.items[i] = lists.start(order.items[i]!) + step;
+          state = retained(account, () => {
+            const own = gatherRows(account, flat.elements, next.address, active).columns;
+            const result = compiled().run(context, { rows: active, columns: [current, ...own, ...outer] });
+            // A copy keeps nothing of the earlier steps alive.
+            return concatColumn(account, [{ column: result, rows: active }]);
+          });
+        }
+        for (const block of blocks) account[active < before ? "releaseLater" : "release"](block);
+        if (active === 0) return gatherColumn(account, concatColumn(account, finished), places.address, rows);
+      }
+    },
+  };
+}
+
+function required(name: string, closure: Closure | undefined): Closure {
+  if (closure) return closure;
+  throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Function ${name} takes a lambda as its first argument`);
+}
+
+export interface HigherOrderOptions {
+  /** Without a lambda, the elements themselves are its results. */
+  readonly isLambdaOptional?: boolean;
+  /** It takes one Map, and its lambda a key and a value. */
+  readonly takesMap?: boolean;
+}
+
+/** Defines a function of its first list and of the Array of a lambda's results for the elements of that. */
+export function higherOrder(
+  name: string,
+  { isLambdaOptional, takesMap }: HigherOrderOptions,
+  bind: (list: Expr, results: Expr) => Overload | Expr,
+): ScalarFunction {
+  const arraysOf = (args: readonly Expr[]): readonly Expr[] => {
+    if (!takesMap) return args;
+    if (args[0]!.type.kind !== "Map") throw illegalTypes(name, args);
+    return [call("mapKeys", args), call("mapValues", args)];
+  };
+  return {
+    ...ANY_TYPES,
+    name,
+    arity: takesMap ? 1 : [1, MANY],
+    handlesNulls: true,
+    lambdaParameters: (args, count) => elementParameters(name, arraysOf(args), count),
+    bind: (args, closure) => {
+      const arrays = arraysOf(args);
+      if (closure || !isLambdaOptional) return bind(args[0]!, call("arrayMap", arrays, required(name, closure)));
+      if (args.length > 1) throw illegalTypes(name, args);
+      elementOf(name, args, arrays[0]!);
+      return bind(args[0]!, takesMap ? call("arrayZip", arrays) : args[0]!);
+    },
+  };
+}
+
+export function lambdaFunctions(): ScalarFunction[] {
+  return [
+    {
+      ...ANY_TYPES,
+      name: "arrayMap",
+      arity: [1, MANY],
+      handlesNulls: true,
+      lambdaParameters: (args, count) => elementParameters("arrayMap", args, count),
+      bind: (args, closure) => bindMap(args, required("arrayMap", closure)),
+    },
+    {
+      ...ANY_TYPES,
+      name: "arrayFold",
+      arity: [2, MANY],
+      handlesNulls: true,
+      lambdaParameters: (args) => [args.at(-1)!.type, ...elementParameters("arrayFold", args.slice(0, -1), 1)],
+      bind: (args, closure) => bindFold(args, required("arrayFold", closure)),
+    },
+  ];
+}

@@ -1,0 +1,321 @@
+// Functions that choose and rearrange the elements of Arrays, whatever those are.
+import type { DataType } from "@millrace/chunk";
+import {
+  type Account,
+  type Column,
+  childTypes,
+  dataType,
+  defaultDatum,
+  isInteger,
+  scalarReader,
+  tupleColumn,
+  widthOf,
+} from "@millrace/chunk/internal";
+import { concatColumn } from "@millrace/kernels";
+import { call, cast } from "../../expression/call.js";
+import { datumExpr } from "../../expression/datum.js";
+import { constant, type Expr, NULL } from "../../expression/expr.js";
+import { mapOver } from "../../expression/lambda.js";
+import { checkTypes, illegalTypes } from "../../signature.js";
+import { commonTypeOf } from "../../types/common-type.js";
+import type { ColumnsContext, ColumnsOverload, ScalarFunction } from "../definition.js";
+import { ANY_TYPES, arrayOf, elementOf, isArray, isEmptyType, MANY, tupleType } from "./arguments.js";
+import { sizesOf } from "./constructors.js";
+import { higherOrder } from "./lambdas.js";
+import { chooseElements, countElements, flatten, flattenTogether, type Indexes, Lists } from "./lists.js";
+import { flagsOf } from "./searching.js";
+
+const number = (value: number): Expr => constant(value, dataType("Int8"));
+const isCount = (type: DataType): boolean => isInteger(type) && !type.nullable;
+
+/** Binds a function that makes each list of no more of its own elements than it has. */
+export function rearranging(
+  args: readonly Expr[],
+  prepare: (context: ColumnsContext, lists: Lists, rest: readonly Column[]) => (row: number, chosen: Indexes) => void,
+): ColumnsOverload {
+  return {
+    type: args[0]!.type,
+    args,
+    columns: (context, [column, ...rest]) => {
+      const { account, rows, skipped } = context;
+      const lists = new Lists(account.heap, column!);
+      const choose = prepare(context, lists, rest);
+      // A lambda has no results on a skipped row.
+      return chooseElements(context, lists.elements, countElements(account, column!, rows), (row, chosen) => {
+        if (!account.heap.u8[skipped + row]) choose(row, chosen);
+      });
+    },
+  };
+}
+
+export function bindReverse(list: Expr): ColumnsOverload {
+  return rearranging([list], (_, lists) => (row, chosen) => {
+    for (let index = lists.end(row) - 1, start = lists.start(row); index >= start; index--) chosen.push(index);
+  });
+}
+
+function rotation(name: string, direction: 1 | -1): ScalarFunction {
+  return {
+    ...ANY_TYPES,
+    name,
+    arity: 2,
+    bind: (args) => {
+      checkTypes(name, args, isArray, isCount);
+      return rearranging(args, ({ account }, lists, [steps]) => {
+        const read = scalarReader(account.heap, steps!);
+        return (row, chosen) => {
+          const length = lists.length(row);
+          if (length === 0) return;
+          const shift = Number(BigInt(read(row)!) % BigInt(length));
+          const first = lists.start(row) + ((direction * shift + length) % length);
+          chosen.pushRange(first, lists.end(row));
+          chosen.pushRange(lists.start(row), first);
+        };
+      });
+    },
+  };
+}
+
+/** A lambda's results as one byte each, which is not 0 where it holds. */
+function bytesOf(name: string, results: Expr): Expr {
+  const flag = elementOf(name, [flagsOf(name, results)]);
+  if (!flag.nullable && widthOf(flag) === 1) return results;
+  return mapOver([results], (result) => call("not", [call("isZeroOrNull", [result])]));
+}
+
+/** Gives the flags of a row's elements by their indexes, after `offsetOf` is added to those. */
+function flagReader(
+  { heap }: Account,
+  lists: Lists,
+  column: Column,
+): { bytes: Uint8Array; offsetOf(row: number): number } {
+  const flags = new Lists(heap, column);
+  return { bytes: heap.u8.subarray(flags.elements.values), offsetOf: (row) => flags.start(row) - lists.start(row) };
+}
+
+export function bindFilter(name: string, list: Expr, results: Expr): ColumnsOverload {
+  return rearranging([list, bytesOf(name, results)], ({ account }, lists, [flags]) => {
+    const { bytes, offsetOf } = flagReader(account, lists, flags!);
+    return (row, chosen) => {
+      const { items } = chosen;
+      let { count } = chosen;
+      for (let index = lists.start(row), end = lists.end(row), offset = offsetOf(row); index < end; index++) {
+        items[count] = index;
+        count += Number(bytes[index + offset] !== 0);
+      }
+      chosen.count = count;
+    };
+  });
+}
+
+/** An element for which the lambda does not hold is replaced by the one before, or in reverse by the one after. */
+function fill(name: string, isReversed: boolean): ScalarFunction {
+  return higherOrder(name, {}, (list, results) =>
+    rearranging([list, bytesOf(name, results)], ({ account }, lists, [flags]) => {
+      const { bytes, offsetOf } = flagReader(account, lists, flags!);
+      return (row, chosen) => {
+        const length = lists.length(row);
+        for (let i = 0, kept = 0; i < length; i++) {
+          const at = isReversed ? length - 1 - i : i;
+          if (i === 0 || bytes[lists.start(row) + at + offsetOf(row)]) kept = at;
+          chosen.items[chosen.count + at] = lists.start(row) + kept;
+        }
+        chosen.count += length;
+      };
+    }),
+  );
+}
+
+/** Cuts before each element for which the lambda holds, or in reverse after each. */
+function split(name: string, isReversed: boolean): ScalarFunction {
+  return higherOrder(name, {}, (list, results): ColumnsOverload => {
+    const type = arrayOf(list.type);
+    return {
+      type,
+      args: [list, bytesOf(name, results)],
+      columns: ({ account, rows, skipped }, [column, flags]) => {
+        const lists = new Lists(account.heap, column!);
+        const { bytes, offsetOf } = flagReader(account, lists, flags!);
+        const [outer, parts] = [
+          Lists.allocate(account, type, rows),
+          Lists.allocate(account, list.type, countElements(account, column!, rows)),
+        ];
+        for (let row = 0, count = 0; row < rows; row++) {
+          const first = count;
+          const end = account.heap.u8[skipped + row] ? 0 : lists.end(row);
+          for (let from = lists.start(row), cut = from + 1; cut <= end; cut++) {
+            if (cut < end && !bytes[cut - Number(isReversed) + offsetOf(row)]) continue;
+            parts.set(count++, from, cut - from);
+            from = cut;
+          }
+          outer.set(row, first, count - first);
+        }
+        return outer.over(parts.over(lists.elements));
+      },
+    };
+  });
+}
+
+/** A NULL offset is the start, and a NULL length is all the rest. A negative length leaves out so many at the end. */
+function bindSlice(args: readonly Expr[]): ColumnsOverload {
+  checkTypes("arraySlice", args, isArray, (type) => isInteger(type) || type.kind === "Nothing");
+  const { type } = args[0]!;
+  return {
+    type,
+    canFail: false,
+    columns: ({ account, rows }, [column, ...bounds]) => {
+      const [lists, slices] = [new Lists(account.heap, column!), Lists.allocate(account, type, rows)];
+      const [readOffset, readLength] = bounds.map((bound) => scalarReader(account.heap, bound));
+      for (let row = 0; row < rows; row++) {
+        const size = lists.length(row);
+        const [offset, length] = [Number(readOffset!(row) ?? 1), Number(readLength?.(row) ?? Number.POSITIVE_INFINITY)];
+        const wanted = offset > 0 ? offset - 1 : size + offset;
+        const from = Math.min(Math.max(wanted, 0), size);
+        const to = Math.min(length < 0 ? size + length : wanted + length, size);
+        slices.set(row, lists.start(row) + from, Math.max(to - from, 0));
+      }
+      return slices.over(lists.elements);
+    },
+  };
+}
+
+/** For Arrays, or for Maps. */
+export function bindConcat(args: readonly Expr[]): ColumnsOverload {
+  const type = commonTypeOf(args);
+  return {
+    type,
+    args: args.map((arg) => cast(arg, type)),
+    canFail: false,
+    columns: (context, columns) => {
+      const { account, rows } = context;
+      const all = new Lists(
+        account.heap,
+        concatColumn(
+          account,
+          columns.map((column) => ({ column, rows })),
+        ),
+      );
+      return chooseElements(
+        context,
+        all.elements,
+        countElements(account, all.column, rows * columns.length),
+        (row, chosen) => {
+          for (let part = row; part < rows * columns.length; part += rows)
+            chosen.pushRange(all.start(part), all.end(part));
+        },
+      );
+    },
+  };
+}
+
+/** A negative size keeps or extends the list from its end. */
+function bindResize(args: readonly Expr[]): ColumnsOverload {
+  checkTypes("arrayResize", args, isArray, isCount, () => true);
+  const own = elementOf("arrayResize", args);
+  if (isEmptyType(own) && !args[2]) throw illegalTypes("arrayResize", args);
+  const type = args[2] ? commonTypeOf([args[0]!, call("array", [args[2]])]) : args[0]!.type;
+  const filler = args[2] ? cast(args[2], childTypes(type)[0]!) : datumExpr(defaultDatum(own), own);
+  return {
+    type,
+    args: [cast(args[0]!, type), args[1]!, filler],
+    columns: (context, [column, counts, fillers]) => {
+      const { account, rows } = context;
+      const { sizes, total } = sizesOf(context, counts!);
+      const flat = flatten(account, column!, rows);
+      const lists = new Lists(account.heap, flat.lists);
+      const all = concatColumn(account, [
+        { column: flat.elements, rows: flat.count },
+        { column: fillers!, rows },
+      ]);
+      return chooseElements(context, all, total, (row, chosen) => {
+        const [size, length] = [sizes[row]!, lists.length(row)];
+        for (let i = size < 0 ? length + size : 0, end = size < 0 ? length : size; i < end; i++)
+          chosen.push(i >= 0 && i < length ? lists.start(row) + i : flat.count + row);
+      });
+    },
+  };
+}
+
+function bindFlatten(args: readonly Expr[]): ColumnsOverload | Expr {
+  let type = args[0]!.type;
+  while (type.kind === "Array" && isArray(type.element)) type = type.element;
+  if (!isArray(elementOf("arrayFlatten", args))) return args[0]!;
+  return {
+    type,
+    canFail: false,
+    columns: ({ account, rows }, [column]) => {
+      let result = column!;
+      while (isArray(result.children![0]!.type)) {
+        const outer = flatten(account, result, rows);
+        const [lists, inner] = [outer.lists, flatten(account, outer.elements, outer.count).lists].map(
+          (it) => new Lists(account.heap, it),
+        );
+        const merged = Lists.allocate(account, outer.elements.type, rows);
+        for (let row = 0, start = 0; row < rows; row++) {
+          const end = lists!.length(row) > 0 ? inner!.end(lists!.end(row) - 1) : start;
+          merged.set(row, start, end - start);
+          start = end;
+        }
+        result = merged.over(inner!.elements);
+      }
+      return result;
+    },
+  };
+}
+
+function bindZip(args: readonly Expr[]): ColumnsOverload | Expr {
+  const tuple = tupleType(args.map((arg) => elementOf("arrayZip", args, arg)));
+  if (args.length === 0) return datumExpr([], arrayOf(tuple));
+  return {
+    type: arrayOf(tuple),
+    columns: (context, columns) => {
+      const { lists, elements } = flattenTogether(context, "arrayZip", columns);
+      return { ...lists, children: [tupleColumn(tuple, elements)] };
+    },
+  };
+}
+
+/** Defines a function whose first argument is an Array. */
+function onArray(name: string, arity: ScalarFunction["arity"], bind: ScalarFunction["bind"]): ScalarFunction {
+  return {
+    ...ANY_TYPES,
+    name,
+    arity,
+    handlesNulls: true,
+    bind: (args) => {
+      if (args[0]!.type.kind === "Nothing") return NULL;
+      elementOf(name, args);
+      return bind(args);
+    },
+  };
+}
+
+export function reshapingFunctions(): ScalarFunction[] {
+  return [
+    onArray("arraySlice", [2, 3], bindSlice),
+    onArray("arrayResize", [2, 3], bindResize),
+    onArray("arrayReverse", 1, ([list]) => bindReverse(list!)),
+    onArray("arrayPopFront", 1, ([list]) => call("arraySlice", [list!, number(2)])),
+    onArray("arrayPopBack", 1, ([list]) => call("arraySlice", [list!, number(1), number(-1)])),
+    onArray("arrayPushBack", 2, ([list, value]) => call("arrayConcat", [list!, call("array", [value!])])),
+    onArray("arrayPushFront", 2, ([list, value]) => call("arrayConcat", [call("array", [value!]), list!])),
+    { ...onArray("arrayFlatten", 1, bindFlatten), aliases: ["flatten"] },
+    {
+      ...ANY_TYPES,
+      name: "arrayConcat",
+      arity: [1, MANY],
+      bind: (args) => {
+        checkTypes("arrayConcat", args, isArray);
+        return bindConcat(args);
+      },
+    },
+    { ...ANY_TYPES, name: "arrayZip", arity: [0, MANY], bind: bindZip },
+    rotation("arrayRotateLeft", 1),
+    rotation("arrayRotateRight", -1),
+    higherOrder("arrayFilter", {}, (list, results) => bindFilter("arrayFilter", list, results)),
+    fill("arrayFill", false),
+    fill("arrayReverseFill", true),
+    split("arraySplit", false),
+    split("arrayReverseSplit", true),
+  ];
+}

@@ -1,0 +1,147 @@
+// Looking for values in Arrays.
+import { dataType, isFloat, isNumber, isView } from "@millrace/chunk/internal";
+import { literal, type Term } from "@millrace/kernels";
+import { type Cell, isTrue } from "../../compiler/cell.js";
+import { call } from "../../expression/call.js";
+import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
+import { constant, type Expr } from "../../expression/expr.js";
+import { checkTypes } from "../../signature.js";
+import type { EmittedOverload, RowContext, ScalarFunction } from "../definition.js";
+import { isCondition } from "../logical.js";
+import { FLAG, SIZE } from "../text/views.js";
+import { ANY_TYPES, elementOf } from "./arguments.js";
+import { areSame, comparableFor, forElements, lengthOf, readElement } from "./elements.js";
+import { higherOrder } from "./lambdas.js";
+
+const POSITION = dataType("UInt32");
+
+/** Emits one number for a list, from a test of its elements. */
+type Tally = (row: RowContext, list: Cell, test: (element: Cell) => Term) => Term;
+
+/** Positions start from 1, and 0 is none. */
+const firstPosition: Tally = (row, list, test) => {
+  const { routine } = row;
+  const position = routine.let(literal("u32", 0));
+  forElements(row, list, (element, index, end) => {
+    routine.set(position, test(element).select(index.add(1), 0));
+    routine.jump(end, position);
+  });
+  return position;
+};
+
+const lastPosition: Tally = (row, list, test) => {
+  const position = row.routine.let(literal("u32", 0));
+  forElements(row, list, (element, index) => row.routine.set(position, test(element).select(index.add(1), position)));
+  return position;
+};
+
+const count: Tally = (row, list, test) => {
+  const total = row.routine.let(literal("u32", 0));
+  forElements(row, list, (element) => row.routine.set(total, total.add(test(element))));
+  return total;
+};
+
+const some: Tally = (row, list, test) => firstPosition(row, list, test).ne(0);
+const every: Tally = (row, list, test) => firstPosition(row, list, (element) => test(element).isZero()).isZero();
+
+function bindSearch(name: string, args: readonly Expr[], tally: Tally, type = SIZE): EmittedOverload {
+  const comparable = comparableFor([elementOf(name, args), args[1]!.type]);
+  return {
+    type,
+    args: [comparable.elements(args[0]!), comparable.value(args[1]!)],
+    emit: (row, [list, wanted]) =>
+      tally(row, list!, (element) => areSame(row, element, wanted!)).to(type === SIZE ? "u64" : "u32"),
+  };
+}
+
+function bindHas(args: readonly Expr[]): EmittedOverload | Expr {
+  const [list, wanted] = [args[0]!, args[1]!];
+  if (list.type.kind === "Map") return call("has", [call("mapKeys", [list]), wanted]);
+  const search = bindSearch("has", args, some, FLAG);
+  // A constant list is a set to look in.
+  const [elements, value] = [datumOf(list), search.args![1]!];
+  const element = elementOf("has", args);
+  const isPlain = [element, value.type].every((type) => !isFloat(type) && (isNumber(type) || type.kind === "String"));
+  if (!elements || !isPlain || isView(element) !== isView(value.type) || partsOf(elements).includes(null))
+    return search;
+  const isListed = call("in", [value].concat(partsOf(elements).map((item) => datumExpr(item, element))));
+  return call("ifNull", [isListed, constant(0, FLAG)]);
+}
+
+/** Defines a test of two Arrays. */
+function relation(name: string, emit: (row: RowContext, list: Cell, other: Cell) => Term): ScalarFunction {
+  return {
+    ...ANY_TYPES,
+    name,
+    arity: 2,
+    bind: (args) => {
+      const { elements } = comparableFor(args.map((arg) => elementOf(name, args, arg)));
+      return { type: FLAG, args: args.map(elements), emit: (row, [list, other]) => emit(row, list!, other!) };
+    },
+  };
+}
+
+function contains(row: RowContext, list: Cell, wanted: Cell): Term {
+  return some(row, list, (element) => areSame(row, element, wanted));
+}
+
+function hasRun(row: RowContext, list: Cell, run: Cell): Term {
+  const { routine } = row;
+  const isFound = routine.let(literal("u32", 0));
+  const starts = routine.let(
+    lengthOf(list)
+      .ge(lengthOf(run))
+      .select(lengthOf(list).sub(lengthOf(run)).add(1), 0),
+  );
+  routine.block((done) =>
+    routine.forRange(starts, (start) => {
+      routine.set(isFound, 1);
+      forElements(row, run, (wanted, index, end) => {
+        routine.set(isFound, areSame(row, readElement(row, list, start.add(index)), wanted));
+        routine.jump(end, isFound.isZero());
+      });
+      routine.jump(done, isFound);
+    }),
+  );
+  return isFound;
+}
+
+/** Checks that a lambda's results are conditions. */
+export function flagsOf(name: string, results: Expr): Expr {
+  checkTypes(name, [results], (type) => type.kind === "Array" && isCondition(type.element) && !isFloat(type.element));
+  return results;
+}
+
+function tallying(name: string, tally: Tally, type = POSITION): ScalarFunction {
+  return higherOrder(name, { isLambdaOptional: true }, (_, results) => ({
+    type,
+    args: [flagsOf(name, results)],
+    emit: (row, [flags]) => tally(row, flags!, isTrue),
+  }));
+}
+
+function finding(end: "First" | "Last"): ScalarFunction[] {
+  const positionIn = (results: Expr): Expr => call(`array${end}Index`, [results]);
+  return [
+    tallying(`array${end}Index`, end === "First" ? firstPosition : lastPosition),
+    higherOrder(`array${end}`, {}, (list, results) => call("arrayElement", [list, positionIn(results)])),
+    higherOrder(`array${end}OrNull`, {}, (list, results) => call("arrayElementOrNull", [list, positionIn(results)])),
+  ];
+}
+
+export function searchingFunctions(): ScalarFunction[] {
+  const search = { ...ANY_TYPES, arity: 2, handlesNulls: true } as const;
+  return [
+    { ...search, name: "has", bind: bindHas },
+    { ...search, name: "indexOf", bind: (args) => bindSearch("indexOf", args, firstPosition) },
+    { ...search, name: "countEqual", bind: (args) => bindSearch("countEqual", args, count) },
+    relation("hasAny", (row, list, other) => some(row, other, (wanted) => contains(row, list, wanted))),
+    relation("hasAll", (row, list, other) => every(row, other, (wanted) => contains(row, list, wanted))),
+    relation("hasSubstr", hasRun),
+    tallying("arrayCount", count),
+    tallying("arrayExists", some, FLAG),
+    tallying("arrayAll", every, FLAG),
+    ...finding("First"),
+    ...finding("Last"),
+  ];
+}

@@ -1,0 +1,95 @@
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import { type Column, childTypes, dataType, fromByteString, isInteger, tupleColumn } from "@millrace/chunk/internal";
+import { call } from "../../expression/call.js";
+import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
+import { constant, type Expr } from "../../expression/expr.js";
+import { checkTypes, constantValue } from "../../signature.js";
+import type { ColumnsOverload, ScalarFunction } from "../definition.js";
+import { ANY_TYPES, arrayOf, MANY, tupleType } from "./arguments.js";
+
+/** A part of each row's value that is a column already, or lists over one. */
+interface Part {
+  readonly type: DataType;
+  of(column: Column): Column;
+}
+
+/** The element of a Tuple, or of each Tuple in a list, with this name or this position from 1 or from -1. */
+function findPart(type: DataType, key: string | number): Part | undefined {
+  if (type.kind === "Array" || type.kind === "Map") {
+    const part = findPart(childTypes(type)[0]!, key);
+    const array = part && arrayOf(part.type);
+    return (
+      array && { type: array, of: (lists) => ({ ...lists, type: array, children: [part.of(lists.children![0]!)] }) }
+    );
+  }
+  if (type.kind !== "Tuple") return undefined;
+  const { elements, names = [] } = type;
+  const position = typeof key === "string" ? names.indexOf(key) : key < 0 ? elements.length + key : key - 1;
+  const element = elements[position];
+  return element && { type: element, of: ({ children }) => children![position]! };
+}
+
+/** The parts that a Map has by name. */
+const MAP_PARTS = ["keys", "values"];
+
+export function hasElement(type: DataType, name: string): boolean {
+  return type.kind === "Map" ? MAP_PARTS.includes(name) : findPart(type, name) !== undefined;
+}
+
+/** The element at a position from 0, of a Tuple or of each in a list. */
+export function elementAt(source: Expr, position: number): Expr {
+  if (source.type.kind === "Tuple") {
+    if (source.kind === "call" && source.name === "tuple" && !source.user) return source.args[position]!;
+    const datum = datumOf(source);
+    if (datum) return datumExpr(partsOf(datum)[position]!, source.type.elements[position]!);
+  }
+  return call("tupleElement", [source, constant(position + 1, dataType("UInt32"))]);
+}
+
+export function elementsOf(tuple: Expr): Expr[] {
+  return childTypes(tuple.type).map((_, position) => elementAt(tuple, position));
+}
+
+export function tupleOf(type: DataType, args: readonly Expr[]): ColumnsOverload {
+  return { type, args, canFail: false, columns: (_, columns) => tupleColumn(type, columns) };
+}
+
+function bindTupleElement(args: readonly Expr[]): ColumnsOverload | Expr {
+  const holdsTuples = (type: DataType): boolean =>
+    type.kind === "Array" ? holdsTuples(type.element) : type.kind === "Tuple" || type.kind === "Map";
+  const isKey = (type: DataType): boolean => !type.nullable && (isInteger(type) || type.kind === "String");
+  checkTypes("tupleElement", args.slice(0, 2), holdsTuples, isKey);
+  const [source, , fallback] = args;
+  const written = constantValue("tupleElement", args, 1);
+  const key = typeof written === "string" ? fromByteString(written) : Number(written);
+  const isMapPart = source!.type.kind === "Map" && typeof key === "string" && MAP_PARTS.includes(key);
+  const part = findPart(source!.type, isMapPart ? MAP_PARTS.indexOf(key) + 1 : key);
+  if (part) return { type: part.type, args: [source!], canFail: false, columns: (_, [column]) => part.of(column!) };
+  if (fallback) return fallback;
+  throw new MillraceError(
+    typeof key === "number" ? "ARGUMENT_OUT_OF_BOUND" : "NOT_FOUND_COLUMN_IN_BLOCK",
+    `${typeName(source!.type)} has no element ${key}`,
+  );
+}
+
+export function tupleFunctions(): ScalarFunction[] {
+  return [
+    {
+      ...ANY_TYPES,
+      name: "tuple",
+      arity: [0, MANY],
+      handlesNulls: true,
+      bind: (args) => tupleOf(tupleType(args.map(({ type }) => type)), args),
+    },
+    { ...ANY_TYPES, name: "tupleElement", arity: [2, 3], handlesNulls: true, bind: bindTupleElement },
+    {
+      ...ANY_TYPES,
+      name: "tupleConcat",
+      arity: [1, MANY],
+      bind: (args) => {
+        checkTypes("tupleConcat", args, ({ kind }) => kind === "Tuple");
+        return call("tuple", args.flatMap(elementsOf));
+      },
+    },
+  ];
+}
