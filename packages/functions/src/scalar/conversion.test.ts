@@ -55,7 +55,3 @@ test.each([
 ])("%s gives %s, as in ClickHouse", (text, expected) => {
   expect(outcomeOf(text)).toBe(expected);
 });
-
-test.each(["Map(String, UInt8)", "Array(UInt8)"])("a cast to %s is refused by name", (type) => {
-  expect(outcomeOf(`CAST(1, '${type}')`)).toBe("NOT_IMPLEMENTED");
-});

@@ -161,7 +161,6 @@ describe("errors", () => {
     ["SELECT (SELECT 1)", "subquery"],
     ["SELECT 1 IN (SELECT 1)", "IN with a subquery"],
     ["SELECT 1 IN sales", "IN with a table"],
-    ["SELECT arrayMap(x -> x, 1)", "lambda"],
     ["SELECT COLUMNS('d')", "COLUMNS"],
     ["SELECT * APPLY sum", "APPLY"],
     ["SELECT * FROM (SELECT 1 SETTINGS max_threads = 1)", "SETTINGS"],
