@@ -27,4 +27,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/regexp": 1 * KIB,
   "kernels/splitting": 1 * KIB,
   "kernels/aggregating": 1 * KIB,
+  "kernels/joining": 4 * KIB,
 };

@@ -5,9 +5,14 @@ import { MergingAggregatedSource } from "./aggregating/merging-aggregated-source
 import { SquashingTransform } from "./buffering/squashing-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
+import { FillingRightJoinSide } from "./joining/filling-right-join-side.js";
+import { IndexingRightJoinSide } from "./joining/indexing-right-join-side.js";
+import { JoiningTransform } from "./joining/joining-transform.js";
 import { Limit } from "./limiting/limit.js";
 import { LimitByTransform } from "./limiting/limit-by-transform.js";
 import { LimitsCheckingTransform } from "./limiting/limits-checking-transform.js";
+import { RecursiveCTESource } from "./recursion/recursive-cte-source.js";
+import { WorkingTableSource } from "./recursion/working-table-source.js";
 import { MergeSortingTransform } from "./sorting/merge-sorting-transform.js";
 import { MergingSortedTransform } from "./sorting/merging-sorted-transform.js";
 import { PartialSortingTransform } from "./sorting/partial-sorting-transform.js";
@@ -25,6 +30,11 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   ExpressionTransform,
   FilterTransform,
   SquashingTransform,
+  FillingRightJoinSide,
+  IndexingRightJoinSide,
+  JoiningTransform,
+  RecursiveCTESource,
+  WorkingTableSource,
   Limit,
   LimitByTransform,
   LimitsCheckingTransform,

@@ -5,10 +5,15 @@ export { addSquashing, type SquashingOptions } from "./buffering/squashing-trans
 export { RELATIONAL_PROCESSORS } from "./catalogue.js";
 export { addExpression, type NamedExpr } from "./expressions/expression-transform.js";
 export { addFilter } from "./expressions/filter-transform.js";
+export { addJoin, type JoinKey } from "./joining/join.js";
+export type { JoinRows } from "./joining/joining-transform.js";
+export { addCreatingSets } from "./joining/sets.js";
 export { addLimit, type LimitOptions } from "./limiting/limit.js";
 export { addLimitBy, type LimitByOptions } from "./limiting/limit-by-transform.js";
 export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-transform.js";
 export { addMergingSorted, addSorting, type SortingLimits } from "./sorting/sorting.js";
+export { addRecursion, workingTablePipe } from "./recursion/recursion.js";
+export { addSorting, type SortingLimits } from "./sorting/sorting.js";
 export { type NumbersOptions, numbersPipe } from "./sources/numbers.js";
 export { rowsPipe } from "./sources/source-from-rows.js";
 export { MAX_PARTITION_LIMIT } from "./windows/partition-limit-transform.js";

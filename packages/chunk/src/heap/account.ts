@@ -16,7 +16,14 @@ import type { Heap } from "./heap.js";
 const FIRST_BLOCK = 0;
 const USED_BYTES = 1;
 const PEAK_BYTES = 2;
-const RECORD_BYTES = 12;
+const FIRST_PUBLISHED = 3;
+const RECORD_BYTES = 16;
+
+// The words of an item in the list of published blocks.
+const ITEM_NAME = 0;
+const ITEM_BLOCK = 1;
+const ITEM_NEXT = 2;
+const ITEM_BYTES = 12;
 
 /** The most that one thread keeps, freed, for its next requests to this account. */
 const MAX_CACHED_BYTES = 8 << 20;
@@ -138,6 +145,32 @@ export class Account {
     this.heap.u32[(block >>> 2) + KEPT_COUNT] = count;
   }
 
+  /**
+   * Takes over a reference to a block, which any thread can then find by `name`, until another takes its place or the
+   * account closes. Two threads must not publish under one name at once.
+   */
+  publish(name: number, block: number): void {
+    const { i32, u32 } = this.heap;
+    const known = this.publishedItems().find((item) => u32[item + ITEM_NAME] === name);
+    if (known !== undefined) {
+      this.release(Atomics.exchange(i32, known + ITEM_BLOCK, block) >>> 0);
+      return;
+    }
+    const address = this.reserve(ITEM_BYTES);
+    const [item, first] = [address >>> 2, (this.address >>> 2) + FIRST_PUBLISHED];
+    u32[item + ITEM_NAME] = name;
+    u32[item + ITEM_BLOCK] = block;
+    do i32[item + ITEM_NEXT] = Atomics.load(i32, first);
+    while (Atomics.compareExchange(i32, first, i32[item + ITEM_NEXT]!, address) !== i32[item + ITEM_NEXT]);
+  }
+
+  /** The block that was published under `name`, or 0. */
+  findPublished(name: number): number {
+    const { u32 } = this.heap;
+    const item = this.publishedItems().find((other) => u32[other + ITEM_NAME] === name);
+    return item === undefined ? 0 : u32[item + ITEM_BLOCK]!;
+  }
+
   /** Forgets the account on this thread. It does not touch the heap, so the account may already be closed. */
   leave(): void {
     if (this.heap.accounts.get(this.address) === this) this.heap.accounts.delete(this.address);
@@ -147,6 +180,7 @@ export class Account {
   close(): number {
     const { allocator, mutex, u32 } = this.heap;
     let referencedBytes = 0;
+    for (const item of this.publishedItems()) this.release(u32[item + ITEM_BLOCK]!);
     this.leave();
     mutex.lock();
     for (let block = u32[(this.address >>> 2) + FIRST_BLOCK]!; block !== 0; ) {
@@ -159,6 +193,15 @@ export class Account {
     allocator.give(this.address);
     mutex.unlock();
     return referencedBytes;
+  }
+
+  /** As indexes of words. */
+  private publishedItems(): number[] {
+    const { i32 } = this.heap;
+    const items: number[] = [];
+    const first = Atomics.load(i32, (this.address >>> 2) + FIRST_PUBLISHED);
+    for (let item = first >>> 2; item !== 0; item = i32[item + ITEM_NEXT]! >>> 2) items.push(item);
+    return items;
   }
 
   private sweepTo(mark: number): void {

@@ -1,5 +1,6 @@
 import { type DataType, typeName } from "@millrace/chunk";
 import { invariant, sameType, withNullable, withoutLowCardinality } from "@millrace/chunk/internal";
+import { tableFunctions } from "../joining/functions.js";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { scalarFunctions } from "../scalar/families.js";
 import { splitNestedText } from "../scalar/nested/parsing.js";
@@ -29,6 +30,7 @@ function findInternal(name: string): ScalarFunction | undefined {
     RAW_FUNCTION,
     datumFunction(),
     splitNestedText(),
+    ...tableFunctions(),
   ]);
   return internalIndex.find(name);
 }

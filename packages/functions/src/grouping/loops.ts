@@ -13,7 +13,7 @@ import { type FieldStorage, fieldStorageOf, type StateField } from "../aggregate
 import { anyOf, type Cell, isTrue, registerOf } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";
 import { type EntryField, type EntryLayout, isNumberField, readField, type StateLayout } from "./entry-layout.js";
-import { emitHash, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
+import { emitHash, type Key, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
 
 export function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
   const { storage, offset } = field;
@@ -25,6 +25,15 @@ export function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): St
   return { value, set: (view) => loop.routine.run(stringsModule, "copyToArena", value, view, loop.arena) };
 }
 
+/** Makes a new entry of `bytes` that holds these keys, and zeros besides. */
+export function storeKeys(loop: RowLoop, bytes: number, keys: readonly Key[], entry: Term): void {
+  for (let offset = 0; offset < bytes; offset += 8) loop.routine.store("u64", entry, 0, offset);
+  for (const { layout, value, isNull } of keys) {
+    fieldInMemory(loop, layout.value, entry).set(value);
+    if (layout.isNull) fieldInMemory(loop, layout.isNull, entry).set(isNull!);
+  }
+}
+
 /** Inputs: the keys. Numbers: the table, and where to list each row's entry. Returns the new end of the entries. */
 export function emitLocate(account: Account, layout: EntryLayout): RowLoop {
   const loop = new RowLoop(account);
@@ -33,13 +42,9 @@ export function emitLocate(account: Account, layout: EntryLayout): RowLoop {
   const places = loop.argument(ProbedTable.ARGUMENTS);
   routine.forRange(loop.rows, (row) => {
     const keys = layout.keys.map((key, i) => keyOfCell(routine, key, loop.read(i, key.type, row)));
-    const entry = table.findOrAdd(emitHash(routine, layout, keys), keys, (added) => {
-      for (let offset = 0; offset < layout.bytes; offset += 8) routine.store("u64", added, 0, offset);
-      for (const { layout: key, value, isNull } of keys) {
-        fieldInMemory(loop, key.value, added).set(value);
-        if (key.isNull) fieldInMemory(loop, key.isNull, added).set(isNull!);
-      }
-    });
+    const entry = table.findOrAdd(emitHash(routine, layout, keys), keys, (added) =>
+      storeKeys(loop, layout.bytes, keys, added),
+    );
     routine.store("u32", places.add(row.mul(4)), entry);
   });
   routine.return(table.end);

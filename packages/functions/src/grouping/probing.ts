@@ -43,7 +43,7 @@ function isLong(view: Term): Term {
   return view.load("u32", VIEW_LENGTH).gt(MAX_INLINE_BYTES);
 }
 
-export function emitHash(routine: Routine, layout: EntryLayout, keys: readonly Key[]): Term {
+export function emitHash(routine: Routine, layout: Pick<EntryLayout, "directBits">, keys: readonly Key[]): Term {
   if (layout.directBits !== undefined) {
     let packed = literal("u32", 0);
     for (const { layout: key, value, isNull } of keys) {
@@ -70,7 +70,7 @@ export function emitHash(routine: Routine, layout: EntryLayout, keys: readonly K
   return routine.let(hash.mul(FINAL_MULTIPLIER).shr(32).to("u32"));
 }
 
-function jumpIfDifferent(routine: Routine, { layout, value, isNull }: Key, entry: Term, label: Label): void {
+export function jumpIfDifferent(routine: Routine, { layout, value, isNull }: Key, entry: Term, label: Label): void {
   if (layout.isNull) routine.jump(label, readField(layout.isNull, entry).ne(isNull!));
   const stored = readField(layout.value, entry);
   if (isNumberStorage(layout.value.storage)) {

@@ -1,23 +1,7 @@
 // Expressions share their parts, so whatever walks one remembers where it has been.
-import { type AggregateCall, type Expr, isVolatile, nodesOf } from "@millrace/functions";
+import { type AggregateCall, type Expr, isVolatile, nodesOf, type Rewrite } from "@millrace/functions";
 
-export type Rewrite = (expr: Expr) => Expr;
-
-/** Rewrites the outermost parts for which `replace` gives something, which must have the same type. */
-export function rewriter(replace: (expr: Expr) => Expr | undefined): Rewrite {
-  const done = new Map<Expr, Expr>();
-  const rewrite = (expr: Expr): Expr => {
-    if (expr.kind === "constant") return expr;
-    let result = done.get(expr) ?? replace(expr);
-    if (!result && expr.kind === "call") {
-      const args = expr.args.map(rewrite);
-      if (args.some((arg, position) => arg !== expr.args[position])) result = { ...expr, args };
-    }
-    done.set(expr, result ?? expr);
-    return result ?? expr;
-  };
-  return rewrite;
-}
+export { type Rewrite, rewriter } from "@millrace/functions";
 
 export function operandsOf({ args, condition }: AggregateCall): readonly Expr[] {
   return condition ? [...args, condition] : args;

@@ -1,0 +1,32 @@
+// The block by which keys find their first row in a join's table.
+import { PARTITIONS } from "@millrace/kernels";
+
+export const IndexKind = {
+  /** Each partition has a region of slots, as a GROUP BY's table has, so threads fill them side by side. */
+  hashed: 0,
+  /** For one key of a small range: a row's address for each value, and then a 0 for all the values outside it. */
+  dense: 1,
+  /** A Bloom filter of 32-bit words. It finds no row, and only tells that there may be one. */
+  bloom: 2,
+} as const;
+
+export const INDEX_KIND = 0;
+/** Dense: the number of values. Bloom: how far a hash is shifted to give its word. */
+export const INDEX_SIZE = 4;
+/** Dense: the first value, in 64 bits. */
+export const INDEX_LEAST = 8;
+export const INDEX_REGIONS = 16;
+export const REGION_SLOTS = 0;
+export const REGION_MASK = 4;
+export const REGION_BYTES = 8;
+export const INDEX_BODY = INDEX_REGIONS + PARTITIONS * REGION_BYTES;
+
+// The least and the greatest key so far, as signed 64-bit numbers.
+export const BOUNDS_LEAST = 0;
+export const BOUNDS_GREATEST = 8;
+export const BOUNDS_BYTES = 16;
+
+// Some neighbouring rows.
+export const SEGMENT_START = 0;
+export const SEGMENT_COUNT = 4;
+export const SEGMENT_BYTES = 8;

@@ -1,0 +1,113 @@
+// Chooses and fills the index of a join's table.
+import type { Account } from "@millrace/chunk/internal";
+import {
+  INDEX_BODY,
+  INDEX_KIND,
+  INDEX_LEAST,
+  INDEX_REGIONS,
+  INDEX_SIZE,
+  IndexKind,
+  type Joining,
+  REGION_BYTES,
+  REGION_MASK,
+  REGION_SLOTS,
+  SEGMENT_BYTES,
+  SEGMENT_COUNT,
+  SEGMENT_START,
+} from "@millrace/functions";
+import { columnsModule, joiningModule, kernelsOf, PARTITIONS, SLOT_BYTES } from "@millrace/kernels";
+import { countEntries, type PartitionRange } from "../aggregating/run.js";
+import { Counter, type JoinTable } from "./join-table.js";
+
+/** Linear probing wants at most half of the slots full. */
+const SLOTS_PER_ROW = 2;
+/** A dense index may have this many values for each row, which makes it no larger than a hashed one can be. */
+const DENSE_VALUES_PER_ROW = 8;
+/** A larger share is worth it while the index fits the second-level cache. */
+const SMALL_DENSE_VALUES_PER_ROW = 256;
+const SMALL_DENSE_VALUES = 1 << 18;
+/** With three bits for a key, this passes about one absent key in a hundred. */
+const ROWS_PER_BLOOM_WORD = 2;
+/** A row in an ASOF list takes a word, and so does the length of each list. */
+const ASOF_BYTES_PER_ROW = 8;
+
+/** Gives the filled table an index with no rows in it yet, and its other blocks. */
+export function allocateIndex(account: Account, table: JoinTable, joining: Joining, blankRow: number): void {
+  const { isAsof, publishes } = table.options;
+  const dense = joining.layout.canBeDense && !isAsof ? allocateDense(account, table) : 0;
+  table.adopt({
+    index: dense || allocateHashed(account, table, joining.layout.keys.length > 0),
+    bloom: !dense && publishes?.as === "filter" ? allocateBloom(account, table.rowCount) : 0,
+    asofLists: isAsof ? account.allocate(table.rowCount * ASOF_BYTES_PER_ROW) : 0,
+    blankRow,
+  });
+}
+
+/** Enters one bucket's rows. Buckets share no keys, no slots and no words of the Bloom filter, so they need no lock. */
+export function indexBucket(account: Account, table: JoinTable, joining: Joining, bucket: PartitionRange): void {
+  const { heap } = account;
+  const { index, runs } = table;
+  const segments = account.temporary(runs.length * SEGMENT_BYTES);
+  for (const [i, run] of runs.entries()) {
+    heap.u32[(segments + i * SEGMENT_BYTES + SEGMENT_START) >>> 2] = run.startOf(bucket.first);
+    heap.u32[(segments + i * SEGMENT_BYTES + SEGMENT_COUNT) >>> 2] = countEntries([run], bucket);
+  }
+  const isHashed = heap.u32[(index + INDEX_KIND) >>> 2] === IndexKind.hashed;
+  const region = index + INDEX_REGIONS + bucket.first * REGION_BYTES;
+  const [slots, slotCount] = [heap.u32[(region + REGION_SLOTS) >>> 2]!, heap.u32[(region + REGION_MASK) >>> 2]! + 1];
+  if (isHashed) kernelsOf(columnsModule, heap).clear(slots, slotCount * SLOT_BYTES);
+  if (joining.link(segments, runs.length, index, table.bloom)) table.count(Counter.bucketsWithRepeats);
+  if (!table.options.isAsof) return;
+  const lists = table.asofLists + countEntries(runs, { first: 0, end: bucket.first }) * ASOF_BYTES_PER_ROW;
+  kernelsOf(joiningModule, heap).listChains(lists, slots, slotCount);
+}
+
+function allocateZeroed(account: Account, kind: number, size: number, words: number): number {
+  const { heap } = account;
+  const index = account.allocate(INDEX_BODY + 4 * words);
+  kernelsOf(columnsModule, heap).clear(index + INDEX_BODY, 4 * words);
+  heap.u32[(index + INDEX_KIND) >>> 2] = kind;
+  heap.u32[(index + INDEX_SIZE) >>> 2] = size;
+  return index;
+}
+
+/** Returns 0 if the keys lie too far apart. */
+function allocateDense(account: Account, { parts, rowCount }: JoinTable): number {
+  let { least, greatest } = parts[0]!.bounds;
+  for (const { bounds } of parts) {
+    if (bounds.least < least) least = bounds.least;
+    if (bounds.greatest > greatest) greatest = bounds.greatest;
+  }
+  const values = Math.max(0, Number(greatest - least + 1n));
+  const small = Math.min(SMALL_DENSE_VALUES, rowCount * SMALL_DENSE_VALUES_PER_ROW);
+  if (values > Math.max(small, rowCount * DENSE_VALUES_PER_ROW)) return 0;
+  const index = allocateZeroed(account, IndexKind.dense, values, values + 1);
+  account.heap.i64[(index + INDEX_LEAST) / 8] = least;
+  return index;
+}
+
+function allocateBloom(account: Account, rows: number): number {
+  const bits = Math.ceil(Math.log2(Math.max(PARTITIONS, rows / ROWS_PER_BLOOM_WORD)));
+  return allocateZeroed(account, IndexKind.bloom, 32 - bits, 2 ** bits);
+}
+
+/** Each region is cleared by the thread that fills it. */
+function allocateHashed(account: Account, { buckets, runs }: JoinTable, hasKeys: boolean): number {
+  const { u32 } = account.heap;
+  const slotCounts = buckets.map((bucket) => {
+    const mostKeys = hasKeys ? Math.max(1, countEntries(runs, bucket)) : 1;
+    return 2 ** Math.ceil(Math.log2(mostKeys * SLOTS_PER_ROW));
+  });
+  const index = account.allocate(INDEX_BODY + slotCounts.reduce((sum, count) => sum + count) * SLOT_BYTES);
+  u32[(index + INDEX_KIND) >>> 2] = IndexKind.hashed;
+  let slots = index + INDEX_BODY;
+  for (const [i, { first, end }] of buckets.entries()) {
+    for (let partition = first; partition < end; partition++) {
+      const region = index + INDEX_REGIONS + partition * REGION_BYTES;
+      u32[(region + REGION_SLOTS) >>> 2] = slots;
+      u32[(region + REGION_MASK) >>> 2] = slotCounts[i]! - 1;
+    }
+    slots += slotCounts[i]! * SLOT_BYTES;
+  }
+  return index;
+}

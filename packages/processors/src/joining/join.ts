@@ -1,0 +1,87 @@
+import type { Header } from "@millrace/chunk";
+import { isNested } from "@millrace/chunk/internal";
+import { type AsofRelation, column, type Expr, packed, rewriter, unpacked } from "@millrace/functions";
+import { Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import { addTableBuilding } from "./build-table.js";
+import { JoinTable, type TableOptions } from "./join-table.js";
+import { importsOf, JoiningTransform, type JoinRows } from "./joining-transform.js";
+
+/** Two values that match when their bytes do. Each is over its own side's columns, and neither is nested. */
+export interface JoinKey {
+  readonly left: Expr;
+  readonly right: Expr;
+  readonly nullsMatch: boolean;
+}
+
+export interface Join extends JoinRows {
+  readonly keys: readonly JoinKey[];
+  /** Two numbers of one type. The right side must be one stream, in the order of its number, and without NULL or NaN. */
+  readonly asof?: { readonly left: Expr; readonly right: Expr; readonly relation: AsofRelation } | undefined;
+  /** What else a pair must pass. Here and in `kept`, the right's columns follow the left's. */
+  readonly residual?: Expr | undefined;
+  readonly kept: readonly number[];
+  /** The number under which to publish a filter of the right's keys, before the left side is first asked for rows. */
+  readonly runtimeFilter?: number | undefined;
+  readonly threads: number;
+  readonly maxBlockRows: number;
+}
+
+/** Larger blocks of pairs would leave the cache before the next processor reads them. */
+const MAX_PAIRS = 32_768;
+
+/** A hash join, with the table built from the right side. It has a stream for each of the left's. */
+export function addJoin(left: Pipe, right: Pipe, join: Join): Pipe {
+  const { keys, asof, pairs, keepsUnmatchedLeft, rightRows, runtimeFilter } = join;
+  const sides = asof ? [...keys, asof] : keys;
+  const stored = sides.map((side) => side.right);
+  const overPairs = pairRewriter(left.header, stored);
+  const both = [...left.header, ...right.header];
+  const columns = join.kept.map((position) => overPairs(column(position, both[position]!.type)));
+  const residual = join.residual && overPairs(join.residual);
+  const table: TableOptions = {
+    stored,
+    shape: {
+      types: stored.map(({ type }) => type),
+      nullsMatch: keys.map(({ nullsMatch }) => nullsMatch),
+      hasFlag: rightRows !== undefined || pairs === "oneForKeys",
+    },
+    isAsof: asof !== undefined,
+    publishes: runtimeFilter === undefined ? undefined : { name: runtimeFilter, as: "filter" },
+    fillers: right.streams,
+    indexers: join.threads,
+    probers: left.streams,
+  };
+  const options = {
+    ...{ table, pairs, keepsUnmatchedLeft, rightRows, residual, columns },
+    sought: sides.map((side) => side.left),
+    asof: asof?.relation,
+    maxBlockRows: Math.min(join.maxBlockRows, MAX_PAIRS),
+  };
+  const shared = JoinTable.block();
+  const outputs = [join.kept.map((position) => both[position]!)];
+  const spec = describe(JoiningTransform, {
+    inputs: [left.header, []],
+    outputs,
+    imports: importsOf(options),
+    shared,
+    options,
+  });
+  const built = addTableBuilding(right, table, shared).resize(left.streams);
+  return Pipe.join([left.dropTotalsAndExtremes(), built], (add, [rows, signals]) => ({
+    main: rows!.main.map((stream, index) => add(spec, [stream, signals!.main[index]!])[0]!),
+  }));
+}
+
+/** Makes expressions read the table's fields in place of the right's columns, and adds to `stored` those that it lacks. */
+function pairRewriter(left: Header, stored: Expr[]): (expr: Expr) => Expr {
+  const fields = new Map(stored.flatMap((expr, field) => (expr.kind === "column" ? [[expr.index, field]] : [])));
+  return rewriter((expr) => {
+    if (expr.kind !== "column" || expr.index < left.length) return undefined;
+    const own = column(expr.index - left.length, expr.type);
+    const field = fields.get(own.index) ?? stored.push(isNested(own.type) ? packed(own) : own) - 1;
+    fields.set(own.index, field);
+    const read = column(left.length + field, stored[field]!.type);
+    return isNested(own.type) ? unpacked(read, own.type) : read;
+  });
+}

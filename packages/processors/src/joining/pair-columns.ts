@@ -1,0 +1,43 @@
+import type { Header } from "@millrace/chunk";
+import { type Account, type Column, isView, type RowSet, withOwners } from "@millrace/chunk/internal";
+import { type Expr, type Joining, nodesOf } from "@millrace/functions";
+import { gatherColumn } from "@millrace/kernels";
+
+/** Left rows with right rows, as two lists of `count` UInt32 values. */
+export interface Pairs {
+  /** Row numbers, or nothing if they count from 0. */
+  readonly lefts: number | undefined;
+  /** Addresses of the table's rows. */
+  readonly rights: number;
+  readonly count: number;
+}
+
+/** Makes the columns that some expressions read of a pair, whose row is the left's columns and then the table's fields. */
+export class PairColumns {
+  private readonly leftColumns: readonly number[];
+  private readonly fields: readonly number[];
+
+  constructor(
+    private readonly account: Account,
+    private readonly joining: Joining,
+    private readonly leftHeader: Header,
+    exprs: readonly Expr[],
+  ) {
+    const read = new Set([...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : [])));
+    this.leftColumns = [...read].filter((position) => position < leftHeader.length);
+    this.fields = [...read].map((position) => position - leftHeader.length).filter((field) => field >= 0);
+  }
+
+  /** The columns that nobody reads are left out. `table` is the block that keeps the right rows' strings. */
+  of({ lefts, rights, count }: Pairs, left: readonly Column[], table: number): RowSet {
+    const columns: Column[] = [];
+    for (const position of this.leftColumns) {
+      const column = left[position]!;
+      columns[position] = lefts === undefined ? column : gatherColumn(this.account, column, lefts, count);
+    }
+    for (const [i, column] of this.joining.fetch(rights, count, this.fields).entries()) {
+      columns[this.leftHeader.length + this.fields[i]!] = isView(column.type) ? withOwners(column, [table]) : column;
+    }
+    return { rows: count, columns };
+  }
+}

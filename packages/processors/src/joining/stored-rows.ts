@@ -1,0 +1,87 @@
+import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
+import { BOUNDS_BYTES, BOUNDS_GREATEST, BOUNDS_LEAST, type Joining } from "@millrace/functions";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { Run } from "../aggregating/run.js";
+
+const NEWEST_RUN = 0;
+const PENDING = 1;
+const ARENA = 2;
+const OWNED_WORDS = 3;
+const PENDING_COUNT = 3;
+const CAPACITY = 4;
+const COUNT = 5;
+const BOUNDS = 6;
+const WORDS = BOUNDS + BOUNDS_BYTES / 4;
+
+/** Rows are sorted into partitions when they take this much, which is while they are still in the cache. */
+const PENDING_BYTES = 512 << 10;
+
+/** The rows that one stream has added to a join's table: runs, and the rows that are waiting to make the next. */
+export class StoredRows {
+  private readonly record: HeapRecord;
+  readonly arena: StringArena;
+
+  /** Returns the address of an empty one, which the caller must release. */
+  static create(account: Account): number {
+    const record = HeapRecord.create(account, OWNED_WORDS, WORDS);
+    record.adopt(ARENA, StringArena.create(account).address);
+    const bounds = record.address + 4 * BOUNDS;
+    account.heap.i64[(bounds + BOUNDS_LEAST) / 8] = 2n ** 63n - 1n;
+    account.heap.i64[(bounds + BOUNDS_GREATEST) / 8] = -(2n ** 63n);
+    return record.address;
+  }
+
+  constructor(
+    private readonly account: Account,
+    address: number,
+  ) {
+    this.record = new HeapRecord(account, address);
+    this.arena = new StringArena(account, this.record.get(ARENA));
+  }
+
+  get count(): number {
+    return this.record.get(COUNT);
+  }
+
+  get newestRun(): number {
+    return this.record.get(NEWEST_RUN);
+  }
+
+  /** Of a key that is one number. With no keys so far, the least is above the greatest. */
+  get bounds(): { readonly least: bigint; readonly greatest: bigint } {
+    const { i64 } = this.account.heap;
+    const bounds = this.record.address + 4 * BOUNDS;
+    return { least: i64[(bounds + BOUNDS_LEAST) / 8]!, greatest: i64[(bounds + BOUNDS_GREATEST) / 8]! };
+  }
+
+  add(joining: Joining, rows: RowSet): void {
+    const { account, record } = this;
+    const { bytes } = joining.layout;
+    const pending = record.get(PENDING_COUNT);
+    if (pending + rows.rows > record.get(CAPACITY)) {
+      record.set(CAPACITY, 2 * pending + rows.rows);
+      const larger = account.allocate(record.get(CAPACITY) * bytes);
+      kernelsOf(columnsModule, account.heap).copy(larger, record.get(PENDING), pending * bytes);
+      record.adopt(PENDING, larger);
+    }
+    joining.store(rows, record.get(PENDING) + pending * bytes, record.address + 4 * BOUNDS, this.arena);
+    record.set(PENDING_COUNT, pending + rows.rows);
+    record.set(COUNT, this.count + rows.rows);
+    if ((pending + rows.rows) * bytes >= PENDING_BYTES) this.flush(joining);
+  }
+
+  finish(joining: Joining): void {
+    this.flush(joining);
+    this.record.adopt(PENDING, 0);
+  }
+
+  private flush({ layout }: Joining): void {
+    const { record } = this;
+    const count = record.get(PENDING_COUNT);
+    if (count === 0) return;
+    const run = Run.create(this.account, record.detach(NEWEST_RUN));
+    record.adopt(NEWEST_RUN, run.address);
+    run.takeAll({ entries: record.get(PENDING), count, clear: () => this.arena.detach() }, { layout });
+    record.set(PENDING_COUNT, 0);
+  }
+}
