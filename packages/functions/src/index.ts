@@ -23,6 +23,7 @@ export type { AsofRelation } from "./joining/loops.js";
 export type { RowShape } from "./joining/row-layout.js";
 export type { ExpressionHost } from "./scalar/definition.js";
 export { isCondition } from "./scalar/logical.js";
+export { isArrayJoin, joinElements } from "./scalar/nested/array-join.js";
 export { hasElement } from "./scalar/nested/tuples.js";
 export { packed, unpacked } from "./scalar/packing/functions.js";
 export { commonType, commonTypeOf } from "./types/common-type.js";

@@ -3,6 +3,7 @@ import { AggregatingTransform } from "./aggregating/aggregating-transform.js";
 import { FoldingDistinctSource } from "./aggregating/folding-distinct-source.js";
 import { MergingAggregatedSource } from "./aggregating/merging-aggregated-source.js";
 import { SquashingTransform } from "./buffering/squashing-transform.js";
+import { ArrayJoinTransform } from "./expressions/array-join-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
 import { FillingRightJoinSide } from "./joining/filling-right-join-side.js";
@@ -27,6 +28,7 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   AggregatingTransform,
   FoldingDistinctSource,
   MergingAggregatedSource,
+  ArrayJoinTransform,
   ExpressionTransform,
   FilterTransform,
   SquashingTransform,

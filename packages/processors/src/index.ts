@@ -3,6 +3,7 @@ export type { SortKey } from "@millrace/kernels";
 export { type Aggregation, addAggregation } from "./aggregating/aggregating-transform.js";
 export { addSquashing, type SquashingOptions } from "./buffering/squashing-transform.js";
 export { RELATIONAL_PROCESSORS } from "./catalogue.js";
+export { type ArrayJoin, addArrayJoin, arrayJoinHeader } from "./expressions/array-join-transform.js";
 export { addExpression, type NamedExpr } from "./expressions/expression-transform.js";
 export { addFilter } from "./expressions/filter-transform.js";
 export { addJoin, type JoinKey } from "./joining/join.js";

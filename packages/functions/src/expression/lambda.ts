@@ -2,6 +2,7 @@ import type { DataType } from "@millrace/chunk";
 import { MillraceError } from "@millrace/chunk";
 import { withoutLowCardinality } from "@millrace/chunk/internal";
 import type { ScalarFunction } from "../scalar/definition.js";
+import { isArrayJoin } from "../scalar/nested/array-join.js";
 import { intervalOf } from "../scalar/time/units.js";
 import { checkArity } from "../signature.js";
 import { call, isVolatile } from "./call.js";
@@ -19,6 +20,8 @@ const ELEMENT = 2;
 export function closeOver(body: Expr, parameters: readonly Expr[], canCapture?: (part: Expr) => boolean): Closure {
   const levels = new Map<Expr, number>(parameters.map((parameter) => [parameter, ELEMENT]));
   const levelOf = (expr: Expr): number => {
+    // It is computed before the lambda, as a column of more rows.
+    if (isArrayJoin(expr)) return ROW;
     if (expr.kind !== "call") return levels.get(expr) ?? (expr.kind === "column" ? ROW : NOTHING);
     const level =
       levels.get(expr) ??

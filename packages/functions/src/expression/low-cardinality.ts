@@ -8,7 +8,7 @@ import type { Expr } from "./expr.js";
 /** These are given their arguments' types as they are. */
 const AWARE = new Set(
   `CAST accurateCast accurateCastOrNull toTypeName toLowCardinality materialize array tuple map tupleElement
-  packed unpacked`.split(/\s+/),
+  arrayJoin packed unpacked`.split(/\s+/),
 );
 /** ClickHouse never gives their results the flag. */
 const NEVER_LOW = new Set(["if", "multiIf", "and", "or", "isNull", "isNotNull", "ignore"]);

@@ -14,12 +14,10 @@ import { type Binder, suggestion } from "./binder.js";
 import { bindExpression, bindPlaced } from "./expression.js";
 import { bindIn, isInOperator } from "./in.js";
 import type { Placed, Scope } from "./scope.js";
+import { expandUntuple, isUntuple } from "./untuple.js";
 
 /** Functions that stand for a whole feature of ClickHouse's SQL. */
-const FEATURES = new Map([
-  ["arrayJoin", "arrayJoin"],
-  ["grouping", "GROUPING"],
-]);
+const FEATURES = new Map([["grouping", "GROUPING"]]);
 
 export function bindCall(scope: Scope, call: Call): Expr {
   const { binder } = scope;
@@ -45,6 +43,7 @@ export function bindArguments(scope: Scope, args: readonly Expression[]): Placed
   const bound: Placed[] = [];
   for (const arg of args) {
     if (arg.kind === "asterisk") for (const item of expandAsterisk(scope, arg)) bound.push(item);
+    else if (isUntuple(arg)) for (const item of expandUntuple(scope, arg)) bound.push(item);
     else bound.push({ expr: bindExpression(scope, arg), span: arg.span });
   }
   return bound;

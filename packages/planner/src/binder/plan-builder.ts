@@ -1,5 +1,6 @@
-import { column, type Expr, isVolatile } from "@millrace/functions";
+import { column, type Expr, isArrayJoin, isVolatile } from "@millrace/functions";
 import type { NamedExpr, SortKey } from "@millrace/processors";
+import { arrayJoinStep } from "../plan/array-join-step.js";
 import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
 import {
   aggregatingStep,
@@ -34,6 +35,7 @@ export class PlanBuilder {
 
   /** Leaves the plan with these columns and no others. */
   compute(description: string, exprs: readonly Expr[]): void {
+    this.joinArraysIn(exprs);
     const distinct = [...new Set(exprs)];
     this.plan = expressionStep(this.plan, description, this.named(distinct));
     this.setColumns(distinct);
@@ -44,6 +46,7 @@ export class PlanBuilder {
    * terms of an AND that come before it are applied first, since they may be there to guard it.
    */
   filter(description: string, condition: Expr, later: readonly Expr[]): void {
+    this.joinArraysIn([condition]);
     const wantedLater = new Set(this.volatileCallsIn(later));
     const shared = this.volatileCallsIn([condition]).filter((call) => wantedLater.has(call));
     if (shared.length > 0 && condition.kind === "call" && condition.name === "and") {
@@ -104,6 +107,23 @@ export class PlanBuilder {
     const rewrite = this.overColumns();
     const columns = items.map(({ name, expr }) => ({ name, expr: rewrite(expr) }));
     return expressionStep(this.plan, description, columns);
+  }
+
+  /** Makes a column of each `arrayJoin` that is not one yet. The first one written is the outermost loop. */
+  private joinArraysIn(exprs: readonly Expr[]): void {
+    const seen = new Set<Expr>();
+    const visit = (expr: Expr): void => {
+      if (expr.kind !== "call" || this.positions.has(expr) || seen.has(expr)) return;
+      seen.add(expr);
+      for (const arg of expr.args) visit(arg);
+      if (!isArrayJoin(expr)) return;
+      const kept = [...this.positions.keys()];
+      this.compute("Before ARRAY JOIN", [...kept, ...expr.args]);
+      const lists = expr.args.map((list) => this.positions.get(list)!);
+      this.plan = arrayJoinStep(this.plan, { lists, kept: [...kept.keys()], isLeft: false });
+      this.setColumns([...kept, expr]);
+    };
+    for (const expr of exprs) visit(expr);
   }
 
   private setColumns(exprs: readonly Expr[]): void {

@@ -8,10 +8,12 @@ import { elementsOf } from "./elements.js";
 import { bindPlaced } from "./expression.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
 import type { Placed, Scope } from "./scope.js";
+import { expandUntuple, isUntuple } from "./untuple.js";
 
 export function bindSelectList(scope: Scope, select: Select): Item[] {
   const items = select.items.flatMap((item) => {
     if (item.kind === "asterisk") return expandAsterisk(scope, item);
+    if (isUntuple(item)) return expandUntuple(scope, item);
     return { ...bindPlaced(scope, item), name: columnNameOf(item, (part) => boundName(scope, part)) };
   });
   if (items.length > 0) return items;

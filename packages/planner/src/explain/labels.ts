@@ -61,6 +61,11 @@ function makeLabels(step: Step): readonly Label[] {
       return step.columns.map(({ expr }) => write(expr));
     case "filter":
       return step.kept.map((position) => inputs[position]!);
+    case "arrayJoin":
+      return [
+        ...step.kept.map((position) => inputs[position]!),
+        ...step.lists.map((position) => label(`arrayJoin(${inputs[position]!.text})`)),
+      ];
     case "aggregating":
       return [
         ...step.keys.map(({ expr }) => write(expr)),

@@ -59,6 +59,13 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
       const { length } = step.keys;
       return [listLine("Keys", texts.slice(0, length)), listLine("Aggregates", texts.slice(length))];
     }
+    case "arrayJoin":
+      return [
+        listLine(
+          "Columns",
+          step.lists.map((position) => textsOf(step.input)[position]!),
+        ),
+      ];
     case "sorting": {
       const texts = textsOf(step);
       const keys = step.keys.map((key) => `${texts[key.column]} ${directionOf(key)}`);

@@ -1,6 +1,7 @@
 import type { Pipe } from "@millrace/graph";
 import {
   addAggregation,
+  addArrayJoin,
   addExpression,
   addFilter,
   addLimit,
@@ -26,6 +27,7 @@ export function needsOrderedInput(step: Step, needsOrder: boolean): boolean {
     case "read":
     case "expression":
     case "filter":
+    case "arrayJoin":
       return needsOrder;
     case "aggregating":
     case "sorting":
@@ -48,6 +50,8 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
       return { pipe: addExpression(pipe, step.columns), order };
     case "filter":
       return { pipe: addFilter(pipe, step.condition, step.kept), order };
+    case "arrayJoin":
+      return { pipe: addArrayJoin(pipe, step, maxBlockRows), order };
     case "aggregating": {
       // Aggregates such as `any` see a sorted subquery's rows in their order.
       const threads = order === "sorted" ? 1 : settings.max_threads;

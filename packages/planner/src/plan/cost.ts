@@ -26,6 +26,8 @@ function addsLittleWork(step: Step): boolean {
         step.aggregates.every(({ call }) => !call.user) &&
         !isCostly([...step.keys.map(({ expr }) => expr), ...step.aggregates.flatMap(({ call }) => operandsOf(call))])
       );
+    case "arrayJoin":
+      return false;
     case "window":
       return step.columns.every(({ call }) => !call.aggregate && !isCostly(call.args));
     case "sorting":

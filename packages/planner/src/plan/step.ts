@@ -2,11 +2,20 @@ import type { Header } from "@millrace/chunk";
 import type { AggregateCall, Expr } from "@millrace/functions";
 import type { LimitByOptions, NamedExpr, SortKey } from "@millrace/processors";
 import type { Table } from "../catalog.js";
+import type { ArrayJoinStep } from "./array-join-step.js";
 import type { WindowStep } from "./window-step.js";
 
 /** A plan is its root step. A step refers to its input's columns by position: names are only for people. */
 export type Step =
-  ReadStep | ExpressionStep | FilterStep | AggregatingStep | SortingStep | LimitStep | LimitByStep | WindowStep;
+  | ReadStep
+  | ExpressionStep
+  | FilterStep
+  | AggregatingStep
+  | SortingStep
+  | LimitStep
+  | LimitByStep
+  | WindowStep
+  | ArrayJoinStep;
 
 export interface StepBase {
   /** What EXPLAIN calls this kind of step. */

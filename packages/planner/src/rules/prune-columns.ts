@@ -1,4 +1,5 @@
 import { aggregate, column } from "@millrace/functions";
+import { type ArrayJoinStep, arrayJoinStep } from "../plan/array-join-step.js";
 import { columnsReadBy, operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
 import {
   type AggregatingStep,
@@ -53,6 +54,8 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
       const keys = step.keys.map((key) => ({ ...key, column: moved(key.column) }));
       return { step: { ...sortingStep(input, step.description, keys), limit: step.limit }, moved };
     }
+    case "arrayJoin":
+      return pruneArrayJoin(step, wanted);
     case "window":
       return pruneWindow(step, wanted);
     case "limitBy": {
@@ -83,6 +86,15 @@ function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Prun
     aggregates.map(({ name, call }) => ({ name, call: rewriteOperands(call, renumber) })),
   );
   return keeping([...keys.keys(), ...results], pruned);
+}
+
+/** Every list stays, since each decides how many rows there are, or that there is an error. */
+function pruneArrayJoin(step: ArrayJoinStep, wanted: readonly number[]): Pruned {
+  const own = wanted.filter((position) => position < step.kept.length);
+  const kept = own.map((position) => step.kept[position]!);
+  const { step: input, moved } = prune(step.input, [...kept, ...step.lists]);
+  const pruned = arrayJoinStep(input, { ...step, kept: kept.map(moved), lists: step.lists.map(moved) });
+  return keeping([...own, ...step.lists.map((_, i) => step.kept.length + i)], pruned);
 }
 
 function pruneWindow(step: WindowStep, wanted: readonly number[]): Pruned {

@@ -25,6 +25,7 @@ function bounded(step: Step, rows: number): Step {
       return Number.isSafeInteger(needed) ? mapInputs(step, (input) => bounded(input, needed)) : step;
     }
     case "filter":
+    case "arrayJoin":
     case "aggregating":
     case "limitBy":
     case "window":

@@ -1,5 +1,6 @@
 import type { ScalarFunction } from "../definition.js";
 import { accessFunctions } from "./access.js";
+import { arrayJoinFunction } from "./array-join.js";
 import { constructorFunctions } from "./constructors.js";
 import { distinctFunctions } from "./distinct.js";
 import { lambdaFunctions } from "./lambdas.js";
@@ -15,6 +16,7 @@ import { vectorFunctions } from "./vectors.js";
 export function nestedFunctions(): ScalarFunction[] {
   return [
     ...constructorFunctions(),
+    arrayJoinFunction(),
     ...accessFunctions(),
     ...lambdaFunctions(),
     ...searchingFunctions(),
