@@ -14,7 +14,6 @@ export { addLimitBy, type LimitByOptions } from "./limiting/limit-by-transform.j
 export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-transform.js";
 export { addMergingSorted, addSorting, type SortingLimits } from "./sorting/sorting.js";
 export { addRecursion, workingTablePipe } from "./recursion/recursion.js";
-export { addSorting, type SortingLimits } from "./sorting/sorting.js";
 export { type NumbersOptions, numbersPipe } from "./sources/numbers.js";
 export { rowsPipe } from "./sources/source-from-rows.js";
 export { MAX_PARTITION_LIMIT } from "./windows/partition-limit-transform.js";
