@@ -1,6 +1,8 @@
 import { constants } from "node:os";
 import { type Command, describeOptions, parseOptions } from "./command.js";
+import { convert } from "./commands/convert.js";
 import { hop } from "./commands/hop.js";
+import { interop } from "./commands/interop.js";
 import { latency } from "./commands/latency.js";
 import { memory } from "./commands/memory.js";
 import { race } from "./commands/race.js";
@@ -9,7 +11,7 @@ import { scaling } from "./commands/scaling.js";
 import { userFunction } from "./commands/user-function.js";
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ race, scaling, memory, rows, hop, function: userFunction, latency }),
+  Object.entries({ race, scaling, memory, rows, convert, interop, hop, function: userFunction, latency }),
 );
 
 function usage(): string {

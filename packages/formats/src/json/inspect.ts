@@ -42,8 +42,16 @@ export async function inspectJson(path: string, options: OpenOptions): Promise<J
   try {
     await refuseOtherMagic(input);
     const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;
-    const found = await findText(input, settings, Boolean(structure), isWhole);
-    const { text, named } = await findLayout(input, found, options.format?.toLowerCase(), settings);
+    const format = options.format?.toLowerCase();
+    const start = (await input.bytes(0, PIECE_BYTES)).toString("latin1");
+    // Only a program writes types, and its strings are bytes to keep.
+    const isStrict = Boolean(structure || format?.endsWith("andtypes") || documentHeading(path, start));
+    const { text, named } = await findLayout(
+      input,
+      await findText(input, settings, isStrict, isWhole),
+      format,
+      settings,
+    );
     const declared = headerOf(text, named, structure)?.map(({ name, type }) => ({ name, ...declaredReading(type) }));
     const survey = new Survey(settings);
     for (const name of columnNames(named?.map(({ name }) => name) ?? [])) survey.addKey(name);

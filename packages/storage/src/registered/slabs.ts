@@ -1,6 +1,6 @@
 // Takes data in any of its JavaScript shapes apart into one: short runs of rows, by column.
 import { type Header, MillraceError } from "@millrace/chunk";
-import { type AnyArray, isArray, isBatch, isNested, notImplemented } from "@millrace/chunk/internal";
+import { type AnyArray, isArray, isBatch, isNested } from "@millrace/chunk/internal";
 
 /** Few enough that a column of them is converted in a few milliseconds. */
 const SLAB_ROWS = 8192;
@@ -102,6 +102,7 @@ function checkObject(item: unknown, position: number): object {
 
 /** Such a table's rows would come with its times and decimals as bare numbers. */
 function refuseArrowTable(data: object): void {
-  if ("schema" in data && "getChild" in data)
-    throw notImplemented("An Arrow Table, rather than the bytes from its library's tableToIPC(),");
+  if (!("schema" in data && "getChild" in data)) return;
+  const advice = "Pass its bytes instead: register(name, tableToIPC(table)), with tableToIPC from the table's library";
+  throw new MillraceError("NOT_IMPLEMENTED", `An Arrow Table object is not supported. ${advice}`);
 }
