@@ -134,6 +134,11 @@ describe("rows that are not data", () => {
   ])("%j is all data", async (content) => expect(await read(sqlOf("plain.csv", content, "", "count()"))).toBe("3"));
 });
 
+test("amounts may be negative as accountants write them, and labels stay text", async () => {
+  const content = "a;b;c\n(1.234,50);7,75-;(1)\n2,25;1;(2)\n";
+  expect(await read(sqlOf("ledger.csv", content))).toBe("-1234.5 -7.75 (1)|2.25 1 (2)");
+});
+
 test("a condition on a file's name keeps the others from being read", async () => {
   write("part-1.csv", "n\n1\n");
   const glob = write("part-2.csv", "n\n2\n3,3\n").replace("part-2", "part-*");

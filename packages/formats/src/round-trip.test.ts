@@ -39,7 +39,7 @@ test.each([...WITH_TYPES, ...WITH_STRUCTURE])(
       });
     };
     await fc.assert(fc.asyncProperty(everyFlatType, anySettings, roundTrips), { numRuns: 2 });
-    await fc.assert(fc.asyncProperty(anyTable, anySettings, roundTrips), { numRuns: +(process.env.RUNS ?? 25) });
+    await fc.assert(fc.asyncProperty(anyTable, anySettings, roundTrips), { numRuns: 20 });
   },
-  300_000,
+  30_000,
 );

@@ -4,6 +4,9 @@ export const TAB: u32 = 0x09;
 export const LF: u32 = 0x0a;
 export const CR: u32 = 0x0d;
 export const QUOTE: u32 = 0x22;
+export const APOSTROPHE: u32 = 0x27;
+export const OPEN_PAREN: u32 = 0x28;
+export const CLOSE_PAREN: u32 = 0x29;
 export const BACKSLASH: u32 = 0x5c;
 export const CRLF: u32 = CR | (LF << 8);
 

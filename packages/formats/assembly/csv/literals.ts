@@ -1,11 +1,8 @@
 // Nested values as SQL spells them, such as [(1,'a'),(2,NULL)]. They are rewritten as JSON, whose reader does the rest.
 import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
-import { BACKSLASH, byteAt, QUOTE } from "./bytes";
+import { APOSTROPHE, BACKSLASH, byteAt, CLOSE_PAREN, OPEN_PAREN, QUOTE } from "./bytes";
 import { undoBackslashes, undoDoubledQuotes } from "./unescape";
 
-const APOSTROPHE: u32 = 0x27;
-const OPEN_PAREN: u32 = 0x28;
-const CLOSE_PAREN: u32 = 0x29;
 const COLON: u32 = 0x3a;
 const OPEN_BRACKET: u32 = 0x5b;
 const CLOSE_BRACKET: u32 = 0x5d;

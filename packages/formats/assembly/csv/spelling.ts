@@ -16,9 +16,8 @@ import {
 } from "../../../kernels/assembly/lib/parse-time";
 import { wordAt } from "../../../kernels/assembly/lib/parse-word";
 import { DAY_FIRST, DECIMAL_COMMA, DECLARED, PLAIN, SCRATCH_BYTES } from "../../src/csv/layout";
-import { byteAt } from "./bytes";
+import { APOSTROPHE, byteAt, CLOSE_PAREN, OPEN_PAREN } from "./bytes";
 
-const APOSTROPHE: u32 = 0x27;
 // In UTF-8, as a little-endian load sees them.
 const NO_BREAK_SPACE: u32 = 0xa0c2;
 const NARROW_SPACE: u32 = 0xaf80e2;
@@ -79,12 +78,15 @@ function keepsManyDigits(start: usize, end: usize, magnitude: f64): bool {
 /** Copies a number without its thousands separators and with a point. Returns its length, or 0 if it is not one. */
 export function spellPlainly(start: usize, length: u32, spelling: i32, target: usize): u32 {
   if (length > <u32>SCRATCH_BYTES) return 0;
-  const end = start + length;
+  let end = start + length;
   const decimalMark = spelling == DECIMAL_COMMA ? COMMA : POINT;
   const groupMark = spelling == DECIMAL_COMMA ? POINT : COMMA;
   let at = start;
   let written: u32 = 0;
-  if (byteAt(at) == MINUS || byteAt(at) == PLUS) {
+  if (isAccountingNegative(start, end, decimalMark)) {
+    store<u8>(target + written++, MINUS);
+    at += <usize>(byteAt(--end) == CLOSE_PAREN);
+  } else if (byteAt(at) == MINUS || byteAt(at) == PLUS) {
     store<u8>(target + written++, byteAt(at++));
   } else if (length > 3 && (load<u32>(at) & 0xffffff) == MINUS_SIGN) {
     store<u8>(target + written++, MINUS);
@@ -108,6 +110,14 @@ export function spellPlainly(start: usize, length: u32, spelling: i32, target: u
     store<u8>(target + written++, byte == decimalMark ? POINT : byte);
   }
   return written;
+}
+
+/** (7.75) or 7.75-. Only with two decimals, since (1) may be a label, and (1.234) a thousand or one. */
+@inline
+function isAccountingNegative(start: usize, end: usize, decimalMark: u32): bool {
+  const isBracketed = byteAt(end - 1) == CLOSE_PAREN && byteAt(start) == OPEN_PAREN;
+  if (!isBracketed && byteAt(end - 1) != MINUS) return false;
+  return end - start > 4 && byteAt(end - 4) == decimalMark && isDigit(byteAt(start + <usize>isBracketed));
 }
 
 /** A plain space does not count: 555 123 456 is more often a telephone number than an amount. */
