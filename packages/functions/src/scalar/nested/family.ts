@@ -1,6 +1,7 @@
 import type { ScalarFunction } from "../definition.js";
 import { accessFunctions } from "./access.js";
 import { arrayJoinFunction } from "./array-join.js";
+import { arrayReduceFunction } from "./array-reduce.js";
 import { constructorFunctions } from "./constructors.js";
 import { distinctFunctions } from "./distinct.js";
 import { lambdaFunctions } from "./lambdas.js";
@@ -24,6 +25,7 @@ export function nestedFunctions(): ScalarFunction[] {
     ...sortingFunctions(),
     ...distinctFunctions(),
     ...reductionFunctions(),
+    arrayReduceFunction(),
     ...printingFunctions(),
     ...mapFunctions(),
     ...tupleFunctions(),

@@ -1,0 +1,55 @@
+import { MillraceError } from "@millrace/chunk";
+import { fromByteString } from "@millrace/chunk/internal";
+import { aggregate } from "../../aggregate/aggregate-call.js";
+import { arrayReducer } from "../../aggregate/combinators.js";
+import { isAggregateName } from "../../aggregate/names.js";
+import { type ConstantExpr, column, type Expr } from "../../expression/expr.js";
+import { checkTypes, constantValue } from "../../signature.js";
+import { literalOf } from "../../types/literal.js";
+import type { ColumnsOverload, ScalarFunction } from "../definition.js";
+import { isString } from "../text/views.js";
+import { ANY_TYPES, elementOf, isArray, MANY } from "./arguments.js";
+import { flattenTogether } from "./lists.js";
+
+const NAME = "arrayReduce";
+/** A string in quotes or a number, and what ends it. */
+const PARAMETER = /\s*(?:'([^'\\]*)'|([+-]?\d+)|([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))\s*(?:,|\)\s*$)/giy;
+
+/** Reads text such as `quantile(0.9)`. */
+function parseAggregate(text: string): { name: string; parameters: ConstantExpr[] } {
+  const open = text.includes("(") ? text.indexOf("(") : text.length;
+  const [name, list] = [text.slice(0, open).trim(), text.slice(open + 1)];
+  if (!isAggregateName(name))
+    throw new MillraceError("UNKNOWN_AGGREGATE_FUNCTION", `There is no aggregate function ${name}`);
+  const found = [...list.matchAll(PARAMETER)];
+  if (open < text.length && (found.map(([whole]) => whole).join("") !== list || !list.trimEnd().endsWith(")")))
+    throw new MillraceError("BAD_ARGUMENTS", `The parameters of ${name} must be plain numbers or strings`);
+  const parameters = found.map(([, string, whole, float]) =>
+    literalOf(string ?? (whole ? BigInt(whole) : Number(float))),
+  );
+  return { name, parameters };
+}
+
+function bindReduce(args: readonly Expr[]): ColumnsOverload {
+  checkTypes(NAME, args, isString, isArray);
+  const { name, parameters } = parseAggregate(fromByteString(String(constantValue(NAME, args, 0))));
+  const arrays = args.slice(1);
+  const elements = arrays.map((array, i) => column(i, elementOf(NAME, args, array)));
+  const inner = aggregate(name, elements, { parameters });
+  const reduce = arrayReducer(inner);
+  return {
+    type: inner.type,
+    args: arrays,
+    columns: (context, columns) => {
+      const flat = flattenTogether(context, NAME, columns);
+      return reduce(
+        context,
+        flat.elements.map((child, i) => ({ ...flat.lists, type: columns[i]!.type, children: [child] })),
+      );
+    },
+  };
+}
+
+export function arrayReduceFunction(): ScalarFunction {
+  return { ...ANY_TYPES, name: NAME, arity: [2, MANY], bind: bindReduce };
+}
