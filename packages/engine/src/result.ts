@@ -46,6 +46,17 @@ export class Result implements AsyncIterable<Batch> {
     return this.latest?.profile;
   }
 
+  /** The row of WITH TOTALS, once the latest run has been read to its end as rows or batches. */
+  get totals(): Row | undefined {
+    return this.latest?.asides?.totals?.rows()[0];
+  }
+
+  /** Likewise each column's least and greatest value, with the setting `extremes = 1`, if there were any rows. */
+  get extremes(): { readonly min: Row; readonly max: Row } | undefined {
+    const [min, max] = this.latest?.asides?.extremes?.rows() ?? [];
+    return min && max && { min, max };
+  }
+
   /** The names and types of the columns, without running the query. */
   async header(): Promise<Header> {
     return new StatementRun(this.session, this.request()).header();
@@ -55,7 +66,11 @@ export class Result implements AsyncIterable<Batch> {
   async rows<T = Row>(options: ValueOptions = {}): Promise<T[]> {
     const rows: T[] = [];
     // Each chunk becomes rows at once, so that its columns die young and the work is spread between turns of the event loop.
-    const parts = this.run().deliver({ convert: (chunk) => batchOf(chunk, options).rows<T>(), shareOfPrefix: () => 0 });
+    const parts = this.run().deliver({
+      convert: (chunk) => batchOf(chunk, options).rows<T>(),
+      shareOfPrefix: () => 0,
+      values: options,
+    });
     for await (const part of parts) for (const row of part) rows.push(row);
     return rows;
   }
@@ -99,6 +114,7 @@ export class Result implements AsyncIterable<Batch> {
   async *batches(options: ValueOptions = {}): AsyncGenerator<Batch, void> {
     yield* this.run().deliver({
       convert: (chunk) => batchOf(chunk, options),
+      values: options,
       shareOfPrefix: ({ rowCount }) => rowCount / PREFIX_ROWS,
     });
   }

@@ -44,6 +44,8 @@ const READERS = {
   max_execution_time: numberWhere("a number of seconds", (value) => value >= 0),
   timeout_overflow_mode: overflowMode,
   aggregate_functions_null_for_empty: flag,
+  group_by_use_nulls: flag,
+  extremes: flag,
   explain_query_plan_default: oneOf("pretty", "legacy"),
   engine_file_truncate_on_insert: flag,
   output_format_parquet_compression_method: text,

@@ -8,8 +8,8 @@ const VALUES_PER_SLICE = 65_536;
 /** Cuts the chunks of one stream down, so that converting one does not stall the caller's event loop. */
 export function sliceForCaller(pipe: Pipe): Pipe {
   const maxRows = Math.ceil(VALUES_PER_SLICE / Math.max(1, pipe.header.length));
-  return pipe.through(({ header }) =>
-    describe(SliceRows, { inputs: [header], outputs: [header], options: { maxRows } }),
+  return pipe.through(({ header, role }) =>
+    role === "main" ? describe(SliceRows, { inputs: [header], outputs: [header], options: { maxRows } }) : undefined,
   );
 }
 

@@ -1,4 +1,4 @@
-import { type Header, MillraceError } from "@millrace/chunk";
+import { type Batch, type Header, MillraceError, type ValueOptions } from "@millrace/chunk";
 import { type Chunk, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation } from "@millrace/executor/internal";
@@ -12,7 +12,7 @@ import {
   type PlannedQuery,
   planStatement,
 } from "@millrace/planner";
-import { addResultLimits } from "@millrace/processors";
+import { addExtremes, addResultLimits } from "@millrace/processors";
 import { QueryCatalog, type StoreLease, type TableLease } from "@millrace/storage";
 import { runCommand } from "./commands/run-command.js";
 import { targetOf, withStructure } from "./outfile/target.js";
@@ -28,6 +28,8 @@ export interface Delivery<T> {
   /** Something to give before the first chunk. */
   readonly opening?: ((header: Header, settings: Settings) => T) | undefined;
   convert(chunk: Chunk): T;
+  /** For the totals and extremes. */
+  readonly values?: ValueOptions | undefined;
   /** How much of the prefix that is held back this part takes up, from 0 to 1. */
   shareOfPrefix(part: T): number;
 }
@@ -51,6 +53,10 @@ export class StatementRun {
   ) {
     this.registered = session.registered.lease();
     this.stored = session.store.lease();
+  }
+
+  get asides(): { readonly totals: Batch | undefined; readonly extremes: Batch | undefined } | undefined {
+    return this.reader;
   }
 
   get profile(): Profile | undefined {
@@ -149,19 +155,24 @@ export class StatementRun {
 
   private async *run<T>(
     planned: Planned,
-    { format, opening, convert }: Omit<Delivery<T>, "shareOfPrefix">,
+    { format, opening, convert, values }: Omit<Delivery<T>, "shareOfPrefix">,
   ): AsyncGenerator<T, void> {
     const { runner } = this.session;
     const { signal, onProgress, timing } = this.request.options;
     const driver = planned.isSmall ? runner.stepped : runner.pooled;
     const limits = limitsOf(planned.settings);
     const settings = plannerSettings(planned.settings, runner);
-    this.reader = new ChunkReader(driver, finishPipe({ ...planned, settings }, format), {
-      signal,
-      onProgress,
-      timing,
-      limits,
-    });
+    this.reader = new ChunkReader(
+      driver,
+      finishPipe({ ...planned, settings }, format),
+      {
+        signal,
+        onProgress,
+        timing,
+        limits,
+      },
+      values,
+    );
 
     // The opening waits for the first chunk, so that a query that fails at once has written nothing.
     const first = opening ? [opening(planned.pipe.header, planned.settings)] : [];
@@ -221,9 +232,13 @@ function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputForm
     max_result_bytes: maxBytes = 0,
     result_overflow_mode: mode = "throw",
   } = settings;
-  if (format && !maxRows && !maxBytes) return format.addTo(pipe, settings, merge);
-  const limited = addResultLimits(merge(pipe), { maxRows, maxBytes, mode });
-  return format ? format.addTo(limited, settings, (stream) => stream) : sliceForCaller(limited);
+  const showsAsides = !format || format.takesAsides === true;
+  const rows = showsAsides ? pipe : pipe.dropTotalsAndExtremes();
+  const hasExtremes = showsAsides && settings.extremes === true;
+  if (format && !maxRows && !maxBytes && !hasExtremes) return format.addTo(rows, settings, merge);
+  const limited = addResultLimits(merge(rows), { maxRows, maxBytes, mode });
+  const stream = hasExtremes ? addExtremes(limited) : limited;
+  return format ? format.addTo(stream, settings, (merged) => merged) : sliceForCaller(stream);
 }
 
 function limitsOf(settings: Settings): Limits {

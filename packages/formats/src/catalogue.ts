@@ -7,6 +7,7 @@ import { LineSource } from "./lines/lines-format.js";
 import { ValuesSource } from "./literals/values-format.js";
 import { NativeSource } from "./native/native-format.js";
 import { NativeEndWriter, NativeWriter } from "./native/native-writer.js";
+import { AsideWriter, Caption } from "./output/aside-writer.js";
 import { CountingTextWriter, DocumentWriter } from "./output/document-writer.js";
 import { NullWriter } from "./output/null-writer.js";
 import { TableWriter } from "./output/table-writer.js";
@@ -25,6 +26,8 @@ export const FORMAT_PROCESSORS: readonly RegisteredClass[] = [
   CountingTextWriter,
   CsvSource,
   DocumentWriter,
+  AsideWriter,
+  Caption,
   JsonSource,
   LineSource,
   NativeEndWriter,

@@ -1,7 +1,9 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { AggregatingTransform } from "./aggregating/aggregating-transform.js";
+import { ExtremesTransform } from "./aggregating/extremes-transform.js";
 import { FoldingDistinctSource } from "./aggregating/folding-distinct-source.js";
 import { MergingAggregatedSource } from "./aggregating/merging-aggregated-source.js";
+import { TotalsHavingTransform } from "./aggregating/totals-having-transform.js";
 import { SquashingTransform } from "./buffering/squashing-transform.js";
 import { ArrayJoinTransform } from "./expressions/array-join-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
@@ -29,6 +31,8 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   FoldingDistinctSource,
   MergingAggregatedSource,
   ArrayJoinTransform,
+  TotalsHavingTransform,
+  ExtremesTransform,
   ExpressionTransform,
   FilterTransform,
   SquashingTransform,

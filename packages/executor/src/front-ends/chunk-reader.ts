@@ -1,4 +1,4 @@
-import type { Batch, Header } from "@millrace/chunk";
+import type { Batch, Header, ValueOptions } from "@millrace/chunk";
 import { Chunk, readBatch } from "@millrace/chunk/internal";
 import type { Pipe, Pipeline } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
@@ -31,6 +31,8 @@ export class ChunkReader {
     private readonly driver: Driver,
     pipe: Pipe,
     private readonly options: ExecutionOptions = {},
+    /** How the totals and extremes become values. */
+    private readonly values: ValueOptions = {},
   ) {
     this.header = pipe.header;
     this.pipeline = pipe.toOutputFormat((inputs) =>
@@ -112,7 +114,10 @@ export class ChunkReader {
     const takeAside = (role: "totals" | "extremes", header: Header): Batch | undefined => {
       const address = execution.isCancelled ? 0 : queue.swapAside(role, 0);
       if (address === 0) return undefined;
-      const batch = readBatch(account.heap, header, new Chunk(account, address, header));
+      const batch = readBatch(account.heap, header, new Chunk(account, address, header), {
+        ...this.values,
+        borrow: false,
+      });
       account.release(address);
       return batch;
     };

@@ -29,6 +29,8 @@ export const TYPES: Heading = ({ type }) => typeName(type);
 
 /** A way to write a row as a line of text. */
 export interface Dialect {
+  /** It writes totals and extremes, each after an empty line. */
+  readonly hasAsides?: true;
   line(header: Header, settings: OutputSettings): Spelling;
   heading(header: Header, heading: Heading, settings: OutputSettings): string;
 }
@@ -36,6 +38,7 @@ export interface Dialect {
 export function tabSeparated(isRaw: boolean): Dialect {
   const style = isRaw ? Layout.STYLE_RAW : Layout.STYLE_TSV;
   return {
+    hasAsides: true,
     line: (header, { format_tsv_null_representation: nullText = "\\N" }) =>
       tupleOf(
         header.map(({ type }) => plainSpelling(type, style, nullText)),
@@ -78,6 +81,7 @@ function csvSpelling(type: DataType, settings: OutputSettings): Spelling {
 }
 
 export const CSV: Dialect = {
+  hasAsides: true,
   line: (header, settings) =>
     tupleOf(
       header.map(({ type }) => csvSpelling(type, settings)),

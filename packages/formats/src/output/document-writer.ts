@@ -1,6 +1,7 @@
 // A document's rows are written on all streams, each after a separator. One framer then takes off the first of those.
 import { type Header, toHeader } from "@millrace/chunk";
 import { buildColumn, type Chunk, type RowSet, scalarReader } from "@millrace/chunk/internal";
+import type { AsideShapes } from "./aside-writer.js";
 import { FramingWriter } from "./framing-writer.js";
 import type { Spelling } from "./spelling.js";
 import { bytesOfChunk, type Piece, rowOfPieces } from "./text-chunk.js";
@@ -10,11 +11,15 @@ export interface DocumentShape {
   readonly row: Spelling;
   /** What stands between two rows, in ASCII. */
   readonly separator: string;
-  /** What stands after the last row, in pieces with the number of rows between them. */
+  /** What stands after the last row. */
+  readonly afterRows: string;
+  /** Absent if it has no place for totals and extremes, which would come next. */
+  readonly asides?: AsideShapes;
+  /** The rest, in pieces with the number of rows between them. */
   readonly ending: readonly string[];
 }
 
-/** Pages of text, each with the number of rows in its whole chunk. */
+/** Pages of text, each with the number of rows in its whole chunk, or 0 for totals and extremes. */
 export const COUNTED_TEXT_HEADER: Header = toHeader({ text: "String", rows: "UInt32" });
 
 export function separatedRow({ row, separator }: DocumentShape): Spelling {
@@ -35,16 +40,23 @@ export class CountingTextWriter extends TextWriter {
 export class DocumentWriter extends FramingWriter<Omit<DocumentShape, "row">> {
   static readonly kind = "DocumentWriter";
   private rowsWritten = 0;
+  private readonly asides: Piece[] = [];
 
   protected pass(chunk: Chunk): RowSet {
     const [text, counts] = chunk.columns;
     const isFirst = this.rowsWritten === 0;
-    this.rowsWritten += Number(scalarReader(this.account.heap, counts!)(0));
+    const rows = Number(scalarReader(this.account.heap, counts!)(0));
+    this.rowsWritten += rows;
+    if (rows === 0) {
+      this.asides.push(bytesOfChunk(chunk));
+      return rowOfPieces(this.account, []);
+    }
     if (!isFirst) return { rows: chunk.rows, columns: [text!] };
     return rowOfPieces(this.account, [bytesOfChunk(chunk).subarray(this.options.separator.length)]);
   }
 
   protected end(): Piece[] {
-    return [Buffer.from(this.options.ending.join(String(this.rowsWritten)))];
+    const { afterRows, ending } = this.options;
+    return [Buffer.from(afterRows), ...this.asides, Buffer.from(ending.join(String(this.rowsWritten)))];
   }
 }

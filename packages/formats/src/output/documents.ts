@@ -3,14 +3,12 @@ import { type Header, typeName } from "@millrace/chunk";
 import { jsonArray, jsonObject, type OutputSettings } from "./dialect.js";
 import type { DocumentShape } from "./document-writer.js";
 import { quoteForJson } from "./escapes.js";
-import { literalSpelling, tupleOf } from "./spelling.js";
+import { literalSpelling, type Spelling, tupleOf } from "./spelling.js";
 
 export interface Document {
   opening(header: Header): string;
   shape(header: Header, settings: OutputSettings): DocumentShape;
 }
-
-const ROW_INDENT = "\n\t\t";
 
 export function jsonDocument(isCompact: boolean): Document {
   return {
@@ -22,10 +20,24 @@ export function jsonDocument(isCompact: boolean): Document {
       return `{\n\t"meta":\n\t[\n${meta.join(",\n")}\n\t],\n\n\t"data":\n\t[\n`;
     },
     shape(header, settings) {
-      const { parts = [], closing = "" } = isCompact
-        ? jsonArray(header, settings, "")
-        : jsonObject(header, settings, "", ROW_INDENT);
-      return { row: tupleOf(parts, "\t\t", "", closing), separator: ",\n", ending: ['\n\t],\n\n\t"rows": ', "\n}\n"] };
+      const spell = (indent: string, lead = ""): Spelling => {
+        const { parts = [], closing = "" } = isCompact
+          ? jsonArray(header, settings, "")
+          : jsonObject(header, settings, "", `\n${indent}`);
+        return tupleOf(parts, lead, "", closing);
+      };
+      const member = (name: string, indent: string): string => `${indent}"${name}":${isCompact ? " " : `\n${indent}`}`;
+      const [min, max] = [member("min", "\t\t"), member("max", "\t\t")];
+      return {
+        row: spell("\t\t", "\t\t"),
+        separator: ",\n",
+        afterRows: "\n\t],\n\n",
+        asides: {
+          totals: { row: spell("\t"), around: [member("totals", "\t"), ",\n\n"] },
+          extremes: { row: spell("\t\t"), around: [`\t"extremes":\n\t{\n${min}`, `,\n${max}`, "\n\t},\n\n"] },
+        },
+        ending: ['\t"rows": ', "\n}\n"],
+      };
     },
   };
 }
@@ -40,6 +52,7 @@ export const VALUES: Document = {
       ")",
     ),
     separator: ",",
+    afterRows: "",
     ending: [],
   }),
 };

@@ -5,6 +5,7 @@ import { describe, type RegisteredClass } from "@millrace/graph/internal";
 import { ArrowFooterWriter, ArrowWriter, arrowOpening } from "../arrow/arrow-writer.js";
 import { NativeEndWriter, NativeWriter } from "../native/native-writer.js";
 import { PARQUET_OUTPUT, type ParquetOutputSettings } from "../parquet/write/parquet-output.js";
+import { AsideWriter, appendAsides, Caption } from "./aside-writer.js";
 import {
   CSV,
   type Dialect,
@@ -31,6 +32,8 @@ export interface OutputFormat {
   readonly isBinary?: boolean;
   /** Whether more rows may follow a finished output, without their prefix. */
   readonly canAppend?: boolean;
+  /** Whether it may be given totals and extremes. */
+  readonly takesAsides?: boolean;
   prefix(header: Header, settings: OutputSettings): Uint8Array;
   /** Ends in one stream. It calls `merge` once, as late as it can, so that the work before that is done on all streams. */
   addTo(pipe: Pipe, settings: OutputSettings & ParquetOutputSettings, merge: (streams: Pipe) => Pipe): Pipe;
@@ -48,14 +51,24 @@ function throughEach(pipe: Pipe, writer: RegisteredClass<unknown>): Pipe {
   return pipe.through(({ header }) => describe(writer, { inputs: [header], outputs }));
 }
 
+function withCaptions(text: Pipe, captions: Readonly<Record<"totals" | "extremes", string>>): Pipe {
+  return appendAsides(
+    text.through(({ role }) =>
+      role === "main" ? undefined : describe(Caption, { inputs: outputs, outputs, options: captions[role] }),
+    ),
+  );
+}
+
 function lines(dialect: Dialect, ...headings: Heading[]): OutputFormat {
   return {
     canAppend: true,
+    takesAsides: dialect.hasAsides === true,
     prefix: (header, settings) =>
       new TextEncoder().encode(headings.map((heading) => dialect.heading(header, heading, settings)).join("")),
     addTo(pipe, settings, merge) {
       const options = dialect.line(pipe.header, settings);
-      return merge(pipe.through(({ header }) => describe(TextWriter, { inputs: [header], outputs, options })));
+      const text = merge(pipe.through(({ header }) => describe(TextWriter, { inputs: [header], outputs, options })));
+      return withCaptions(text, { totals: "\n", extremes: "\n" });
     },
   };
 }
@@ -63,16 +76,19 @@ function lines(dialect: Dialect, ...headings: Heading[]): OutputFormat {
 function whole({ opening, shape }: Document): OutputFormat {
   return {
     prefix: (header) => new TextEncoder().encode(opening(header)),
+    takesAsides: true,
     addTo(pipe, settings, merge) {
       const document = shape(pipe.header, settings);
-      const written = pipe.through(({ header }) =>
-        describe(CountingTextWriter, {
-          inputs: [header],
-          outputs: [COUNTED_TEXT_HEADER],
-          options: separatedRow(document),
-        }),
+      const { asides } = document;
+      const written = (asides ? pipe : pipe.dropTotalsAndExtremes()).through(({ header, role }) => {
+        const ports = { inputs: [header], outputs: [COUNTED_TEXT_HEADER] };
+        return role === "main"
+          ? describe(CountingTextWriter, { ...ports, options: separatedRow(document) })
+          : describe(AsideWriter, { ...ports, options: asides![role] });
+      });
+      return appendAsides(merge(written)).through(() =>
+        describe(DocumentWriter, { ...pinnedOn(written), options: document }),
       );
-      return merge(written).through(() => describe(DocumentWriter, { ...pinnedOn(written), options: document }));
     },
   };
 }
@@ -80,14 +96,23 @@ function whole({ opening, shape }: Document): OutputFormat {
 // These two show only the first rows, so there is too little to share out.
 const VERTICAL: OutputFormat = {
   prefix: noPrefix,
-  addTo: (pipe, _, merge) => merge(pipe).through(() => describe(VerticalWriter, pinnedOn(pipe))),
+  takesAsides: true,
+  addTo: (pipe, _, merge) =>
+    withCaptions(
+      merge(pipe).through(({ role }) => describe(VerticalWriter, { ...pinnedOn(pipe), options: role })),
+      { totals: "\n", extremes: "" },
+    ),
 };
 
 function table(isCompact: boolean): OutputFormat {
   return {
     prefix: noPrefix,
+    takesAsides: true,
     addTo: (pipe, _, merge) =>
-      merge(pipe).through(() => describe(TableWriter, { ...pinnedOn(pipe), options: { isCompact } })),
+      withCaptions(
+        merge(pipe).through(() => describe(TableWriter, { ...pinnedOn(pipe), options: { isCompact } })),
+        { totals: "\nTotals:\n", extremes: "\nExtremes:\n" },
+      ),
   };
 }
 

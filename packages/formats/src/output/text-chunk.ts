@@ -30,7 +30,7 @@ export function borrowString(heap: Heap, view: number): Buffer {
 }
 
 /** A private copy of the text in a chunk that an output format made. It may be empty. */
-export function bytesOfChunk({ account, rows, columns }: Chunk): Uint8Array {
+export function bytesOfChunk({ account, rows, columns }: RowSet & Pick<Chunk, "account">): Uint8Array {
   const { values } = columns[0]!;
   const pages = Array.from({ length: rows }, (_, row) => borrowString(account.heap, values + row * VIEW_BYTES));
   // Not from Node's pool, whose `buffer` holds other people's bytes and cannot be transferred.

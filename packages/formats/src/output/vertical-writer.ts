@@ -1,24 +1,27 @@
 import { buildColumn, type Chunk, dataType, type RowSet, toByteString } from "@millrace/chunk/internal";
-import { SimpleTransform } from "@millrace/graph/internal";
+import { SimpleTransform, type StreamRole } from "@millrace/graph/internal";
 import { cellsOf, makeVisible } from "./table-cells.js";
 
 const MAX_ROWS = 10_000;
+const ASIDE_TITLES = { totals: ["Totals:"], extremes: ["Min:", "Max:"] };
 
 /** Shows a stream's first rows with a line for each value. It counts them in a field, so it must be pinned. */
-export class VerticalWriter extends SimpleTransform {
+export class VerticalWriter extends SimpleTransform<StreamRole> {
   static readonly kind = "VerticalWriter";
   private rowsShown = 0;
 
   protected transform(chunk: Chunk): RowSet {
+    const role = this.options;
     const names = this.input.header.map(({ name }) => makeVisible(name));
     const width = Math.max(...names.map((name) => [...name].length));
     const labels = names.map((name) => `${name}: ${" ".repeat(width - [...name].length)}`);
     const rows = Math.min(chunk.rows, MAX_ROWS - this.rowsShown);
     const cells = chunk.columns.map((column) => cellsOf(this.account, column, rows));
     const texts = Array.from({ length: rows }, (_, row) => {
-      const title = `Row ${++this.rowsShown}:`;
+      const number = ++this.rowsShown;
+      const title = role === "main" ? `Row ${number}:` : ASIDE_TITLES[role][row]!;
       const lines = labels.map((label, i) => `${label}${cells[i]![row]}\n`);
-      return `${this.rowsShown > 1 ? "\n" : ""}${title}\n${"─".repeat(title.length)}\n${lines.join("")}`;
+      return `${number > 1 || role !== "main" ? "\n" : ""}${title}\n${"─".repeat(title.length)}\n${lines.join("")}`;
     });
     if (rows < chunk.rows) {
       texts.push(`\nShowed the first ${MAX_ROWS} rows.\n`);

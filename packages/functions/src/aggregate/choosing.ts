@@ -1,8 +1,15 @@
 // The aggregates whose result is one of their rows' values.
 import type { DataType } from "@millrace/chunk";
-import { isFloat, isView, storageOf } from "@millrace/chunk/internal";
+import {
+  defaultScalar,
+  isEnum,
+  isFloat,
+  isView,
+  MAX_CHUNK_ROWS,
+  storageOf,
+  VIEW_LENGTH,
+} from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
-import { registerOf } from "../compiler/cell.js";
 import { compareWide } from "../scalar/decimal/wide.js";
 import {
   type Accumulator,
@@ -31,6 +38,15 @@ function preferring(beats: "lt" | "gt"): Preference {
   };
 }
 
+/** Zeros are the default of every type but these two. */
+function keptOrDefault(routine: Routine, type: DataType, kept: Term, hasValue: Term): Term {
+  if (isEnum(type)) return hasValue.select(kept, Number(defaultScalar(type)));
+  // If it is too long for its view, its address is that of the zero page.
+  if (type.kind === "FixedString" && type.length <= MAX_CHUNK_ROWS)
+    routine.store("u32", kept, type.length, VIEW_LENGTH);
+  return kept;
+}
+
 /** Keeps one row's values, and a flag that says it has. The last value decides which row, and the first is the result. */
 function keepOne(values: readonly Stored[], replaces: Preference): AggregateOverload {
   const { length } = values;
@@ -53,7 +69,12 @@ function keepOne(values: readonly Stored[], replaces: Preference): AggregateOver
     merge: (routine, state, other) => routine.if(other[length]!, () => offer(routine, state, other)),
   };
   const { type, heldType, restore } = values[0]!;
-  if (type === heldType) return { ...accumulator, type, finish: (_, [kept]) => kept!.to(registerOf(type)) };
+  if (type === heldType)
+    return {
+      ...accumulator,
+      type,
+      finish: (routine, state) => keptOrDefault(routine, type, state[0]!, state[length]!),
+    };
   return { ...accumulator, type, finishColumns: ({ account, rows }, [kept]) => restore(account, kept!, rows) };
 }
 

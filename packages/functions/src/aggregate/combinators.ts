@@ -1,6 +1,14 @@
 // Aggregates made of other aggregates.
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { type Column, childTypes, LIST_BYTES, type RowSet, scalarReader, tupleColumn } from "@millrace/chunk/internal";
+import {
+  type Column,
+  childTypes,
+  isNumber,
+  LIST_BYTES,
+  type RowSet,
+  scalarReader,
+  tupleColumn,
+} from "@millrace/chunk/internal";
 import { gatherRows } from "@millrace/kernels";
 import { perAccount } from "../compiler/per-account.js";
 import { call } from "../expression/call.js";
@@ -24,7 +32,7 @@ import { counted } from "./general.js";
 export function orDefault(inner: AggregateOverload): AggregateOverload {
   const common = { ...counted(inner), type: inner.type };
   if ("finish" in inner) {
-    // As an address, zero is the empty string or a wide zero.
+    if (!isNumber(inner.type)) return inner;
     return { ...common, finish: (routine, state) => state.at(-1)!.ne(0).select(inner.finish(routine, state), 0) };
   }
   return {

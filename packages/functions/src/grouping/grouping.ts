@@ -31,7 +31,7 @@ export class Grouping {
 
   constructor(
     private readonly account: Account,
-    private readonly host: ExpressionHost,
+    readonly host: ExpressionHost,
     keyTypes: readonly DataType[],
     aggregates: readonly AggregateCall[],
   ) {
@@ -80,10 +80,10 @@ export class Grouping {
     return loop.run({ rows: count, numbers: [...probeArguments(table), entries], arena: table.arena }).returned;
   }
 
-  /** Merges the states of `count` sealed entries into the entries listed at `places`, whose arena this is. */
-  combine(places: number, entries: number, count: number, arena: StringArena): void {
+  /** Merges the states of the sealed entries listed at `sources` into those listed at `places`, whose arena this is. */
+  combine(places: number, sources: number, count: number, arena: StringArena): void {
     const loop = this.loop("combine", () => emitCombine(this.account, this.layout));
-    loop.run({ rows: count, numbers: [places, entries], arena });
+    loop.run({ rows: count, numbers: [places, sources], arena });
   }
 
   /** The keys and results of sealed entries. Their strings may point into the entries' own: in `arena`, or in `owners`. */

@@ -97,14 +97,13 @@ function mergeStates(loop: RowLoop, layout: EntryLayout, entry: Term, source: Te
   }
 }
 
-/** Numbers: a list of entries, and the first of as many others, whose states are merged into them whatever their keys. */
+/** Numbers: two lists of entries. The states of the second are merged into the first, whatever their keys. */
 export function emitCombine(account: Account, layout: EntryLayout): RowLoop {
   const loop = new RowLoop(account);
   const { routine } = loop;
-  const [places, entries] = [loop.argument(0), loop.argument(1)];
   routine.forRange(loop.rows, (row) => {
-    const entry = routine.let(places.add(row.mul(4)).load("u32"));
-    mergeStates(loop, layout, entry, routine.let(entries.add(row.mul(layout.bytes))));
+    const [entry, source] = [0, 1].map((list) => routine.let(loop.argument(list).add(row.mul(4)).load("u32")));
+    mergeStates(loop, layout, entry!, source!);
   });
   return loop;
 }

@@ -176,6 +176,17 @@ export class Pipe {
     return new Pipe({ ...this.parts, wiring, stages: [] });
   }
 
+  /** Applies steps that would drop the totals: to the rows, and then to the totals as a table of their own. */
+  alsoOnTotals(steps: (rows: Pipe) => Pipe): Pipe {
+    const { totals } = this.parts;
+    if (!totals) return steps(this);
+    const rows = steps(new Pipe({ ...this.parts, totals: undefined }));
+    // The wiring that the port comes from is in `rows`.
+    const apart = { wiring: new PipelineBuilder(), main: [totals], stages: [], widest: 1, threadCap: 1 };
+    const aside = steps(new Pipe(apart)).resize(1);
+    return Pipe.join([rows, aside], (_, [own, other]) => ({ ...own!, totals: other!.main[0] }));
+  }
+
   /** Refuses the totals and extremes. */
   dropTotalsAndExtremes(): Pipe {
     const { main, totals, extremes } = this.parts;

@@ -12,12 +12,10 @@ import type { Call, Expression } from "../syntax/index.js";
 import { expandAsterisk } from "./asterisk.js";
 import { type Binder, suggestion } from "./binder.js";
 import { bindExpression, bindPlaced } from "./expression.js";
+import { bindGroupingCall, isGroupingName } from "./grouping-sets.js";
 import { bindIn, isInOperator } from "./in.js";
 import type { Placed, Scope } from "./scope.js";
 import { expandUntuple, isUntuple } from "./untuple.js";
-
-/** Functions that stand for a whole feature of ClickHouse's SQL. */
-const FEATURES = new Map([["grouping", "GROUPING"]]);
 
 export function bindCall(scope: Scope, call: Call): Expr {
   const { binder } = scope;
@@ -28,6 +26,7 @@ export function bindCall(scope: Scope, call: Call): Expr {
   const user = userFunctions.get(name);
   if (!user && (userAggregates.has(name) || isAggregateName(name))) return bindAggregate(scope, call);
   if (!user && needsWindow(name)) throw binder.error(span, "BAD_ARGUMENTS", `The window function ${name} needs OVER`);
+  if (!user && isGroupingName(name)) return bindGroupingCall(scope, call);
   if (isInOperator(name)) {
     refuseAggregateSyntax(binder, call);
     return bindIn(scope, call);
@@ -109,8 +108,6 @@ function refuseAggregateSyntax(binder: Binder, { name, parameters, distinct, fil
 
 function unknownFunction(binder: Binder, { name, parameters, span }: Call): Error {
   const { sql, userFunctions, userAggregates } = binder.context;
-  const feature = FEATURES.get(name);
-  if (feature) return binder.unsupported(span, feature);
   if (parameters) return binder.unsupported(span, `The parametric function ${name}`);
   // A name that is not in the text came from an operator, so it is no misspelling.
   if (!sql.slice(span.start, span.end).includes(name)) return binder.unsupported(span, `The function ${name}`);

@@ -38,6 +38,10 @@ export function bindConstant(scope: Scope, expression: Expression): ConstantExpr
 }
 
 function bindIgnoringAlias(scope: Scope, expression: Expression): Expr {
+  return scope.nullableKeys?.bind(expression, () => bindNode(scope, expression)) ?? bindNode(scope, expression);
+}
+
+function bindNode(scope: Scope, expression: Expression): Expr {
   const { binder } = scope;
   binder.descend(expression.span);
   try {

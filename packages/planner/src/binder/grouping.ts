@@ -1,13 +1,34 @@
 import type { AggregateCall, Expr } from "@millrace/functions";
-import type { GroupBy } from "../syntax/index.js";
+import type { GroupingSet } from "@millrace/processors";
+import type { GroupBy, Select } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
+import { checkGroupingCall, describeSet, expandSets, isGroupingCall, SET_NUMBER } from "./grouping-sets.js";
 import { encloses, type Placed, type Scope } from "./scope.js";
 import { bindKey } from "./select-list.js";
 
 export interface Grouping {
   readonly keys: readonly Expr[];
+  /** Stand for further keys, which are zero unless a set fixes them: each call of `grouping`, and the set's number. */
+  readonly labels: readonly Expr[];
+  readonly sets: readonly GroupingSet[] | undefined;
   /** By the column that stands for the result. */
   readonly aggregates: ReadonlyMap<Expr, AggregateCall>;
+  readonly hasTotals: boolean;
+}
+
+export function hasSets(groupBy: GroupBy | undefined): groupBy is GroupBy {
+  return groupBy?.kind === "sets" || groupBy?.modifier !== undefined;
+}
+
+/** One list of keys or, for GROUPING SETS, one for each set. */
+export function bindKeyLists(scope: Scope, groupBy: GroupBy | undefined, items: readonly Item[]): Expr[][] {
+  if (!groupBy) return [];
+  if (groupBy.kind === "all") return [largestPartsWithoutAggregates(scope, items)];
+  return (groupBy.kind === "sets" ? groupBy.sets : [groupBy.keys]).map((list) => {
+    const keys = list.flatMap((key) => bindKey(scope, key, items));
+    for (const key of keys) scope.forbidAggregates(key, "in GROUP BY");
+    return keys.map(({ expr }) => expr);
+  });
 }
 
 /**
@@ -16,36 +37,45 @@ export interface Grouping {
  */
 export function bindGrouping(
   scope: Scope,
-  groupBy: GroupBy | undefined,
-  items: readonly Item[],
+  select: Select,
+  lists: readonly Expr[][],
   results: readonly Placed[],
 ): Grouping | undefined {
-  const keys = new Set(groupBy ? bindKeys(scope, groupBy, items) : []);
-  if (keys.size === 0 && scope.aggregates.size === 0) return undefined;
-  checkGrouped(scope, keys, results);
+  const { groupBy, withTotals: hasTotals } = select;
+  const written = new Set(lists.flat());
+  const isAggregating = written.size > 0 || scope.aggregates.size > 0 || hasSets(groupBy);
+  if (hasTotals) checkTotals(scope, select, isAggregating);
+  if (!isAggregating) return undefined;
+
+  const all = [...scope.aggregates];
+  const groupingCalls = all.filter(([, { call }]) => isGroupingCall(call));
+  for (const [, bound] of groupingCalls) checkGroupingCall(scope, bound, written);
+  const labels = groupingCalls.map(([result]) => result);
+  const aggregates = new Map(
+    all.flatMap(([result, { call }]) => (isGroupingCall(call) ? [] : [[result, call] as const])),
+  );
 
   // A constant key splits no group, but one key must stay: with none, no rows would still make a group.
-  const varying = [...keys].filter(({ kind }) => kind !== "constant");
-  return {
-    keys: varying.length > 0 ? varying : [...keys].slice(0, 1),
-    aggregates: new Map([...scope.aggregates].map(([result, { call }]) => [result, call])),
-  };
+  const varying = [...written].filter(({ kind }) => kind !== "constant");
+  const keys = varying.length > 0 ? varying : [...written].slice(0, 1);
+  const outputs = keys.map((key) => scope.nullableKeys?.after(key) ?? key);
+  checkGrouped(scope, new Set(outputs), results);
+  if (!hasSets(groupBy)) return { keys: outputs, labels, sets: undefined, aggregates, hasTotals };
+
+  const calls = groupingCalls.map(([, { call }]) => call);
+  const sets = expandSets(scope, groupBy, lists).map((members, number) => ({
+    fixed: describeSet(members, number, keys, calls),
+    isNeverEmpty: groupBy.kind === "sets" && members.size === 0,
+  }));
+  return { keys: outputs, labels: [...labels, scope.newResult(SET_NUMBER)], sets, aggregates, hasTotals };
 }
 
-function bindKeys(scope: Scope, groupBy: GroupBy, items: readonly Item[]): Expr[] {
-  const { binder } = scope;
-  if (groupBy.modifier) throw binder.unsupported(groupBy.span, groupBy.modifier.toUpperCase());
-  switch (groupBy.kind) {
-    case "sets":
-      throw binder.unsupported(groupBy.span, "GROUPING SETS");
-    case "all":
-      return largestPartsWithoutAggregates(scope, items);
-    case "keys": {
-      const keys = groupBy.keys.flatMap((key) => bindKey(scope, key, items));
-      for (const key of keys) scope.forbidAggregates(key, "in GROUP BY");
-      return keys.map(({ expr }) => expr);
-    }
-  }
+/** ClickHouse refuses these too. */
+function checkTotals({ binder }: Scope, { groupBy, having, span }: Select, isAggregating: boolean): void {
+  if (!isAggregating) throw binder.unsupported(span, "WITH TOTALS without aggregation");
+  if (groupBy?.kind === "sets") throw binder.unsupported(groupBy.span, "WITH TOTALS over GROUPING SETS");
+  if (groupBy?.modifier && having)
+    throw binder.unsupported(having.span, "HAVING with both WITH TOTALS and ROLLUP or CUBE");
 }
 
 function largestPartsWithoutAggregates(scope: Scope, items: readonly Item[]): Expr[] {

@@ -1,4 +1,5 @@
-import { column, type Expr, isArrayJoin, isVolatile } from "@millrace/functions";
+import { defaultScalar } from "@millrace/chunk/internal";
+import { call, column, constant, type Expr, isArrayJoin, isVolatile } from "@millrace/functions";
 import type { NamedExpr, SortKey } from "@millrace/processors";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
@@ -59,16 +60,23 @@ export class PlanBuilder {
     this.plan = filterStep(this.plan, description, this.overColumns()(condition), positionsOf(this.plan.header));
   }
 
-  aggregate({ keys, aggregates }: Grouping): void {
+  /** WITH TOTALS applies HAVING itself, since only the groups that pass count. */
+  aggregate({ keys, labels, sets, aggregates, hasTotals }: Grouping, having?: Expr): void {
     const calls = [...aggregates.values()];
     const operands = calls.flatMap(operandsOf).filter(({ kind }) => kind !== "constant");
     this.compute("Before GROUP BY", [...keys, ...operands]);
 
     const rewrite = this.overColumns();
-    const keyColumns = keys.map((key) => this.columnOf(key));
+    const zeros = labels.map(({ type }) => ({ name: "grouping", expr: constant(defaultScalar(type), type) }));
+    const keyColumns = [...keys.map((key) => this.columnOf(key)), ...zeros];
     const namedCalls = calls.map((call) => ({ name: call.name, call: rewriteOperands(call, rewrite) }));
-    this.plan = aggregatingStep(this.plan, keyColumns, namedCalls);
-    this.setColumns([...keys, ...aggregates.keys()]);
+    const step = { ...aggregatingStep(this.plan, keyColumns, namedCalls), sets };
+    this.plan = step;
+    this.setColumns([...keys, ...labels, ...aggregates.keys()]);
+    if (!hasTotals) return;
+    // Each row is in one group of the first set.
+    const counted = sets ? call("not", [labels.at(-1)!]) : having;
+    this.plan = { ...step, totals: { condition: counted && this.overColumns()(counted), isHaving: !sets } };
   }
 
   window({ partitionBy, orderBy, results }: SharedSort): void {

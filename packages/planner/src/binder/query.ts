@@ -7,7 +7,8 @@ import type { Item } from "./asterisk.js";
 import type { Binder } from "./binder.js";
 import { aliasesOf, type Environment, environmentWithin, OUTERMOST } from "./declarations.js";
 import { bindPlaced } from "./expression.js";
-import { bindGrouping, type Grouping } from "./grouping.js";
+import { bindGrouping, bindKeyLists, type Grouping, hasSets } from "./grouping.js";
+import { NullableKeys } from "./nullable-keys.js";
 import { type BoundLimit, type BoundLimitBy, bindLimit, bindLimitBy, bindOrderBy, type OrderKey } from "./ordering.js";
 import { PlanBuilder } from "./plan-builder.js";
 import { type Placed, Scope } from "./scope.js";
@@ -50,22 +51,39 @@ export async function bindQuery(binder: Binder, query: Query, outer: Environment
 function refuseUnsupportedClauses(binder: Binder, select: Select, outer: Environment): void {
   const clauses = {
     "WITH RECURSIVE": select.recursive && select,
-    "WITH TOTALS": select.withTotals && (select.groupBy ?? select),
     "SETTINGS in a subquery": outer.depth > 0 && select.settings[0],
   };
   for (const [name, node] of Object.entries(clauses)) if (node) throw binder.unsupported(node.span, name);
 }
 
-function bindClauses(scope: Scope, select: Select): Clauses {
+/** The clauses that come after any grouping. */
+function bindResults(
+  scope: Scope,
+  select: Select,
+): Pick<Clauses, "items" | "having" | "qualify" | "order" | "limitBy"> {
   scope.windows.declare(select.windows);
-  const items = bindSelectList(scope, select);
-  const prewhere = select.prewhere && bindCondition(scope, select.prewhere, "PREWHERE");
-  const where = select.where && bindCondition(scope, select.where, "WHERE");
+  // An asterisk's columns are not bound as expressions.
+  const items = bindSelectList(scope, select).map((item) => ({
+    ...item,
+    expr: scope.nullableKeys?.after(item.expr) ?? item.expr,
+  }));
   const having = select.having && bindCondition(scope, select.having, "HAVING");
   const qualify = select.qualify && bindCondition(scope, select.qualify, "QUALIFY");
   const order = select.orderBy ? bindOrderBy(scope, select.orderBy, items) : [];
   const limitBy = select.limitBy && bindLimitBy(scope, select.limitBy, items);
-  const grouping = bindGrouping(scope, select.groupBy, items, [
+  return { items, having, qualify, order, limitBy };
+}
+
+function bindClauses(scope: Scope, select: Select): Clauses {
+  if (scope.binder.context.settings.group_by_use_nulls && hasSets(select.groupBy))
+    scope.nullableKeys = new NullableKeys(scope);
+  const first = bindResults(scope, select);
+  const prewhere = select.prewhere && bindCondition(scope, select.prewhere, "PREWHERE");
+  const where = select.where && bindCondition(scope, select.where, "WHERE");
+  const keyLists = bindKeyLists(scope, select.groupBy, first.items);
+  scope.nullableKeys?.applyTo(keyLists.flat());
+  const { items, having, qualify, order, limitBy } = scope.nullableKeys ? bindResults(scope, select) : first;
+  const grouping = bindGrouping(scope, select, keyLists, [
     ...items,
     ...[having, qualify].filter((condition) => condition !== undefined),
     ...scope.windows.operands,
@@ -114,8 +132,8 @@ function arrange(builder: PlanBuilder, clauses: Clauses): Step {
 
   if (prewhere) builder.filter("PREWHERE", prewhere.expr, where ? [where.expr, ...afterWhere] : afterWhere);
   if (where) builder.filter("WHERE", where.expr, afterWhere);
-  if (grouping) builder.aggregate(grouping);
-  if (having) builder.filter("HAVING", having.expr, afterHaving);
+  if (grouping) builder.aggregate(grouping, having?.expr);
+  if (having && !grouping?.hasTotals) builder.filter("HAVING", having.expr, afterHaving);
   for (const window of windows) builder.window(window);
   if (qualify) builder.filter("QUALIFY", qualify.expr, results);
   builder.compute(order.length > 0 ? "(Before ORDER BY + Projection)" : "Projection", results);

@@ -3,6 +3,7 @@ import { type AggregateCall, type Expr, nodesOf } from "@millrace/functions";
 import type { Expression, Span } from "../syntax/index.js";
 import { type Binder, suggestion } from "./binder.js";
 import type { Aliases, Environment } from "./declarations.js";
+import type { NullableKeys } from "./nullable-keys.js";
 import type { Relation, SourceColumn } from "./relation.js";
 import { Windows } from "./windows.js";
 
@@ -24,7 +25,8 @@ export interface BoundAggregate {
 export class Scope {
   /** By the column that stands for the result. */
   readonly aggregates = new Map<Expr, BoundAggregate>();
-  readonly windows: Windows = new Windows(this);
+  windows: Windows = new Windows(this);
+  nullableKeys: NullableKeys | undefined;
   /** Where columns are named outside any aggregate, for errors to point at. */
   readonly mentions: Placed[] = [];
   private readonly resultsByKey = new Map<string, Expr>();
@@ -107,6 +109,12 @@ export class Scope {
     this.resultsByKey.set(key, result);
     if (!this.aggregates.has(result)) this.aggregates.set(result, aggregate);
     return result;
+  }
+
+  /** Lets the clauses after GROUP BY be bound anew. The aggregates stay. */
+  forgetResults(): void {
+    this.aliasValues.clear();
+    this.windows = new Windows(this);
   }
 
   /** The next column of the imagined row. */

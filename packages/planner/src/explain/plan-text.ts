@@ -57,7 +57,12 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
     case "aggregating": {
       const texts = textsOf(step);
       const { length } = step.keys;
-      return [listLine("Keys", texts.slice(0, length)), listLine("Aggregates", texts.slice(length))];
+      return [
+        listLine("Keys", texts.slice(0, length)),
+        listLine("Aggregates", texts.slice(length)),
+        ...(step.sets ? [`Grouping sets: ${step.sets.length}`] : []),
+        ...(step.totals ? ["WITH TOTALS"] : []),
+      ];
     }
     case "arrayJoin":
       return [

@@ -1,3 +1,4 @@
+import { keepsOrder } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 import {
   addAggregation,
@@ -30,6 +31,8 @@ export function needsOrderedInput(step: Step, needsOrder: boolean): boolean {
     case "arrayJoin":
       return needsOrder;
     case "aggregating":
+      // With no keys, such an aggregate has little to gain from many streams.
+      return step.keys.length === 0 && step.aggregates.some(({ call }) => keepsOrder(call));
     case "sorting":
       return false;
     case "window":
@@ -55,7 +58,9 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
     case "aggregating": {
       // Aggregates such as `any` see a sorted subquery's rows in their order.
       const threads = order === "sorted" ? 1 : settings.max_threads;
-      return { pipe: addAggregation(pipe, { keys: step.keys, aggregates: step.aggregates, threads, maxBlockRows }) };
+      const rows = order === "sequenced" ? pipe.mergeInOrder() : pipe;
+      const group = (source: Pipe): Pipe => addAggregation(source, { ...step, threads, maxBlockRows });
+      return { pipe: step.description === "DISTINCT" ? rows.alsoOnTotals(group) : group(rows) };
     }
     case "sorting":
       return { pipe: addSorting(pipe, step.keys, { limit: step.limit, maxBlockRows }), order: "sorted" };
@@ -63,7 +68,10 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
       const streams = order === "sequenced" ? pipe.mergeInOrder() : pipe;
       const isSorted = step.partitionBy.length === 0 && (step.orderBy.length > 0 || order === "sorted");
       const resources = { threads: settings.max_threads, maxBlockRows };
-      return { pipe: addWindow(streams, step, resources), order: isSorted ? "sorted" : undefined };
+      return {
+        pipe: streams.alsoOnTotals((rows) => addWindow(rows, step, resources)),
+        order: isSorted ? "sorted" : undefined,
+      };
     }
     case "limitBy": {
       const unite = (streams: Pipe): Pipe => (order === "sequenced" ? streams.mergeInOrder() : streams.resize(1));

@@ -23,6 +23,8 @@ function addsLittleWork(step: Step): boolean {
       return !isCostly([step.condition]);
     case "aggregating":
       return (
+        !step.sets &&
+        !step.totals &&
         step.aggregates.every(({ call }) => !call.user) &&
         !isCostly([...step.keys.map(({ expr }) => expr), ...step.aggregates.flatMap(({ call }) => operandsOf(call))])
       );

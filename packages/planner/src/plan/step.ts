@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import type { AggregateCall, Expr } from "@millrace/functions";
-import type { LimitByOptions, NamedExpr, SortKey } from "@millrace/processors";
+import type { GroupingSet, LimitByOptions, NamedExpr, SortKey, Totals } from "@millrace/processors";
 import type { Table } from "../catalog.js";
 import type { ArrayJoinStep } from "./array-join-step.js";
 import type { WindowStep } from "./window-step.js";
@@ -61,6 +61,10 @@ export interface AggregatingStep extends StepBase {
   readonly input: Step;
   readonly keys: readonly NamedExpr[];
   readonly aggregates: readonly NamedAggregate[];
+  // With either of these, a row counts for more than the group of its keys, so no filter may move below the step.
+  readonly sets?: readonly GroupingSet[] | undefined;
+  /** Its condition reads the step's own output. */
+  readonly totals?: Totals | undefined;
 }
 
 export interface SortingStep extends StepBase {

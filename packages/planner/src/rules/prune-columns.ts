@@ -71,8 +71,9 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
 
 /** Every key stays, since the keys decide how many rows there are. */
 function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Pruned {
-  const { keys } = step;
-  const results = wanted.filter((position) => position >= keys.length);
+  const { keys, sets, totals } = step;
+  const needed = new Set([...wanted, ...columnsReadBy(totals?.condition ? [totals.condition] : [])]);
+  const results = [...needed].filter((position) => position >= keys.length).sort((a, b) => a - b);
   const aggregates = results.map((position) => step.aggregates[position - keys.length]!);
   // With nothing left there is still one row to give, and this is the cheapest way to give it.
   if (keys.length + aggregates.length === 0) aggregates.push({ name: "count", call: aggregate("count", []) });
@@ -85,7 +86,9 @@ function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Prun
     keys.map(({ name, expr }) => ({ name, expr: renumber(expr) })),
     aggregates.map(({ name, call }) => ({ name, call: rewriteOperands(call, renumber) })),
   );
-  return keeping([...keys.keys(), ...results], pruned);
+  const kept = keeping([...keys.keys(), ...results], pruned);
+  const condition = totals?.condition && renumberer(kept)(totals.condition);
+  return { ...kept, step: { ...pruned, sets, totals: totals && { ...totals, condition } } };
 }
 
 /** Every list stays, since each decides how many rows there are, or that there is an error. */

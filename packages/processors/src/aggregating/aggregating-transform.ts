@@ -6,11 +6,13 @@ import { describe, type RegisteredClass } from "@millrace/graph/internal";
 import type { NamedExpr } from "../expressions/expression-transform.js";
 import { flatGroupKey, unpackGroupKeys } from "../expressions/packed-keys.js";
 import { type AggregationOptions, Aggregator, importsOf, MAIN_TABLE, tableCountOf } from "./aggregator.js";
-import { BUCKET_COUNTER_BYTES, type BucketOptions } from "./bucket-source.js";
+import { BUCKET_COUNTER_BYTES, type BucketOptions, STATES } from "./bucket-source.js";
 import { FoldingDistinctSource } from "./folding-distinct-source.js";
+import type { GroupingSet } from "./grouping-sets.js";
 import { type Bucket, Manifest } from "./manifest.js";
 import { MergingAggregatedSource } from "./merging-aggregated-source.js";
 import { PartialAggregation } from "./partial-aggregation.js";
+import { addTotals, type Totals } from "./totals-having-transform.js";
 
 // The block that the streams share: how many have ended, and then each one's newest run for each table.
 const STREAMS_ENDED = 0;
@@ -125,7 +127,7 @@ export class AggregatingTransform extends Processor<{
     }
     const record = new HeapRecord(account, partials.address);
     return this.aggregator.groupings.map(
-      (grouping, table) => new PartialAggregation(account, grouping, record.get(table)),
+      (grouping, table) => new PartialAggregation(account, grouping, record.get(table), this.aggregation.sets),
     );
   }
 
@@ -163,15 +165,22 @@ function placementOf({ aggregates }: AggregationOptions): Placement {
 export interface Aggregation {
   readonly keys: readonly NamedExpr[];
   readonly aggregates: readonly { readonly name: string; readonly call: AggregateCall }[];
+  readonly sets?: readonly GroupingSet[] | undefined;
+  readonly totals?: Totals | undefined;
   readonly threads: number;
   readonly maxBlockRows: number;
 }
 
 /** Groups a pipe's rows. The result has the keys and then the aggregates, on `threads` streams. */
-export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlockRows }: Aggregation): Pipe {
+export function addAggregation(
+  pipe: Pipe,
+  { keys, aggregates, sets, totals, threads, maxBlockRows }: Aggregation,
+): Pipe {
   const aggregation: AggregationOptions = {
     keys: keys.map(({ expr }) => flatGroupKey(expr)),
-    aggregates: aggregates.map(({ call }) => call),
+    aggregates: aggregates.map(({ call }) => (totals ? { ...call, mergesGroups: true } : call)),
+    sets,
+    givesStates: totals !== undefined,
     streams: pipe.streams,
     threads,
     maxBlockRows,
@@ -179,6 +188,7 @@ export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlock
   const header = [
     ...keys.map(({ name }, position) => ({ name, type: aggregation.keys[position]!.type })),
     ...aggregates.map(({ name, call }) => ({ name, type: call.type })),
+    ...(totals ? [STATES] : []),
   ];
   const common = {
     inputs: [pipe.header],
@@ -190,9 +200,10 @@ export function addAggregation(pipe: Pipe, { keys, aggregates, threads, maxBlock
   const groups = pipe
     .dropTotalsAndExtremes()
     .through(({ index }) => describe(AggregatingTransform, { ...common, options: { aggregation, stream: index } }))
-    .resize(threads);
-  return unpackGroupKeys(
+    .resize(totals ? 1 : threads);
+  const finished = unpackGroupKeys(
     groups,
     keys.map(({ expr }) => expr),
   );
+  return totals ? addTotals(finished, { ...totals, aggregation }).resize(threads) : finished;
 }

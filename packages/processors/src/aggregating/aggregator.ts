@@ -11,11 +11,15 @@ import {
 import type { ProcessorContext } from "@millrace/graph";
 import type { UserCode } from "@millrace/graph/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
+import type { GroupingSet } from "./grouping-sets.js";
 
 /** What all the processors of one aggregation are given. */
 export interface AggregationOptions {
   readonly keys: readonly Expr[];
   readonly aggregates: readonly AggregateCall[];
+  readonly sets?: readonly GroupingSet[] | undefined;
+  /** Each group also gives the address of its states, for WITH TOTALS. */
+  readonly givesStates: boolean;
   /** How many streams add rows. */
   readonly streams: number;
   /** How many may merge. */

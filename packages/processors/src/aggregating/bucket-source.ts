@@ -1,7 +1,10 @@
+import { type Column, dataType, NO_NULLS } from "@millrace/chunk/internal";
 import { GroupTable } from "@millrace/functions";
 import type { Status } from "@millrace/graph";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
-import { type AggregationOptions, Aggregator } from "./aggregator.js";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { type AggregationOptions, Aggregator, MAIN_TABLE } from "./aggregator.js";
+import { listEntries } from "./grouping-sets.js";
 import { type Bucket, Manifest } from "./manifest.js";
 import { mergePartitions } from "./run.js";
 
@@ -16,6 +19,9 @@ export interface BucketOptions {
 
 /** The sources of one merge share a counter of the buckets that have been claimed. */
 export const BUCKET_COUNTER_BYTES = 4;
+
+/** The last column of an aggregation that `givesStates`. */
+export const STATES = { name: "states", type: dataType("UInt32") };
 
 /** Claims buckets one after another, and merges each in a table of its own. */
 export abstract class BucketSource extends Source<BucketOptions> {
@@ -50,7 +56,25 @@ export abstract class BucketSource extends Source<BucketOptions> {
     const columns = grouping.extract(table.entries + from * grouping.layout.bytes, rows, table.arena, [
       this.manifest.address,
     ]);
+    if (this.options.aggregation.givesStates && bucket.table === MAIN_TABLE)
+      columns.push(this.statesOf(table, from, rows));
     return { rows, columns, table: bucket.table, sequence: { range, index: from / maxBlockRows, last } };
+  }
+
+  /** The addresses of copies of some entries, since the table will serve the next bucket. */
+  private statesOf(table: GroupTable, from: number, rows: number): Column {
+    const { account } = this;
+    const grouping = this.aggregator.groupings[MAIN_TABLE]!;
+    const { bytes } = grouping.layout;
+    const copies = account.temporary(rows * bytes);
+    kernelsOf(columnsModule, account.heap).copy(copies, table.entries + from * bytes, rows * bytes);
+    const values = listEntries(account, grouping, copies, rows);
+    return {
+      type: STATES.type,
+      values,
+      nulls: NO_NULLS,
+      owners: [values, copies, this.manifest.address, ...table.arena.owners()],
+    };
   }
 
   private openBucket(): boolean {

@@ -1,6 +1,7 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
 import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functions";
 import { PARTITIONS } from "@millrace/kernels";
+import { deriveSets, type GroupingSet } from "./grouping-sets.js";
 import { ALL_PARTITIONS, countEntries, mergePartitions, Run } from "./run.js";
 
 const TABLE = 0;
@@ -47,6 +48,7 @@ export class PartialAggregation {
     private readonly account: Account,
     private readonly grouping: Grouping,
     address: number,
+    private readonly sets?: readonly GroupingSet[],
   ) {
     this.record = new HeapRecord(account, address);
     this.table = new GroupTable(account, grouping, this.record.get(TABLE));
@@ -64,7 +66,7 @@ export class PartialAggregation {
     grouping.update(target, keys.rows, inputs, table.arena);
     // Another chunk like this one should still fit, or the table would double just before it is emptied.
     const isFull = table.count + Math.min(keys.rows, MAX_TABLE_GROUPS / 2) > MAX_TABLE_GROUPS;
-    if (!isFull && this.tableBytes() < this.maxTableBytes) return;
+    if (!isFull && this.bytesOf(table) < this.maxTableBytes) return;
 
     this.flush();
     const settledBytes = Math.max(this.record.get(SETTLED_BYTES), this.maxTableBytes);
@@ -111,15 +113,21 @@ export class PartialAggregation {
     return this.table.entries;
   }
 
-  private tableBytes(): number {
-    return this.table.count * this.grouping.layout.bytes + this.table.arena.sizeBytes;
+  private bytesOf(table: GroupTable): number {
+    return table.count * this.grouping.layout.bytes + table.arena.sizeBytes;
   }
 
   private flush(): void {
-    const { record, table, grouping } = this;
-    if (table.count === 0) return;
+    const { table, grouping, sets } = this;
     grouping.seal(table.entries, table.count, table.arena);
-    record.set(RUN_BYTES, record.get(RUN_BYTES) + this.tableBytes());
+    if (sets) deriveSets(this.account, grouping, table, sets, (derived) => this.addRun(derived));
+    else this.addRun(table);
+  }
+
+  private addRun(table: GroupTable): void {
+    const { record, grouping } = this;
+    if (table.count === 0) return;
+    record.set(RUN_BYTES, record.get(RUN_BYTES) + this.bytesOf(table));
     const run = Run.create(this.account, record.detach(NEWEST_RUN));
     record.adopt(NEWEST_RUN, run.address);
     run.takeAll(table, grouping);

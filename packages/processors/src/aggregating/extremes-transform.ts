@@ -1,0 +1,63 @@
+import type { DataType } from "@millrace/chunk";
+import { type Chunk, type Column, type RowSet, type StringArena, tupleColumn } from "@millrace/chunk/internal";
+import { aggregate, column, compileExpressions, Grouping } from "@millrace/functions";
+import { Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import { concatColumn } from "@millrace/kernels";
+import { hostOf } from "../expressions/user-code.js";
+import { SummarizingTransform } from "./summarizing-transform.js";
+
+// Each element of a Tuple has extremes of its own, so Tuples are taken apart into leaves.
+function leafTypesOf(type: DataType): DataType[] {
+  return type.kind === "Tuple" ? type.elements.flatMap(leafTypesOf) : [type];
+}
+
+function leavesOf(source: Column): Column[] {
+  return source.type.kind === "Tuple" ? source.children!.flatMap(leavesOf) : [source];
+}
+
+/** Its summary is a row of each column's least value and a row of the greatest, or nothing if there were no rows. */
+export class ExtremesTransform extends SummarizingTransform<unknown> {
+  static readonly kind = "ExtremesTransform";
+  private readonly calls = this.input.header
+    .flatMap(({ type }) => leafTypesOf(type))
+    .flatMap((type, leaf) => ["min", "max"].map((name) => aggregate(name, [column(leaf, type)])));
+  protected readonly grouping = new Grouping(this.account, hostOf(this.context, []), [], this.calls);
+  private readonly hasRows = this.state.flag();
+  private operandsOf: ReturnType<typeof compileExpressions> | undefined;
+
+  protected add(chunk: Chunk, entry: number, arena: StringArena): RowSet {
+    const { rows, columns } = chunk;
+    this.operandsOf ??= compileExpressions(
+      this.account,
+      this.calls.flatMap(({ args }) => args),
+    );
+    const operands = this.operandsOf({ rows, columns: columns.flatMap(leavesOf) });
+    this.grouping.update(
+      entry,
+      rows,
+      operands.map((operand, i) => ({ aggregate: i, columns: [operand] })),
+      arena,
+    );
+    this.hasRows.value = true;
+    return chunk;
+  }
+
+  protected summarize({ columns }: RowSet): RowSet | undefined {
+    if (!this.hasRows.value) return undefined;
+    const results = columns.map((result) => ({ rows: 1, column: result }));
+    const build = (type: DataType): Column =>
+      type.kind === "Tuple"
+        ? tupleColumn(type, type.elements.map(build))
+        : { ...concatColumn(this.account, results.splice(0, 2)), type };
+    return { rows: 2, columns: this.input.header.map(({ type }) => build(type)) };
+  }
+}
+
+/** The pipe must have one stream, and no extremes yet. */
+export function addExtremes(pipe: Pipe): Pipe {
+  return Pipe.join([pipe], (add, [open]) => {
+    const [main, extremes] = add(describe(ExtremesTransform, pipe.ports(2)), open!.main);
+    return { main: [main!], totals: open!.totals, extremes };
+  });
+}

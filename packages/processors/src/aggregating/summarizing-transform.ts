@@ -1,0 +1,71 @@
+import { Chunk, type RowSet, StringArena } from "@millrace/chunk/internal";
+import type { Grouping } from "@millrace/functions";
+import { Processor, type Status } from "@millrace/graph";
+
+/** Passes one stream on while it adds it up in one entry, and then sends a summary on its second output. */
+export abstract class SummarizingTransform<Options> extends Processor<Options> {
+  protected readonly input = this.inputs[0]!;
+  protected abstract readonly grouping: Grouping;
+  private readonly pulled = this.state.payload(this.input.header);
+  private readonly result = this.state.payload(this.outputs[0]!.header);
+  private readonly summary = this.state.payload(this.outputs[1]!.header);
+  private readonly isSummarized = this.state.flag();
+  private readonly entry = this.state.block();
+  private readonly arena = this.state.block();
+
+  /** Adds a chunk to the entry, and returns the rows to pass on. */
+  protected abstract add(chunk: Chunk, entry: number, arena: StringArena): RowSet;
+
+  /** It is given the results of the entry's aggregates. */
+  protected abstract summarize(results: RowSet): RowSet | undefined;
+
+  prepare(): Status {
+    const { input, result, summary } = this;
+    const [main, aside] = [this.outputs[0]!, this.outputs[1]!];
+    // The summary is of all the rows, even if a LIMIT wants no more of them.
+    if (main.isFinished()) {
+      if (aside.isFinished()) return this.finish();
+      result.clear();
+    } else if (!main.canPush()) {
+      input.setNotNeeded();
+      return "PortFull";
+    } else if (!result.isEmpty) {
+      main.push(result.take());
+      return "PortFull";
+    }
+    if (!input.isFinished()) {
+      input.setNeeded();
+      if (!input.hasData()) return "NeedData";
+      this.pulled.put(input.pull(true));
+      return "Ready";
+    }
+
+    main.finish();
+    if (aside.isFinished()) return this.finish();
+    if (!this.isSummarized.value) return "Ready";
+    if (summary.isEmpty) return this.finish();
+    if (!aside.canPush()) return "PortFull";
+    aside.push(summary.take());
+    return this.finish();
+  }
+
+  override work(): void {
+    const { account, grouping, pulled, entry } = this;
+    if (entry.isEmpty) {
+      entry.adopt(account.allocateZeroed(grouping.layout.bytes));
+      this.arena.adopt(StringArena.create(account).address);
+    }
+    const arena = new StringArena(account, this.arena.address);
+    const { header } = this.outputs[0]!;
+    if (pulled.isEmpty) {
+      const columns = grouping.extract(entry.address, 1, arena).slice(grouping.layout.keys.length);
+      const summary = this.summarize({ rows: 1, columns });
+      if (summary) this.summary.put(Chunk.create(account, header, summary));
+      this.isSummarized.value = true;
+      return;
+    }
+    const passed = pulled.peek().rows > 0 ? this.add(pulled.peek(), entry.address, arena) : undefined;
+    if (passed?.rows) this.result.put(Chunk.create(account, header, passed));
+    pulled.clear();
+  }
+}
