@@ -83,6 +83,23 @@ describe("defineAggregate", () => {
     const sql = "SELECT number % 2 AS k, longest(toString(number)) FROM numbers_mt(1000002) GROUP BY k ORDER BY k";
     expect(await engine.text(sql)).toBe("0\t1000000\n1\t1000001\n");
   });
+
+  test("over a window, with a `finish` that uses up its state", async () => {
+    await engine.use((db) =>
+      db.defineAggregate("joined", {
+        args: ["Float64"],
+        returns: "String",
+        init: () => [],
+        add: (state, x) => void state.push(x),
+        merge: (a, b) => [...a, ...b],
+        finish: (state) => state.splice(0).join(""),
+      }),
+    );
+    const sql = `SELECT joined(number) OVER (PARTITION BY number % 2 ORDER BY number),
+      joined(DISTINCT intDiv(number, 2)) FILTER (WHERE number < 4) OVER (ORDER BY number ROWS 2 PRECEDING)
+      FROM numbers(5) ORDER BY number`;
+    expect(await engine.text(sql)).toBe("0\t0\n1\t0\n02\t01\n13\t01\n024\t1\n");
+  });
 });
 
 describe("defineTableFunction", () => {

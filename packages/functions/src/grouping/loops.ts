@@ -72,23 +72,34 @@ export function emitUpdate(account: Account, layout: EntryLayout, states: readon
         : fieldInMemory(loop, field, entry);
     };
     let input = 0;
-    for (const { call, overload, fields, hasRows } of states) {
-      const args = call.args.map(({ type }) => loop.read(input++, type, row));
-      const fails = call.condition && isTrue(loop.read(input++, call.condition.type, row)).isZero();
-      const isSkipped = anyOf([...args.map(({ isNull }) => isNull), fails]);
-      const update = (): void => {
-        overload.update(routine, fields.map(access), args, loop.arena);
-        if (hasRows) access(hasRows).set(1);
-      };
-      if (isSkipped) routine.if(isSkipped.isZero(), update);
-      else update();
-    }
+    for (const state of states) input = addRow(loop, state, access, input, row);
   });
   for (const [field, register] of registers) fieldInMemory(loop, field, target).set(register);
   return loop;
 }
 
-function mergeStates(loop: RowLoop, layout: EntryLayout, entry: Term, source: Term): void {
+/** Adds a row of the inputs from `firstInput` on to a state, if the row counts. Returns the input after its last. */
+export function addRow(
+  loop: RowLoop,
+  { call, overload, fields, hasRows }: StateLayout,
+  access: (field: EntryField) => StateField,
+  firstInput: number,
+  row: Term,
+): number {
+  let input = firstInput;
+  const args = call.args.map(({ type }) => loop.read(input++, type, row));
+  const fails = call.condition && isTrue(loop.read(input++, call.condition.type, row)).isZero();
+  const isSkipped = anyOf([...args.map(({ isNull }) => isNull), fails]);
+  const update = (): void => {
+    overload.update(loop.routine, fields.map(access), args, loop.arena);
+    if (hasRows) access(hasRows).set(1);
+  };
+  if (isSkipped) loop.routine.if(isSkipped.isZero(), update);
+  else update();
+  return input;
+}
+
+export function mergeStates(loop: RowLoop, layout: EntryLayout, entry: Term, source: Term): void {
   for (const { overload, fields, hasRows } of layout.states) {
     const state = fields.map((field) => fieldInMemory(loop, field, entry));
     const other = fields.map((field) => readField(field, source));

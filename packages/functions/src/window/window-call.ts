@@ -4,7 +4,8 @@ import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { Expr } from "../expression/expr.js";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { checkArity, NameIndex } from "../signature.js";
-import { compileAggregate } from "./aggregating/compile.js";
+import { compileBuiltInAggregate } from "./aggregating/built-in.js";
+import { compileUserAggregate } from "./aggregating/user.js";
 import { DEFAULT_FRAME, type Frame, type WindowEvaluator, type WindowShape } from "./definition.js";
 import { FRAME_END_FUNCTIONS, PICKING_FUNCTIONS } from "./picking.js";
 import { RANKING_FUNCTIONS } from "./ranking.js";
@@ -62,5 +63,7 @@ export function aggregateOverWindow(aggregate: AggregateCall, { frame = DEFAULT_
 
 export function compileWindowCall(account: Account, host: ExpressionHost, call: WindowCall): WindowEvaluator {
   const { name, args, frame, aggregate } = call;
-  return aggregate ? compileAggregate(account, host, aggregate, frame) : ALL.find(name)!.compile(account, args);
+  if (!aggregate) return ALL.find(name)!.compile(account, args);
+  if (aggregate.user) return compileUserAggregate(account, host, aggregate, aggregate.user);
+  return compileBuiltInAggregate(account, host, aggregate, frame);
 }

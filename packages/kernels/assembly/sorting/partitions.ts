@@ -112,9 +112,12 @@ export function selectLeaders(
   candidates: usize,
 ): u32 {
   const key = keyAt(order, 0);
+  // Multiplying by this divides a multiple of `entryBytes` exactly, and is much quicker.
+  const reciprocal = <u64>(u32.MAX_VALUE / entryBytes + 1);
   let end = candidates;
   for (let row: u32 = 0, rows = load<u32>(run, RUN_ROWS); row < rows; row++) {
-    const leaders = allLeaders + ((load<u32>(places + 4 * row) - <u32>entries) / entryBytes) * 8 * count;
+    const partition = <u32>((reciprocal * (load<u32>(places + 4 * row) - <u32>entries)) >> 32);
+    const leaders = allLeaders + partition * 8 * count;
     const digit = roughDigit(key, run, row);
     if (digit > load<u64>(leaders + 8 * (count - 1))) continue;
     offer(leaders, count, digit, isDense);

@@ -121,7 +121,6 @@ export class Windows {
       return { call, identity: `${call.name}(${binder.pool.keyOf(args)})` };
     }
     if (isUsers || isAggregateName(name)) {
-      if (nulls === "respect") throw binder.unsupported(span, `Function ${name} with RESPECT NULLS`);
       const { call, identity } = bindAggregateCall(scope, syntax, (operand) => this.forbid(operand, "inside another"));
       return { call: aggregateOverWindow(call, shape), identity };
     }

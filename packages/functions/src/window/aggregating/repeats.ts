@@ -1,33 +1,38 @@
 import type { Account, Column, RowSet } from "@millrace/chunk/internal";
-import { SLOT_BYTES } from "@millrace/kernels";
 import { type AggregateCall, aggregate } from "../../aggregate/aggregate-call.js";
+import { NO_USER_CODE } from "../../compiler/program.js";
 import { RowLoop } from "../../compiler/row-loop.js";
-import { EntryLayout } from "../../grouping/entry-layout.js";
-import { emitLocate } from "../../grouping/loops.js";
+import { GroupTable } from "../../grouping/group-table.js";
+import { Grouping } from "../../grouping/grouping.js";
 import { POSITION } from "../definition.js";
 
-/**
- * For a DISTINCT aggregate, gives each row the place just after the last one with the same operands, or 0. The row is
- * the first of its kind in exactly the frames that start there or later.
- */
-export function compileRepeats(account: Account, { args, condition }: AggregateCall): (operands: RowSet) => Column {
+/** Links the rows that are alike to a DISTINCT aggregate. Each column holds 0 where there is no such row. */
+export interface Repeats {
+  /** The place just after the last like row. A row is the first of its kind in the frames that start there or later. */
+  readonly afterPrevious: Column;
+  readonly next: Column;
+}
+
+export function compileRepeats(account: Account, { args, condition }: AggregateCall): (operands: RowSet) => Repeats {
   const types = [...args, ...(condition ? [condition] : [])].map(({ type }) => type);
-  const layout = new EntryLayout(types, [aggregate("count", [])]);
-  const { offset } = layout.states[0]!.fields[0]!;
-  const locate = emitLocate(account, layout);
-  const link = new RowLoop(account);
-  link.routine.forRange(link.rows, (row) => {
-    const entry = link.routine.let(link.argument(0).add(row.mul(4)).load("u32"));
-    link.write({ type: POSITION, value: entry.load("u32", offset) }, row);
-    link.routine.store("u32", entry, row.add(1), offset);
+  // The count is only room for the place after the last row of each kind.
+  const grouping = new Grouping(account, NO_USER_CODE, types, [aggregate("count", [])]);
+  const { offset } = grouping.layout.states[0]!.fields[0]!;
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const [places, nexts] = [loop.argument(0), loop.argument(1)];
+  routine.forRange(loop.rows, (row) => {
+    const entry = routine.let(places.add(row.mul(4)).load("u32"));
+    const afterPrevious = routine.let(entry.load("u32", offset));
+    loop.write({ type: POSITION, value: afterPrevious }, row);
+    routine.if(afterPrevious, () => routine.store("u32", nexts.add(afterPrevious.sub(1).mul(4)), row));
+    routine.store("u32", entry, row.add(1), offset);
   });
 
-  return ({ rows, columns }) => {
-    const places = account.temporary(4 * rows);
-    const slotCount = 2 ** (layout.directBits ?? Math.ceil(Math.log2(2 * rows)));
-    const slots = account.releaseLater(account.allocateZeroed(slotCount * SLOT_BYTES));
-    const entries = account.temporary(Math.min(rows, slotCount) * layout.bytes);
-    locate.run({ rows, inputs: columns, numbers: [slots, slotCount - 1, entries, places] });
-    return link.run({ rows, numbers: [places] }).outputs[0]!;
+  return (operands) => {
+    const table = new GroupTable(account, grouping, account.releaseLater(GroupTable.create(account)));
+    const next = account.releaseLater(account.allocateZeroed(4 * operands.rows));
+    const [afterPrevious] = loop.run({ rows: operands.rows, numbers: [table.locate(operands), next] }).outputs;
+    return { afterPrevious: afterPrevious!, next: { ...afterPrevious!, values: next, owners: [next] } };
   };
 }

@@ -4,7 +4,6 @@ import type { ExpressionHost } from "../../scalar/definition.js";
 import { rowsToPass, valuesFor } from "../../user/arguments.js";
 import { methodsOf, type UserAggregate } from "../../user/user-aggregate.js";
 import type { WindowEvaluator } from "../definition.js";
-import { overDistinctFrames, type Span } from "./distinct-frames.js";
 import { compileRepeats } from "./repeats.js";
 
 /** One state grows for as long as the frames start at one row. `finish` may change a state, so it is given a clone. */
@@ -25,11 +24,11 @@ export function compileUserAggregate(
     const isPassed = new Uint8Array(rows).fill(passed ? 0 : 1);
     for (const row of passed ?? []) isPassed[row] = 1;
     const columns = args.map((column, i) => valuesFor(heap, column, user.args[i]!, rows));
-    const repeats = findRepeats?.({ rows, columns: operands });
+    const repeats = findRepeats?.({ rows, columns: operands }).afterPrevious;
 
     let state: unknown;
     let [first, next] = [-1, 0];
-    const resultOf = ({ start, end }: Span): unknown => {
+    const resultOf = (start: number, end: number): unknown => {
       if (start !== first) [state, first, next] = [methods.init(), start, start];
       for (; next < end; next++) {
         if (!isPassed[next] || (condition && heap.u8[condition.values + next] === 0)) continue;
@@ -39,9 +38,14 @@ export function compileUserAggregate(
       }
       return methods.finish(typeof state === "object" ? structuredClone(state) : state);
     };
-    return overDistinctFrames(account, host, frames(), rows, (spans) => {
-      const results = host.runUserCode(() => spans.map(resultOf));
-      return writeColumn(account, { name: `The result of ${user.name}`, type: user.returns }, results);
+    const { starts, ends } = frames();
+    const results: unknown[] = [];
+    host.runUserCode(() => {
+      for (let row = 0; row < rows; row++) {
+        const [start, end] = [heap.u32[(starts.values >>> 2) + row]!, heap.u32[(ends.values >>> 2) + row]!];
+        results.push(start === first && end === next ? results.at(-1) : resultOf(start, end));
+      }
     });
+    return writeColumn(account, { name: `The result of ${user.name}`, type: user.returns }, results);
   };
 }

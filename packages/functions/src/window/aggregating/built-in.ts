@@ -1,0 +1,122 @@
+// A built-in aggregate over all frames. A loop moves a queue from frame to frame and copies out the state of each, and
+// those are finished as the groups of a GROUP BY are. It pauses when it has a few, to bound them and to allow a cancel.
+import { type Account, Chunk, type Column, StringArena } from "@millrace/chunk/internal";
+import { concatColumn, gatherColumn, literal, type RowRanges } from "@millrace/kernels";
+import type { AggregateCall } from "../../aggregate/aggregate-call.js";
+import { checkCancelled } from "../../compiler/lifting.js";
+import { RowLoop } from "../../compiler/row-loop.js";
+import type { EntryLayout } from "../../grouping/entry-layout.js";
+import { Grouping } from "../../grouping/grouping.js";
+import type { ExpressionHost } from "../../scalar/definition.js";
+import { columnsOf, type Frame, readRange, type WindowEvaluator } from "../definition.js";
+import { type Queue, RUNNING_STATE, SEGMENT_TREE, TWO_STACKS } from "./queues.js";
+import { compileRepeats } from "./repeats.js";
+import { Input, States } from "./states.js";
+
+/** The most frames in one step, and about the most rows in them all if their states grow. */
+const STEP_SIZE = 16_384;
+
+/** The loop's numbers. `numbering` gets, for each row, the number of its frame among the distinct ones. */
+const Argument = { progress: 0, room: 1, capacity: 2, results: 3, numbering: 4 } as const;
+/** The words that last from one step to the next. */
+const Progress = { row: 0, frames: 1, start: 2, end: 3, split: 4 } as const;
+const PROGRESS_WORDS = 5;
+
+export function compileBuiltInAggregate(
+  account: Account,
+  host: ExpressionHost,
+  call: AggregateCall,
+  frame: Frame,
+): WindowEvaluator {
+  const { u32 } = account.heap;
+  const grouping = new Grouping(account, host, [], [call]);
+  const { bytes } = grouping.layout;
+  const dropsRows = frame.from !== -Infinity;
+  // Finishing a state that grows takes as long as making it afresh.
+  const grows = grouping.layout.bufferOffsets.length > 0;
+  const queue = grows || !dropsRows ? RUNNING_STATE : call.isDistinct ? SEGMENT_TREE : TWO_STACKS;
+  const loop = emitStep(account, grouping.layout, queue, grows);
+  const findRepeats = call.isDistinct ? compileRepeats(account, call) : undefined;
+  const zeros = (size: number): number => account.releaseLater(account.allocateZeroed(size));
+
+  return ({ rows, args, frames }) => {
+    const ranges = frames();
+    const repeats = findRepeats?.({ rows, columns: args });
+    const inputs = [
+      ...columnsOf(ranges),
+      ...(repeats ? [repeats.afterPrevious, repeats.next] : columnsOf(ranges)),
+      ...args,
+    ];
+    const capacity = queue.capacity(() => longestOf(account, ranges, rows));
+    const [progress, room] = [zeros(4 * PROGRESS_WORDS), zeros(capacity * bytes)];
+    const [results, numbering] = [account.temporary(Math.min(rows, STEP_SIZE) * bytes), account.temporary(4 * rows)];
+    const lastingArena = StringArena.temporary(account);
+    const words = u32.subarray(progress >>> 2, (progress >>> 2) + PROGRESS_WORDS);
+
+    const step = (): Chunk => {
+      // States that grow and are soon given up would pile up in one arena, so each step then begins afresh.
+      const isAfresh = grows && dropsRows;
+      const arena = isAfresh ? StringArena.temporary(account) : lastingArena;
+      const count = loop.run({ rows, inputs, numbers: [progress, room, capacity, results, numbering], arena }).returned;
+      const column = concatColumn(account, [{ column: grouping.extract(results, count, arena)[0]!, rows: count }]);
+      if (isAfresh) {
+        account.heap.u8.fill(0, room, room + bytes);
+        words[Progress.end] = words[Progress.start]!;
+      }
+      return Chunk.create(account, [{ name: call.name, type: call.type }], { rows: count, columns: [column] });
+    };
+    const parts: { column: Column; rows: number }[] = [];
+    while (words[Progress.row]! < rows) {
+      checkCancelled(host);
+      const chunk = account.scoped(step);
+      account.releaseLater(chunk.address);
+      parts.push({ column: chunk.columns[0]!, rows: chunk.rows });
+    }
+    const byFrame = parts.length === 1 ? parts[0]!.column : concatColumn(account, parts);
+    return words[Progress.frames] === rows ? byFrame : gatherColumn(account, byFrame, numbering, rows);
+  };
+}
+
+function longestOf({ heap: { u32 } }: Account, { starts, ends }: RowRanges, rows: number): number {
+  let longest = 0;
+  for (let row = 0; row < rows; row++) {
+    longest = Math.max(longest, u32[(ends.values >>> 2) + row]! - u32[(starts.values >>> 2) + row]!);
+  }
+  return longest;
+}
+
+/** Returns how many states it has copied out, which is at least one. */
+function emitStep(account: Account, layout: EntryLayout, queue: Queue, grows: boolean): RowLoop {
+  const loop = new RowLoop(account);
+  const { routine } = loop;
+  const states = new States(loop, layout);
+  const progress = loop.argument(Argument.progress);
+  const words = Array.from({ length: PROGRESS_WORDS }, (_, word) => routine.let(progress.load("u32", 4 * word)));
+  const [row, frames] = [words[Progress.row]!, words[Progress.frames]!];
+  const [start, end, split] = [words[Progress.start]!, words[Progress.end]!, words[Progress.split]!];
+  const terms = {
+    states,
+    room: loop.argument(Argument.room),
+    capacity: loop.argument(Argument.capacity),
+    start,
+    end,
+    split,
+  };
+  const [count, spent] = [routine.let(literal("u32", 0)), routine.let(literal("u32", 0))];
+
+  routine.while(row.lt(loop.rows), (pause) => {
+    const frame = readRange(loop, Input.frames, row);
+    routine.if(frame.start.ne(start).or(frame.end.ne(end)).or(count.isZero()), () => {
+      routine.jump(pause, spent.ge(STEP_SIZE));
+      queue.move(terms, frame, states.at(loop.argument(Argument.results), count));
+      routine.set(count, count.add(1));
+      routine.set(frames, frames.add(1));
+      routine.set(spent, spent.add(grows ? end.sub(start).add(1) : 1));
+    });
+    routine.store("u32", loop.argument(Argument.numbering).add(row.mul(4)), frames.sub(1));
+    routine.set(row, row.add(1));
+  });
+  for (const [word, value] of words.entries()) routine.store("u32", progress, value, 4 * word);
+  routine.return(count);
+  return loop;
+}
