@@ -1,5 +1,14 @@
-import type { Asterisk, ColumnTransformer, Expression } from "../syntax/index.js";
-import { suggestion } from "./binder.js";
+import { call, type Expr, evaluate, textConstant } from "@millrace/functions";
+import {
+  type Asterisk,
+  type ColumnTransformer,
+  columnNameOf,
+  type Expression,
+  type Identifier,
+  type Span,
+} from "../syntax/index.js";
+import { applyTo } from "./apply.js";
+import { type Binder, suggestion } from "./binder.js";
 import { bindExpression } from "./expression.js";
 import type { SourceColumn } from "./relation.js";
 import type { Placed, Scope } from "./scope.js";
@@ -13,25 +22,26 @@ export interface Item extends Placed {
 interface Match {
   readonly column: SourceColumn;
   readonly replacement?: Expression | undefined;
+  /** Its name, once a function has been applied to it. */
+  readonly appliedName?: string;
 }
 
 export function expandAsterisk(scope: Scope, asterisk: Asterisk): Item[] {
   const matches = matchesOf(scope, asterisk);
   scope.binder.count(asterisk.span, matches.length);
-  return matches.map(({ column, replacement }) => ({
-    name: column.name,
-    expr: replacement ? bindExpression(scope, replacement) : scope.read(column, asterisk.span),
-    span: (replacement ?? asterisk).span,
+  return matches.map((match) => ({
+    name: match.appliedName ?? match.column.name,
+    expr: match.replacement ? bindExpression(scope, match.replacement) : scope.read(match.column, asterisk.span),
+    span: (match.replacement ?? asterisk).span,
   }));
 }
 
 export function namesMatchedBy(scope: Scope, asterisk: Asterisk): string[] {
-  return matchesOf(scope, asterisk).map(({ column }) => column.name);
+  return matchesOf(scope, asterisk).map((match) => match.appliedName ?? match.column.name);
 }
 
 function matchesOf(scope: Scope, { qualifier, columns, transformers, alias, span }: Asterisk): Match[] {
   const { binder } = scope;
-  if (columns) throw binder.unsupported(span, "COLUMNS");
   if (alias !== undefined) throw binder.error(span, "SYNTAX_ERROR", "An asterisk cannot have an alias");
 
   const all = scope.relation?.columns ?? [];
@@ -41,30 +51,73 @@ function matchesOf(scope: Scope, { qualifier, columns, transformers, alias, span
     const tables = new Set(all.flatMap(({ qualifiers }) => qualifiers));
     throw binder.error(span, "UNKNOWN_IDENTIFIER", `Unknown table ${table}${suggestion(table, tables)}`);
   }
-  let matches = chosen.map((column): Match => ({ column }));
+  const named =
+    columns &&
+    ("names" in columns
+      ? columns.names.map((name) => findColumn(scope, name))
+      : chosen.filter(matcherOf(scope, columns.pattern, span)));
+  let matches = (named ?? chosen).map((column): Match => ({ column }));
   for (const transformer of transformers) matches = transform(scope, matches, transformer);
   return matches;
 }
 
-function transform({ binder }: Scope, matches: readonly Match[], transformer: ColumnTransformer): Match[] {
+function matcherOf({ binder }: Scope, pattern: string, span: Span): (column: SourceColumn) => boolean {
+  const matches = (name: string): Expr => call("match", [textConstant(name), textConstant(pattern)]);
+  return ({ name }) => binder.at(span, () => evaluate(matches(name), binder.context.heap)) === 1;
+}
+
+function findColumn(scope: Scope, { parts, span }: Identifier): SourceColumn {
+  const column = scope.relation?.find(parts);
+  if (!column) throw scope.unknownName(parts, span);
+  return column;
+}
+
+function transform(scope: Scope, matches: readonly Match[], transformer: ColumnTransformer): Match[] {
+  const { binder } = scope;
   const { span } = transformer;
-  if (transformer.kind === "apply") throw binder.unsupported(span, "APPLY");
+  if (transformer.kind === "apply") return matches.map((match) => applied(binder, match, transformer.function));
+
+  // What a function has been applied to is no longer a column that can be named.
+  const isNamed = (match: Match, test: (column: SourceColumn) => boolean): boolean =>
+    !match.appliedName && test(match.column);
   const requireAll = (names: Iterable<string | undefined>): void => {
-    const present = new Set<string | undefined>(matches.map(({ column }) => column.name));
-    const missing = [...names].find((name) => !present.has(name));
+    const missing = [...names].find(
+      (name) => !matches.some((match) => isNamed(match, (column) => column.name === name)),
+    );
     if (missing !== undefined) throw binder.error(span, "BAD_ARGUMENTS", `STRICT needs a column named ${missing}`);
   };
 
   if (transformer.kind === "except") {
-    if ("pattern" in transformer.columns) throw binder.unsupported(span, "EXCEPT with a pattern");
-    const names = new Set(transformer.columns.names.map(({ parts }) => parts.join(".")));
-    if (transformer.strict) requireAll(names);
-    return matches.filter(({ column }) => !names.has(column.name));
+    const { columns, strict } = transformer;
+    const names = new Set("names" in columns ? columns.names.map(({ parts }) => parts.join(".")) : []);
+    if (strict) requireAll(names);
+    const isExcepted =
+      "pattern" in columns ? matcherOf(scope, columns.pattern, span) : ({ name }: SourceColumn) => names.has(name);
+    return matches.filter((match) => !isNamed(match, isExcepted));
   }
   const replacements = new Map(transformer.replacements.map((replacement) => [replacement.alias, replacement]));
   if (transformer.strict) requireAll(replacements.keys());
-  return matches.map(({ column, replacement }) => ({
+  return matches.map((match) => {
+    const replacement = match.appliedName ? undefined : replacements.get(match.column.name);
+    return replacement ? { ...match, replacement } : match;
+  });
+}
+
+function applied(binder: Binder, { column, replacement, appliedName }: Match, callee: Expression): Match {
+  const { span } = callee;
+  const named = (name: string): Identifier => ({ kind: "identifier", parts: [name], span });
+  // It is read as `COLUMNS(name)`, since the bare name could mean an alias.
+  const own: Asterisk = {
+    kind: "asterisk",
+    qualifier: [],
+    columns: { names: [named(column.name)] },
+    transformers: [],
+    span,
+  };
+  const shown = appliedName ?? (replacement ? columnNameOf({ ...replacement, alias: undefined }) : column.name);
+  return {
     column,
-    replacement: replacements.get(column.name) ?? replacement,
-  }));
+    replacement: applyTo(binder, callee, replacement ?? own),
+    appliedName: columnNameOf(applyTo(binder, callee, named(shown))),
+  };
 }

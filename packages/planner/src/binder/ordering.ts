@@ -1,5 +1,6 @@
 import { dataType, integerRange, isNumber } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
+import type { RelativeLimit, RowCount } from "../plan/relative-limit.js";
 import type { Expression, Limit, LimitBy, OrderBy } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { bindConstant } from "./expression.js";
@@ -11,18 +12,15 @@ export interface OrderKey extends Placed {
   readonly nullsFirst: boolean;
 }
 
-export interface BoundLimit {
-  readonly limit: bigint | undefined;
-  readonly offset: bigint;
+export interface BoundLimit extends RelativeLimit {
   readonly withTies: boolean;
 }
 
-export interface BoundLimitBy {
+export interface BoundLimitBy extends RelativeLimit {
   readonly keys: readonly Placed[];
-  readonly limit: bigint;
-  readonly offset: bigint;
 }
 
+const [MIN_ROWS] = integerRange(dataType("Int64"));
 const [, MAX_ROWS] = integerRange(dataType("UInt64"));
 
 export function bindOrderBy(scope: Scope, orderBy: OrderBy, items: readonly Item[]): OrderKey[] {
@@ -42,42 +40,45 @@ export function bindOrderBy(scope: Scope, orderBy: OrderBy, items: readonly Item
   return keys.filter(({ expr }) => !seen.has(expr) && seen.add(expr));
 }
 
-export function bindLimit(scope: Scope, { count, offset, withTies, span }: Limit, isOrdered: boolean): BoundLimit {
+export function bindLimit(scope: Scope, limit: Limit, isOrdered: boolean): BoundLimit {
+  const { withTies, span } = limit;
   if (withTies && !isOrdered) throw scope.binder.error(span, "WITH_TIES_WITHOUT_ORDER_BY", "WITH TIES needs ORDER BY");
-  return {
-    limit: count && rowCount(scope, count, "LIMIT"),
-    offset: offset ? rowCount(scope, offset, "OFFSET") : 0n,
-    withTies,
-  };
+  return { ...bindCounts(scope, limit), withTies };
 }
 
-export function bindLimitBy(
-  scope: Scope,
-  { count, offset, keys, span }: LimitBy,
-  items: readonly Item[],
-): BoundLimitBy {
+export function bindLimitBy(scope: Scope, limitBy: LimitBy, items: readonly Item[]): BoundLimitBy {
+  const { keys, span } = limitBy;
   const bound =
     keys === "all"
-      ? items.filter(({ expr }) => !scope.aggregateIn(expr))
+      ? items.filter(({ expr }) => !scope.aggregateIn(expr) && !scope.windows.findIn(expr))
       : keys.flatMap((key) => bindKey(scope, key, items));
   if (bound.length === 0)
     throw scope.binder.error(span, "SYNTAX_ERROR", "LIMIT BY ALL found no column without an aggregate");
-  return {
-    keys: bound,
-    limit: rowCount(scope, count, "LIMIT"),
-    offset: offset ? rowCount(scope, offset, "OFFSET") : 0n,
-  };
+  const { limit, offset } = bindCounts(scope, limitBy);
+  if (typeof limit === "number" || typeof offset === "number")
+    throw scope.binder.unsupported(span, "A fractional LIMIT BY");
+  return { keys: bound, limit, offset };
 }
 
-function rowCount(scope: Scope, expression: Expression, clause: string): bigint {
-  const { binder } = scope;
-  const { span } = expression;
+function bindCounts(scope: Scope, { count, offset, span }: Limit | LimitBy): RelativeLimit {
+  const counts = {
+    limit: count && rowCount(scope, count, "LIMIT"),
+    offset: offset ? rowCount(scope, offset, "OFFSET") : 0n,
+  };
+  const both = [counts.limit ?? 0n, counts.offset];
+  if (both.some((rows) => rows < 0) && both.some((rows) => typeof rows === "number")) {
+    throw scope.binder.unsupported(span, "A LIMIT with both a negative and a fractional number");
+  }
+  return counts;
+}
+
+function rowCount(scope: Scope, expression: Expression, clause: string): RowCount {
   const bound = bindConstant(scope, expression);
   const value = bound && isNumber(bound.type) ? bound.value : null;
-  if (value === null || typeof value === "string" || !Number.isFinite(Number(value)) || value > MAX_ROWS) {
-    throw binder.error(span, "INVALID_LIMIT_EXPRESSION", `${clause} must be a constant number that fits UInt64`);
+  if (value !== null && typeof value !== "string") {
+    if (value > 0 && value < 1) return value;
+    if (Number.isInteger(Number(value)) && value >= MIN_ROWS && value <= MAX_ROWS) return BigInt(value);
   }
-  if (value < 0) throw binder.unsupported(span, `A negative ${clause}`);
-  if (!Number.isInteger(Number(value))) throw binder.unsupported(span, `A fractional ${clause}`);
-  return BigInt(value);
+  const message = `${clause} must be a constant: an integer of 64 bits, or a fraction between 0 and 1`;
+  throw scope.binder.error(expression.span, "INVALID_LIMIT_EXPRESSION", message);
 }

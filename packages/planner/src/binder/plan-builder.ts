@@ -3,6 +3,7 @@ import { call, column, constant, type Expr, isArrayJoin, isVolatile } from "@mil
 import type { NamedExpr, SortKey } from "@millrace/processors";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import { isAbsolute, relativeLimit, relativeLimitBy } from "../plan/relative-limit.js";
 import {
   aggregatingStep,
   distinctStep,
@@ -103,12 +104,19 @@ export class PlanBuilder {
   }
 
   limitBy({ keys, limit, offset }: BoundLimitBy): void {
-    this.plan = limitByStep(this.plan, { keys: this.positionsOf(keys), limit, offset });
+    const positions = this.positionsOf(keys);
+    this.plan =
+      isAbsolute(limit) && isAbsolute(offset)
+        ? limitByStep(this.plan, { keys: positions, limit: limit!, offset })
+        : relativeLimitBy(this.plan, { limit, offset }, positions);
   }
 
   limit({ limit, offset, withTies }: BoundLimit, order: readonly OrderKey[]): void {
-    const tiesKeys = withTies ? this.positionsOf(order) : undefined;
-    this.plan = limitStep(this.plan, { limit, offset, tiesKeys });
+    const ties = withTies ? this.sortKeysOf(order) : undefined;
+    this.plan =
+      isAbsolute(limit) && isAbsolute(offset)
+        ? limitStep(this.plan, { limit, offset, tiesKeys: ties?.map((key) => key.column) })
+        : relativeLimit(this.plan, { limit, offset }, ties);
   }
 
   finish(description: string, items: readonly NamedExpr[]): Step {

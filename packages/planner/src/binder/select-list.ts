@@ -25,6 +25,7 @@ export function bindSelectList(scope: Scope, select: Select): Item[] {
  * a key for each of its parts.
  */
 export function bindKey(scope: Scope, key: Expression, items: readonly Item[]): Placed[] {
+  if (key.kind === "asterisk") return expandAsterisk(scope, key);
   if (key.kind !== "literal" || typeof key.value !== "bigint") {
     const parts = elementsOf(scope, key, "tuple");
     return (parts?.length ? parts : [key]).map((part) => bindPlaced(scope, part));
