@@ -28,6 +28,13 @@ function putPacked(out: usize, values: usize, count: u32, bits: u32): usize {
   return end;
 }
 
+/** Writes one value for `count` of it, and returns how many bytes that took. */
+export function encodeRun(target: usize, value: u32, count: u32, bits: u32): u32 {
+  const out = putVarint(target, count << 1);
+  store<u32>(out, value);
+  return <u32>(out - target) + ((bits + 7) >> 3);
+}
+
 /** Writes `count` words of `bits` bits each, in at most `32 + count * (bits + 2) / 8` bytes. Returns how many. */
 export function encodeHybrid(target: usize, values: usize, count: u32, bits: u32): u32 {
   let out = target;
@@ -39,9 +46,8 @@ export function encodeHybrid(target: usize, values: usize, count: u32, bits: u32
     at += GROUP;
     if (v128.any_true(v128.or(v128.xor(v128.load(group), first), v128.xor(v128.load(group, 16), first)))) continue;
     while (at < count && load<u32>(values + at * 4) == load<u32>(group)) at++;
-    out = putVarint(putPacked(out, values + written * 4, start - written, bits), (at - start) << 1);
-    store<u32>(out, load<u32>(group));
-    out += (bits + 7) >> 3;
+    out = putPacked(out, values + written * 4, start - written, bits);
+    out += encodeRun(out, load<u32>(group), at - start, bits);
     written = at;
   }
   return <u32>(putPacked(out, values + written * 4, count - written, bits) - target);

@@ -3,7 +3,7 @@ import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import type { IndexedText, Rows } from "../input/range-reader.js";
 import type { Framing } from "./json-file.js";
-import { Tape } from "./tape.js";
+import { openerOf, Tape } from "./tape.js";
 
 const LF = 0x0a;
 const SPACE = 0x20;
@@ -25,7 +25,11 @@ export function scanPastBadLines(
   const start = knownStart === UNKNOWN ? skipSpace(bytes.indexOf(LF) + 1) : knownStart;
   let skipped = 0;
   for (let from = skipSpace(start); ; skipped++) {
-    const bad = account.scoped(() => startOfBadLine(Tape.scan(account, text, framing, from), text.isFinal));
+    // Even past the range's end, what follows the last row must look like the start of another.
+    const startsBadly = from < bytes.length && bytes[from] !== openerOf(framing);
+    const bad = startsBadly
+      ? from
+      : account.scoped(() => startOfBadLine(Tape.scan(account, text, framing, from), text.isFinal));
     const lineBreak = bad === undefined ? -1 : bytes.indexOf(LF, bad);
     const next = lineBreak < 0 ? bytes.length : skipSpace(lineBreak);
     // A line at the very end is left as it is, so that the scan asks for more text.

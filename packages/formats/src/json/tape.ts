@@ -246,6 +246,6 @@ export class Tape implements RangeIndex {
   }
 }
 
-function openerOf({ hasArrayRows }: Framing): number {
+export function openerOf({ hasArrayRows }: Framing): number {
   return hasArrayRows ? OPEN_BRACKET : OPEN_BRACE;
 }

@@ -6,7 +6,7 @@ import { columnsModule, kernelsOf } from "@millrace/kernels";
 import { type Compression, compress, type Extent } from "../../codecs/compress.js";
 import { encodingModule } from "../../generated/encoding.js";
 import { SEAL_BYTES, SEAL_FIELD, seal } from "../header-seal.js";
-import type { Shredded } from "./shred.js";
+import { ALL_PRESENT, type Shredded } from "./shred.js";
 import { binary, type Fields, i32, struct } from "./thrift.js";
 import { encodePlain, type Values } from "./values.js";
 
@@ -16,6 +16,7 @@ const HEADER = { type: 1, rawBytes: 2, storedBytes: 3, checksum: 4, data: 5, dic
 const DETAILS = { values: 1, encoding: 2, definitionEncoding: 3, repetitionEncoding: 4 } as const;
 /** A page's sizes are Int32s, and compression may add a sixth. */
 const MAX_PAGE_BYTES = 3 * 2 ** 29;
+const MAX_RUN_BYTES = 9;
 
 export interface Page {
   /** The header and the compressed body. */
@@ -59,8 +60,9 @@ export class PageEncoder {
   private data({ entries, repetitions, definitions }: Shredded, encoding: number, values: Extent): Page {
     const levels = [repetitions, definitions]
       .filter(({ max }) => max > 0)
-      .map(({ words, max }) => {
-        const encoded = this.hybrid(4, words, entries, bitsFor(max));
+      .map((it) => {
+        const encoded =
+          it === ALL_PRESENT ? this.runOfOnes(4, entries) : this.hybrid(4, it.words, entries, bitsFor(it.max));
         this.account.heap.u8.writeUInt32LE(encoded.bytes - 4, encoded.start);
         return encoded;
       });
@@ -78,6 +80,12 @@ export class PageEncoder {
     const start = this.account.temporary(leadBytes + 32 + Math.ceil((count * (bits + 2)) / 8));
     const { encodeHybrid } = kernelsOf(encodingModule, this.account.heap);
     return { start, bytes: leadBytes + encodeHybrid(start + leadBytes, words, count, bits) };
+  }
+
+  private runOfOnes(leadBytes: number, count: number): Extent {
+    const start = this.account.temporary(leadBytes + MAX_RUN_BYTES);
+    const { encodeRun } = kernelsOf(encodingModule, this.account.heap);
+    return { start, bytes: leadBytes + encodeRun(start + leadBytes, 1, count, 1) };
   }
 
   private join(parts: readonly Extent[]): Extent {

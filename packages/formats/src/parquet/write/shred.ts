@@ -30,6 +30,8 @@ export interface Shredded {
 }
 
 const NO_LEVELS: Levels = { words: 0, max: 0 };
+/** The definition levels of a flat column that has no NULL. They need no words, being one run. */
+export const ALL_PRESENT: Levels = { words: 0, max: 1 };
 
 /** Takes a leaf's values out of one column, whose lists are packed. The result lies in temporaries and in `source`. */
 export function shred(account: Account, { route, type }: Leaf, source: RowSet): Shredded {
@@ -38,6 +40,9 @@ export function shred(account: Account, { route, type }: Leaf, source: RowSet): 
   let column: Column = source.columns[0]!;
   let [rows, entries] = [source.rows, source.rows];
   let [repetitions, definitions] = [NO_LEVELS, NO_LEVELS];
+  if (route.length === 1 && isOptional(type) && type.kind !== "Nothing" && column.nulls === NO_NULLS) {
+    return { entries, repetitions, definitions: ALL_PRESENT, values: { type, start: column.values, count: rows } };
+  }
   if (route.length > 1 || isOptional(type)) {
     repetitions = definitions = { words: account.releaseLater(account.allocateZeroed(4 * rows)), max: 0 };
   }
