@@ -1,6 +1,6 @@
 // Plans and runs SQL over a few tables in memory, for the planner's tests.
 import { type HeaderLike, MillraceError, toHeader } from "@millrace/chunk";
-import { invariant, type Scalar } from "@millrace/chunk/internal";
+import { datumConverter, invariant, type Scalar } from "@millrace/chunk/internal";
 import type { UserFunction } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 import { numbersPipe, RELATIONAL_PROCESSORS, rowsPipe } from "@millrace/processors";
@@ -79,6 +79,10 @@ function contextOf(sql: string, { settings, params = {}, userFunctions = [], req
     settings: { max_threads: 2, max_block_size: 65409, explain_query_plan_default: "pretty", ...settings },
     userFunctions: new Map(userFunctions.map((user) => [user.name, user])),
     userAggregates: new Map(),
+    runSubquery: async ({ pipe, isSequenced }) => {
+      const rows = await rowsOf(isSequenced ? pipe.mergeInOrder() : pipe, RELATIONAL_PROCESSORS);
+      return rows.map((row) => pipe.header.map(({ name, type }) => datumConverter(type)(row[name]) ?? null));
+    },
   };
 }
 

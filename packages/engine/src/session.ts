@@ -1,7 +1,7 @@
 import { MillraceError } from "@millrace/chunk";
 import type { Runner } from "@millrace/executor/internal";
 import type { UserAggregate, UserFunction } from "@millrace/functions";
-import { errorAt, type Setting, type Statement, textOf } from "@millrace/planner";
+import { errorAt, type Query, type Setting, type Statement, textOf } from "@millrace/planner";
 import {
   DEFAULT_DATABASE,
   type GivenName,
@@ -48,9 +48,14 @@ export class Session {
     for (const [name, value] of Object.entries(options.settings ?? {})) {
       if (value !== undefined) settings = withSetting(settings, name, value);
     }
-    const ofSelect = "query" in statement && statement.query.kind === "select" ? statement.query.settings : [];
+    const ofSelect = "query" in statement ? settingsOf(statement.query) : [];
     return applyClause(settings, [...statement.settings, ...ofSelect], request);
   }
+}
+
+/** Those of any SELECT of a UNION or the like hold for all of them. */
+function settingsOf(query: Query): readonly Setting[] {
+  return query.kind === "select" ? query.settings : query.inputs.flatMap(settingsOf);
 }
 
 function applyClause(base: Settings, clause: readonly Setting[], { sql, options }: Request): Settings {

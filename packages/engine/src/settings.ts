@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, nearestName } from "@millrace/chunk/internal";
 import type { Runner } from "@millrace/executor/internal";
-import type { PlanSettings } from "@millrace/planner";
+import { type PlanSettings, RULES } from "@millrace/planner";
 
 export type SettingValue = string | number | bigint | boolean;
 
@@ -23,6 +23,14 @@ function oneOf<const T extends string>(...choices: T[]): Reader<T> {
 const count = numberWhere("a whole number from 0 up", (value) => Number.isInteger(value) && value >= 0);
 const positive = numberWhere("a whole number from 1 up", (value) => Number.isInteger(value) && value >= 1);
 const overflowMode = oneOf("throw", "break");
+const setMode = oneOf("", "ALL", "DISTINCT");
+const ruleNames: Reader<readonly string[]> = {
+  expected: `some of ${RULES.map(({ name }) => name).join(", ")}, with commas between them`,
+  read: (value) => {
+    const names = value.split(/[\s,]+/).filter((name) => name !== "");
+    return names.every((name) => RULES.some((rule) => rule.name === name)) ? names : undefined;
+  },
+};
 const text: Reader<string> = { expected: "text", read: (value) => value };
 const flag: Reader<boolean> = {
   expected: "0 or 1",
@@ -46,6 +54,12 @@ const READERS = {
   aggregate_functions_null_for_empty: flag,
   group_by_use_nulls: flag,
   extremes: flag,
+  join_use_nulls: flag,
+  union_default_mode: setMode,
+  intersect_default_mode: setMode,
+  except_default_mode: setMode,
+  max_recursive_cte_evaluation_depth: count,
+  disabled_optimizer_rules: ruleNames,
   explain_query_plan_default: oneOf("pretty", "legacy"),
   engine_file_truncate_on_insert: flag,
   output_format_parquet_compression_method: text,

@@ -1,5 +1,5 @@
 import { type Batch, type Header, MillraceError, type ValueOptions } from "@millrace/chunk";
-import { type Chunk, invariant } from "@millrace/chunk/internal";
+import { type Chunk, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation } from "@millrace/executor/internal";
 import { bytesOfChunk, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
@@ -20,6 +20,7 @@ import { writeWholeFile } from "./outfile/whole-file.js";
 import type { Request, Session } from "./session.js";
 import { plannerSettings, type Settings } from "./settings.js";
 import { sliceForCaller } from "./slice-rows.js";
+import { readSubquery } from "./subquery.js";
 
 /** How a result leaves the heap. */
 export interface Delivery<T> {
@@ -212,7 +213,9 @@ export class StatementRun {
       input: options.input,
       userTables,
     });
-    const context = { sql, heap, catalog, params, userFunctions, userAggregates };
+    const runSubquery = (query: PlannedQuery): Promise<Datum[][]> =>
+      readSubquery(runner, query, { signal, limits: limitsOf(settings) });
+    const context = { sql, heap, catalog, params, userFunctions, userAggregates, runSubquery };
     try {
       return await make({ ...context, settings: plannerSettings(settings, runner) }, catalog);
     } catch (error) {

@@ -30,6 +30,8 @@ export interface Table {
   readonly columns?: readonly ColumnDefinition[] | undefined;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
+  /** Otherwise a guess at how many it has, for choosing the order of joins. */
+  readonly estimatedRows?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */
   readonly isUnordered?: boolean | undefined;
   read(request: ReadRequest): Pipe;

@@ -1,6 +1,9 @@
-import type { Heap } from "@millrace/chunk/internal";
+import type { Datum, Heap } from "@millrace/chunk/internal";
 import type { UserAggregate, UserFunction } from "@millrace/functions";
 import type { Catalog } from "./catalog.js";
+import type { PlannedQuery } from "./plan-statement.js";
+
+type SetMode = "" | "ALL" | "DISTINCT";
 
 /** The settings that shape a plan. The statement's own SETTINGS clauses are already applied to them. */
 export interface PlanSettings {
@@ -9,6 +12,13 @@ export interface PlanSettings {
   readonly max_block_size: number;
   readonly aggregate_functions_null_for_empty?: boolean | undefined;
   readonly group_by_use_nulls?: boolean | undefined;
+  readonly join_use_nulls?: boolean | undefined;
+  readonly union_default_mode?: SetMode | undefined;
+  readonly intersect_default_mode?: SetMode | undefined;
+  readonly except_default_mode?: SetMode | undefined;
+  readonly max_recursive_cte_evaluation_depth?: number | undefined;
+  /** The names of rules that are not to run. */
+  readonly disabled_optimizer_rules?: readonly string[] | undefined;
   readonly explain_query_plan_default: "pretty" | "legacy";
 }
 
@@ -23,4 +33,6 @@ export interface PlanContext {
   readonly settings: PlanSettings;
   readonly userFunctions: ReadonlyMap<string, UserFunction>;
   readonly userAggregates: ReadonlyMap<string, UserAggregate>;
+  /** Gives the few rows of a subquery whose value the plan needs. */
+  runSubquery(query: PlannedQuery): Promise<Datum[][]>;
 }

@@ -3,6 +3,7 @@ export type { PlanContext, PlanSettings } from "./context.js";
 export * from "./definition.js";
 export { planCreateTable, planCreateView, planInsert } from "./plan-command.js";
 export { givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
+export { RULES } from "./rules/optimise.js";
 export type * from "./syntax/command-ast.js";
 export type {
   DescribeStatement,
@@ -16,3 +17,4 @@ export type {
   Statement,
 } from "./syntax/index.js";
 export { errorAt, parseScript, parseStatement, textOf } from "./syntax/index.js";
+export { parseStructure } from "./syntax/structure.js";

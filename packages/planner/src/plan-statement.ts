@@ -10,7 +10,7 @@ import { checkExplainOptions, explain } from "./explain/explain.js";
 import { buildPipe } from "./pipeline/build.js";
 import { isSmall } from "./plan/cost.js";
 import type { Step } from "./plan/step.js";
-import { optimise } from "./rules/optimise.js";
+import { enabledRules, optimise } from "./rules/optimise.js";
 import type { DescribeStatement, ExplainStatement, QueryStatement, Statement } from "./syntax/index.js";
 
 export interface PlannedQuery {
@@ -52,7 +52,7 @@ export async function planStatement(statement: RowsStatement, context: PlanConte
       return planSteps(await bindQuery(binder, statement.query), context);
     case "explain": {
       checkExplainOptions(context.sql, statement);
-      const plan = optimise(await bindQuery(binder, statement.query));
+      const plan = optimise(await bindQuery(binder, statement.query), enabledRules(context.settings));
       const rows = explain(plan, statement.subject, context.settings).map((line) => [line]);
       return textResult(EXPLAIN_HEADER, rows);
     }
@@ -67,7 +67,7 @@ export async function planStatement(statement: RowsStatement, context: PlanConte
 }
 
 export function planSteps(bound: Step, context: PlanContext): PlannedQuery {
-  const plan = optimise(bound);
+  const plan = optimise(bound, enabledRules(context.settings));
   const { pipe, order } = buildPipe(plan, context.settings);
   return { pipe, isSequenced: order === "sequenced", isSmall: isSmall(plan) };
 }

@@ -1,6 +1,5 @@
 export { STORAGE_PROCESSORS } from "./catalogue.js";
 export { type FileContext, openFileTable, type StreamedInput } from "./file/file-table.js";
-export { parseStructure } from "./file/structure.js";
 export { HeapPart } from "./memory/heap-part.js";
 export { toHeapPart } from "./memory/memory-sink.js";
 export { QueryCatalog } from "./query-catalog.js";

@@ -5,9 +5,8 @@ import { notImplemented } from "@millrace/chunk/internal";
 import { findOutputFormat, type OutputFormat } from "@millrace/formats";
 import { cast, column } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
-import type { Outfile } from "@millrace/planner";
+import { type Outfile, parseStructure } from "@millrace/planner";
 import { addExpression } from "@millrace/processors";
-import { parseStructure } from "@millrace/storage";
 import type { Settings } from "../settings.js";
 import type { Destination } from "./whole-file.js";
 

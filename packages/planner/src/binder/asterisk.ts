@@ -30,14 +30,18 @@ export function expandAsterisk(scope: Scope, asterisk: Asterisk): Item[] {
   const matches = matchesOf(scope, asterisk);
   scope.binder.count(asterisk.span, matches.length);
   return matches.map((match) => ({
-    name: match.appliedName ?? match.column.name,
+    name: nameOf(scope, match),
     expr: match.replacement ? bindExpression(scope, match.replacement) : scope.read(match.column, asterisk.span),
     span: (match.replacement ?? asterisk).span,
   }));
 }
 
 export function namesMatchedBy(scope: Scope, asterisk: Asterisk): string[] {
-  return matchesOf(scope, asterisk).map((match) => match.appliedName ?? match.column.name);
+  return matchesOf(scope, asterisk).map((match) => nameOf(scope, match));
+}
+
+function nameOf({ relation }: Scope, { appliedName, column }: Match): string {
+  return appliedName ?? relation!.labelOf(column);
 }
 
 function matchesOf(scope: Scope, { qualifier, columns, transformers, alias, span }: Asterisk): Match[] {
@@ -46,7 +50,7 @@ function matchesOf(scope: Scope, { qualifier, columns, transformers, alias, span
 
   const all = scope.relation?.columns ?? [];
   const table = qualifier.join(".");
-  const chosen = qualifier.length === 0 ? all : all.filter(({ qualifiers }) => qualifiers.includes(table));
+  const chosen = qualifier.length === 0 ? all : (scope.relation?.columnsOf(table) ?? []);
   if (qualifier.length > 0 && chosen.length === 0) {
     const tables = new Set(all.flatMap(({ qualifiers }) => qualifiers));
     throw binder.error(span, "UNKNOWN_IDENTIFIER", `Unknown table ${table}${suggestion(table, tables)}`);

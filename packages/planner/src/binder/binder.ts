@@ -2,14 +2,20 @@ import { MillraceError } from "@millrace/chunk";
 import { nearestName } from "@millrace/chunk/internal";
 import type { Expr, UserFunction } from "@millrace/functions";
 import type { PlanContext } from "../context.js";
+import type { NamedSet } from "../plan/combining-steps.js";
 import { extentOf } from "../plan/expressions.js";
 import { errorAt, type Span } from "../syntax/index.js";
 import { MAX_DEPTH, MAX_ELEMENTS, tooBig, tooDeep } from "../syntax/limits.js";
 import { ExprPool, type OpenLambda } from "./expr-pool.js";
+import { Answers } from "./subqueries/answers.js";
+import { Suspension } from "./subqueries/suspension.js";
 
 /** What all the queries of one statement share while it is bound. */
 export class Binder {
   readonly pool: ExprPool;
+  /** The subqueries that have been run, which any query of the statement may use again. */
+  readonly sharedAnswers = new Answers();
+  private sets: NamedSet[] = [];
   private depth = 0;
   private elements = 0;
 
@@ -27,7 +33,7 @@ export class Binder {
 
   /** Gives a place in the query to an error from code that knows of none. */
   locate(span: Span, thrown: unknown): unknown {
-    if (!(thrown instanceof MillraceError)) return thrown;
+    if (!(thrown instanceof MillraceError) || thrown instanceof Suspension) return thrown;
     const [heading = "", ...rest] = thrown.message.split("\n");
     const located = this.error(span, thrown.code, heading);
     return new MillraceError(thrown.code, [located.message, ...rest].join("\n"), { cause: thrown.cause });
@@ -58,6 +64,29 @@ export class Binder {
 
   ascend(): void {
     this.depth--;
+  }
+
+  /** Returns what takes the count of elements back to where it is now. */
+  checkpoint(): () => void {
+    const { elements } = this;
+    return () => {
+      this.elements = elements;
+    };
+  }
+
+  /** Binds something, and also gives the sets that must be built before it runs. */
+  async collectingSets<T>(bind: () => Promise<T>): Promise<[T, NamedSet[]]> {
+    const outer = this.sets;
+    this.sets = [];
+    try {
+      return [await bind(), this.sets];
+    } finally {
+      this.sets = outer;
+    }
+  }
+
+  addSets(sets: readonly NamedSet[]): void {
+    this.sets.push(...sets);
   }
 
   count(span: Span, elements: number): void {

@@ -15,6 +15,7 @@ import { bindExpression, bindPlaced } from "./expression.js";
 import { bindGroupingCall, isGroupingName } from "./grouping-sets.js";
 import { bindIn, isInOperator } from "./in.js";
 import type { Placed, Scope } from "./scope.js";
+import { bindSubquery } from "./subqueries/subquery.js";
 import { expandUntuple, isUntuple } from "./untuple.js";
 
 export function bindCall(scope: Scope, call: Call): Expr {
@@ -27,6 +28,10 @@ export function bindCall(scope: Scope, call: Call): Expr {
   if (!user && (userAggregates.has(name) || isAggregateName(name))) return bindAggregate(scope, call);
   if (!user && needsWindow(name)) throw binder.error(span, "BAD_ARGUMENTS", `The window function ${name} needs OVER`);
   if (!user && isGroupingName(name)) return bindGroupingCall(scope, call);
+  const [first, second] = call.args;
+  if (name.toLowerCase() === "exists" && first?.kind === "subquery" && !second) {
+    return bindSubquery(scope, first.query, span, { kind: "exists" });
+  }
   if (isInOperator(name)) {
     refuseAggregateSyntax(binder, call);
     return bindIn(scope, call);

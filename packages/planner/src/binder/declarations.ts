@@ -1,6 +1,8 @@
 // The names that a query declares, which are visible all through it, before their place in the text as well as after.
-import type { CommonTable, Expression, Select } from "../syntax/index.js";
+import type { Table } from "../catalog.js";
+import type { CommonTable, Expression, From, Select } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
+import type { Scope } from "./scope.js";
 
 /** An alias may be given several times, to expressions that turn out to be equal. */
 export type Aliases = ReadonlyMap<string, ReadonlySet<Expression>>;
@@ -9,6 +11,7 @@ export interface CommonTableInScope {
   readonly table: CommonTable;
   /** What its own query inherits. */
   readonly environment: Environment;
+  readonly isRecursive: boolean;
   /** The table of the same name in a WITH further out. */
   readonly hidden: CommonTableInScope | undefined;
 }
@@ -19,11 +22,21 @@ export interface Environment {
   readonly commonTables: ReadonlyMap<string, CommonTableInScope>;
   /** The common tables that it is a part of. */
   readonly openTables: readonly CommonTable[];
+  /** For the recursive ones among those, the rows of the round before. */
+  readonly workingTables: ReadonlyMap<CommonTable, Table>;
+  /** The scope of the expression that it is inside, however deeply. */
+  readonly enclosing?: Scope | undefined;
   /** How many queries enclose it. */
   readonly depth: number;
 }
 
-export const OUTERMOST: Environment = { aliases: new Map(), commonTables: new Map(), openTables: [], depth: 0 };
+export const OUTERMOST: Environment = {
+  aliases: new Map(),
+  commonTables: new Map(),
+  openTables: [],
+  workingTables: new Map(),
+  depth: 0,
+};
 
 /** The environment of the queries inside `select`. */
 export function environmentWithin(binder: Binder, select: Select, outer: Environment): Environment {
@@ -40,21 +53,23 @@ export function environmentWithin(binder: Binder, select: Select, outer: Environ
     if (hidden?.environment === environment) {
       throw binder.error(table.span, "MULTIPLE_EXPRESSIONS_FOR_ALIAS", `There are two tables named ${table.name}`);
     }
-    commonTables.set(table.name, { table, environment, hidden });
+    commonTables.set(table.name, { table, environment, isRecursive: select.recursive, hidden });
   }
   return environment;
 }
 
-/** Inside a common table, its name means what it would without it. */
+/** Inside a common table, but for the recursive part of one, its name means what it would without it. */
 export function findCommonTable(environment: Environment, name: string): CommonTableInScope | undefined {
   let found = environment.commonTables.get(name);
-  while (found && environment.openTables.includes(found.table)) found = found.hidden;
+  while (found && environment.openTables.includes(found.table) && !environment.workingTables.has(found.table))
+    found = found.hidden;
   return found;
 }
 
 /** The environment of a common table's query, when it is read from within `reader`. */
 export function environmentOf({ table, environment }: CommonTableInScope, reader: Environment): Environment {
-  return { ...environment, openTables: [...reader.openTables, table], depth: reader.depth };
+  const { openTables, workingTables, depth } = reader;
+  return { ...environment, openTables: [...openTables, table], workingTables, depth };
 }
 
 export function aliasesOf(select: Select): Aliases {
@@ -62,11 +77,17 @@ export function aliasesOf(select: Select): Aliases {
   const clauses = [
     ...withExpressions(select),
     ...items,
+    ...joinConditionsOf(select.from),
     ...(groupBy?.kind === "keys" ? groupBy.keys : []),
     ...(orderBy?.keys.map(({ expression }) => expression) ?? []),
     ...[prewhere, where, having, qualify, limit?.count, limit?.offset],
   ];
   return aliasesIn(clauses.filter((clause) => typeof clause === "object"));
+}
+
+function joinConditionsOf(from: From | undefined): Expression[] {
+  if (from?.kind === "arrayJoin") return joinConditionsOf(from.input);
+  return from?.kind === "join" ? [...joinConditionsOf(from.left), ...(from.on ? [from.on] : [])] : [];
 }
 
 function withExpressions(select: Select): Expression[] {

@@ -44,6 +44,17 @@ export class ExprPool {
     );
   }
 
+  /** The pool's own version of an expression that was made outside it. */
+  adopt(expr: Expr): Expr {
+    if (this.ids.has(expr)) return expr;
+    if (expr.kind === "column") return this.column(expr.index, expr.type);
+    if (expr.kind === "constant" || isDatum(expr)) return this.constant(expr);
+    const args = expr.args.map((arg) => this.adopt(arg));
+    return expr.lambda
+      ? this.intern(`?${this.ids.size}`, () => ({ ...expr, args }))
+      : this.call(expr.user ?? expr.name, args);
+  }
+
   /** Text that is the same for two lists only if they hold the same expressions. */
   keyOf(exprs: readonly Expr[]): string {
     return exprs.map((expr) => this.ids.get(expr)).join();

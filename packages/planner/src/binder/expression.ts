@@ -1,3 +1,4 @@
+import { typeName } from "@millrace/chunk";
 import { dataType, isNested } from "@millrace/chunk/internal";
 import {
   type ConstantExpr,
@@ -5,6 +6,7 @@ import {
   type Expr,
   evaluate,
   hasElement,
+  isCondition,
   literalOf,
   nodesOf,
   textConstant,
@@ -14,6 +16,7 @@ import { bindCall } from "./call.js";
 import { bindLambdaCall, lambdaValueOf } from "./lambda.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
 import type { Placed, Scope } from "./scope.js";
+import { bindSubquery } from "./subqueries/subquery.js";
 
 export function bindExpression(scope: Scope, expression: Expression): Expr {
   const { alias } = expression;
@@ -24,6 +27,20 @@ export function bindExpression(scope: Scope, expression: Expression): Expr {
 
 export function bindPlaced(scope: Scope, expression: Expression): Placed {
   return { expr: bindExpression(scope, expression), span: expression.span };
+}
+
+export function bindCondition(
+  scope: Scope,
+  expression: Expression,
+  clause: "ON" | "PREWHERE" | "WHERE" | "HAVING" | "QUALIFY",
+): Placed {
+  const condition = bindPlaced(scope, expression);
+  if (clause === "HAVING") scope.windows.forbid(condition, "in HAVING");
+  else if (clause !== "QUALIFY") scope.forbidAggregates(condition, `in ${clause}`);
+  const { type } = condition.expr;
+  if (isCondition(type)) return condition;
+  const message = `The condition of ${clause} must be a number, not ${typeName(type)}`;
+  throw scope.binder.error(condition.span, "ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER", message);
 }
 
 /** The value of an expression, or nothing if that is not known until the query runs. */
@@ -63,7 +80,7 @@ function bindNode(scope: Scope, expression: Expression): Expr {
           "A lambda can only be the first argument of a function that takes one",
         );
       case "subquery":
-        throw binder.unsupported(expression.span, "A subquery in an expression");
+        return bindSubquery(scope, expression.query, expression.span, { kind: "scalar" });
     }
   } finally {
     binder.ascend();
@@ -83,9 +100,18 @@ function bindName(scope: Scope, identifier: Identifier): Expr {
   for (let length = parts.length; length > 0; length--) {
     const meaning = scope.lookUp(parts.slice(0, length));
     if (!meaning) continue;
+    if (!("alias" in meaning) && scope.relation!.isAmbiguous(parts.slice(0, length))) {
+      throw scope.binder.error(
+        span,
+        "AMBIGUOUS_IDENTIFIER",
+        `Several of the joined tables have a column ${meaning.name}`,
+      );
+    }
     const expr = "alias" in meaning ? scope.aliasValue(meaning.alias, bindIgnoringAlias) : scope.read(meaning, span);
     return bindElements(scope, identifier, expr, length);
   }
+  const outer = scope.readOuter(parts, span);
+  if (outer) return outer;
   throw scope.unknownName(parts, span);
 }
 

@@ -5,6 +5,7 @@ import type { Item } from "./asterisk.js";
 import { checkGroupingCall, describeSet, expandSets, isGroupingCall, SET_NUMBER } from "./grouping-sets.js";
 import { encloses, type Placed, type Scope } from "./scope.js";
 import { bindKey } from "./select-list.js";
+import { isOuterReference } from "./subqueries/correlation.js";
 
 export interface Grouping {
   readonly keys: readonly Expr[];
@@ -43,6 +44,7 @@ export function bindGrouping(
 ): Grouping | undefined {
   const { groupBy, withTotals: hasTotals } = select;
   const written = new Set(lists.flat());
+  if (!hasSets(groupBy)) for (const dependent of scope.subqueries.decidedBy(written, results)) written.add(dependent);
   const isAggregating = written.size > 0 || scope.aggregates.size > 0 || hasSets(groupBy);
   if (hasTotals) checkTotals(scope, select, isAggregating);
   if (!isAggregating) return undefined;
@@ -95,7 +97,7 @@ function checkGrouped(scope: Scope, keys: ReadonlySet<Expr>, results: readonly P
     if (checked.has(expr)) return;
     checked.add(expr);
     if (expr.kind === "call") for (const arg of expr.args) check(arg, place);
-    if (expr.kind !== "column") return;
+    if (expr.kind !== "column" || isOuterReference(expr)) return;
     const mention = scope.mentions.find((other) => other.expr === expr && encloses(place.span, other.span));
     const { name } = scope.relation!.header[expr.index]!;
     const message = `Column ${name} is neither in GROUP BY nor inside an aggregate function`;

@@ -1,8 +1,10 @@
 import { type Expr, literalOf } from "@millrace/functions";
-import type { Call, Expression } from "../syntax/index.js";
+import type { Call, Expression, Query } from "../syntax/index.js";
 import { elementsOf } from "./elements.js";
 import { bindExpression } from "./expression.js";
+import { isLambdaName } from "./lambda.js";
 import type { Scope } from "./scope.js";
+import { bindSubquery } from "./subqueries/subquery.js";
 
 /** On one machine GLOBAL changes nothing. */
 const OPERATORS = new Map([
@@ -27,11 +29,14 @@ export function bindIn(scope: Scope, { name, args, span }: Call): Expr {
     const message = `Function ${name} takes 2 arguments, not ${args.length}`;
     throw binder.error(span, "NUMBER_OF_ARGUMENTS_DOESNT_MATCH", message);
   }
-  if (right.kind === "subquery") throw binder.unsupported(right.span, "IN with a subquery");
-  if (right.kind === "identifier" && !scope.lookUp(right.parts))
-    throw binder.unsupported(right.span, "IN with a table");
-
   const operator = OPERATORS.get(name)!;
+  const query = queryOf(scope, right);
+  if (query) {
+    const written = elementsOf(scope, left, "tuple");
+    const values = (written?.length ? written : [left]).map((value) => bindExpression(scope, value));
+    const isFound = bindSubquery(scope, query, right.span, { kind: "in", values });
+    return operator === "in" ? isFound : binder.call(span, "not", [isFound]);
+  }
   const items = elementsOf(scope, right, "tuple") ?? elementsOf(scope, right, "array") ?? [right];
   const tuple = elementsOf(scope, left, "tuple");
   if (tuple && tuple.length > 0) {
@@ -42,6 +47,34 @@ export function bindIn(scope: Scope, { name, args, span }: Call): Expr {
   const needle = bindExpression(scope, left);
   const values = items.map((item) => bindExpression(scope, item));
   return binder.call(span, operator, [needle, ...values]);
+}
+
+const tableQueries = new WeakMap<Expression, Query>();
+
+/** The subquery on the right of IN: written there, named by an alias, or implied by the name of a table. */
+function queryOf(scope: Scope, right: Expression): Query | undefined {
+  if (right.kind === "subquery") return right.query;
+  if (right.kind !== "identifier" || right.parts.length > 2 || isLambdaName(right)) return undefined;
+  const { parts, span } = right;
+  const meaning = scope.lookUp(parts) ?? scope.lookUp(parts.slice(0, 1));
+  if (meaning) {
+    const [definition] = "alias" in meaning ? scope.definitionsOf(meaning.alias) : [];
+    return definition?.kind === "subquery" ? definition.query : undefined;
+  }
+  // Binding may be resumed, and must then meet the same query.
+  if (!tableQueries.has(right)) {
+    const from = {
+      kind: "table",
+      ...(parts.length > 1 && { database: parts[0]! }),
+      name: parts.at(-1)!,
+      final: false,
+      span,
+    } as const;
+    const items = [{ kind: "asterisk", qualifier: [], transformers: [], span } as const];
+    const nothingElse = { with: [], recursive: false, distinct: false, withTotals: false, windows: [], settings: [] };
+    tableQueries.set(right, { kind: "select", items, from, span, ...nothingElse });
+  }
+  return tableQueries.get(right);
 }
 
 /** Whether all the parts of some item match. A tuple with a NULL in it matches none. */

@@ -31,8 +31,11 @@ export class PlanBuilder {
   constructor(
     pool: ExprPool,
     private plan: Step,
+    /** What the plan's last columns stand for, if those are an enclosing query's. */
+    outerColumns: readonly Expr[] = [],
   ) {
-    this.setColumns(plan.header.map(({ type }, position) => pool.column(position, type)));
+    const own = plan.header.slice(0, plan.header.length - outerColumns.length);
+    this.setColumns([...own.map(({ type }, position) => pool.column(position, type)), ...outerColumns]);
   }
 
   /** Leaves the plan with these columns and no others. */

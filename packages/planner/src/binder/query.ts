@@ -1,25 +1,30 @@
-import { typeName } from "@millrace/chunk";
-import { isCondition } from "@millrace/functions";
+import type { Expr } from "@millrace/functions";
+import { creatingSetsStep, type NamedSet } from "../plan/combining-steps.js";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
-import type { Expression, Query, Select } from "../syntax/index.js";
+import type { Query, Select } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import type { Binder } from "./binder.js";
 import { aliasesOf, type Environment, environmentWithin, OUTERMOST } from "./declarations.js";
-import { bindPlaced } from "./expression.js";
+import { bindCondition } from "./expression.js";
+import { bindFrom } from "./from.js";
 import { bindGrouping, bindKeyLists, type Grouping, hasSets } from "./grouping.js";
 import { NullableKeys } from "./nullable-keys.js";
 import { type BoundLimit, type BoundLimitBy, bindLimit, bindLimitBy, bindOrderBy, type OrderKey } from "./ordering.js";
 import { PlanBuilder } from "./plan-builder.js";
+import type { Relation } from "./relation.js";
 import { type Placed, Scope } from "./scope.js";
 import { bindSelectList } from "./select-list.js";
-import { bindFrom } from "./table.js";
+import { bindSetOperation } from "./set-operation.js";
+import { SelectSubqueries } from "./subqueries/answers.js";
+import type { Correlation } from "./subqueries/correlation.js";
+import { resumed } from "./subqueries/suspension.js";
 import { exprsReadBy, type SharedSort } from "./windows.js";
 
 /** As deep as the parser lets subqueries go. Common tables nest without any nesting in the text. */
 const MAX_QUERY_DEPTH = 200;
 
-interface Clauses {
+export interface Clauses {
   readonly prewhere: Placed | undefined;
   readonly where: Placed | undefined;
   readonly grouping: Grouping | undefined;
@@ -33,24 +38,55 @@ interface Clauses {
   readonly limit: BoundLimit | undefined;
 }
 
-/** Settles what a query means, as a plan that no rule has touched. */
-export async function bindQuery(binder: Binder, query: Query, outer: Environment = OUTERMOST): Promise<Step> {
-  if (query.kind === "setOperation") throw binder.unsupported(query.span, query.operator.toUpperCase());
-  if (outer.depth > MAX_QUERY_DEPTH) {
-    throw binder.error(query.span, "TOO_DEEP_SUBQUERIES", `Queries are nested more than ${MAX_QUERY_DEPTH} deep`);
-  }
-  refuseUnsupportedClauses(binder, query, outer);
+/** A SELECT whose names are settled, before its steps are put in order. */
+export interface BoundSelect {
+  readonly select: Select;
+  /** The plan of FROM. */
+  readonly plan: Step;
+  readonly clauses: Clauses;
+  /** The enclosing query's columns that the last of the plan's stand for. */
+  readonly outerColumns?: readonly Expr[];
+}
 
-  const environment = environmentWithin(binder, query, outer);
-  const aliases = aliasesOf(query);
-  const relation = await bindFrom(binder, query, environment, aliases);
-  const clauses = bindClauses(new Scope(binder, environment, aliases, relation), query);
-  return arrange(new PlanBuilder(binder.pool, relation.plan), clauses);
+/** Settles what a query means, as a plan that no rule has touched, and that can run by itself. */
+export async function bindQuery(binder: Binder, query: Query, outer: Environment = OUTERMOST): Promise<Step> {
+  return withSets(...(await binder.collectingSets(() => planOf(binder, query, outer))));
+}
+
+export function withSets(plan: Step, sets: readonly NamedSet[]): Step {
+  return sets.length === 0 ? plan : creatingSetsStep(plan, sets);
+}
+
+/** The plan of a part of a query. The sets that it uses are left for the whole to build. */
+export async function planOf(binder: Binder, query: Query, outer: Environment): Promise<Step> {
+  if (query.kind === "setOperation") return bindSetOperation(binder, query, outer);
+  return arrange(binder, await bindSelect(binder, query, outer));
+}
+
+export async function bindSelect(
+  binder: Binder,
+  select: Select,
+  outer: Environment,
+  correlation?: Correlation,
+): Promise<BoundSelect> {
+  if (outer.depth > MAX_QUERY_DEPTH) {
+    throw binder.error(select.span, "TOO_DEEP_SUBQUERIES", `Queries are nested more than ${MAX_QUERY_DEPTH} deep`);
+  }
+  refuseUnsupportedClauses(binder, select, outer);
+
+  const environment = environmentWithin(binder, select, outer);
+  const aliases = aliasesOf(select);
+  const relation = await bindFrom(new Scope(binder, environment, aliases), select);
+  const subqueries = new SelectSubqueries(true);
+  const rows = (): Relation => (subqueries.plan ? relation.withPlan(subqueries.plan) : relation);
+  const clauses = await resumed(binder, () =>
+    bindClauses(new Scope(binder, environment, aliases, rows(), subqueries, correlation), select),
+  );
+  return { select, plan: subqueries.plan ?? relation.plan, clauses };
 }
 
 function refuseUnsupportedClauses(binder: Binder, select: Select, outer: Environment): void {
   const clauses = {
-    "WITH RECURSIVE": select.recursive && select,
     "SETTINGS in a subquery": outer.depth > 0 && select.settings[0],
   };
   for (const [name, node] of Object.entries(clauses)) if (node) throw binder.unsupported(node.span, name);
@@ -107,22 +143,9 @@ function bindClauses(scope: Scope, select: Select): Clauses {
   };
 }
 
-function bindCondition(
-  scope: Scope,
-  expression: Expression,
-  clause: "PREWHERE" | "WHERE" | "HAVING" | "QUALIFY",
-): Placed {
-  const condition = bindPlaced(scope, expression);
-  if (clause === "HAVING") scope.windows.forbid(condition, "in HAVING");
-  else if (clause !== "QUALIFY") scope.forbidAggregates(condition, `in ${clause}`);
-  const { type } = condition.expr;
-  if (isCondition(type)) return condition;
-  const message = `The condition of ${clause} must be a number, not ${typeName(type)}`;
-  throw scope.binder.error(condition.span, "ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER", message);
-}
-
 /** Puts the clauses in the order that SQL runs them. */
-function arrange(builder: PlanBuilder, clauses: Clauses): Step {
+export function arrange({ pool }: Binder, { plan, clauses, outerColumns }: BoundSelect): Step {
+  const builder = new PlanBuilder(pool, plan, outerColumns);
   const { prewhere, where, grouping, having, windows, qualify, items, isDistinct, order, limitBy, limit } = clauses;
   const results = [...items, ...order, ...(limitBy?.keys ?? [])].map(({ expr }) => expr);
   const afterHaving = [...results, ...windows.flatMap(exprsReadBy), ...(qualify ? [qualify.expr] : [])];

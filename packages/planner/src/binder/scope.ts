@@ -5,6 +5,8 @@ import { type Binder, suggestion } from "./binder.js";
 import type { Aliases, Environment } from "./declarations.js";
 import type { NullableKeys } from "./nullable-keys.js";
 import type { Relation, SourceColumn } from "./relation.js";
+import { SelectSubqueries } from "./subqueries/answers.js";
+import type { Correlation } from "./subqueries/correlation.js";
 import { Windows } from "./windows.js";
 
 /** A bound expression and its place in the text. */
@@ -42,7 +44,15 @@ export class Scope {
     private readonly aliases: Aliases,
     /** A table function's arguments have none. */
     readonly relation?: Relation,
+    readonly subqueries = new SelectSubqueries(false),
+    /** Set if it may read the columns of the query around it. */
+    private readonly correlation?: Correlation,
   ) {}
+
+  /** A fresh scope of the same SELECT, over other rows or none. */
+  over(relation: Relation | undefined): Scope {
+    return new Scope(this.binder, this.environment, this.aliases, relation, this.subqueries, this.correlation);
+  }
 
   /**
    * The query's own aliases hide columns, and columns hide inherited aliases. An alias is not visible inside itself,
@@ -90,6 +100,17 @@ export class Scope {
     const expr = this.binder.pool.column(position, this.relation!.header[position]!.type);
     this.mentions.push({ expr, span });
     return expr;
+  }
+
+  /** The column of an enclosing query that a name means, if there is one. */
+  readOuter(parts: readonly string[], span: Span): Expr | undefined {
+    for (let outer = this.environment.enclosing; outer; outer = outer.environment.enclosing) {
+      const found = outer.relation?.find(parts);
+      if (!found) continue;
+      if (outer === this.correlation?.outer) return this.correlation.refer(found.position);
+      throw this.binder.unsupported(span, "A column of an outer query, other than in the clauses of its own subquery,");
+    }
+    return undefined;
   }
 
   unknownName(parts: readonly string[], span: Span): Error {

@@ -40,7 +40,8 @@ export function bindKey(scope: Scope, key: Expression, items: readonly Item[]): 
 function boundName(scope: Scope, part: Expression): string | undefined {
   if (part.kind === "asterisk") return namesMatchedBy(scope, part).join(", ");
   if (part.kind === "parameter") return parameterName(scope, part);
-  return part.kind === "identifier" && part.parts.length > 1 ? scope.relation?.find(part.parts)?.name : undefined;
+  const column = part.kind === "identifier" && part.parts.length > 1 ? scope.relation?.find(part.parts) : undefined;
+  return column && scope.relation!.labelOf(column);
 }
 
 function parameterName({ binder }: Scope, parameter: Parameter): string {

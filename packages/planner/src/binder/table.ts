@@ -2,16 +2,19 @@ import { MillraceError } from "@millrace/chunk";
 import { textConstant } from "@millrace/functions";
 import type { Table as CatalogTable, TableArgument } from "../catalog.js";
 import { positionsOf, readStep, type Step } from "../plan/step.js";
-import type { Expression, Select, Span, Table } from "../syntax/index.js";
+import type { Expression, Span, Table } from "../syntax/index.js";
 import { type Binder, suggestion } from "./binder.js";
-import { type Aliases, type Environment, environmentOf, findCommonTable, OUTERMOST } from "./declarations.js";
+import { type CommonTableInScope, environmentOf, findCommonTable } from "./declarations.js";
 import { isPlainCall } from "./elements.js";
 import { bindConstant } from "./expression.js";
 import { identifierOf, isIdentifierParameter } from "./parameter.js";
-import { bindQuery } from "./query.js";
+import { planOf } from "./query.js";
+import { bindRecursive } from "./recursive.js";
 import { Relation } from "./relation.js";
-import { Scope } from "./scope.js";
+import type { Scope } from "./scope.js";
+import { resumed } from "./subqueries/suspension.js";
 import { bindView, withAliasColumns } from "./tables/stored.js";
+import { bindValues, bindValuesFunction } from "./values.js";
 
 /** A table before its alias is applied. */
 interface Source {
@@ -22,42 +25,21 @@ interface Source {
   readonly virtualCount?: number | undefined;
 }
 
-/** `aliases` are those of the SELECT, which a table function's arguments may use. */
-export function bindFrom(
-  binder: Binder,
-  select: Select,
-  environment: Environment,
-  aliases: Aliases,
-): Promise<Relation> {
-  const { span, from = { kind: "table", database: "system", name: "one", final: false, span } } = select;
-  if (from.kind === "join") throw binder.unsupported(from.right.span, "JOIN");
-  if (from.kind === "arrayJoin") throw binder.unsupported(from.arrays[0]?.span ?? from.span, "ARRAY JOIN");
-  return bindTable(binder, from, environment, aliases);
-}
-
-export async function bindTable(
-  binder: Binder,
-  table: Table,
-  environment: Environment = { ...OUTERMOST, depth: 1 },
-  aliases: Aliases = new Map(),
-): Promise<Relation> {
+/** `scope` is that of the SELECT, whose aliases a table function's arguments may use. */
+export async function bindTable(scope: Scope, table: Table): Promise<Relation> {
+  const { binder } = scope;
   const { span, alias } = table;
   if (table.final) throw binder.unsupported(span, "FINAL");
   if (table.sample) throw binder.unsupported(table.sample.size.span, "SAMPLE");
 
-  const {
-    plan,
-    qualifiers = [],
-    columnNames,
-    virtualCount = 0,
-  } = await bindSource(new Scope(binder, environment, aliases), table);
+  const { plan, qualifiers = [], columnNames, virtualCount = 0 } = await bindSource(scope, table);
   const count = plan.header.length - virtualCount;
   const names = table.columnNames ?? columnNames;
   if (names && (names.length !== count || new Set(names).size < names.length)) {
     throw binder.error(span, "BAD_ARGUMENTS", `Expected ${count} different names, one for each column`);
   }
-  const header = plan.header.map(({ name, type }, position) => ({ name: names?.[position] ?? name, type }));
-  return new Relation(plan, header, alias === undefined ? qualifiers : [alias, ...qualifiers], count);
+  const allNames = plan.header.map(({ name }, position) => names?.[position] ?? name);
+  return Relation.of(plan, allNames, alias === undefined ? qualifiers : [alias, ...qualifiers], count);
 }
 
 async function bindSource(scope: Scope, table: Table): Promise<Source> {
@@ -78,29 +60,26 @@ async function bindSource(scope: Scope, table: Table): Promise<Source> {
       }
       const view = binder.context.catalog.view?.(undefined, name);
       if (view) return { plan: await bindView(scope, view, table.call), qualifiers: [name] };
-      const values = args.map((arg) => bindArgument(scope, arg));
+      if (name.toLowerCase() === "values") return { plan: await bindValuesFunction(scope, table.call) };
+      if (name === "view" && args.length === 1 && args[0]!.kind === "subquery")
+        return { plan: await planOf(binder, args[0]!.query, environment) };
+      const values = await resumed(binder, () => args.map((arg) => bindArgument(scope.over(undefined), arg)));
       return callTableFunction(binder, name, values, span);
     }
     case "file":
       return callTableFunction(binder, "file", [textConstant(table.path)], span);
     case "derivedTable":
-      return { plan: await bindQuery(binder, table.query, environment) };
+      return { plan: await planOf(binder, table.query, environment) };
     case "values":
-      throw binder.unsupported(span, "VALUES");
+      return { plan: await bindValues(scope, table.rows, span) };
   }
 }
 
 async function bindNamed(scope: Scope, database: string | undefined, name: string, span: Span): Promise<Source> {
   const { binder, environment } = scope;
   const common = database === undefined ? findCommonTable(environment, name) : undefined;
-  if (common) {
-    const { query, columnNames } = common.table;
-    return {
-      plan: await bindQuery(binder, query, environmentOf(common, environment)),
-      qualifiers: [name],
-      columnNames,
-    };
-  }
+  if (common)
+    return { plan: await bindCommonTable(scope, common), qualifiers: [name], columnNames: common.table.columnNames };
   const fullName = database === undefined ? name : `${database}.${name}`;
   const view = binder.context.catalog.view?.(database, name);
   if (view) return { plan: await bindView(scope, view), qualifiers: [name, fullName] };
@@ -113,6 +92,16 @@ async function bindNamed(scope: Scope, database: string | undefined, name: strin
     const isNearMiss = hint !== "" && thrown instanceof MillraceError && thrown.code === "UNKNOWN_TABLE";
     throw isNearMiss ? binder.error(span, thrown.code, `Unknown table ${name}${hint}`) : binder.locate(span, thrown);
   }
+}
+
+async function bindCommonTable({ binder, environment }: Scope, common: CommonTableInScope): Promise<Step> {
+  const { table, isRecursive } = common;
+  const { query } = table;
+  const working = environment.workingTables.get(table);
+  if (working) return readAll(binder, working, table.name).plan;
+  const inner = environmentOf(common, environment);
+  const isUnion = query.kind === "setOperation" && query.operator === "union";
+  return isRecursive && isUnion ? bindRecursive(binder, table, query, inner) : planOf(binder, query, inner);
 }
 
 async function callTableFunction(

@@ -1,10 +1,12 @@
 // Writes a plan's columns as SQL over the columns of its tables.
+
 import { type DataType, typeName } from "@millrace/chunk";
 import { childTypes, type Datum, isTemporal } from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
 import { datumOf, fullNameOf, isDatum } from "@millrace/functions";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
+import { inputsOf } from "../plan/tree.js";
 import { literalName } from "../syntax/column-name.js";
 import { Precedence } from "../syntax/expression.js";
 
@@ -48,17 +50,26 @@ export function labelsOf(step: Step): readonly Label[] {
   return labels;
 }
 
-export function labelOf(expr: Expr, input: Step): Label {
-  return labeller(labelsOf(input))(expr);
+/** The label of one of a step's own expressions. */
+export function labelOf(expr: Expr, step: Step): Label {
+  return labeller(inputLabels(step))(expr);
+}
+
+function inputLabels(step: Step): readonly Label[] {
+  return inputsOf(step)
+    .slice(0, step.kind === "join" ? 2 : 1)
+    .flatMap(labelsOf);
 }
 
 function makeLabels(step: Step): readonly Label[] {
-  if (step.kind === "read") return step.header.map(({ name }) => label(name));
-  const inputs = labelsOf(step.input);
+  if (step.kind === "read" || step.kind === "union" || step.kind === "recursive")
+    return step.header.map(({ name }) => label(name));
+  const inputs = inputLabels(step);
   const write = labeller(inputs);
   switch (step.kind) {
     case "expression":
       return step.columns.map(({ expr }) => write(expr));
+    case "join":
     case "filter":
       return step.kept.map((position) => inputs[position]!);
     case "arrayJoin":
@@ -77,6 +88,7 @@ function makeLabels(step: Step): readonly Label[] {
       );
       return [...inputs, ...results.map((text) => label(text))];
     }
+    case "creatingSets":
     case "sorting":
     case "limit":
     case "limitBy":
@@ -132,6 +144,10 @@ function callLabel({ name, args: [, type] }: CallExpr, args: readonly Label[]): 
   switch (name) {
     case "not":
       return label(`NOT ${first(Precedence.not)}`, Precedence.not);
+    case "inSet":
+      return label(`(${listOf(args.slice(1))}) IN (subquery)`, Precedence.comparison);
+    case "runtimeFilter":
+      return label(`runtimeFilter(${listOf(args.slice(1))})`);
     case "negate":
       return label(`-${first(ATOM)}`, Precedence.sign);
     case "isNull":

@@ -1,6 +1,7 @@
 import type { SortKey } from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
 import { smallLimitOf } from "../pipeline/steps.js";
+import { joinKindOf } from "../plan/join-step.js";
 import type { Step } from "../plan/step.js";
 import { inputsOf } from "../plan/tree.js";
 import { labelOf, labelsOf } from "./labels.js";
@@ -50,10 +51,17 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
       }
       return details;
     }
+    case "join": {
+      const conditions = [...step.conditions, ...(step.asof ? [step.asof] : [])].map((it) => labelOf(it, step).text);
+      return [`Type: ${joinKindOf(step)}`, ...(conditions.length > 0 ? [listLine("Join conditions", conditions)] : [])];
+    }
+    case "union":
+    case "creatingSets":
+    case "recursive":
     case "expression":
       return [];
     case "filter":
-      return [`Filter column: ${labelOf(step.condition, step.input).text}`];
+      return [`Filter column: ${labelOf(step.condition, step).text}`];
     case "aggregating": {
       const texts = textsOf(step);
       const { length } = step.keys;

@@ -24,7 +24,7 @@ export function buildPipe(plan: Step, settings: PlanSettings): BuiltPlan {
     const { step, needsOrder, inputs } = stack.at(-1)!;
     const next = inputsOf(step)[inputs.length];
     if (next) {
-      stack.push({ step: next, needsOrder: needsOrderedInput(step, needsOrder), inputs: [] });
+      stack.push({ step: next, needsOrder: needsOrderedInput(step, needsOrder, inputs.length), inputs: [] });
       continue;
     }
 

@@ -12,6 +12,7 @@ import {
 } from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
 import type { ReadStep, Step } from "../plan/step.js";
+import { creatingSets, join, recursion, union } from "./combining.js";
 
 export interface Streams {
   readonly pipe: Pipe;
@@ -23,8 +24,14 @@ export interface Streams {
 }
 
 /** Whether the order of a step's input matters, given whether that of its output does. */
-export function needsOrderedInput(step: Step, needsOrder: boolean): boolean {
+export function needsOrderedInput(step: Step, needsOrder: boolean, position: number): boolean {
   switch (step.kind) {
+    case "creatingSets":
+      return needsOrder && position === 0;
+    case "join":
+      return false;
+    case "union":
+    case "recursive":
     case "read":
     case "expression":
     case "filter":
@@ -49,6 +56,14 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
   const { pipe, order } = inputs[0]!;
   const maxBlockRows = settings.max_block_size;
   switch (step.kind) {
+    case "join":
+      return join(step, inputs, settings);
+    case "union":
+      return union(inputs, needsOrder, settings);
+    case "creatingSets":
+      return creatingSets(step, inputs, settings);
+    case "recursive":
+      return recursion(step, inputs, settings);
     case "expression":
       return { pipe: addExpression(pipe, step.columns), order };
     case "filter":

@@ -32,6 +32,12 @@ function addsLittleWork(step: Step): boolean {
       return false;
     case "window":
       return step.columns.every(({ call }) => !call.aggregate && !isCostly(call.args));
+    // These may give far more rows than they read.
+    case "join":
+    case "recursive":
+      return false;
+    case "union":
+    case "creatingSets":
     case "sorting":
     case "limit":
     case "limitBy":

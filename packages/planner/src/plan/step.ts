@@ -1,8 +1,10 @@
 import type { Header } from "@millrace/chunk";
-import type { AggregateCall, Expr } from "@millrace/functions";
+import { type AggregateCall, column, type Expr } from "@millrace/functions";
 import type { GroupingSet, LimitByOptions, NamedExpr, SortKey, Totals } from "@millrace/processors";
 import type { Table } from "../catalog.js";
 import type { ArrayJoinStep } from "./array-join-step.js";
+import type { CreatingSetsStep, RecursiveStep, UnionStep } from "./combining-steps.js";
+import type { JoinStep } from "./join-step.js";
 import type { WindowStep } from "./window-step.js";
 
 /** A plan is its root step. A step refers to its input's columns by position: names are only for people. */
@@ -15,7 +17,11 @@ export type Step =
   | LimitStep
   | LimitByStep
   | WindowStep
-  | ArrayJoinStep;
+  | ArrayJoinStep
+  | JoinStep
+  | UnionStep
+  | CreatingSetsStep
+  | RecursiveStep;
 
 export interface StepBase {
   /** What EXPLAIN calls this kind of step. */
@@ -103,6 +109,21 @@ export function readStep(table: Table, description: string, columns: readonly nu
 export function expressionStep(input: Step, description: string, columns: readonly NamedExpr[]): ExpressionStep {
   const header = columns.map(({ name, expr }) => ({ name, type: expr.type }));
   return { kind: "expression", name: "Expression", description, header, input, columns };
+}
+
+/** Only some of the input's columns. */
+export function projectionStep(input: Step, description: string, kept: readonly number[]): ExpressionStep {
+  const columns = columnsOf(input);
+  return expressionStep(
+    input,
+    description,
+    kept.map((position) => columns[position]!),
+  );
+}
+
+/** A step's columns, for an expression step over it to pass on. */
+export function columnsOf({ header }: Step): NamedExpr[] {
+  return header.map(({ name, type }, position) => ({ name, expr: column(position, type) }));
 }
 
 export function filterStep(input: Step, description: string, condition: Expr, kept: readonly number[]): FilterStep {

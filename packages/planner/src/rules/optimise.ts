@@ -1,16 +1,27 @@
+import type { PlanSettings } from "../context.js";
 import type { Step } from "../plan/step.js";
+import { addRuntimeFilters } from "./add-runtime-filters.js";
+import { chooseBuildSide } from "./choose-build-side.js";
+import { implyFilters } from "./disjunctions.js";
 import { distinctAsAggregation } from "./distinct-as-aggregation.js";
 import { limitBeforeExpression } from "./limit-before-expression.js";
 import { limitPartitions } from "./limit-partitions.js";
 import { mergeExpressions } from "./merge-expressions.js";
 import { pruneColumns } from "./prune-columns.js";
 import { pushFilterIntoRead } from "./push-filter-into-read.js";
+import { pushFiltersDown } from "./push-filters-down.js";
 import { pushLimitDown } from "./push-limit-down.js";
+import { reorderJoins } from "./reorder-joins.js";
 import type { Rule } from "./rule.js";
 
-/** In the order that they run. Pruning is first, so that no dead column holds another rule back. */
+/** In the order that they run. Pruning is early, so that no dead column holds a later rule back. */
 export const RULES: readonly Rule[] = [
+  pushFiltersDown,
+  implyFilters,
+  reorderJoins,
   pruneColumns,
+  chooseBuildSide,
+  addRuntimeFilters,
   distinctAsAggregation,
   limitBeforeExpression,
   pushLimitDown,
@@ -18,6 +29,10 @@ export const RULES: readonly Rule[] = [
   limitPartitions,
   pushFilterIntoRead,
 ];
+
+export function enabledRules({ disabled_optimizer_rules: disabled = [] }: PlanSettings): readonly Rule[] {
+  return RULES.filter(({ name }) => !disabled.includes(name));
+}
 
 export function optimise(plan: Step, rules = RULES): Step {
   return rules.reduce((current, rule) => rule.rewrite(current), plan);

@@ -1,6 +1,8 @@
 import { aggregate, column } from "@millrace/functions";
 import { type ArrayJoinStep, arrayJoinStep } from "../plan/array-join-step.js";
+import { creatingSetsStep, unionStep } from "../plan/combining-steps.js";
 import { columnsReadBy, operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import { type JoinStep, joinStep } from "../plan/join-step.js";
 import {
   type AggregatingStep,
   aggregatingStep,
@@ -8,17 +10,19 @@ import {
   filterStep,
   limitStep,
   positionsOf,
+  projectionStep,
   readStep,
   type Step,
   sortingStep,
 } from "../plan/step.js";
+import { mapInputs } from "../plan/tree.js";
 import { type WindowStep, windowStep } from "../plan/window-step.js";
 import type { Rule } from "./rule.js";
 
 /** Drops each column after its last use, and never reads or computes one that has none. */
 export const pruneColumns: Rule = {
   name: "prune-columns",
-  rewrite: (plan) => prune(plan, positionsOf(plan.header)).step,
+  rewrite: pruneWhole,
 };
 
 interface Pruned {
@@ -56,6 +60,17 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
     }
     case "arrayJoin":
       return pruneArrayJoin(step, wanted);
+    case "join":
+      return pruneJoin(step, wanted);
+    case "union":
+      return keeping(wanted, unionStep(step.inputs.map((input) => pruneExactly(input, wanted))));
+    case "creatingSets": {
+      const { step: input, moved } = prune(step.input, wanted);
+      const sets = step.sets.map(({ name, plan }) => ({ name, plan: pruneWhole(plan) }));
+      return { step: creatingSetsStep(input, sets), moved };
+    }
+    case "recursive":
+      return keeping(positionsOf(step.header), mapInputs(step, pruneWhole));
     case "window":
       return pruneWindow(step, wanted);
     case "limitBy": {
@@ -121,11 +136,42 @@ function pruneWindow(step: WindowStep, wanted: readonly number[]): Pruned {
   return { step: pruned, moved };
 }
 
+function pruneJoin(step: JoinStep, wanted: readonly number[]): Pruned {
+  const kept = wanted.map((position) => step.kept[position]!);
+  const used = [...kept, ...columnsReadBy(step.asof ? [...step.conditions, step.asof] : step.conditions)];
+  const width = step.left.header.length;
+  const left = prune(
+    step.left,
+    used.filter((position) => position < width),
+  );
+  const right = prune(
+    step.right,
+    used.flatMap((position) => (position < width ? [] : position - width)),
+  );
+  const moved = (old: number): number =>
+    old < width ? left.moved(old) : left.step.header.length + right.moved(old - width);
+  const renumber = renumberer({ moved });
+  const exprs = { conditions: step.conditions.map(renumber), asof: step.asof && renumber(step.asof) };
+  return keeping(wanted, joinStep({ ...step, ...exprs, left: left.step, right: right.step, kept: kept.map(moved) }));
+}
+
+function pruneWhole(plan: Step): Step {
+  return prune(plan, positionsOf(plan.header)).step;
+}
+
+/** With the wanted columns, which are in order, and no others. */
+function pruneExactly(plan: Step, wanted: readonly number[]): Step {
+  const { step, moved } = prune(plan, wanted);
+  return step.header.length === wanted.length
+    ? step
+    : projectionStep(step, "Discard unused columns", wanted.map(moved));
+}
+
 function keeping(oldPositions: readonly number[], step: Step): Pruned {
   const positions = new Map(oldPositions.map((old, position) => [old, position]));
   return { step, moved: (old) => positions.get(old)! };
 }
 
-function renumberer({ moved }: Pruned): Rewrite {
+function renumberer({ moved }: Pick<Pruned, "moved">): Rewrite {
   return rewriter((expr) => (expr.kind === "column" ? column(moved(expr.index), expr.type) : undefined));
 }

@@ -18,12 +18,17 @@ function bounded(step: Step, rows: number): Step {
     case "read":
     case "sorting":
       return { ...step, limit: Math.min(rows, step.limit ?? rows) };
+    case "creatingSets":
+      return { ...step, input: bounded(step.input, rows) };
+    case "union":
     case "expression":
       return mapInputs(step, (input) => bounded(input, rows));
     case "limit": {
       const needed = rows + Number(step.offset);
       return Number.isSafeInteger(needed) ? mapInputs(step, (input) => bounded(input, needed)) : step;
     }
+    case "join":
+    case "recursive":
     case "filter":
     case "arrayJoin":
     case "aggregating":

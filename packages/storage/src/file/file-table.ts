@@ -11,11 +11,10 @@ import {
   parseWebAddress,
   type Streamed,
 } from "@millrace/formats";
-import type { Table, TableArgument } from "@millrace/planner";
+import { parseStructure, type Table, type TableArgument } from "@millrace/planner";
 import type { OpenedFile } from "./common-header.js";
 import { FilesTable } from "./files-table.js";
 import { expandBraces, findFiles } from "./glob.js";
-import { parseStructure } from "./structure.js";
 import { withStructure } from "./with-structure.js";
 
 /** As many as Node has threads for files and zlib. */

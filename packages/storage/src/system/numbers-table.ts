@@ -1,7 +1,8 @@
 import { MillraceError, toHeader } from "@millrace/chunk";
 import { isNumber } from "@millrace/chunk/internal";
+import { column } from "@millrace/functions";
 import type { Table, TableArgument } from "@millrace/planner";
-import { numbersPipe } from "@millrace/processors";
+import { addExpression, numbersPipe } from "@millrace/processors";
 
 const HEADER = toHeader({ number: "UInt64" });
 const END_OF_UINT64 = 2n ** 64n;
@@ -34,8 +35,33 @@ export function numbersTable({ start, count, step }: Series, isParallel: boolean
   };
 }
 
+/** `generate_series(start, stop[, step])`, which includes its `stop`. */
+export function seriesTable(name: string, args: readonly TableArgument[]): Table {
+  if (args.length < 2) throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `${name} takes a start and a stop`);
+  const [start, stop, step = 1n] = wholeNumbers(name, args);
+  const series = numbersTable(
+    { start: start!, count: stop! < start! ? 0n : (stop! - start!) / step + 1n, step },
+    false,
+  );
+  const header = toHeader({ generate_series: "UInt64" });
+  const renamed = header.map(({ name: own, type }) => ({ name: own, expr: column(0, type) }));
+  return {
+    ...series,
+    header,
+    read: (request) => addExpression(series.read(request), request.columns.length > 0 ? renamed : []),
+  };
+}
+
 /** Reads the arguments of `numbers()`, `numbers(length)`, `numbers(start, length)` or `numbers(start, length, step)`. */
 export function seriesOf(name: string, args: readonly TableArgument[]): Series {
+  const values = wholeNumbers(name, args);
+  if (values.length === 0) return ALL_NUMBERS;
+  const [start = 0n, length = 0n, step = 1n] = values.length === 1 ? [0n, ...values] : values;
+  return { start, count: (length + step - 1n) / step, step };
+}
+
+/** The third is a step. */
+function wholeNumbers(name: string, args: readonly TableArgument[]): bigint[] {
   if (args.length > 3) {
     throw new MillraceError(
       "NUMBER_OF_ARGUMENTS_DOESNT_MATCH",
@@ -50,8 +76,6 @@ export function seriesOf(name: string, args: readonly TableArgument[]): Series {
       `The arguments of ${name} must be whole numbers that fit UInt64`,
     );
   });
-  if (values.length === 0) return ALL_NUMBERS;
-  const [start = 0n, length = 0n, step = 1n] = values.length === 1 ? [0n, ...values] : values;
-  if (step === 0n) throw new MillraceError("BAD_ARGUMENTS", `The step of ${name} must not be 0`);
-  return { start, count: (length + step - 1n) / step, step };
+  if (values[2] === 0n) throw new MillraceError("BAD_ARGUMENTS", `The step of ${name} must not be 0`);
+  return values;
 }

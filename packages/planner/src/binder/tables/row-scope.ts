@@ -36,7 +36,17 @@ export function parseDefaults(
 /** Names mean the `computed` columns, and otherwise those of `input`. Inside its own value, a name means the input's. */
 export function rowScope(binder: Binder, input: Step, computed: ReadonlyMap<string, Expression> = new Map()): Scope {
   const aliases = new Map([...computed].map(([name, value]) => [name, new Set([value])]));
-  return new Scope(binder, OUTERMOST, aliases, new Relation(input, input.header, [], input.header.length));
+  return new Scope(
+    binder,
+    OUTERMOST,
+    aliases,
+    Relation.of(
+      input,
+      input.header.map(({ name }) => name),
+      [],
+      input.header.length,
+    ),
+  );
 }
 
 export function bindOverRow(scope: Scope, expression: Expression): Expr {

@@ -45,13 +45,14 @@ interface Pending {
  */
 export class CellEvaluator {
   private readonly account: Account;
-  private readonly scope: Scope;
   /** By the type that they are to have, and then by their own. */
   private readonly batches = new Map<DataType, Map<DataType, Pending[]>>();
   private readonly emptyValues = new Map<DataType, Datum>();
 
-  constructor(private readonly binder: Binder) {
-    this.scope = new Scope(binder, OUTERMOST, new Map());
+  constructor(
+    private readonly binder: Binder,
+    private readonly scope = new Scope(binder, OUTERMOST, new Map()),
+  ) {
     this.account = Account.open(binder.context.heap);
   }
 

@@ -1,0 +1,78 @@
+// The joins that choose one right row among those with the same keys, and so must know first which rows count.
+import { typeName } from "@millrace/chunk";
+import { isNumberStorage, storageOf } from "@millrace/chunk/internal";
+import { call, column, type Expr } from "@millrace/functions";
+import { allOf } from "../../plan/conditions.js";
+import { inOneType, keysOf } from "../../plan/join-keys.js";
+import { type JoinStep, joinStep, overSide, type Side, sideOf } from "../../plan/join-step.js";
+import { columnsOf, expressionStep, filterStep, positionsOf, type Step, sortingStep } from "../../plan/step.js";
+import type { Join } from "../../syntax/index.js";
+import type { Binder } from "../binder.js";
+
+/** The comparison that means the same with its sides swapped. */
+const MIRRORED = new Map([
+  ["less", "greater"],
+  ["lessOrEquals", "greaterOrEquals"],
+  ["greater", "less"],
+  ["greaterOrEquals", "lessOrEquals"],
+]);
+
+/** Applies the conditions about one side to that side, but for a left side whose unmatched rows are kept. */
+export function withOneSidedFilters(join: JoinStep): JoinStep {
+  const sideFor = (condition: Expr): string => {
+    const side = sideOf(condition, join);
+    return side === "left" && join.keepsUnmatchedLeft ? "both" : side === "neither" ? "right" : side;
+  };
+  const filtered = (side: Side): Step => {
+    const own = join.conditions.filter((condition) => sideFor(condition) === side).map(overSide(side, join));
+    return own.length === 0 ? join[side] : filterStep(join[side], "ON", allOf(own), positionsOf(join[side].header));
+  };
+  const conditions = join.conditions.filter((condition) => sideFor(condition) === "both");
+  return joinStep({ ...join, left: filtered("left"), right: filtered("right"), conditions });
+}
+
+/** Finds the inequality among the conditions, and sorts the right side by its value. */
+export function asofJoin(binder: Binder, { on, span }: Join, written: JoinStep): JoinStep {
+  const place = on?.span ?? span;
+  const join = withOneSidedFilters(written);
+  const isInequality = (condition: Expr): boolean =>
+    condition.kind === "call" &&
+    MIRRORED.has(condition.name) &&
+    ["left,right", "right,left"].includes(condition.args.map((arg) => sideOf(arg, join)).join());
+  const [inequality, another] = join.conditions.filter(isInequality);
+  const conditions = join.conditions.filter((condition) => condition !== inequality);
+  const others = keysOf({ ...join, conditions }).residual.filter((condition) => sideOf(condition, join) === "both");
+  if (
+    inequality?.kind !== "call" ||
+    another ||
+    others.some((other) => other.kind !== "call" || other.name !== "equals")
+  ) {
+    const message = "An ASOF join needs one inequality between its sides, and only equalities besides";
+    throw binder.error(place, "INVALID_JOIN_ON_EXPRESSION", message);
+  }
+
+  const isMirrored = sideOf(inequality.args[0]!, join) === "right";
+  const [leftValue, rightValue] = isMirrored ? inequality.args.toReversed() : inequality.args;
+  const values = inOneType(leftValue!, overSide("right", join)(rightValue!));
+  // An inexact conversion would give NULL, which is right for an equality only.
+  if (
+    !values ||
+    !isNumberStorage(storageOf(values[0].type)) ||
+    (values[1].type.nullable && !rightValue!.type.nullable)
+  ) {
+    throw binder.unsupported(place, `An ASOF join of ${typeName(leftValue!.type)} with ${typeName(rightValue!.type)}`);
+  }
+  const right = sortedBy(join.right, values[1]);
+  const sortedValue = column(join.left.header.length + join.right.header.length, values[1].type);
+  const asof = call(isMirrored ? MIRRORED.get(inequality.name)! : inequality.name, [values[0], sortedValue]);
+  return joinStep({ ...join, right, conditions, asof });
+}
+
+/** The rows where the value is neither NULL nor NaN, in its order, and with it as a last column. */
+function sortedBy(input: Step, expr: Expr): Step {
+  const own = columnsOf(input);
+  const computed = expressionStep(input, "Right Pre Join Actions", [...own, { name: "asof", expr }]);
+  const value = column(own.length, expr.type);
+  const ordered = filterStep(computed, "ASOF", call("equals", [value, value]), positionsOf(computed.header));
+  return sortingStep(ordered, "Sorting for ASOF", [{ column: own.length, descending: false, nullsFirst: false }]);
+}

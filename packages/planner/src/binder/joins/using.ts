@@ -1,0 +1,100 @@
+// USING and NATURAL: an equality for each name, and one column in place of its two.
+import { withNullable } from "@millrace/chunk/internal";
+import { call, cast, column, commonType, constant, type Expr, literalOf } from "@millrace/functions";
+import type { NamedExpr } from "@millrace/processors";
+import { columnsOf, expressionStep, type Step } from "../../plan/step.js";
+import type { Join, Span } from "../../syntax/index.js";
+import { type Binder, suggestion } from "../binder.js";
+import { Relation, type SourceColumn } from "../relation.js";
+import type { Scope } from "../scope.js";
+import { crossProduct } from "./join.js";
+
+interface UsingName {
+  readonly name: string;
+  readonly span: Span;
+}
+
+/** Nothing if the join has no such names. */
+export function usingNames({ binder }: Scope, join: Join, left: Relation, right: Relation): UsingName[] | undefined {
+  if (join.natural) {
+    const shared = left.columns.filter(({ name }) => right.columns.some((other) => other.name === name));
+    return [...new Set(shared.map(({ name }) => name))].map((name) => ({ name, span: join.span }));
+  }
+  return join.using?.map((key, i, keys) => {
+    if (key.kind !== "identifier" || key.alias !== undefined)
+      throw binder.unsupported(key.span, "An expression in USING");
+    const name = key.parts.join(".");
+    if (keys.slice(0, i).some((other) => other.kind === "identifier" && other.parts.join(".") === name)) {
+      throw binder.error(key.span, "BAD_ARGUMENTS", `USING names ${name} twice`);
+    }
+    return { name, span: key.span };
+  });
+}
+
+export function bindUsing(
+  { binder }: Scope,
+  join: Join,
+  [left, right]: readonly [Relation, Relation],
+  names: readonly UsingName[],
+  makeJoin: (pairs: Relation, conditions: readonly Expr[]) => Step,
+): Relation {
+  const keys = names.map((key) => {
+    const sources = [findKey(binder, left, key, "left"), findKey(binder, right, key, "right")] as const;
+    const types = [left.header[sources[0].position]!.type, right.header[sources[1].position]!.type];
+    return { name: key.name, sources, types, type: binder.at(key.span, () => commonType(types)) };
+  });
+  // Both columns take the common type before the join, so that an unmatched row has that type's default.
+  const converted = (relation: Relation, side: 0 | 1, ...extra: NamedExpr[]): Relation => {
+    const columns = columnsOf(relation.plan);
+    for (const { name, sources, types, type } of keys) {
+      const { position } = sources[side];
+      const isNullable = binder.context.settings.join_use_nulls ? types[side]!.nullable : type.nullable;
+      columns[position] = { name, expr: cast(columns[position]!.expr, withNullable(type, isNullable)) };
+    }
+    return relation.withPlan(expressionStep(relation.plan, "Pre Join Actions", [...columns, ...extra]));
+  };
+  const one = literalOf(1n);
+  const first = converted(left, 0, { name: "mark", expr: constant(one.value, one.type) });
+  const pairs = crossProduct(first, converted(right, 1));
+  const at = (position: number): Expr => column(position, pairs.header[position]!.type);
+  const sidesOf = ({ sources }: (typeof keys)[number]): [Expr, Expr] => [
+    at(sources[0].position),
+    at(first.header.length + sources[1].position),
+  ];
+  const comparisonFor = (i: number): string =>
+    join.strictness === "asof" && i === keys.length - 1 ? "greaterOrEquals" : "equals";
+  const plan = makeJoin(
+    pairs,
+    keys.map((key, i) => call(comparisonFor(i), sidesOf(key))),
+  );
+
+  const merged = keys.map((key): NamedExpr => {
+    const [ofLeft, ofRight] = sidesOf(key);
+    const hasLeft = at(left.header.length);
+    const expr =
+      join.type === "full" ? call("if", [hasLeft, ofLeft, ofRight]) : join.type === "right" ? ofRight : ofLeft;
+    return { name: key.name, expr };
+  });
+  const replaced = new Set(keys.flatMap(sidesOf).map((expr) => (expr.kind === "column" ? expr.index : -1)));
+  const named = [
+    ...keys.map(({ name, sources }, i) => ({ ...sources[0], name, position: plan.header.length + i, qualifiers: [] })),
+    ...pairs.named.map(
+      (source): SourceColumn => (replaced.has(source.position) ? { ...source, role: "merged" } : source),
+    ),
+  ];
+  return new Relation(
+    expressionStep(plan, "Post Join Actions", [...columnsOf(plan), ...merged]),
+    named,
+    pairs.tableCount,
+  );
+}
+
+function findKey(binder: Binder, relation: Relation, { name, span }: UsingName, side: string): SourceColumn {
+  const source = relation.find([name]);
+  if (source) return source;
+  const hint = suggestion(
+    name,
+    relation.columns.map((other) => other.name),
+  );
+  throw binder.error(span, "UNKNOWN_IDENTIFIER", `The ${side} side of the join has no column ${name}${hint}`);
+}

@@ -1,0 +1,49 @@
+import { type Expr, nodesOf } from "@millrace/functions";
+import type { Step } from "../../plan/step.js";
+import type { Query } from "../../syntax/index.js";
+import type { Environment } from "../declarations.js";
+import type { SubqueryAnswer } from "./subquery.js";
+
+interface Known {
+  readonly key: string;
+  readonly answer: SubqueryAnswer;
+  readonly environment: Environment | undefined;
+}
+
+/** The subqueries that are ready. One may be asked several things, each under a key. */
+export class Answers {
+  private readonly known = new Map<Query, Known[]>();
+
+  /** With an environment, the answer holds wherever names mean the same. */
+  add(query: Query, key: string, answer: SubqueryAnswer, environment?: Environment): void {
+    this.known.set(query, [...(this.known.get(query) ?? []), { key, answer, environment }]);
+  }
+
+  find(query: Query, key: string, environment?: Environment): SubqueryAnswer | undefined {
+    const isAlike = (other: Environment | undefined): boolean =>
+      other?.aliases === environment?.aliases && other?.commonTables === environment?.commonTables;
+    return this.known.get(query)?.find((other) => other.key === key && isAlike(other.environment))?.answer;
+  }
+}
+
+/** Those of one SELECT, which last while its binding is suspended and resumed. */
+export class SelectSubqueries extends Answers {
+  /** The plan of FROM, once correlated subqueries have been joined to it. */
+  plan: Step | undefined;
+  /** For each column that such a join added, the columns of FROM that decide its value. */
+  readonly dependencies = new Map<Expr, readonly Expr[]>();
+
+  constructor(
+    /** Whether there are rows yet to join a correlated subquery to. */
+    readonly canJoin: boolean,
+  ) {
+    super();
+  }
+
+  /** The columns of correlated subqueries in `results` that these GROUP BY keys decide, and that may join them. */
+  decidedBy(keys: ReadonlySet<Expr>, results: readonly { readonly expr: Expr }[]): Expr[] {
+    if (this.dependencies.size === 0) return [];
+    const parts = [...nodesOf(results.map(({ expr }) => expr))];
+    return parts.filter((part) => this.dependencies.get(part)?.every((deciding) => keys.has(deciding)));
+  }
+}

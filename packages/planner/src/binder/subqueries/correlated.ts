@@ -1,0 +1,71 @@
+// A correlated subquery becomes a left join of the enclosing query's rows with the subquery's.
+import { withNullable } from "@millrace/chunk/internal";
+import { call, cast, column, constant, type Expr, isDatum, literalOf, NULL, nodesOf } from "@millrace/functions";
+import { joinStep } from "../../plan/join-step.js";
+import { columnsOf, expressionStep } from "../../plan/step.js";
+import type { Span } from "../../syntax/index.js";
+import type { Binder } from "../binder.js";
+import type { BoundSelect } from "../query.js";
+import type { Scope } from "../scope.js";
+import type { Correlation } from "./correlation.js";
+import { decorrelate } from "./decorrelate.js";
+import { nullWithValue, pairUp } from "./sets.js";
+import type { SubqueryUse } from "./subquery.js";
+
+/** Adds the join to the scope's plan, and returns the answer, over that plan's columns. */
+export function joinCorrelated(
+  scope: Scope,
+  select: BoundSelect,
+  correlation: Correlation,
+  use: SubqueryUse,
+  span: Span,
+): Expr {
+  const { binder, subqueries } = scope;
+  const left = scope.relation!.plan;
+  const { plan, conditions, items, ofNoRows } = decorrelate(binder, left, select, correlation, use.kind, span);
+  if (use.kind === "scalar" && items.length > 1) {
+    throw binder.unsupported(span, "A correlated subquery that stands for a tuple");
+  }
+  const own = columnsOf(plan);
+  const right = expressionStep(plan, "Mark", [...own, { name: "exists", expr: literalOf(1n) }]);
+  const isMatched = column(left.header.length + own.length, literalOf(1n).type);
+  const equalities = (values: readonly Expr[], members: readonly Expr[]): Expr[] =>
+    binder.at(span, () => pairUp(binder, values, members, span).map((sides) => call("equals", sides)));
+
+  // An aggregate without GROUP BY has a row even where it had no input, which the join does not find.
+  const ofOnlyRow = (read: (row: readonly Expr[], exists: Expr) => Expr): Expr => {
+    const [found, absent] = [read(items, ofNoRows!.having), read(ofNoRows!.items, ofNoRows!.existsAnyway)];
+    const isAbsentNull = isDatum(absent) && absent.kind === "constant" && absent.value === null;
+    return call("if", [isMatched, found, isAbsentNull ? NULL : absent]);
+  };
+  const holds = (...tests: Expr[]): Expr => call("ifNull", [call("and", [...tests, literalOf(1n)]), literalOf(0n)]);
+  const valueIf = (condition: Expr, value: Expr): Expr =>
+    binder.pool.adopt(call("if", [condition, value, constant(null, withNullable(value.type, true))]));
+
+  let answer: Expr;
+  const joinConditions = [...conditions];
+  if (use.kind === "scalar") {
+    if (!withNullable(items[0]!.type, true).nullable) throw unsupportedType(binder, span);
+    answer = ofNoRows ? ofOnlyRow(([value], exists) => valueIf(exists, value!)) : valueIf(isMatched, items[0]!);
+    answer = cast(answer, withNullable(items[0]!.type, true));
+  } else if (use.kind === "exists") {
+    answer = ofNoRows ? ofOnlyRow((_, exists) => holds(exists)) : isMatched;
+  } else {
+    if (!ofNoRows) joinConditions.push(...equalities(use.values, items));
+    const isFound = ofNoRows ? ofOnlyRow((row, exists) => holds(exists, ...equalities(use.values, row))) : isMatched;
+    answer = nullWithValue(use.values, isFound);
+  }
+
+  const pairs = ofNoRows ? "all" : "first";
+  subqueries.plan = joinStep({ left, right, pairs, keepsUnmatchedLeft: true, conditions: joinConditions });
+  const deciding = [...correlation.references.values(), ...(use.kind === "in" ? use.values : [])];
+  const adopted = binder.pool.adopt(answer);
+  for (const part of nodesOf([adopted])) {
+    if (part.kind === "column" && part.index >= left.header.length) subqueries.dependencies.set(part, deciding);
+  }
+  return adopted;
+}
+
+function unsupportedType(binder: Binder, span: Span): Error {
+  return binder.unsupported(span, "A correlated subquery that stands for an Array, a Map or a Tuple");
+}

@@ -1,0 +1,223 @@
+// Rewrites a correlated subquery to give its rows for all the enclosing query's rows at once.
+import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
+import { call, column, constant, type Expr, isDatum, literalOf, packed } from "@millrace/functions";
+import { allOf, conjunctsOf } from "../../plan/conditions.js";
+import { hasVolatileCall, operandsOf, type Rewrite, rewriter } from "../../plan/expressions.js";
+import { equalSides } from "../../plan/join-keys.js";
+import { INNER, joinStep } from "../../plan/join-step.js";
+import { aggregatingStep, type Step } from "../../plan/step.js";
+import { stepsOf } from "../../plan/tree.js";
+import type { Span } from "../../syntax/index.js";
+import type { Binder } from "../binder.js";
+import { arrange, type BoundSelect, type Clauses } from "../query.js";
+import type { Placed } from "../scope.js";
+import type { Correlation } from "./correlation.js";
+import type { SubqueryUse } from "./subquery.js";
+
+/** Its expressions are over a pair: a row of the enclosing query, and one of `plan`. */
+export interface Decorrelated {
+  readonly plan: Step;
+  /** Hold where the subquery has that row for that row of the enclosing query. */
+  readonly conditions: readonly Expr[];
+  readonly items: readonly Expr[];
+  /** For aggregates without GROUP BY, which give at most one row for each. */
+  readonly ofNoRows?: {
+    /** Whether the row of `plan` counts. */
+    readonly having: Expr;
+    /** The same, and the items, where `plan` has none. */
+    readonly existsAnyway: Expr;
+    readonly items: readonly Expr[];
+  };
+}
+
+/** A value that tells apart the subquery's rows for different outer rows, and how it stands to the outer row. */
+interface Partition {
+  readonly inner: Expr;
+  matches(inner: Expr): Expr;
+}
+
+export function decorrelate(
+  binder: Binder,
+  outer: Step,
+  select: BoundSelect,
+  correlation: Correlation,
+  use: SubqueryUse["kind"],
+  span: Span,
+): Decorrelated {
+  const clauses = simplified(binder, select, use, span);
+  const { grouping, having, order, limit, prewhere, where } = clauses;
+  const items = use === "exists" ? [] : clauses.items.map(({ expr }) => expr);
+  const conjuncts = [prewhere, where, grouping ? undefined : having].flatMap((it) => (it ? conjunctsOf(it.expr) : []));
+  const placed = (expr: Expr): Placed & { name: string } => ({ expr, span, name: "subquery" });
+  const filterOf = (tests: readonly Expr[]): Placed | undefined =>
+    tests.length > 0 ? placed(allOf(tests)) : undefined;
+  const [tied, local] = [
+    conjuncts.filter((it) => correlation.isIn(it)),
+    conjuncts.filter((it) => !correlation.isIn(it)),
+  ];
+  const carrier = new Carrier(correlation, outer);
+  const base: Clauses = { ...clauses, prewhere: undefined, having: undefined, isDistinct: false, limit: undefined };
+
+  if (!grouping && !limit) {
+    const [conditions, values] = [tied.map(carrier.overPair), items.map(carrier.overPair)];
+    const flat = { ...base, where: filterOf(local), items: carrier.carried.map(placed), order: [] };
+    return { plan: arrange(binder, { ...select, clauses: flat }), conditions, items: values };
+  }
+
+  // The subquery groups or counts its rows, so it must do that for each outer row apart.
+  const isKeyless = grouping?.keys.length === 0;
+  const later = [...(grouping?.keys ?? []), ...[...(grouping?.aggregates.values() ?? [])].flatMap(operandsOf)];
+  later.push(...order.map(({ expr }) => expr), ...(having && grouping && !isKeyless ? [having.expr] : []));
+  const byKeys = later.some((expr) => correlation.isIn(expr)) ? undefined : keyPartitions(tied, correlation, carrier);
+  const partitions = byKeys ?? valuePartitions(correlation);
+  const keys = partitions.map(({ inner }) => inner);
+  const conditions = partitions.map(({ inner, matches }) => matches(carrier.carry(inner)));
+  const values = items.map(carrier.overPair);
+  const test = isKeyless && having ? having.expr : literalOf(1n);
+  const ofNoRows = isKeyless && {
+    having: carrier.overPair(test),
+    existsAnyway: carrier.overPair(overNoRows(binder, clauses)(test)),
+    items: items.map(overNoRows(binder, clauses)).map(carrier.overPair),
+  };
+  const partitioned: Clauses = {
+    ...base,
+    where: filterOf(byKeys ? local : conjuncts),
+    grouping: grouping && { ...grouping, keys: [...new Set([...keys, ...grouping.keys])] },
+    having: grouping && !isKeyless ? having : undefined,
+    items: carrier.carried.map(placed),
+    limitBy: limit && { keys: keys.map(placed), limit: limit.limit!, offset: limit.offset },
+  };
+  const input = byKeys ? select : withOuterValues(binder, select, outer, correlation, span);
+  return {
+    plan: arrange(binder, { ...input, clauses: partitioned }),
+    conditions,
+    items: values,
+    ...(ofNoRows && { ofNoRows }),
+  };
+}
+
+/** The clauses without those that cannot change the answer. It refuses those that it cannot rewrite. */
+function simplified(binder: Binder, { select, clauses }: BoundSelect, use: SubqueryUse["kind"], span: Span): Clauses {
+  const { limit, order, grouping, isDistinct } = clauses;
+  const takesAnyRow = use === "exists" || (use === "scalar" && order.length === 0) || grouping?.keys.length === 0;
+  const isLimited = limit !== undefined && !(takesAnyRow && limit.offset === 0n && limit.limit !== 0n);
+  const refused = {
+    "ROLLUP, CUBE, GROUPING SETS or WITH TOTALS":
+      select.groupBy?.modifier || select.groupBy?.kind === "sets" || select.withTotals,
+    "A window function": clauses.windows.length > 0 || clauses.qualify,
+    "LIMIT BY": select.limitBy,
+    "WITH FILL": select.orderBy?.keys.some(({ fill }) => fill),
+    "This form of LIMIT":
+      isLimited && (limit.limit === undefined || limit.withTies || isDistinct || grouping?.keys.length === 0),
+  };
+  const [feature] = Object.entries(refused).find(([, isUsed]) => isUsed) ?? [];
+  if (feature) throw binder.unsupported(span, `${feature} in a correlated subquery`);
+  return isLimited ? clauses : { ...clauses, limit: undefined, order: [] };
+}
+
+/** Collects what the subquery's plan must give, for expressions that mix its values with the outer row's. */
+class Carrier {
+  readonly carried: Expr[] = [];
+
+  constructor(
+    private readonly correlation: Correlation,
+    private readonly outer: Step,
+  ) {}
+
+  readonly overPair: Rewrite = rewriter((expr) => {
+    if (isDatum(expr)) return expr;
+    return this.correlation.references.get(expr) ?? (this.correlation.isIn(expr) ? undefined : this.carry(expr));
+  });
+
+  carry(expr: Expr): Expr {
+    if (!this.carried.includes(expr)) this.carried.push(expr);
+    return column(this.outer.header.length + this.carried.indexOf(expr), expr.type);
+  }
+}
+
+/** If the subquery is tied to the outer row by equalities alone, their inner sides serve. */
+function keyPartitions(tied: readonly Expr[], correlation: Correlation, carrier: Carrier): Partition[] | undefined {
+  const partitions = tied.flatMap((condition): Partition[] => {
+    const sides = equalSides(condition) ?? [];
+    const [inner, outer] = [sides.find((it) => !correlation.isIn(it)), sides.find((it) => correlation.isIn(it))];
+    // Two floats may be equal, and yet two groups.
+    if (!inner || !outer || !correlation.isAllOf(outer) || correlation.isAllOf(inner) || !hasOneForm(inner)) return [];
+    const name = condition.kind === "call" ? condition.name : "equals";
+    return [{ inner, matches: (own) => call(name, [carrier.overPair(outer), own]) }];
+  });
+  return partitions.length === tied.length && tied.length > 0 ? partitions : undefined;
+}
+
+/** Otherwise the subquery is run for each combination of the outer values that it reads. */
+function valuePartitions({ references }: Correlation): Partition[] {
+  return [...references].map(([inner, outer]) => ({
+    inner,
+    matches: (own) =>
+      hasOneForm(own) ? call("isNotDistinctFrom", [outer, own]) : call("equals", [packed(outer), packed(own)]),
+  }));
+}
+
+function hasOneForm({ type }: Expr): boolean {
+  return !isFloat(type) && !isNested(type);
+}
+
+/** The subquery over the product of its FROM and those combinations, which takes a second reading of the outer rows. */
+function withOuterValues(
+  binder: Binder,
+  select: BoundSelect,
+  outer: Step,
+  { references }: Correlation,
+  span: Span,
+): BoundSelect {
+  const positions = [...references.values()].map((expr) => (expr.kind === "column" ? expr.index : -1));
+  const source = narrowestSource(outer, positions);
+  const isUnsteady = (step: Step): boolean =>
+    (step.kind === "expression" && hasVolatileCall(step.columns.map(({ expr }) => expr))) ||
+    (step.kind === "filter" && hasVolatileCall([step.condition]));
+  if (stepsOf(source.plan).some(isUnsteady)) {
+    throw binder.unsupported(
+      span,
+      "A subquery that is correlated in this way, over rows that may differ when read again,",
+    );
+  }
+  const keys = source.positions.map((position) => {
+    const { name, type } = source.plan.header[position]!;
+    return { name, expr: column(position, type) };
+  });
+  const values = { ...aggregatingStep(source.plan, keys, []), description: "DISTINCT" };
+  const plan = joinStep({ ...INNER, left: select.plan, right: values, conditions: [] });
+  return { ...select, plan, outerColumns: [...references.keys()] };
+}
+
+/** The smallest part of a plan that has all the values of some of its columns. The whole may be a cross product. */
+function narrowestSource(plan: Step, positions: readonly number[]): { plan: Step; positions: readonly number[] } {
+  if (plan.kind !== "join") return { plan, positions };
+  const inPair = positions.map((position) => plan.kept[position]!);
+  const { length } = plan.left.header;
+  if (inPair.every((position) => position < length) && !plan.rightRows) return narrowestSource(plan.left, inPair);
+  if (inPair.some((position) => position < length) || plan.keepsUnmatchedLeft) return { plan, positions };
+  return narrowestSource(
+    plan.right,
+    inPair.map((position) => position - length),
+  );
+}
+
+/** As in standard SQL, a count of no rows is 0, and any other aggregate of them is NULL. */
+function overNoRows({ pool }: Binder, { grouping }: Clauses): Rewrite {
+  const done = new Map<Expr, Expr>();
+  const rewrite = (expr: Expr): Expr => {
+    const name = grouping!.aggregates.get(expr)?.name;
+    if (name !== undefined) {
+      const isCount = name === "count" || name.startsWith("uniq");
+      return pool.constant(isCount ? constant(0n, expr.type) : constant(null, withNullable(expr.type, true)));
+    }
+    if (expr.kind !== "call" || isDatum(expr)) return expr;
+    if (!done.has(expr)) {
+      const args = expr.args.map(rewrite);
+      const isSame = args.every((arg, i) => arg === expr.args[i]);
+      done.set(expr, isSame ? expr : pool.call(expr.user ?? expr.name, args));
+    }
+    return done.get(expr)!;
+  };
+  return rewrite;
+}

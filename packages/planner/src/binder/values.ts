@@ -1,0 +1,66 @@
+// Rows written out in FROM: `VALUES (1, 'a'), (2, 'b')`, and the table function `values`.
+import { type Header, MillraceError } from "@millrace/chunk";
+import type { Datum } from "@millrace/chunk/internal";
+import { commonType } from "@millrace/functions";
+import type { Step } from "../plan/step.js";
+import { type Call, type Expression, type Span, textOf } from "../syntax/index.js";
+import { parseStructure } from "../syntax/structure.js";
+import { bindExpression } from "./expression.js";
+import type { Scope } from "./scope.js";
+import { resumed } from "./subqueries/suspension.js";
+import { literalTable, readWhole } from "./tables/insert.js";
+import { CellEvaluator } from "./tables/values.js";
+
+type Rows = readonly (readonly Expression[])[];
+
+/** The first argument may be a structure. Each of the others is a tuple, or the value of the only column. */
+export function bindValuesFunction(scope: Scope, { args, span }: Call): Promise<Step> {
+  const header = args.length > 1 ? structureIn(args[0]!) : undefined;
+  const isOneTuple = header?.length === 1 && header[0]!.type.kind === "Tuple";
+  const rows = args
+    .slice(header ? 1 : 0)
+    .map((row) => (row.kind === "call" && row.name === "tuple" && !isOneTuple ? row.args : [row]));
+  return bindValues(scope, rows, span, header);
+}
+
+export async function bindValues(scope: Scope, rows: Rows, span: Span, structure?: Header): Promise<Step> {
+  const { binder } = scope;
+  const width = structure?.length ?? rows[0]?.length ?? 0;
+  const odd = rows.find(({ length }) => length !== width);
+  if (width === 0 || odd)
+    throw binder.error(odd?.[0]?.span ?? span, "BAD_ARGUMENTS", `Expected rows of ${width || "some"} values`);
+  return resumed(binder, () => {
+    const cells = scope.over(undefined);
+    const header = structure ?? inferredHeader(cells, rows, span);
+    const evaluator = new CellEvaluator(binder, cells);
+    try {
+      const data = rows.map((row) => {
+        const values: Datum[] = [];
+        for (const [at, cell] of row.entries()) evaluator.put(cell, header[at]!.type, values, at);
+        return values;
+      });
+      evaluator.flush();
+      return readWhole(literalTable(header, data));
+    } finally {
+      evaluator.close();
+    }
+  });
+}
+
+function inferredHeader(scope: Scope, rows: Rows, span: Span): Header {
+  return rows[0]!.map((_, at) => {
+    const types = rows.map((row) => bindExpression(scope, row[at]!).type);
+    return { name: `c${at + 1}`, type: scope.binder.at(span, () => commonType(types)) };
+  });
+}
+
+/** As in ClickHouse, text that is no structure is a value. */
+function structureIn(arg: Expression): Header | undefined {
+  if (arg.kind !== "literal" || typeof arg.value !== "string") return undefined;
+  try {
+    return parseStructure(textOf(arg.value));
+  } catch (error) {
+    if (error instanceof MillraceError && error.code !== "NOT_IMPLEMENTED") return undefined;
+    throw error;
+  }
+}

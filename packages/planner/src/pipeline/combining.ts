@@ -1,0 +1,58 @@
+// The processors of the steps that have several inputs.
+import type { AsofRelation } from "@millrace/functions";
+import { Pipe } from "@millrace/graph";
+import { addCreatingSets, addJoin, addRecursion } from "@millrace/processors";
+import type { PlanSettings } from "../context.js";
+import type { CreatingSetsStep, RecursiveStep } from "../plan/combining-steps.js";
+import { allOf } from "../plan/conditions.js";
+import { keysOf } from "../plan/join-keys.js";
+import { type JoinStep, overSide } from "../plan/join-step.js";
+import type { Streams } from "./steps.js";
+
+const ASOF_RELATIONS: Readonly<Record<string, AsofRelation>> = {
+  greater: "gt",
+  greaterOrEquals: "ge",
+  less: "lt",
+  lessOrEquals: "le",
+};
+
+export function join(step: JoinStep, [left, right]: readonly Streams[], settings: PlanSettings): Streams {
+  const { pairs, keepsUnmatchedLeft, rightRows, kept, runtimeFilter, asof } = step;
+  const { keys, residual } = keysOf(step);
+  const pipe = addJoin(left!.pipe, right!.pipe, {
+    ...{ keys, keepsUnmatchedLeft, rightRows, kept, runtimeFilter },
+    // As in ClickHouse, a residual may make one right row the first match of several left rows.
+    pairs: pairs === "oneForKeys" && residual.length > 0 ? "first" : pairs,
+    residual: residual.length > 0 ? allOf(residual) : undefined,
+    asof:
+      asof?.kind === "call"
+        ? { left: asof.args[0]!, right: overSide("right", step)(asof.args[1]!), relation: ASOF_RELATIONS[asof.name]! }
+        : undefined,
+    threads: settings.max_threads,
+    maxBlockRows: settings.max_block_size,
+  });
+  return { pipe, order: left!.order };
+}
+
+/** Where order matters, each input's rows come after those of the one before. */
+export function union(inputs: readonly Streams[], needsOrder: boolean, { max_threads }: PlanSettings): Streams {
+  if (needsOrder) return { pipe: Pipe.unite(inputs.map(inOneStream)).concat() };
+  const pipe = Pipe.unite(inputs.map((input) => input.pipe.dropTotalsAndExtremes()));
+  return { pipe: pipe.streams > max_threads ? pipe.resize(max_threads) : pipe };
+}
+
+export function creatingSets(step: CreatingSetsStep, inputs: readonly Streams[], settings: PlanSettings): Streams {
+  const [{ pipe, order }, members] = [inputs[0]!, inputs.slice(1)];
+  const sets = step.sets.map(({ name }, i) => ({ name, pipe: members[i]!.pipe }));
+  return { pipe: addCreatingSets(pipe, sets, settings.max_threads), order };
+}
+
+export function recursion(step: RecursiveStep, [start, round]: readonly Streams[], settings: PlanSettings): Streams {
+  const maxRounds = settings.max_recursive_cte_evaluation_depth ?? 1000;
+  return { pipe: addRecursion(inOneStream(start!), inOneStream(round!), step.workingTable, maxRounds) };
+}
+
+function inOneStream({ pipe, order }: Streams): Pipe {
+  const main = pipe.dropTotalsAndExtremes();
+  return order === "sequenced" ? main.mergeInOrder() : main.resize(1);
+}

@@ -1,0 +1,102 @@
+// Turns equalities into keys, which are equal exactly when their bytes are.
+import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import {
+  isFloat,
+  isNested,
+  isNumber,
+  isView,
+  sameType,
+  withLowCardinality,
+  withNullable,
+} from "@millrace/chunk/internal";
+import { call, cast, commonType, constant, type Expr, packed, textConstant } from "@millrace/functions";
+import type { JoinKey } from "@millrace/processors";
+import { hasVolatileCall } from "./expressions.js";
+import { type JoinStep, overSide, sideOf } from "./join-step.js";
+
+type Sides = readonly [left: Expr, right: Expr];
+
+export interface KeyedConditions {
+  readonly keys: readonly JoinKey[];
+  /** Those that the keys do not settle. */
+  readonly residual: readonly Expr[];
+}
+
+export function keysOf(join: Pick<JoinStep, "left" | "conditions">): KeyedConditions {
+  const keys: JoinKey[] = [];
+  const residual: Expr[] = [];
+  const overRight = overSide("right", join);
+  for (const condition of join.conditions) {
+    const sides = equalSides(condition);
+    const owners = sides?.map((side) => sideOf(side, join)).join();
+    const ordered: Sides | undefined =
+      sides && (owners === "left,right" ? sides : owners === "right,left" ? [sides[1], sides[0]] : undefined);
+    const alike = ordered && inOneType(ordered[0], overRight(ordered[1]));
+    if (!alike) {
+      residual.push(condition);
+      continue;
+    }
+    const [left, right] = alike.map(asKey);
+    keys.push({ left: left!, right: right!, nullsMatch: matchesNulls(condition) });
+    // A NaN equals nothing, nor does a NULL inside a tuple. And a value that did not convert is no real NULL.
+    const isConverted = alike.some(({ type }, i) => type.nullable && !ordered[i]!.type.nullable);
+    if (isFloat(alike[0].type) || isNested(alike[0].type) || (isConverted && matchesNulls(condition)))
+      residual.push(condition);
+  }
+  return { keys, residual };
+}
+
+/** The two sides of an equality that gives the same result whenever it is computed. */
+export function equalSides(condition: Expr): Sides | undefined {
+  if (condition.kind !== "call" || condition.user) return undefined;
+  const isEquality = condition.name === "equals" || matchesNulls(condition);
+  return isEquality && !hasVolatileCall([condition]) ? [condition.args[0]!, condition.args[1]!] : undefined;
+}
+
+function matchesNulls(equality: Expr): boolean {
+  return equality.kind === "call" && equality.name === "isNotDistinctFrom";
+}
+
+/** Two values in one type, if that keeps which are equal. A number that the type cannot hold becomes NULL. */
+export function inOneType(left: Expr, right: Expr): Sides | undefined {
+  const [a, b] = [bare(left.type), bare(right.type)];
+  if (sameType(a, b)) return [left, right];
+  const common = commonTypeOrNothing(a, b);
+  if (common) return [converted(left, common), converted(right, common)];
+  return isNumber(a) && isNumber(b) ? [left, exactlyAs(right, a)] : undefined;
+}
+
+/** As `inOneType`, but text is also read as the other's type, as IN does. */
+export function inTypeOfSet(value: Expr, member: Expr): Sides | undefined {
+  if (member.type.kind === "Nothing") return [value, converted(member, bare(value.type))];
+  if (isView(value.type) === isView(member.type)) return inOneType(value, member);
+  return isView(value.type) ? [exactlyAs(value, member.type), member] : [value, exactlyAs(member, value.type)];
+}
+
+function asKey(expr: Expr): Expr {
+  const { type } = expr;
+  if (isNested(type)) return packed(expr);
+  // Adding zero turns -0 into 0.
+  return isFloat(type) ? call("plus", [expr, constant(0, bare(type))]) : expr;
+}
+
+function bare(type: DataType): DataType {
+  return withLowCardinality(withNullable(type, false), false);
+}
+
+function converted(expr: Expr, type: DataType): Expr {
+  return cast(expr, withNullable(type, expr.type.nullable));
+}
+
+function exactlyAs(expr: Expr, type: DataType): Expr {
+  return call("accurateCastOrNull", [expr, textConstant(typeName(bare(type)))]);
+}
+
+function commonTypeOrNothing(a: DataType, b: DataType): DataType | undefined {
+  try {
+    return commonType([a, b]);
+  } catch (error) {
+    if (error instanceof MillraceError && error.code === "NO_COMMON_TYPE") return undefined;
+    throw error;
+  }
+}

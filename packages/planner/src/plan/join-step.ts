@@ -1,0 +1,75 @@
+import type { Header } from "@millrace/chunk";
+import { column, type Expr } from "@millrace/functions";
+import type { JoinRows } from "@millrace/processors";
+import { columnsReadBy, type Rewrite, rewriter } from "./expressions.js";
+import { positionsOf, type Step, type StepBase } from "./step.js";
+
+/** Its expressions and `kept` are over a pair of rows: the left's columns, and then the right's. */
+export interface JoinStep extends StepBase, JoinRows {
+  readonly kind: "join";
+  readonly left: Step;
+  /** The side that is held in memory. */
+  readonly right: Step;
+  /** A pair matches if all are true. Which of them serve as keys is settled when the pipeline is built. */
+  readonly conditions: readonly Expr[];
+  /** For an ASOF join: a comparison of a left value with a right one, which must also be the nearest that passes. */
+  readonly asof?: Expr | undefined;
+  readonly kept: readonly number[];
+  /** The number under which it publishes a filter of its keys, for a step on its left side. */
+  readonly runtimeFilter?: number | undefined;
+}
+
+export type JoinParts = Omit<JoinStep, keyof StepBase | "kind" | "kept"> & Partial<Pick<JoinStep, "kept">>;
+
+export const INNER: JoinRows = { pairs: "all", keepsUnmatchedLeft: false, rightRows: undefined };
+
+export function joinStep(parts: JoinParts): JoinStep {
+  const both = pairHeader(parts);
+  const { kept = positionsOf(both) } = parts;
+  const header = kept.map((position) => both[position]!);
+  return { ...parts, kind: "join", name: "Join", description: "JOIN FillRightFirst", header, kept };
+}
+
+export function pairHeader({ left, right }: Pick<JoinStep, "left" | "right">): Header {
+  return [...left.header, ...right.header];
+}
+
+/** Whether it gives exactly the pairs that match, so that its conditions are a filter over a cross product. */
+export function isInner(step: Step): boolean {
+  return step.kind === "join" && step.pairs === "all" && !step.keepsUnmatchedLeft && !step.rightRows && !step.asof;
+}
+
+export type Side = "left" | "right";
+
+/** Whose columns an expression over a pair reads. */
+export function sideOf(expr: Expr, { left }: Pick<JoinStep, "left">): Side | "both" | "neither" {
+  const positions = columnsReadBy([expr]);
+  const lefts = positions.filter((position) => position < left.header.length).length;
+  if (positions.length === 0) return "neither";
+  return lefts === positions.length ? "left" : lefts === 0 ? "right" : "both";
+}
+
+/** Makes expressions over a pair, which read only one side, read that side's own columns. */
+export function overSide(side: Side, { left }: Pick<JoinStep, "left">): Rewrite {
+  const offset = side === "left" ? 0 : left.header.length;
+  return rewriter((expr) => (expr.kind === "column" ? column(expr.index - offset, expr.type) : undefined));
+}
+
+/** The same join with its sides changed, giving `rows`. Its output's columns stay where they are. */
+export function swapSides(join: JoinStep, rows: JoinRows): JoinStep {
+  const { left, right } = join;
+  const moved = (position: number): number =>
+    position < left.header.length ? position + right.header.length : position - left.header.length;
+  const rewrite = rewriter((expr) => (expr.kind === "column" ? column(moved(expr.index), expr.type) : undefined));
+  const conditions = join.conditions.map(rewrite);
+  return joinStep({ ...rows, left: right, right: left, conditions, kept: join.kept.map(moved) });
+}
+
+/** As SQL would name it. */
+export function joinKindOf({ pairs, keepsUnmatchedLeft, rightRows, asof, conditions }: JoinStep): string {
+  const side = keepsUnmatchedLeft ? (rightRows ? "full" : "left") : rightRows ? "right" : "inner";
+  if (asof) return `${side} asof`;
+  if (pairs === "all") return side === "inner" && conditions.length === 0 ? "cross" : side;
+  if (pairs === "none") return `${side} ${rightRows === "matched" ? "semi" : "anti"}`;
+  return pairs === "first" && !keepsUnmatchedLeft ? "left semi" : `${side} any`;
+}

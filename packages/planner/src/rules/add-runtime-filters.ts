@@ -1,0 +1,30 @@
+import { canFail, passesRuntimeFilter } from "@millrace/functions";
+import { newPublishedName } from "../plan/combining-steps.js";
+import { estimateOf } from "../plan/estimate.js";
+import { keysOf } from "../plan/join-keys.js";
+import { atEveryStep, type Rule } from "./rule.js";
+import { sink } from "./sink-conditions.js";
+
+/** Where the right side has lost few rows to filters, most left rows will match, and testing them twice is a waste. */
+const MAX_SHARE_LEFT = 0.5;
+/** Nor is it worth compiling a filter for few rows. */
+const MIN_PROBED_ROWS = 10_000;
+
+/** Tests the left side's keys against a filter of the right's, as near to where they are read as can be. */
+export const addRuntimeFilters: Rule = {
+  name: "add-runtime-filters",
+  rewrite: atEveryStep((step) => {
+    if (step.kind !== "join" || step.keepsUnmatchedLeft || step.runtimeFilter !== undefined) return step;
+    const { rows, unfiltered } = estimateOf(step.right);
+    if (rows > unfiltered * MAX_SHARE_LEFT || estimateOf(step.left).rows < MIN_PROBED_ROWS) return step;
+    const { keys } = keysOf(step);
+    if (keys.length === 0 || keys.some(({ left, nullsMatch }) => nullsMatch || canFail(left))) return step;
+
+    const runtimeFilter = newPublishedName();
+    const condition = passesRuntimeFilter(
+      runtimeFilter,
+      keys.map(({ left }) => left),
+    );
+    return { ...step, runtimeFilter, left: sink(step.left, [condition], "Apply runtime join filter") };
+  }),
+};

@@ -1,0 +1,162 @@
+import { canFail, column, type Expr, isDatum } from "@millrace/functions";
+import { estimateOf, USUAL_SHARE } from "../plan/estimate.js";
+import { columnsReadBy, extentOf, hasVolatileCall, rewriter } from "../plan/expressions.js";
+import { equalSides } from "../plan/join-keys.js";
+import { INNER, isInner, joinStep } from "../plan/join-step.js";
+import { expressionStep, type Step } from "../plan/step.js";
+import { mapInputs } from "../plan/tree.js";
+import type { Rule } from "./rule.js";
+
+/**
+ * Takes neighbouring inner joins apart, and again and again joins the two parts that a key links and that give the
+ * fewest rows. Parts that no key links come last.
+ */
+export const reorderJoins: Rule = { name: "reorder-joins", rewrite: reorder };
+
+const MAX_INLINED_SIZE = 16;
+
+/** Some inner joins as one. The tables' columns are numbered through, and all expressions are over those. */
+interface JoinGraph {
+  readonly tables: Step[];
+  /** For each column, the position of its table. */
+  readonly owners: number[];
+  readonly conditions: Expr[];
+}
+
+/** Some of the tables, joined. */
+interface Part {
+  readonly plan: Step;
+  /** The number of each of its columns in the graph. */
+  readonly columns: readonly number[];
+  readonly rows: number;
+}
+
+function reorder(step: Step): Step {
+  if (!isOpenJoin(step)) return mapInputs(step, reorder);
+  const graph: JoinGraph = { tables: [], owners: [], conditions: [] };
+  const outputs = addTo(graph, step);
+  if (graph.tables.length === 2) return mapInputs(step, reorder);
+  const { plan, columns } = new Ordering(graph).joinAll();
+  const rewrite = overColumns(columns);
+  return expressionStep(
+    plan,
+    "Post Join Actions",
+    outputs.map((expr, i) => ({ name: step.header[i]!.name, expr: rewrite(expr) })),
+  );
+}
+
+function isOpenJoin(step: Step): boolean {
+  return step.kind === "join" && isInner(step) && step.runtimeFilter === undefined && !hasVolatileCall(step.conditions);
+}
+
+/** Whether it is an inner join, perhaps under steps that do little more than rename its columns. */
+function opens(step: Step): boolean {
+  if (step.kind !== "expression") return isOpenJoin(step);
+  const exprs = step.columns.map(({ expr }) => expr);
+  const isPlain = (expr: Expr): boolean => !isDatum(expr) && !canFail(expr) && extentOf(expr).size <= MAX_INLINED_SIZE;
+  return exprs.every(isPlain) && !hasVolatileCall(exprs) && opens(step.input);
+}
+
+/** Returns what the step's columns are in the graph. */
+function addTo(graph: JoinGraph, step: Step): Expr[] {
+  const over = (sources: readonly Expr[]): ((expr: Expr) => Expr) =>
+    rewriter((expr) => (expr.kind === "column" ? sources[expr.index] : undefined));
+  if (step.kind === "expression" && opens(step)) {
+    const rewrite = over(addTo(graph, step.input));
+    return step.columns.map(({ expr }) => rewrite(expr));
+  }
+  if (step.kind === "join" && opens(step)) {
+    const both = [...addTo(graph, step.left), ...addTo(graph, step.right)];
+    graph.conditions.push(...step.conditions.map(over(both)));
+    return step.kept.map((position) => both[position]!);
+  }
+  const table = graph.tables.push(reorder(step)) - 1;
+  return step.header.map(({ type }) => column(graph.owners.push(table) - 1, type));
+}
+
+function overColumns(columns: readonly number[]): (expr: Expr) => Expr {
+  const positions = new Map(columns.map((number, position) => [number, position]));
+  return rewriter((expr) => (expr.kind === "column" ? column(positions.get(expr.index)!, expr.type) : undefined));
+}
+
+class Ordering {
+  /** By table, the part that it is in so far. */
+  private parts: Part[];
+  private pending: readonly Expr[];
+  private readonly keyValues: ReadonlyMap<Expr, number>;
+
+  constructor(private readonly graph: JoinGraph) {
+    this.parts = graph.tables.map((plan, table) => {
+      const columns = [...graph.owners.keys()].filter((number) => graph.owners[number] === table);
+      return { plan, columns, rows: Math.max(1, estimateOf(plan).rows) };
+    });
+    this.pending = graph.conditions;
+    this.keyValues = this.countKeyValues();
+  }
+
+  joinAll(): Part {
+    for (;;) {
+      const parts = [...new Set(this.parts)];
+      if (parts.length === 1) return parts[0]!;
+      const [a, b] = parts.toSorted((one, other) => one.rows - other.rows);
+      this.join(this.cheapestLink() ?? { a: a!, b: b!, rows: a!.rows * b!.rows }, parts.length === 2);
+    }
+  }
+
+  /** Of several keys between two parts only the most telling counts, since they seldom are independent. */
+  private cheapestLink(): { a: Part; b: Part; rows: number } | undefined {
+    const links = this.pending.flatMap((condition) => {
+      const [[a, ...moreOfA] = [], [b, ...moreOfB] = []] =
+        equalSides(condition)?.map((side) => this.partsOf(side)) ?? [];
+      if (!a || !b || a === b || moreOfA.length + moreOfB.length > 0) return [];
+      return { a, b, rows: (a.rows * b.rows) / this.keyValues.get(condition)! };
+    });
+    return links.toSorted((one, other) => one.rows - other.rows)[0];
+  }
+
+  private join({ a, b, rows }: { a: Part; b: Part; rows: number }, isLast: boolean): void {
+    const [left, right] = a.rows >= b.rows ? [a, b] : [b, a];
+    // A condition that can fail, and is no key, must not meet rows that another join would have dropped.
+    const isDue = (condition: Expr): boolean =>
+      isLast ||
+      (this.partsOf(condition).every((part) => part === a || part === b) &&
+        (!canFail(condition) || equalSides(condition) !== undefined));
+    const due = this.pending.filter(isDue);
+    this.pending = this.pending.filter((condition) => !due.includes(condition));
+
+    const columns = [...left.columns, ...right.columns];
+    const plan = joinStep({ ...INNER, left: left.plan, right: right.plan, conditions: due.map(overColumns(columns)) });
+    const share = USUAL_SHARE ** due.filter((condition) => !equalSides(condition)).length;
+    const joined = { plan, columns, rows: Math.max(1, rows * share) };
+    this.parts = this.parts.map((part) => (part === a || part === b ? joined : part));
+  }
+
+  private tablesOf(expr: Expr): number[] {
+    return [...new Set(columnsReadBy([expr]).map((number) => this.graph.owners[number]!))];
+  }
+
+  private partsOf(expr: Expr): Part[] {
+    return [...new Set(this.tablesOf(expr).map((table) => this.parts[table]!))];
+  }
+
+  /**
+   * For each equality, how many values its sides have: no more than the smallest table has rows, of all those with a
+   * column that equalities tie to them. Two equalities between the same tables are taken for one key of those tables.
+   */
+  private countKeyValues(): Map<Expr, number> {
+    const equalities = this.pending.filter((condition) => equalSides(condition));
+    const sizeOf = (table: number): number => Math.max(1, estimateOf(this.graph.tables[table]!).unfiltered);
+    const tablesOf = (equality: Expr): string => this.tablesOf(equality).sort().join();
+    return new Map(
+      equalities.map((equality) => {
+        const tied = new Set(columnsReadBy([equality]));
+        const isPartOfKey = equalities.some((other) => other !== equality && tablesOf(other) === tablesOf(equality));
+        for (const number of isPartOfKey ? [] : tied) {
+          for (const others of equalities.map((other) => columnsReadBy([other])))
+            if (others.includes(number)) for (const other of others) tied.add(other);
+        }
+        return [equality, Math.min(...[...tied].map((number) => sizeOf(this.graph.owners[number]!)))];
+      }),
+    );
+  }
+}

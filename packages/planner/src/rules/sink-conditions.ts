@@ -1,0 +1,149 @@
+// Applies conditions to a step's rows, as far down in its plan as they keep their meaning.
+import { canFail, column, type Expr, isDatum, isNullWhen } from "@millrace/functions";
+import { allOf } from "../plan/conditions.js";
+import { columnsReadBy, extentOf, hasVolatileCall, type Rewrite, rewriter } from "../plan/expressions.js";
+import { equalSides } from "../plan/join-keys.js";
+import { isInner, type JoinStep, joinStep, overSide, pairHeader, type Side, sideOf } from "../plan/join-step.js";
+import { type FilterStep, filterStep, positionsOf, type Step } from "../plan/step.js";
+import { mapInputs } from "../plan/tree.js";
+
+/** Inlining can double an expression at each step. */
+const MAX_INLINED_GROWTH = 1000;
+
+/** The step's rows that pass all the conditions. Any Filter step that this takes is described as `description`. */
+export function sink(step: Step, conditions: readonly Expr[], description: string): Step {
+  if (conditions.length === 0) return step;
+  if (step.kind === "filter") return sinkIntoFilter(step, conditions, description);
+  if (step.kind === "join") return sinkIntoJoin(step, conditions, description);
+  const sources = sourcesOf(step);
+  if (!sources) return filtered(step, conditions, description);
+
+  const inline = inliner(sources);
+  const [down, stay] = split(conditions, (condition) => {
+    const read = columnsReadBy([condition]).map((position) => sources[position]);
+    // A function may choose its type or its meaning by a constant argument, and these have already chosen.
+    if (!read.every((source) => source && !isDatum(source) && !hasVolatileCall([source]))) return false;
+    return extentOf(inline(condition)).size <= extentOf(condition).size + MAX_INLINED_GROWTH;
+  });
+  const isFiltered = (input: Step): boolean => step.kind !== "creatingSets" || input === step.input;
+  const sunk = mapInputs(step, (input) => (isFiltered(input) ? sink(input, down.map(inline), description) : input));
+  return filtered(sunk, stay, description);
+}
+
+/** For a step that may filter its input in place of its output: what each column that a condition may read comes from. */
+function sourcesOf(step: Step): readonly (Expr | undefined)[] | undefined {
+  const same = (): Expr[] => step.header.map(({ type }, position) => column(position, type));
+  switch (step.kind) {
+    case "expression":
+      return step.columns.map(({ expr }) => expr);
+    case "aggregating":
+      return step.keys.length > 0 && !step.sets && !step.totals ? step.keys.map(({ expr }) => expr) : undefined;
+    case "limitBy":
+      return same().map((expr, position) => (step.keys.includes(position) ? expr : undefined));
+    case "window":
+      return same().map((expr, position) => (step.partitionBy.includes(position) ? expr : undefined));
+    case "sorting":
+      return step.limit === undefined ? same() : undefined;
+    case "union":
+    case "creatingSets":
+      return same();
+    default:
+      return undefined;
+  }
+}
+
+function inliner(sources: readonly (Expr | undefined)[]): Rewrite {
+  return rewriter((expr) => (expr.kind === "column" ? sources[expr.index] : undefined));
+}
+
+function overKept(kept: readonly number[]): Rewrite {
+  return rewriter((expr) => (expr.kind === "column" ? column(kept[expr.index]!, expr.type) : undefined));
+}
+
+/** Those that go and those that stay. One that can fail never goes without the earlier ones, which may guard it. */
+function split(conditions: readonly Expr[], canGo: (condition: Expr) => boolean): [Expr[], Expr[]] {
+  const [go, stay]: [Expr[], Expr[]] = [[], []];
+  for (const condition of conditions) {
+    const isHeld = hasVolatileCall([condition]) || (stay.length > 0 && canFail(condition));
+    (!isHeld && canGo(condition) ? go : stay).push(condition);
+  }
+  return [go, stay];
+}
+
+function filtered(step: Step, conditions: readonly Expr[], description: string): Step {
+  return conditions.length === 0 ? step : filterStep(step, description, allOf(conditions), positionsOf(step.header));
+}
+
+function sinkIntoFilter(filter: FilterStep, conditions: readonly Expr[], description: string): Step {
+  const [down, stay] = split(conditions, (condition) => !canFail(condition));
+  const input = sink(filter.input, down.map(overKept(filter.kept)), description);
+  // What went no further than this shares its loop.
+  const isMerged = input.kind === "filter" && input.input === filter.input && !hasVolatileCall([filter.condition]);
+  const sunk = isMerged ? { ...filter, condition: allOf([filter.condition, input.condition]) } : { ...filter, input };
+  return filtered(sunk, stay, description);
+}
+
+function sinkIntoJoin(written: JoinStep, conditions: readonly Expr[], description: string): Step {
+  const overPair = overKept(written.kept);
+  const join = conditions.map(overPair).reduce(narrowed, written);
+  const { pairs, keepsUnmatchedLeft, rightRows, asof } = join;
+  const [down, stay] = split(conditions, (condition) => {
+    if (isInner(join)) return true;
+    if (canFail(condition)) return false;
+    const side = sideOf(overPair(condition), join);
+    if (side === "right") return !keepsUnmatchedLeft && !asof && (pairs === "all" || rightRows !== undefined);
+    return side !== "both" && !rightRows && pairs !== "oneForKeys";
+  });
+  const sunk = isInner(join)
+    ? sinkOwnConditions({ ...join, conditions: [...join.conditions, ...down.map(overPair)] }, description)
+    : sinkIntoSides(join, down.map(overPair), description);
+  return filtered(sunk, stay, description);
+}
+
+/** Applies those of a join's conditions that are about one side to that side, unless its unmatched rows are kept. */
+export function sinkOwnConditions(join: JoinStep, description: string): JoinStep {
+  // One that can fail waits for the join to drop rows. But a key is computed on all rows, and then so are its guards.
+  const hasFailingKey = join.conditions.some((condition) => canFail(condition) && isLink(condition));
+  const canGo = (condition: Expr): boolean => {
+    if (hasVolatileCall([condition]) || (canFail(condition) && !hasFailingKey)) return false;
+    const side = sideOf(condition, join);
+    return side === "right" ? join.rightRows !== "unmatched" : side !== "both" && !join.keepsUnmatchedLeft;
+  };
+  const conditions = join.conditions.filter((condition) => !canGo(condition));
+  return sinkIntoSides({ ...join, conditions }, join.conditions.filter(canGo), description);
+}
+
+/** Whether it is an equality of values from different columns, which may be the key of this join or of a lower one. */
+function isLink(condition: Expr): boolean {
+  return equalSides(condition)?.every((side) => columnsReadBy([side]).length > 0) ?? false;
+}
+
+/** Each condition is over a pair, and reads at most one side. */
+export function sinkIntoSides(join: JoinStep, conditions: readonly Expr[], description: string): JoinStep {
+  const sunk = (side: Side): Step => {
+    const own = conditions.filter((condition) => (sideOf(condition, join) === "right") === (side === "right"));
+    return sink(join[side], own.map(overSide(side, join)), description);
+  };
+  return conditions.length === 0 ? join : joinStep({ ...join, left: sunk("left"), right: sunk("right") });
+}
+
+/** The join without the kinds of row that the condition is sure to drop. */
+function narrowed(join: JoinStep, condition: Expr): JoinStep {
+  const isLeft = (position: number): boolean => position < join.left.header.length;
+  let { pairs, keepsUnmatchedLeft, rightRows } = join;
+  if (pairs === "none") return join;
+  if (rightRows && isNullWhen(condition, isLeft)) rightRows = undefined;
+  if (isNullWhen(condition, (position) => !isLeft(position)) || isMark(join, condition)) keepsUnmatchedLeft = false;
+  const isNot = condition.kind === "call" && condition.name === "not" && !condition.user;
+  if (isNot && isMark(join, condition.args[0]!) && keepsUnmatchedLeft && !rightRows) pairs = "none";
+  return { ...join, pairs, keepsUnmatchedLeft, rightRows };
+}
+
+/** Whether it is a right column that is 1 in every row, and so tells a match from the zeros that stand for none. */
+function isMark(join: JoinStep, expr: Expr): boolean {
+  const { left, right } = join;
+  if (expr.kind !== "column" || right.kind !== "expression" || pairHeader(join)[expr.index]!.type.nullable)
+    return false;
+  const source = right.columns[expr.index - left.header.length]?.expr;
+  return source?.kind === "constant" && source.type.kind === "UInt8" && source.value === 1;
+}
