@@ -22,6 +22,7 @@ import { PartialSortingTransform } from "./sorting/partial-sorting-transform.js"
 import { Numbers } from "./sources/numbers.js";
 import { SourceFromRows } from "./sources/source-from-rows.js";
 import { PartitionLimitTransform } from "./windows/partition-limit-transform.js";
+import { RowNumberTransform } from "./windows/row-number-transform.js";
 import { ScatterByPartitionTransform } from "./windows/scatter-by-partition-transform.js";
 import { WindowTransform } from "./windows/window-transform.js";
 
@@ -50,6 +51,7 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   PartialSortingTransform,
   SourceFromRows,
   PartitionLimitTransform,
+  RowNumberTransform,
   ScatterByPartitionTransform,
   WindowTransform,
 ];

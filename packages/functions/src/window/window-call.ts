@@ -1,5 +1,5 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { type Account, invariant, notImplemented } from "@millrace/chunk/internal";
+import { type Account, invariant, notImplemented, withLowCardinality } from "@millrace/chunk/internal";
 import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { Expr } from "../expression/expr.js";
 import type { ExpressionHost } from "../scalar/definition.js";
@@ -53,7 +53,8 @@ export function windowCall(
     throw notImplemented(`Function ${name} with IGNORE NULLS`);
   }
   checkArity(definition, args.length);
-  return { name: definition.name, ...definition.bind(args, window) };
+  const bound = definition.bind(args, window);
+  return { ...bound, name: definition.name, type: withLowCardinality(bound.type, false) };
 }
 
 export function aggregateOverWindow(aggregate: AggregateCall, { frame = DEFAULT_FRAME }: WindowShape): WindowCall {

@@ -28,6 +28,8 @@ export interface SharedSort extends Pick<BoundWindow, "partitionBy" | "orderBy">
   readonly results: WindowResult[];
 }
 
+const UNSUPPORTED = /^(nonNegativeDerivative|exponentialTimeDecayed(Sum|Max|Count|Avg))$/;
+
 /** The window functions of one SELECT. */
 export class Windows {
   private readonly byKey = new Map<string, WindowResult>();
@@ -114,7 +116,9 @@ export class Windows {
     const { name, nulls, span } = syntax;
     const shape = { frame, isOrdered: orderBy.length > 0 };
     const isUsers = binder.context.userAggregates.has(name);
-    const isPlain = !syntax.parameters && !syntax.distinct && !syntax.filter;
+    // Functions such as `first_value` are aggregates too, and only those take the modifiers of one.
+    const isOrNull = binder.context.settings.aggregate_functions_null_for_empty && !needsWindow(name);
+    const isPlain = !syntax.parameters && !syntax.distinct && !syntax.filter && !isOrNull;
     if (!isUsers && isWindowFunctionName(name) && isPlain) {
       const args = exprsOf(bindArguments(scope, syntax.args));
       const call = binder.at(span, () => windowCall(name, args, shape, nulls));
@@ -124,6 +128,7 @@ export class Windows {
       const { call, identity } = bindAggregateCall(scope, syntax, (operand) => this.forbid(operand, "inside another"));
       return { call: aggregateOverWindow(call, shape), identity };
     }
+    if (UNSUPPORTED.test(name)) throw binder.unsupported(span, `The window function ${name}`);
     if (needsWindow(name)) throw binder.unsupported(span, `Function ${name} with parameters, DISTINCT or FILTER`);
     const message = `There is no window or aggregate function ${name}${suggestion(name, windowFunctionNames())}`;
     throw binder.error(span, "UNKNOWN_AGGREGATE_FUNCTION", message);

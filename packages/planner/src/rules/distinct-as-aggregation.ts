@@ -11,7 +11,7 @@ function visit(step: Step, mayEndEarly: boolean): Step {
     const keys = step.header.map(({ name, type }, position) => ({ name, expr: column(position, type) }));
     return { ...aggregatingStep(visit(step.input, false), keys, []), description: "DISTINCT" };
   }
-  const readsAll = step.kind === "sorting" || step.kind === "aggregating" || step.kind === "window";
+  const readsAll = step.kind === "sorting" || step.kind === "aggregating";
   const isLimit = step.kind === "limit" && step.limit !== undefined;
   return mapInputs(step, (input) => visit(input, isLimit || (mayEndEarly && !readsAll)));
 }

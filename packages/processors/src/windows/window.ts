@@ -8,6 +8,7 @@ import { columnsOf, packedSortKey } from "../expressions/packed-keys.js";
 import { addSorting } from "../sorting/sorting.js";
 import { userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";
 import { type PartitionLimit, PartitionLimitTransform } from "./partition-limit-transform.js";
+import { RowNumberTransform } from "./row-number-transform.js";
 import { ScatterByPartitionTransform } from "./scatter-by-partition-transform.js";
 import { WindowTransform } from "./window-transform.js";
 
@@ -37,6 +38,9 @@ export function addWindow(source: Pipe, window: Window, { threads, maxBlockRows 
   const keptCount = source.header.length;
   const options: WindowOptions = { keys, partitionKeyCount: partitionKeys.length, columns, keptCount, maxBlockRows };
   const outputs = [[...source.header, ...columns.map(({ name, call }) => ({ name, type: call.type }))]];
+  if (keys.length === 0 && columns.every(({ call }) => !call.aggregate && call.name === "row_number")) {
+    return pipe.resize(1).throughAll(describe(RowNumberTransform, { inputs: [pipe.header], outputs }));
+  }
   const common = { outputs, imports, options, shared: WindowTransform.bucketCounter() };
   const compute = (streams: Pipe): Pipe =>
     streams.through(({ header }) => describe(WindowTransform, { ...common, inputs: [header] }));
