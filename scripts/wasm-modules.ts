@@ -28,4 +28,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/splitting": 1 * KIB,
   "kernels/aggregating": 1 * KIB,
   "kernels/joining": 4 * KIB,
+  "kernels/lists": 4 * KIB,
 };

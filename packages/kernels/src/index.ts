@@ -13,6 +13,7 @@ export { columnsModule } from "./generated/columns.js";
 export { datesModule } from "./generated/dates.js";
 export { hashingModule } from "./generated/hashing.js";
 export { joiningModule } from "./generated/joining.js";
+export { listsModule } from "./generated/lists.js";
 export { mathModule } from "./generated/math.js";
 export { packingModule } from "./generated/packing.js";
 export { parsingModule } from "./generated/parsing.js";

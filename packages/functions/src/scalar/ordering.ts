@@ -15,6 +15,9 @@ import { scaleOf, ticksPerUnit } from "../types/times.js";
 import type { RowContext } from "./definition.js";
 import { clamped } from "./terms.js";
 
+/** For code that needs only somewhere to be written. */
+export type Emitting = Pick<RowContext, "routine">;
+
 export type Relation = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
 
 /** The relation that holds when the two sides change places. */
@@ -27,7 +30,7 @@ const MAX_TICKS = 2n ** 63n - 1n;
 const BEFORE_ADDRESS = (1n << BigInt(8 * VIEW_ADDRESS)) - 1n;
 
 /** Compares two values that are stored as numbers, by those numbers. */
-export function compareNumbers(row: RowContext, relation: Relation, a: Cell, b: Cell): Term {
+export function compareNumbers(row: Emitting, relation: Relation, a: Cell, b: Cell): Term {
   if (a.value.type === b.value.type) return a.value[relation](b.value);
   const isLong = ({ type }: Cell): boolean => !isFloat(type) && widthOf(type) === 8;
   if (isFloat(a.type) || isFloat(b.type)) {
@@ -42,7 +45,7 @@ export function compareNumbers(row: RowContext, relation: Relation, a: Cell, b: 
 }
 
 /** Rounding to a float keeps order, so only a tie needs a second look, and then the float is whole. */
-function compareLongWithFloat({ routine }: RowContext, relation: Relation, long: Term, other: Term): Term {
+function compareLongWithFloat({ routine }: Emitting, relation: Relation, long: Term, other: Term): Term {
   const rounded = routine.let(long.to("f64"));
   const float = routine.let(other.to("f64"));
   const isInRange = float.lt(long.type === "u64" ? 2 ** 64 : 2 ** 63);
@@ -68,7 +71,7 @@ export function compareInstants(row: RowContext, relation: Relation, a: Cell, b:
   return compareNumbers(row, relation, inTicks(a), inTicks(b));
 }
 
-export function compareStrings(row: RowContext, relation: Relation, a: Cell, b: Cell): Term {
+export function compareStrings(row: Emitting, relation: Relation, a: Cell, b: Cell): Term {
   if (relation === "eq") return stringsEqual(row, a.value, b.value);
   if (relation === "ne") return stringsEqual(row, a.value, b.value).isZero();
   const { routine } = row;
@@ -88,7 +91,7 @@ export function compareStrings(row: RowContext, relation: Relation, a: Cell, b: 
 }
 
 /** Views settle it unless both strings are long, and alike in length and prefix. */
-export function stringsEqual({ routine }: RowContext, a: Term, b: Term): Term {
+export function stringsEqual({ routine }: Emitting, a: Term, b: Term): Term {
   const difference = routine.let(a.load("v128").xor(b.load("v128")));
   const isEqual = routine.let(difference.isZero());
   const isLong = a.load("u32", VIEW_LENGTH).gt(MAX_INLINE_BYTES);

@@ -1,8 +1,11 @@
 // What the functions on nested values share when they are bound.
 import type { DataType } from "@millrace/chunk";
-import type { Expr } from "../../expression/expr.js";
+import { dataType } from "@millrace/chunk/internal";
+import { constant, type Expr } from "../../expression/expr.js";
 import { illegalTypes } from "../../signature.js";
 
+export const INDEX = dataType("UInt32");
+export const ONE = constant(1, dataType("UInt8"));
 export const MANY = Number.POSITIVE_INFINITY;
 export const ANY_TYPES = { alsoTakes: (): boolean => true } as const;
 

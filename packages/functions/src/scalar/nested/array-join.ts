@@ -1,10 +1,10 @@
 import { type Account, type Column, childTypes, notImplemented, type RowSet } from "@millrace/chunk/internal";
-import { gatherColumn, gatherRows } from "@millrace/kernels";
+import { gatherColumn, gatherRows, kernelsOf, listsModule } from "@millrace/kernels";
 import type { Expr } from "../../expression/expr.js";
 import { illegalTypes } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
 import { ANY_TYPES } from "./arguments.js";
-import { countElements, Indexes, Lists, NOT_FOUND, pickElements, unequalSizes } from "./lists.js";
+import { checkLengths, Indexes, Lists, pickElements } from "./lists.js";
 
 const NAME = "arrayJoin";
 
@@ -54,34 +54,31 @@ export function joinElements(
   lists: readonly Column[],
   { from, most, keepsEmpty }: { readonly from: ElementPlace; readonly most: number; readonly keepsEmpty: boolean },
 ): ElementRows {
-  const [first, ...others] = lists.map((column) => new Lists(account.heap, column));
-  const capacity =
-    from.row + from.element === 0 ? Math.min(most, rows + countElements(account, lists[0]!, rows)) : most;
-  const [owners, places] = [new Indexes(account, capacity), new Indexes(account, capacity)];
-  const [ownerItems, placeItems] = [owners.items, places.items];
-  let { row, element } = from;
+  const { listElementsFrom } = kernelsOf(listsModule, account.heap);
+  if (from.row + from.element === 0) checkLengths(account, "ARRAY JOIN", lists, rows);
+  const [owners, indexes] = [new Indexes(account, most), new Indexes(account, most)];
   let count = 0;
-  for (; row < rows; row++, element = 0) {
-    const length = first!.length(row);
-    for (const other of others) if (other.length(row) !== length) throw unequalSizes("ARRAY JOIN");
-    const size = keepsEmpty ? Math.max(length, 1) : length;
-    for (const end = Math.min(size, element + capacity - count); element < end; count++) {
-      ownerItems[count] = row;
-      placeItems[count] = element++;
-    }
-    if (element < size) break;
-  }
-
-  const elements = [first!, ...others].map((list) => {
-    if (keepsEmpty) {
-      const locate = (i: number): number =>
-        list.length(ownerItems[i]!) > 0 ? list.start(ownerItems[i]!) + placeItems[i]! : NOT_FOUND;
-      return pickElements(account, list.elements, count, locate);
-    }
-    const { address, items } = new Indexes(account, count);
-    for (let i = 0; i < count; i++) items[i] = list.start(ownerItems[i]!) + placeItems[i]!;
-    return gatherColumn(account, list.elements, address, count);
+  const elements = lists.map(({ values, children }) => {
+    count = listElementsFrom(
+      owners.address,
+      indexes.address,
+      most,
+      values,
+      rows,
+      from.row,
+      from.element,
+      Number(keepsEmpty),
+    );
+    if (!keepsEmpty) return gatherColumn(account, children![0]!, indexes.address, count);
+    // As a signed number, the index that an empty list gets is `NOT_FOUND`.
+    return pickElements(account, children![0]!, count, (i) => indexes.items[i]! | 0);
   });
-  const repeated = gatherRows(account, columns, owners.address, count).columns;
-  return { rows: count, columns: [...repeated, ...elements], next: { row, element } };
+
+  let next = { row: rows, element: 0 };
+  if (count === most) {
+    const [last, row] = [new Lists(account.heap, lists.at(-1)!), owners.items[count - 1]!];
+    const element = indexes.items[count - 1]! + 1 - last.start(row);
+    next = last.length(row) > 0 && element < last.length(row) ? { row, element } : { row: row + 1, element: 0 };
+  }
+  return { rows: count, columns: [...gatherRows(account, columns, owners.address, count).columns, ...elements], next };
 }

@@ -40,13 +40,11 @@ function bindReduce(args: readonly Expr[]): ColumnsOverload {
   return {
     type: inner.type,
     args: arrays,
-    columns: (context, columns) => {
-      const flat = flattenTogether(context, NAME, columns);
-      return reduce(
+    columns: (context, columns) =>
+      reduce(
         context,
-        flat.elements.map((child, i) => ({ ...flat.lists, type: columns[i]!.type, children: [child] })),
-      );
-    },
+        flattenTogether(context, NAME, columns).map(({ lists }) => lists),
+      ),
   };
 }
 

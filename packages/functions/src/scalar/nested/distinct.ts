@@ -1,73 +1,98 @@
 // Functions that tell an Array's elements apart.
 import type { DataType } from "@millrace/chunk";
 import {
-  dataType,
   isFloat,
   isNested,
   isNumber,
-  NO_NULLS,
   type Scalar,
   scalarReader,
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { checkCancelled } from "../../compiler/lifting.js";
+import { literal, type Term } from "@millrace/kernels";
+import { perAccount } from "../../compiler/per-account.js";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
-import { constant, type Expr } from "../../expression/expr.js";
+import type { Expr } from "../../expression/expr.js";
 import { closureOf, mapOver } from "../../expression/lambda.js";
 import { commonTypeOf } from "../../types/common-type.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
 import { packed } from "../packing/functions.js";
-import { ANY_TYPES, arrayOf, elementOf, isEmptyType, MANY } from "./arguments.js";
+import { ANY_TYPES, arrayOf, elementOf, INDEX, isEmptyType, MANY, ONE } from "./arguments.js";
+import { ElementLoop, type ListRow } from "./element-loop.js";
+import { areSame, lengthOf } from "./elements.js";
 import { higherOrder } from "./lambdas.js";
-import { flatten, Indexes, Lists } from "./lists.js";
+import { flatten, Lists } from "./lists.js";
 import { rearranging } from "./reshaping.js";
+import { sorterOf } from "./sorting.js";
 
-const COUNT = dataType("UInt32");
-
-/** An Array whose elements, read as scalars, are the same where these are. Floats go by their bits. */
+/** An Array whose elements are not nested, and are the same where these are. Floats go by their bits. */
 function keysOf(name: string, arrays: readonly Expr[]): Expr {
   const element = elementOf(name, arrays);
   if (arrays.length > 1) return keysOf(name, [call("arrayZip", arrays)]);
   return isNested(element) || isFloat(element) ? mapOver(arrays, (value) => packed(value)) : arrays[0]!;
 }
 
-/** Numbers each element by what it has in common with those before it in its list. `seen` starts empty for each list. */
-function enumeration(
-  name: string,
-  numberOf: (known: number | undefined, seen: Map<Scalar, number>) => number,
-): ScalarFunction {
+/** Emits `body` for each element's index, in sorted order, with whether it is the same as the one before. */
+function forSorted(row: ListRow, body: (index: Term, isRepeat: Term) => void): void {
+  const { routine, list, start, argument: order } = row;
+  const previous = routine.variable("u32");
+  routine.forRange(routine.let(lengthOf(list)), (place) => {
+    const index = routine.let(order.add(start.add(place).shl(2)).load("u32"));
+    routine.set(previous, place.select(previous, index));
+    body(index, routine.let(areSame(row, list.readChild!(index), list.readChild!(previous)).and(place.ne(0))));
+    routine.set(previous, index);
+  });
+}
+
+function countOccurrences(row: ListRow): void {
+  const { routine, resultAt } = row;
+  const occurrence = routine.variable("u32");
+  forSorted(row, (index, isRepeat) => {
+    routine.set(occurrence, isRepeat.select(occurrence, 0).add(1));
+    routine.store("u32", resultAt(index), occurrence);
+  });
+}
+
+/** Each element first gets the index of the first with its value, and then the number that this one was given. */
+function numberValues(row: ListRow): void {
+  const { routine, list, start, resultAt } = row;
+  const first = routine.variable("u32");
+  forSorted(row, (index, isRepeat) => {
+    routine.set(first, isRepeat.select(first, index));
+    routine.store("u32", resultAt(index), first);
+  });
+  const count = routine.let(literal("u32", 0));
+  routine.forRange(routine.let(lengthOf(list)), (place) => {
+    const index = routine.let(start.add(place));
+    routine.set(first, resultAt(index).load("u32"));
+    routine.set(count, count.add(first.eq(index)));
+    routine.store("u32", resultAt(index), first.eq(index).select(count, resultAt(first).load("u32")));
+  });
+}
+
+/** Defines a function that numbers each element by what it has in common with those before it. */
+function enumeration(name: string, emit: (row: ListRow) => void): ScalarFunction {
   return {
     ...ANY_TYPES,
     name,
     arity: [1, MANY],
-    bind: (args): ColumnsOverload => ({
-      type: arrayOf(COUNT),
-      args: [keysOf(name, args)],
-      canFail: false,
-      columns: ({ account, rows, host }, [column]) => {
-        const flat = flatten(account, column!, rows);
-        const lists = new Lists(account.heap, flat.lists);
-        const read = scalarReader(account.heap, flat.elements);
-        const numbers = new Indexes(account, flat.count);
-        for (let row = 0; row < rows; row++) {
-          checkCancelled(host);
-          const seen = new Map<Scalar, number>();
-          for (let index = lists.start(row), end = lists.end(row); index < end; index++) {
-            const key = read(index);
-            const number = numberOf(seen.get(key), seen);
-            seen.set(key, number);
-            numbers.push(number);
-          }
-        }
-        return lists.over({ type: COUNT, values: numbers.address, nulls: NO_NULLS, owners: [numbers.address] });
-      },
-    }),
+    bind: (args): ColumnsOverload => {
+      const keys = keysOf(name, args);
+      const sort = sorterOf(keys.type, false);
+      const loopFor = perAccount((account) => new ElementLoop(account, keys.type, INDEX, emit));
+      return {
+        type: arrayOf(INDEX),
+        args: [keys],
+        canFail: false,
+        columns: ({ account, rows }, [column]) => {
+          const flat = flatten(account, column!, rows);
+          return { ...flat.lists, children: [loopFor(account).run(flat, rows, sort(account, flat, rows))] };
+        },
+      };
+    },
   };
 }
-
-const ONE = constant(1, dataType("UInt8"));
 
 /** The first of each value, and of the NULLs. */
 function firstOccurrences(array: Expr): Expr {
@@ -140,8 +165,8 @@ function bindIntersect(args: readonly Expr[]): Expr {
 
 export function distinctFunctions(): ScalarFunction[] {
   return [
-    enumeration("arrayEnumerateUniq", (known = 0) => known + 1),
-    enumeration("arrayEnumerateDense", (known, seen) => known ?? seen.size + 1),
+    enumeration("arrayEnumerateUniq", countOccurrences),
+    enumeration("arrayEnumerateDense", numberValues),
     { ...ANY_TYPES, name: "arrayDistinct", arity: 1, bind: bindDistinct },
     {
       ...ANY_TYPES,

@@ -7,8 +7,7 @@ import { cast } from "../../expression/call.js";
 import type { Expr } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
 import { commonType } from "../../types/common-type.js";
-import type { RowContext } from "../definition.js";
-import { compareNumbers, compareStrings } from "../ordering.js";
+import { compareNumbers, compareStrings, type Emitting } from "../ordering.js";
 import { packed } from "../packing/functions.js";
 import { arrayOf, isEmptyType } from "./arguments.js";
 
@@ -17,12 +16,12 @@ export function lengthOf(list: Cell): Term {
 }
 
 /** Reads, here, the element at an index from 0. */
-export function readElement({ routine }: RowContext, list: Cell, index: Term): Cell {
+export function readElement({ routine }: Emitting, list: Cell, index: Term): Cell {
   return list.readChild!(routine.let(list.value.load("u32", LIST_START).add(index)));
 }
 
 /** Emits `body` for each element, until it jumps to `end`. */
-export function forElements(row: RowContext, list: Cell, body: (element: Cell, index: Term, end: Label) => void): void {
+export function forElements(row: Emitting, list: Cell, body: (element: Cell, index: Term, end: Label) => void): void {
   const { routine } = row;
   const start = routine.let(list.value.load("u32", LIST_START));
   routine.block((end) =>
@@ -33,7 +32,7 @@ export function forElements(row: RowContext, list: Cell, body: (element: Cell, i
 }
 
 /** Compares two numbers, or two values of one type that is not nested. */
-export function compareStored(row: RowContext, relation: "eq" | "lt", a: Cell, b: Cell): Term {
+export function compareStored(row: Emitting, relation: "eq" | "lt", a: Cell, b: Cell): Term {
   if (isView(a.type)) return compareStrings(row, relation, a, b);
   if (storageOf(a.type) !== "i128") return compareNumbers(row, relation, a, b);
   const [high, low] = [({ value }: Cell): Term => value.load("i64", 8), ({ value }: Cell): Term => value.load("u64")];
@@ -43,7 +42,7 @@ export function compareStored(row: RowContext, relation: "eq" | "lt", a: Cell, b
 }
 
 /** Equality for which NULL is a value like any other. */
-export function areSame(row: RowContext, a: Cell, b: Cell): Term {
+export function areSame(row: Emitting, a: Cell, b: Cell): Term {
   const areEqual = compareStored(row, "eq", a, b);
   if (!a.isNull && !b.isNull) return areEqual;
   return isNullTerm(a)

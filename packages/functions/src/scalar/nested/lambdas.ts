@@ -93,7 +93,8 @@ function bindMap(written: readonly Expr[], closure: Closure): ColumnsOverload {
     },
     columns: (context, columns) => {
       const { account, rows } = context;
-      const { lists, elements, count } = flattenTogether(context, "arrayMap", columns.slice(0, arrays.length));
+      const flat = flattenTogether(context, "arrayMap", columns.slice(0, arrays.length));
+      const [{ lists, count }] = flat;
       if (count === 0) return emptyLists(account, type, rows);
       const outer = columns.slice(arrays.length);
       const owners = outer.length > 0 ? rowsOfElements(account, lists, rows, count) : 0;
@@ -101,7 +102,7 @@ function bindMap(written: readonly Expr[], closure: Closure): ColumnsOverload {
       for (let first = 0; first < count; first += BATCH_ELEMENTS) {
         const size = Math.min(BATCH_ELEMENTS, count - first);
         const { column, blocks } = retained(account, () => {
-          const own = elements.map((source) => sliceColumn(source, first));
+          const own = flat.map(({ elements }) => sliceColumn(elements, first));
           const repeated = gatherRows(account, outer, owners + 4 * first, size).columns;
           return compiled().run(context, { rows: size, columns: [...own, ...repeated] });
         });
@@ -129,7 +130,8 @@ function bindFold(args: readonly Expr[], closure: Closure): ColumnsOverload {
     columns: (context, columns) => {
       const { account, rows } = context;
       const flat = flattenTogether(context, "arrayFold", columns.slice(0, args.length - 1));
-      const lists = new Lists(account.heap, flat.lists);
+      const lists = new Lists(account.heap, flat[0].lists);
+      const sources = flat.map(({ elements }) => elements);
       const [order, places, next] = [
         new Indexes(account, rows),
         new Indexes(account, rows),
@@ -152,7 +154,7 @@ function bindFold(args: readonly Expr[], closure: Closure): ColumnsOverload {
         if (active > 0) {
           for (let i = 0; i < active; i++) next.items[i] = lists.start(order.items[i]!) + step;
           state = retained(account, () => {
-            const own = gatherRows(account, flat.elements, next.address, active).columns;
+            const own = gatherRows(account, sources, next.address, active).columns;
             const result = compiled().run(context, { rows: active, columns: [current, ...own, ...outer] });
             // A copy keeps nothing of the earlier steps alive.
             return concatColumn(account, [{ column: result, rows: active }]);

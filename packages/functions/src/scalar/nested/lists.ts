@@ -17,12 +17,13 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { columnsModule, concatColumn, gatherColumn, kernelsOf } from "@millrace/kernels";
+import { columnsModule, concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
 import type { ColumnsContext } from "../definition.js";
+import { arrayOf } from "./arguments.js";
 
 export const NOT_FOUND = -1;
 /** What one function may make in one chunk. */
-const MAX_ELEMENTS = 500_000_000;
+export const MAX_ELEMENTS = 500_000_000;
 
 const LIST_WORDS = LIST_BYTES / 4;
 const START_WORD = LIST_START / 4;
@@ -92,9 +93,12 @@ export class Indexes {
   }
 }
 
-export function checkElementCount(count: number, code = "TOO_LARGE_ARRAY_SIZE"): void {
+function checkElementCount(count: number): void {
   if (count > MAX_ELEMENTS)
-    throw new MillraceError(code, `Arrays of ${count} elements in one block exceed the limit of ${MAX_ELEMENTS}`);
+    throw new MillraceError(
+      "TOO_LARGE_ARRAY_SIZE",
+      `Arrays of ${count} elements in one block exceed the limit of ${MAX_ELEMENTS}`,
+    );
 }
 
 export function countElements({ heap }: Account, lists: Column, rows: number): number {
@@ -118,60 +122,68 @@ export function emptyLists(account: Account, type: DataType, rows: number): Colu
 }
 
 /** Lists whose elements lie one after another, with none between that belong to no row. */
-export interface FlatLists<Elements = Column> {
-  /** Each starts where the one before ends. */
+export interface FlatLists {
+  /** Each starts where the one before ends. Its child is `elements`. */
   readonly lists: Column;
-  readonly elements: Elements;
+  readonly elements: Column;
   readonly count: number;
 }
 
 export function flatten(account: Account, source: Column, rows: number): FlatLists {
-  const from = new Lists(account.heap, source);
   const count = countElements(account, source, rows);
-  const lists = Lists.allocate(account, source.type, rows);
-  const first = rows > 0 ? from.start(0) : 0;
-  let row = 0;
-  for (let start = 0; row < rows && from.start(row) === first + start; start += from.length(row++)) {
-    lists.set(row, start, from.length(row));
-  }
-  let elements = sliceColumn(from.elements, first);
-  if (row < rows) {
+  const lists = allocateColumn(account, source.type, rows);
+  const first = kernelsOf(listsModule, account.heap).rebase(lists.values, source.values, rows);
+  let elements = sliceColumn(source.children![0]!, Math.max(first, 0));
+  if (first < 0) {
     const { address } = new Indexes(account, count);
-    kernelsOf(columnsModule, account.heap).listElements(address, lists.column.values, 0, source.values, rows);
-    elements = gatherColumn(account, from.elements, address, count);
+    kernelsOf(columnsModule, account.heap).listElements(address, lists.values, 0, source.values, rows);
+    elements = gatherColumn(account, elements, address, count);
   }
-  return { lists: lists.over(elements), elements, count };
+  return { lists: { ...lists, children: [elements] }, elements, count };
 }
 
 /** Flattens lists that must have equal lengths in each row, so that their elements line up. Skipped rows get none. */
 export function flattenTogether(
-  { account, rows, skipped }: Omit<ColumnsContext, "host">,
+  { account, rows, skipped }: ColumnsContext,
   name: string,
   sources: readonly Column[],
-): FlatLists<Column[]> {
-  const { heap } = account;
-  const all = sources.map((source) => {
+): [FlatLists, ...FlatLists[]] {
+  const [first, ...others] = sources.map((source) => {
     if (skipped === NO_NULLS) return flatten(account, source, rows);
-    const [from, kept] = [new Lists(heap, source), Lists.allocate(account, source.type, rows)];
-    for (let row = 0; row < rows; row++) kept.set(row, from.start(row), heap.u8[skipped + row] ? 0 : from.length(row));
-    return flatten(account, kept.over(from.elements), rows);
+    const kept = allocateColumn(account, source.type, rows);
+    kernelsOf(listsModule, account.heap).emptyMarked(kept.values, source.values, skipped, rows);
+    return flatten(account, { ...kept, children: source.children }, rows);
   });
-  const [first, ...others] = all.map(({ lists }) => new Lists(heap, lists));
-  for (const other of others) {
-    for (let row = 0; row < rows; row++) if (other.length(row) !== first!.length(row)) throw unequalSizes(name);
-  }
-  return { ...all[0]!, elements: all.map(({ elements }) => elements) };
+  checkLengths(
+    account,
+    name,
+    [first!, ...others].map(({ lists }) => lists),
+    rows,
+  );
+  return [first!, ...others];
 }
 
-export function unequalSizes(name: string): MillraceError {
-  return new MillraceError("SIZES_OF_ARRAYS_DONT_MATCH", `The arrays of ${name} must have equal sizes`);
+export function checkLengths(
+  { heap }: Account,
+  name: string,
+  [first, ...others]: readonly Column[],
+  rows: number,
+): void {
+  if (others.every(({ values }) => kernelsOf(listsModule, heap).haveEqualLengths(first!.values, values, rows))) return;
+  throw new MillraceError("SIZES_OF_ARRAYS_DONT_MATCH", `The arrays of ${name} must have equal sizes`);
+}
+
+/** The address of the numbers from 0 up to `count`. */
+export function allIndexes(account: Account, count: number): number {
+  const { address } = new Indexes(account, count);
+  kernelsOf(listsModule, account.heap).countUp(address, count);
+  return address;
 }
 
 /** The address of the row number of each of the `count` elements of flat lists. */
-export function rowsOfElements(account: Account, column: Column, rows: number, count: number): number {
-  const lists = new Lists(account.heap, column);
-  const { address, items } = new Indexes(account, count);
-  for (let row = 0, at = 0; row < rows; row++) for (const end = lists.end(row); at < end; at++) items[at] = row;
+export function rowsOfElements(account: Account, lists: Column, rows: number, count: number): number {
+  const { address } = new Indexes(account, count);
+  kernelsOf(listsModule, account.heap).listOwners(address, lists.values, rows);
   return address;
 }
 
@@ -182,7 +194,7 @@ export function chooseElements(
   capacity: number,
   choose: (row: number, chosen: Indexes) => void,
 ): Column {
-  const lists = Lists.allocate(account, { kind: "Array", nullable: false, element: elements.type }, rows);
+  const lists = Lists.allocate(account, arrayOf(elements.type), rows);
   const chosen = new Indexes(account, capacity);
   for (let row = 0; row < rows; row++) {
     const start = chosen.count;
@@ -193,15 +205,24 @@ export function chooseElements(
 }
 
 /** Lists whose elements are each row's values of `parts`, which all have one type. */
-export function listsOf(context: ColumnsContext, parts: readonly Column[]): Column {
-  const { account, rows } = context;
+export function listsOf({ account, rows }: ColumnsContext, parts: readonly Column[]): Column {
   const all = concatColumn(
     account,
     parts.map((column) => ({ column, rows })),
   );
-  return chooseElements(context, all, rows * parts.length, (row, chosen) => {
-    for (let part = 0; part < parts.length; part++) chosen.push(part * rows + row);
-  });
+  const lists = Lists.allocate(account, arrayOf(all.type), rows);
+  const { address } = new Indexes(account, rows * parts.length);
+  kernelsOf(listsModule, account.heap).interleave(lists.column.values, address, parts.length, rows);
+  return lists.over(gatherColumn(account, all, address, rows * parts.length));
+}
+
+/** For each row of Arrays of lists, one list of all their elements. */
+export function mergeLists(account: Account, arrays: Column, rows: number): Column {
+  const outer = flatten(account, arrays, rows);
+  const inner = flatten(account, outer.elements, outer.count);
+  const merged = Lists.allocate(account, outer.elements.type, rows);
+  kernelsOf(listsModule, account.heap).merge(merged.column.values, outer.lists.values, inner.lists.values, rows);
+  return merged.over(inner.elements);
 }
 
 /** For each row, the row of `elements` that `locate` gives, or the type's default where that is `NOT_FOUND`. */

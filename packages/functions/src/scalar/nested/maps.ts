@@ -1,12 +1,12 @@
 // A Map is stored as an Array of pairs, and most of its functions are those of that Array.
 import { MillraceError, typeName } from "@millrace/chunk";
-import { childTypes, dataType, withNullable } from "@millrace/chunk/internal";
+import { childTypes, withNullable } from "@millrace/chunk/internal";
 import { call, cast } from "../../expression/call.js";
-import { constant, type Expr } from "../../expression/expr.js";
+import type { Expr } from "../../expression/expr.js";
 import { closureOf, mapOver } from "../../expression/lambda.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
-import { ANY_TYPES, arrayOf, elementOf, MANY, tupleType } from "./arguments.js";
+import { ANY_TYPES, arrayOf, elementOf, MANY, ONE, tupleType } from "./arguments.js";
 import { keepWhere } from "./distinct.js";
 import { higherOrder } from "./lambdas.js";
 import { sumTypeOf } from "./reductions.js";
@@ -89,8 +89,6 @@ function summing(name: string, subtracts: boolean): ScalarFunction {
     },
   };
 }
-
-const ONE = constant(1, dataType("UInt8"));
 
 /** Defines a function whose first `maps` arguments are Maps. */
 function onMaps(

@@ -1,8 +1,8 @@
 // What functions of other families do with nested values.
 
 import { MillraceError } from "@millrace/chunk";
-import { childTypes, isNested, notImplemented, withNullable } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn } from "@millrace/kernels";
+import { type Column, childTypes, isNested, notImplemented, withNullable } from "@millrace/chunk/internal";
+import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
 import { constant, type Expr } from "../../expression/expr.js";
@@ -14,7 +14,7 @@ import { isCondition } from "../logical.js";
 import { packed, unpacked } from "../packing/functions.js";
 import { FLAG, STRING } from "../text/views.js";
 import { bindLength } from "./access.js";
-import { Indexes } from "./lists.js";
+import { allIndexes } from "./lists.js";
 import { bindReverse } from "./reshaping.js";
 import { elementsOf } from "./tuples.js";
 import { bindVectorOperator } from "./vectors.js";
@@ -116,30 +116,28 @@ function bindBranches(name: string, args: readonly Expr[]): ColumnsOverload {
     isCondition,
   );
   const type = commonTypeOf(args.filter(isValue));
+  const operands = args.map((arg, i) =>
+    isValue(arg, i) ? cast(arg, type) : call("not", [call("isZeroOrNull", [arg])]),
+  );
   return {
     type,
-    args: args.map((arg, i) => (isValue(arg, i) ? cast(arg, type) : call("not", [call("isZeroOrNull", [arg])]))),
+    // Each value follows a condition here, the last one too.
+    args: [...operands.slice(0, -1), constant(1, FLAG), operands.at(-1)!],
     canFail: false,
     columns: ({ account, rows }, columns) => {
-      const { u8 } = account.heap;
-      const [open, places] = [new Indexes(account, rows), new Indexes(account, rows)];
-      open.pushRange(0, rows);
-      let placed = 0;
-      const parts = columns.filter(isValue).map((values, branch, all) => {
-        const flags = branch < all.length - 1 ? columns[2 * branch]!.values : undefined;
-        const taken = new Indexes(account, open.count);
-        const candidates = open.items.subarray(0, open.count);
-        open.count = 0;
-        for (const row of candidates) {
-          if (flags !== undefined && !u8[flags + row]) open.push(row);
-          else {
-            taken.push(row);
-            places.items[row] = placed++;
-          }
-        }
-        return { column: gatherColumn(account, values, taken.address, taken.count), rows: taken.count };
-      });
-      return gatherColumn(account, concatColumn(account, parts), places.address, rows);
+      const { takeFlagged } = kernelsOf(listsModule, account.heap);
+      const [open, taken, places] = [
+        allIndexes(account, rows),
+        account.temporary(4 * rows),
+        account.temporary(4 * rows),
+      ];
+      const parts: { column: Column; rows: number }[] = [];
+      for (let i = 0, placed = 0; i < columns.length; i += 2) {
+        const count = takeFlagged(taken, open, rows - placed, columns[i]!.values, places, placed);
+        parts.push({ column: gatherColumn(account, columns[i + 1]!, taken, count), rows: count });
+        placed += count;
+      }
+      return gatherColumn(account, concatColumn(account, parts), places, rows);
     },
   };
 }

@@ -16,18 +16,22 @@ import {
 } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels";
 import { type Cell, isNullTerm, registerOf } from "../../compiler/cell.js";
+import { perAccount } from "../../compiler/per-account.js";
 import { call, cast } from "../../expression/call.js";
 import { partsOf } from "../../expression/datum.js";
-import { constant, type Expr, NULL } from "../../expression/expr.js";
+import { type Expr, NULL } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
 import { illegalTypes } from "../../signature.js";
-import { decimalScaleOf, isDecimal } from "../../types/decimals.js";
+import { decimalScaleOf, isDecimal, isWide } from "../../types/decimals.js";
 import { integerType } from "../../types/numbers.js";
-import type { EmittedOverload, Overload, ScalarFunction, ValuesOverload } from "../definition.js";
+import type { ColumnsOverload, EmittedOverload, Overload, ScalarFunction } from "../definition.js";
 import { packed, unpacked } from "../packing/functions.js";
-import { arrayOf, elementOf, isEmptyType } from "./arguments.js";
+import { numberStorageOf } from "../terms.js";
+import { arrayOf, elementOf, isEmptyType, ONE } from "./arguments.js";
+import { ElementLoop, type ListRow } from "./element-loop.js";
 import { compareStored, forElements, lengthOf } from "./elements.js";
 import { higherOrder } from "./lambdas.js";
+import { flatten } from "./lists.js";
 
 const FLOAT = dataType("Float64");
 
@@ -39,13 +43,9 @@ export function sumTypeOf(name: string, array: Expr): DataType {
   return isFloat(element) ? FLOAT : integerType(isSigned(element), 8);
 }
 
-/** A number of an Array as `type` holds it: a `bigint` unless that is a float. */
-function readerFor(type: DataType): (datum: Datum) => number | bigint {
-  return (datum) => (isFloat(type) || typeof datum === "object" ? Number(datum) : BigInt(datum));
-}
-
-function add(a: number | bigint, b: number | bigint): number | bigint {
-  return typeof a === "bigint" ? a + BigInt(b) : a + Number(b);
+/** The elements of an Array of Decimals, unscaled. */
+function wholeNumbersOf(list: Datum | undefined): bigint[] {
+  return partsOf(list).map((element) => (typeof element === "object" ? 0n : BigInt(element)));
 }
 
 function folding(
@@ -73,13 +73,13 @@ function bindSum(array: Expr): Overload {
   return {
     type,
     args: [array],
-    values: ([list]: readonly Datum[]) => partsOf(list).map(readerFor(type)).reduce(add, 0n),
+    values: ([list]: readonly Datum[]) => wholeNumbersOf(list).reduce((total, value) => total + value, 0n),
   };
 }
 
 function bindAverage(array: Expr): Expr {
   sumTypeOf("arrayAvg", array);
-  const length = call("greatest", [call("length", [array]), constant(1, dataType("UInt8"))]);
+  const length = call("greatest", [call("length", [array]), ONE]);
   return call("divide", [cast(call("arraySum", [array]), FLOAT), length]);
 }
 
@@ -114,18 +114,50 @@ function bindExtreme(name: string, array: Expr): EmittedOverload | Expr {
   };
 }
 
-function bindRunningSum(name: string, array: Expr): ValuesOverload {
+/** An Array of a result for each element, which `step` makes from it, the one before it and the result before. */
+function scanning(
+  type: DataType,
+  array: Expr,
+  step: (value: Term, previous: Term, last: Term, index: Term) => Term,
+): ColumnsOverload {
+  const register = registerOf(type);
+  const emit = (row: ListRow): void => {
+    const { routine, list, start, resultAt } = row;
+    const [previous, last] = [routine.let(literal(register, 0)), routine.let(literal(register, 0))];
+    forElements(row, list, (element, index) => {
+      const value = routine.let(element.value.to(register));
+      routine.set(last, step(value, previous, last, index));
+      routine.set(previous, value);
+      routine.store(numberStorageOf(type), resultAt(start.add(index)), last);
+    });
+  };
+  const loopFor = perAccount((account) => new ElementLoop(account, array.type, type, emit));
+  return {
+    type: arrayOf(type),
+    args: [array],
+    canFail: false,
+    columns: ({ account, rows }, [column]) => {
+      const flat = flatten(account, column!, rows);
+      return { ...flat.lists, children: [loopFor(account).run(flat, rows)] };
+    },
+  };
+}
+
+function bindRunningSum(name: string, array: Expr): Overload {
   const type = sumTypeOf(name, array);
-  const read = readerFor(type);
   const stopsAtZero = name === "arrayCumSumNonNegative";
+  if (!isDecimal(type)) {
+    return scanning(type, array, (value, _, last) =>
+      stopsAtZero ? last.add(value).lt(0).isZero().select(last.add(value), 0) : last.add(value),
+    );
+  }
   return {
     type: arrayOf(type),
     args: [array],
     values: ([list]: readonly Datum[]) => {
-      let total = read(0);
-      return partsOf(list).map((element) => {
-        total = add(total, read(element));
-        if (stopsAtZero && total < 0) total = read(0);
+      let total = 0n;
+      return wholeNumbersOf(list).map((value) => {
+        total = stopsAtZero && total + value < 0n ? 0n : total + value;
         return total;
       });
     },
@@ -140,15 +172,14 @@ function differenceTypeOf(element: DataType): DataType | undefined {
   return isNumber(element) || isTemporal(element) ? integerType(true, 2 * widthOf(element)) : undefined;
 }
 
-function bindDifference(array: Expr): ValuesOverload {
+function bindDifference(array: Expr): Overload {
   const type = differenceTypeOf(elementOf("arrayDifference", [array]));
   if (!type) throw illegalTypes("arrayDifference", [array]);
-  const read = widthOf(type) < 8 ? Number : readerFor(type);
+  if (!isWide(type)) return scanning(type, array, (value, previous, _, index) => index.select(value.sub(previous), 0));
   return {
     type: arrayOf(type),
     args: [array],
-    values: ([list]: readonly Datum[]) =>
-      partsOf(list).map((element, i, all) => (i === 0 ? read(0) : add(read(element), -read(all[i - 1]!)))),
+    values: ([list]: readonly Datum[]) => wholeNumbersOf(list).map((value, i, all) => value - (all[i - 1] ?? value)),
   };
 }
 

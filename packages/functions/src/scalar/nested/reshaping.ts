@@ -11,7 +11,7 @@ import {
   tupleColumn,
   widthOf,
 } from "@millrace/chunk/internal";
-import { concatColumn } from "@millrace/kernels";
+import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
 import { constant, type Expr, NULL } from "../../expression/expr.js";
@@ -22,7 +22,16 @@ import type { ColumnsContext, ColumnsOverload, ScalarFunction } from "../definit
 import { ANY_TYPES, arrayOf, elementOf, isArray, isEmptyType, MANY, tupleType } from "./arguments.js";
 import { sizesOf } from "./constructors.js";
 import { higherOrder } from "./lambdas.js";
-import { chooseElements, countElements, flatten, flattenTogether, type Indexes, Lists } from "./lists.js";
+import {
+  chooseElements,
+  countElements,
+  flatten,
+  flattenTogether,
+  Indexes,
+  Lists,
+  listsOf,
+  mergeLists,
+} from "./lists.js";
 import { flagsOf } from "./searching.js";
 
 const number = (value: number): Expr => constant(value, dataType("Int8"));
@@ -94,18 +103,18 @@ function flagReader(
 }
 
 export function bindFilter(name: string, list: Expr, results: Expr): ColumnsOverload {
-  return rearranging([list, bytesOf(name, results)], ({ account }, lists, [flags]) => {
-    const { bytes, offsetOf } = flagReader(account, lists, flags!);
-    return (row, chosen) => {
-      const { items } = chosen;
-      let { count } = chosen;
-      for (let index = lists.start(row), end = lists.end(row), offset = offsetOf(row); index < end; index++) {
-        items[count] = index;
-        count += Number(bytes[index + offset] !== 0);
-      }
-      chosen.count = count;
-    };
-  });
+  return {
+    type: list.type,
+    args: [list, bytesOf(name, results)],
+    columns: (context, columns) => {
+      const { account, rows } = context;
+      const [{ lists, elements, count }, flags] = flattenTogether(context, name, columns);
+      const [kept, { address }] = [Lists.allocate(account, list.type, rows), new Indexes(account, count)];
+      const { filter } = kernelsOf(listsModule, account.heap);
+      const keptCount = filter(kept.column.values, address, lists.values, flags!.elements.values, rows);
+      return kept.over(gatherColumn(account, elements, address, keptCount));
+    },
+  };
 }
 
 /** An element for which the lambda does not hold is replaced by the one before, or in reverse by the one after. */
@@ -186,25 +195,7 @@ export function bindConcat(args: readonly Expr[]): ColumnsOverload {
     type,
     args: args.map((arg) => cast(arg, type)),
     canFail: false,
-    columns: (context, columns) => {
-      const { account, rows } = context;
-      const all = new Lists(
-        account.heap,
-        concatColumn(
-          account,
-          columns.map((column) => ({ column, rows })),
-        ),
-      );
-      return chooseElements(
-        context,
-        all.elements,
-        countElements(account, all.column, rows * columns.length),
-        (row, chosen) => {
-          for (let part = row; part < rows * columns.length; part += rows)
-            chosen.pushRange(all.start(part), all.end(part));
-        },
-      );
-    },
+    columns: (context, columns) => mergeLists(context.account, listsOf(context, columns), context.rows),
   };
 }
 
@@ -245,19 +236,7 @@ function bindFlatten(args: readonly Expr[]): ColumnsOverload | Expr {
     canFail: false,
     columns: ({ account, rows }, [column]) => {
       let result = column!;
-      while (isArray(result.children![0]!.type)) {
-        const outer = flatten(account, result, rows);
-        const [lists, inner] = [outer.lists, flatten(account, outer.elements, outer.count).lists].map(
-          (it) => new Lists(account.heap, it),
-        );
-        const merged = Lists.allocate(account, outer.elements.type, rows);
-        for (let row = 0, start = 0; row < rows; row++) {
-          const end = lists!.length(row) > 0 ? inner!.end(lists!.end(row) - 1) : start;
-          merged.set(row, start, end - start);
-          start = end;
-        }
-        result = merged.over(inner!.elements);
-      }
+      while (isArray(result.children![0]!.type)) result = mergeLists(account, result, rows);
       return result;
     },
   };
@@ -269,8 +248,16 @@ function bindZip(args: readonly Expr[]): ColumnsOverload | Expr {
   return {
     type: arrayOf(tuple),
     columns: (context, columns) => {
-      const { lists, elements } = flattenTogether(context, "arrayZip", columns);
-      return { ...lists, children: [tupleColumn(tuple, elements)] };
+      const flat = flattenTogether(context, "arrayZip", columns);
+      return {
+        ...flat[0].lists,
+        children: [
+          tupleColumn(
+            tuple,
+            flat.map(({ elements }) => elements),
+          ),
+        ],
+      };
     },
   };
 }

@@ -1,5 +1,5 @@
 // Looking for values in Arrays.
-import { dataType, isFloat, isNumber, isView } from "@millrace/chunk/internal";
+import { isFloat, isNumber, isView } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels";
 import { type Cell, isTrue } from "../../compiler/cell.js";
 import { call } from "../../expression/call.js";
@@ -9,11 +9,9 @@ import { checkTypes } from "../../signature.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "../definition.js";
 import { isCondition } from "../logical.js";
 import { FLAG, SIZE } from "../text/views.js";
-import { ANY_TYPES, elementOf } from "./arguments.js";
+import { ANY_TYPES, elementOf, INDEX } from "./arguments.js";
 import { areSame, comparableFor, forElements, lengthOf, readElement } from "./elements.js";
 import { higherOrder } from "./lambdas.js";
-
-const POSITION = dataType("UInt32");
 
 /** Emits one number for a list, from a test of its elements. */
 type Tally = (row: RowContext, list: Cell, test: (element: Cell) => Term) => Term;
@@ -112,7 +110,7 @@ export function flagsOf(name: string, results: Expr): Expr {
   return results;
 }
 
-function tallying(name: string, tally: Tally, type = POSITION): ScalarFunction {
+function tallying(name: string, tally: Tally, type = INDEX): ScalarFunction {
   return higherOrder(name, { isLambdaOptional: true }, (_, results) => ({
     type,
     args: [flagsOf(name, results)],

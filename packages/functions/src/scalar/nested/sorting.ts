@@ -1,17 +1,69 @@
-import { type Account, type Column, dataType, isNested, NO_NULLS, withOwners } from "@millrace/chunk/internal";
-import { gatherColumn, sortRows } from "@millrace/kernels";
+import type { DataType } from "@millrace/chunk";
+import { type Account, type Column, isFloat, isNested, NO_NULLS, withOwners } from "@millrace/chunk/internal";
+import { gatherColumn, kernelsOf, listsModule, sortRows, type Term } from "@millrace/kernels";
+import { type Cell, isNullTerm } from "../../compiler/cell.js";
+import { perAccount } from "../../compiler/per-account.js";
 import type { Expr } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
 import { packed } from "../packing/functions.js";
-import { elementOf } from "./arguments.js";
+import { elementOf, INDEX } from "./arguments.js";
+import { ElementLoop, type ListRow } from "./element-loop.js";
+import { compareStored, forElements } from "./elements.js";
 import { higherOrder } from "./lambdas.js";
-import { flattenTogether, Indexes, rowsOfElements } from "./lists.js";
+import { allIndexes, type FlatLists, flattenTogether, rowsOfElements } from "./lists.js";
 
-const INDEX = dataType("UInt32");
+/** Up to this length, sorting each list by insertion beats sorting the elements of all at once. */
+const MAX_INSERTION_LENGTH = 48;
 
-function indexColumn(address: number): Column {
-  return { type: INDEX, values: address, nulls: NO_NULLS, owners: [] };
+/** Gives the address of the indexes of flat lists' elements, with each list's in order. */
+type Sorter = (account: Account, keys: FlatLists, rows: number) => number;
+
+/** Sorts Arrays of keys that are not nested. Ties keep their order, and NaNs and then NULLs are last either way. */
+export function sorterOf(type: DataType, descending: boolean): Sorter {
+  const insertionFor = perAccount(
+    (account) => new ElementLoop(account, type, INDEX, (row) => emitInsertion(row, descending)),
+  );
+  return (account, keys, rows) => {
+    const isShort =
+      kernelsOf(listsModule, account.heap).greatestLength(keys.lists.values, rows) <= MAX_INSERTION_LENGTH;
+    return isShort ? insertionFor(account).run(keys, rows).values : sortAll(account, keys, rows, descending);
+  };
+}
+
+function emitInsertion(row: ListRow, descending: boolean): void {
+  const { routine, list, start, resultAt } = row;
+  const isBefore = (a: Cell, b: Cell): Term => {
+    let isLess = descending ? compareStored(row, "lt", b, a) : compareStored(row, "lt", a, b);
+    if (isFloat(a.type)) isLess = isLess.or(a.value.eq(a.value).and(b.value.ne(b.value)));
+    return a.isNull ? isLess.or(isNullTerm(b)).and(a.isNull.isZero()) : isLess;
+  };
+  forElements(row, list, (key, index) => {
+    const hole = routine.let(start.add(index));
+    routine.block((found) =>
+      routine.loop((again) => {
+        routine.jump(found, hole.eq(start));
+        const previous = routine.let(resultAt(hole.sub(1)).load("u32"));
+        routine.jump(found, isBefore(key, list.readChild!(previous)).isZero());
+        routine.store("u32", resultAt(hole), previous);
+        routine.set(hole, hole.sub(1));
+        routine.jump(again);
+      }),
+    );
+    routine.store("u32", resultAt(hole), start.add(index));
+  });
+}
+
+/** Sorts by row, by key, and then by place. */
+function sortAll(account: Account, { lists, elements, count }: FlatLists, rows: number, descending: boolean): number {
+  const indexes = (values: number): Column => ({ type: INDEX, values, nulls: NO_NULLS, owners: [] });
+  const columns = [
+    indexes(rowsOfElements(account, lists, rows, count)),
+    withOwnMask(account, elements, count),
+    indexes(allIndexes(account, count)),
+  ];
+  const order = columns.map((_, column) => ({ column, descending: descending && column === 1, nullsFirst: false }));
+  return sortRows(account, { rows: count, columns }, order).columns[2]!.values;
 }
 
 /** There may be more elements than there are zeros at `NO_NULLS`. */
@@ -21,23 +73,18 @@ function withOwnMask(account: Account, column: Column, rows: number): Column {
   return withOwners({ ...column, nulls }, [nulls]);
 }
 
-/** Sorts the elements of all the lists at once: by row, by key, and then by place, so that ties keep their order. */
-function bindSort(name: string, list: Expr, keys: Expr, descending: boolean): ColumnsOverload {
+function bindSort(name: string, list: Expr, results: Expr, descending: boolean): ColumnsOverload {
   const pack = (key: Expr): Expr => packed(key, descending ? "nullsFirst" : "nullsLast");
+  const keys = isNested(elementOf(name, [results])) ? mapOver([results], pack) : results;
+  const sort = sorterOf(keys.type, descending);
   return {
     type: list.type,
-    args: [list, isNested(elementOf(name, [keys])) ? mapOver([keys], pack) : keys],
+    args: [list, keys],
     columns: (context, columns) => {
       const { account, rows } = context;
-      const { lists, elements, count } = flattenTogether(context, name, columns);
-      if (count === 0) return lists;
-      const places = new Indexes(account, count);
-      places.pushRange(0, count);
-      const owners = rowsOfElements(account, lists, rows, count);
-      const keyed = [indexColumn(owners), withOwnMask(account, elements[1]!, count), indexColumn(places.address)];
-      const order = keyed.map((_, column) => ({ column, descending: descending && column === 1, nullsFirst: false }));
-      const sorted = sortRows(account, { rows: count, columns: keyed }, order).columns[2]!;
-      return { ...lists, children: [gatherColumn(account, elements[0]!, sorted.values, count)] };
+      const [own, flatKeys] = flattenTogether(context, name, columns);
+      const order = sort(account, flatKeys!, rows);
+      return { ...own.lists, children: [gatherColumn(account, own.elements, order, own.count)] };
     },
   };
 }

@@ -4,12 +4,12 @@ import { dataType, isFloat, isNested, isNumber, widthOf } from "@millrace/chunk/
 import { literal, type Term } from "@millrace/kernels";
 import { type Cell, registerOf } from "../../compiler/cell.js";
 import { call, cast } from "../../expression/call.js";
-import { column, constant, type Expr } from "../../expression/expr.js";
+import { column, type Expr } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
 import { illegalTypes } from "../../signature.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "../definition.js";
 import { wrapTo } from "../terms.js";
-import { ANY_TYPES, elementOf, isArray } from "./arguments.js";
+import { ANY_TYPES, elementOf, isArray, ONE } from "./arguments.js";
 import { forElements, lengthOf, readElement } from "./elements.js";
 import { elementsOf } from "./tuples.js";
 
@@ -150,7 +150,7 @@ export function vectorFunctions(): ScalarFunction[] {
         "multiply",
         args.map((arg) => call("L2Norm", [arg])),
       );
-      return call("minus", [constant(1, dataType("UInt8")), call("divide", [call("dotProduct", args), lengths])]);
+      return call("minus", [ONE, call("divide", [call("dotProduct", args), lengths])]);
     },
   );
   return [...norms, dotProduct, cosineDistance];
