@@ -26,6 +26,7 @@ import { nestedFunctions } from "./nested/family.js";
 import { nestedExtension } from "./nested/operators.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
 import { RANDOM_FUNCTIONS } from "./random.js";
+import { REGEXP_ARRAY_FUNCTIONS } from "./regexp-arrays.js";
 import { REGEXP_FUNCTIONS } from "./regexps.js";
 import { REINTERPRET_FUNCTIONS } from "./reinterpret.js";
 import { ROUNDING_FUNCTIONS } from "./rounding.js";
@@ -34,6 +35,7 @@ import { spelledFunctions } from "./spelled/functions.js";
 import { STRING_ANALYSIS_FUNCTIONS } from "./string-analysis.js";
 import { STRING_EDITING_FUNCTIONS } from "./string-editing.js";
 import { STRING_SEARCH_FUNCTIONS } from "./string-search.js";
+import { STRING_SPLITTING_FUNCTIONS } from "./string-splitting.js";
 import { STRING_FUNCTIONS } from "./strings.js";
 import { URL_FUNCTIONS } from "./urls.js";
 
@@ -59,6 +61,8 @@ export function scalarFunctions(): ScalarFunction[] {
     ...DATE_ROUNDING_FUNCTIONS,
     ...DATE_ARITHMETIC_FUNCTIONS,
     ...REGEXP_FUNCTIONS,
+    ...REGEXP_ARRAY_FUNCTIONS,
+    ...STRING_SPLITTING_FUNCTIONS,
     ...STRING_EDITING_FUNCTIONS,
     ...STRING_ANALYSIS_FUNCTIONS,
     ...ENCODING_FUNCTIONS,

@@ -1,113 +1,191 @@
-import { MillraceError } from "@millrace/chunk";
-import { isInteger, type Scalar } from "@millrace/chunk/internal";
+// Functions of regular expressions that give one value for a row.
+import { type DataType, MillraceError } from "@millrace/chunk";
+import {
+  allocateColumn,
+  type Column,
+  isInteger,
+  type Scalar,
+  StringArena,
+  scalarReader,
+  VIEW_BYTES,
+  widthOf,
+  withOwners,
+} from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";
-import { checkTypes, constantValue } from "../signature.js";
-import type { ScalarFunction, ValuesOverload } from "./definition.js";
-import { checkSize, type ValueSignature } from "./text/byte-strings.js";
-import { Regexp } from "./text/regexp.js";
+import { checkTypes, type Signature } from "../signature.js";
+import type { ColumnsContext, ColumnsOverload, ScalarFunction } from "./definition.js";
+import { matching } from "./regexp/matching.js";
+import { compilePattern, type Program } from "./regexp/program.js";
+import { isValidUtf8 } from "./text/byte-strings.js";
+import { constantText } from "./text/pieces.js";
 import { FLAG, isString, SIZE, STRING } from "./text/views.js";
 
-type Compute = (text: string, regexp: Regexp, third: Scalar | undefined) => Scalar;
+const BAD_PATTERN = "CANNOT_COMPILE_REGEXP";
 
-interface RegexpSignature extends ValueSignature {
-  readonly needsConstant?: true;
-  /** The code for a pattern that does not compile. */
-  readonly errorCode?: string;
+/** Neighbouring rows that have one value of an argument. */
+interface Run {
+  readonly first: number;
+  readonly last: number;
+  readonly value: Scalar;
 }
 
-/** Binds a function whose second argument is a pattern. A constant one is checked here, and compiled once. */
-function bindRegexp(signature: RegexpSignature, args: readonly Expr[], compute: Compute): ValuesOverload {
-  const { name, takes = [isString], gives = STRING, errorCode = "CANNOT_COMPILE_REGEXP" } = signature;
-  checkTypes(name, args, ...takes);
-  const isConstant = signature.needsConstant || args[1]!.kind === "constant";
-  let regexp = isConstant ? new Regexp(String(constantValue(name, args, 1) ?? ""), errorCode) : undefined;
+/** The runs of an argument, which has a column unless it is a constant. Skipped rows may lie in none. */
+function* runsOf({ account, rows, skipped }: ColumnsContext, arg: Expr, column: Column | undefined): Generator<Run> {
+  const { u8 } = account.heap;
+  const counts = (row: number): boolean => u8[skipped + row] === 0;
+  const read = arg.kind === "constant" ? undefined : scalarReader(account.heap, column!);
+  for (let first = 0; first < rows; first++) {
+    if (!counts(first)) continue;
+    const value = arg.kind === "constant" ? arg.value : read!(first);
+    let last = read ? first + 1 : rows;
+    while (last < rows && (!counts(last) || read!(last) === value)) last++;
+    yield { first, last, value };
+    first = last - 1;
+  }
+}
+
+function varying(arg: Expr): Expr[] {
+  return arg.kind === "constant" ? [] : [arg];
+}
+
+function defaults({ account, rows }: ColumnsContext, type: DataType): Column {
+  const column = allocateColumn(account, type, rows);
+  account.heap.u8.fill(0, column.values, column.values + rows * widthOf(type));
+  return column;
+}
+
+function bindMatch(args: readonly Expr[]): ColumnsOverload | Expr {
+  checkTypes("match", args, isString);
+  const [text, pattern] = [args[0]!, args[1]!];
+  if (pattern.kind === "constant") {
+    // Plain text needs only the substring search, which joins its neighbours' loop.
+    if (!/[\\^$.|?*+()[\]{}]/.test(String(pattern.value)))
+      return call("greater", [call("position", args), constant(0n, SIZE)]);
+    compilePattern(String(pattern.value), BAD_PATTERN);
+  }
   return {
-    type: gives,
-    values: ([text, pattern, third]) => {
-      if (!regexp || regexp.pattern !== pattern) regexp = new Regexp(String(pattern), errorCode);
-      return compute(String(text), regexp, third);
+    type: FLAG,
+    args: [text, ...varying(pattern)],
+    columns: (context, [texts, patterns]) => {
+      const flags = defaults(context, FLAG);
+      for (const { first, last, value } of runsOf(context, pattern, patterns)) {
+        const program = compilePattern(String(value), BAD_PATTERN);
+        matching(context, program, 0, (kernels) => kernels.match(texts!.values, first, last, flags.values));
+      }
+      return flags;
     },
   };
 }
 
-function withRegexp(signature: RegexpSignature, compute: Compute): ScalarFunction {
-  return { ...signature, bind: (args) => bindRegexp(signature, args, compute) };
+export function constantProgram(name: string, args: readonly Expr[], position: number): Program {
+  return compilePattern(constantText(name, args, position), BAD_PATTERN);
 }
 
-const match: ScalarFunction = {
-  name: "match",
-  aliases: ["REGEXP_MATCHES"],
-  arity: 2,
-  bind: (args) => {
-    const pattern = args[1]!;
-    checkTypes("match", args, isString);
-    // Plain text needs only the substring search, which is far faster.
-    const isPlain = pattern.kind === "constant" && !/[\\^$.|?*+()[\]{}]/.test(String(pattern.value));
-    if (isPlain) return call("greater", [call("position", args), constant(0n, SIZE)]);
-    return bindRegexp({ ...match, gives: FLAG }, args, (text, regexp) => Number(regexp.test(text)));
-  },
-};
-
-function firstMatch(text: string, regexp: Regexp, group: number): string {
-  if (group < 0 || group > regexp.groupCount) {
-    const message = `The regular expression has no group ${group}: its last is ${regexp.groupCount}`;
-    throw new MillraceError("INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE", message);
-  }
-  return regexp.matches(text).next().value?.group(group) ?? "";
+function extracting(signature: Signature): ScalarFunction {
+  const bind = (args: readonly Expr[]): ColumnsOverload => {
+    checkTypes(signature.name, args, isString, isString, isInteger);
+    const program = constantProgram(signature.name, args, 1);
+    const group = args[2] ?? constant(Math.min(program.groupCount, 1), FLAG);
+    return {
+      type: STRING,
+      args: [args[0]!, ...varying(group)],
+      columns: (context, [texts, groups]) => {
+        const parts = defaults(context, STRING);
+        for (const { first, last, value } of runsOf(context, group, groups)) {
+          if (Number(value) < 0 || Number(value) > program.groupCount) {
+            const message = `The regular expression has no group ${value}: its last is ${program.groupCount}`;
+            throw new MillraceError("INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE", message);
+          }
+          matching(context, program, Number(value) + 1, (kernels) =>
+            kernels.extract(texts!.values, first, last, parts.values),
+          );
+        }
+        return withOwners(parts, texts!.owners);
+      },
+    };
+  };
+  return { ...signature, bind };
 }
 
-function countMatches(text: string, regexp: Regexp): bigint {
-  let count = 0n;
-  for (const { start, end } of regexp.matches(text)) if (end > start) count++;
-  return count;
+function counting(name: string, flags: string): ScalarFunction {
+  const bind = (args: readonly Expr[]): ColumnsOverload => {
+    checkTypes(name, args, isString);
+    const program = compilePattern(flags + constantText(name, args, 1), BAD_PATTERN);
+    return {
+      type: SIZE,
+      args: [args[0]!],
+      canFail: false,
+      columns: (context, [texts]) => {
+        const counts = allocateColumn(context.account, SIZE, context.rows);
+        matching(context, program, 1, (kernels) => kernels.countMatches(texts!.values, 0, context.rows, counts.values));
+        return counts;
+      },
+    };
+  };
+  return { name, arity: 2, bind };
 }
 
-/** Literal text and groups' numbers. A backslash names a group by a digit, and before any other byte is dropped. */
-function parseReplacement(replacement: string, regexp: Regexp): (string | number)[] {
-  return replacement.split(/\\(.)/s).map((piece, i) => {
-    if (i % 2 === 0 || !/\d/.test(piece)) return piece;
-    if (Number(piece) <= regexp.groupCount) return Number(piece);
-    throw new MillraceError("BAD_ARGUMENTS", `The replacement names group ${piece}, which the pattern does not have`);
-  });
+function programToReplace(pattern: string): Program {
+  if (isValidUtf8(pattern)) return compilePattern(pattern, "BAD_ARGUMENTS");
+  throw new MillraceError("BAD_ARGUMENTS", "A regular expression to replace must be UTF-8");
 }
 
-function replacing(name: string, limit: number, ...aliases: string[]): ScalarFunction {
-  return withRegexp({ name, aliases, arity: 3, errorCode: "BAD_ARGUMENTS" }, (text, regexp, replacement) => {
-    if (regexp.pattern === "") return text;
-    const pieces = parseReplacement(String(replacement), regexp);
-    let result = "";
-    let copied = 0;
-    let count = 0;
-    for (const { start, end, group } of regexp.matches(text)) {
-      result += text.slice(copied, start);
-      for (const piece of pieces) {
-        result += typeof piece === "string" ? piece : group(piece);
-        checkSize(name, result.length);
-      }
-      copied = end;
-      if (++count === limit) break;
-    }
-    return result + text.slice(copied);
-  });
+/** The last group that a replacement names, which must exist. */
+function lastGroupIn(replacement: string, { groupCount }: Program): number {
+  let last = 0;
+  for (const [, digit] of replacement.matchAll(/\\(?:(\d)|.)/gs)) last = Math.max(last, Number(digit ?? 0));
+  if (last <= groupCount) return last;
+  throw new MillraceError("BAD_ARGUMENTS", `The replacement names group ${last}, which the pattern does not have`);
+}
+
+function replacing(signature: Omit<Signature, "arity">, replacesAll: boolean): ScalarFunction {
+  const bind = (args: readonly Expr[]): ColumnsOverload => {
+    checkTypes(signature.name, args, isString);
+    const [text, pattern, replacement] = [args[0]!, args[1]!, args[2]!];
+    if (pattern.kind === "constant") programToReplace(String(pattern.value));
+    return {
+      type: STRING,
+      args: [text, replacement, ...varying(pattern)],
+      columns: (context, [texts, replacements, patterns]) => {
+        const { account, skipped } = context;
+        const { u8 } = account.heap;
+        const arena = StringArena.temporary(account);
+        const results = allocateColumn(account, STRING, context.rows);
+        u8.copyWithin(results.values, texts!.values, texts!.values + context.rows * VIEW_BYTES);
+        const readReplacement = scalarReader(account.heap, replacements!);
+        for (const { first, last, value } of runsOf(context, pattern, patterns)) {
+          if (value === "") continue;
+          const program = programToReplace(String(value));
+          let lastGroup = 0;
+          for (let row = first; row < (replacement.kind === "constant" ? first + 1 : last); row++) {
+            if (!u8[skipped + row]) lastGroup = Math.max(lastGroup, lastGroupIn(String(readReplacement(row)), program));
+          }
+          matching(context, program, lastGroup + 1, (kernels) =>
+            kernels.replace(
+              texts!.values,
+              first,
+              last,
+              results.values,
+              replacements!.values,
+              +replacesAll,
+              arena.address,
+            ),
+          );
+        }
+        return withOwners(results, [...texts!.owners, ...arena.owners()]);
+      },
+    };
+  };
+  return { ...signature, arity: 3, bind };
 }
 
 export const REGEXP_FUNCTIONS: readonly ScalarFunction[] = [
-  match,
-  withRegexp({ name: "extract", arity: 2, needsConstant: true }, (text, regexp) =>
-    firstMatch(text, regexp, Math.min(regexp.groupCount, 1)),
-  ),
-  withRegexp(
-    {
-      name: "regexpExtract",
-      aliases: ["REGEXP_EXTRACT", "REGEXP_SUBSTR"],
-      arity: [2, 3],
-      takes: [isString, isString, isInteger],
-      needsConstant: true,
-    },
-    (text, regexp, group) => firstMatch(text, regexp, Number(group ?? Math.min(regexp.groupCount, 1))),
-  ),
-  withRegexp({ name: "countMatches", arity: 2, gives: SIZE, needsConstant: true }, countMatches),
-  replacing("replaceRegexpOne", 1),
-  replacing("replaceRegexpAll", Number.POSITIVE_INFINITY, "REGEXP_REPLACE"),
+  { name: "match", aliases: ["REGEXP_MATCHES"], arity: 2, bind: bindMatch },
+  extracting({ name: "extract", arity: 2 }),
+  extracting({ name: "regexpExtract", aliases: ["REGEXP_EXTRACT", "REGEXP_SUBSTR"], arity: [2, 3] }),
+  counting("countMatches", ""),
+  counting("countMatchesCaseInsensitive", "(?i)"),
+  replacing({ name: "replaceRegexpOne" }, false),
+  replacing({ name: "replaceRegexpAll", aliases: ["REGEXP_REPLACE"] }, true),
 ];
