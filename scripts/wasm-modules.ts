@@ -26,6 +26,7 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/packing": 4 * KIB,
   "kernels/regexp": 1 * KIB,
   "kernels/splitting": 1 * KIB,
+  "kernels/json": 32 * KIB,
   "kernels/aggregating": 1 * KIB,
   "kernels/joining": 4 * KIB,
   "kernels/lists": 4 * KIB,

@@ -1,5 +1,8 @@
 // Strings, escaped as each style needs.
-import { code, printByte, printLiteral } from "../../kernels/assembly/lib/print-text";
+import {
+  escapeForJson, escapeLineSeparator, isLineSeparator, letterFor, SEPARATOR_FIRST_BYTE,
+} from "../../kernels/assembly/lib/json-escapes";
+import { code, printByte } from "../../kernels/assembly/lib/print-text";
 import { bytesOf, lengthOf } from "../../kernels/assembly/lib/view";
 import { STYLE_CSV, STYLE_JSON, STYLE_RAW, STYLE_TSV } from "../src/output/row-layout";
 
@@ -8,12 +11,6 @@ const APOSTROPHE: u8 = 0x27;
 const SLASH: u8 = 0x2f;
 const BACKSLASH: u8 = 0x5c;
 const FIRST_PRINTABLE: u8 = 0x20;
-
-// U+2028 and U+2029 end a line in JavaScript, so JSON output escapes them. In UTF-8 they are E2 80 A8 and E2 80 A9.
-const SEPARATOR_FIRST_BYTE: u8 = 0xe2;
-/** The second one's last two bytes, loaded as a word. The first differs in one bit. */
-const SEPARATOR_REST: u16 = 0xa980;
-const SEPARATOR_BIT: u16 = 0x100;
 
 /** Prints the string, or gives up and returns an address past `limit`. */
 @inline
@@ -41,7 +38,7 @@ function printEscaped(at: usize, limit: usize, source: usize, end: usize, style:
 
     const byte = load<u8>(source);
     if (style == STYLE_JSON && isLineSeparator(source, end)) {
-      at = printLiteral(at, (load<u16>(source, 1) & SEPARATOR_BIT) != 0 ? "\\u2029" : "\\u2028");
+      at = escapeLineSeparator(at, source);
       source += 3;
       continue;
     }
@@ -67,35 +64,7 @@ function equalTo(bytes: v128, byte: u8): v128 {
   return i8x16.eq(bytes, i8x16.splat(byte));
 }
 
-@inline
-function isLineSeparator(source: usize, end: usize): bool {
-  if (load<u8>(source) != SEPARATOR_FIRST_BYTE || end - source < 3) return false;
-  return (load<u16>(source, 1) | SEPARATOR_BIT) == SEPARATOR_REST;
-}
-
-/** What stands for a byte after a backslash in both TSV and JSON, or 0 for a control character without a letter. */
-function letterFor(byte: u8): u8 {
-  if (byte >= FIRST_PRINTABLE) return byte;
-  if (byte == code("\n")) return code("n");
-  if (byte == code("\t")) return code("t");
-  if (byte == code("\r")) return code("r");
-  if (byte == code("\b")) return code("b");
-  return byte == code("\f") ? code("f") : 0;
-}
-
 function escapeForTsv(at: usize, byte: u8): usize {
   const letter = byte == 0 ? code("0") : letterFor(byte);
   return letter == 0 ? printByte(at, byte) : printByte(printByte(at, BACKSLASH), letter);
-}
-
-function escapeForJson(at: usize, byte: u8): usize {
-  if (byte == SEPARATOR_FIRST_BYTE) return printByte(at, byte);
-  const letter = letterFor(byte);
-  if (letter != 0) return printByte(printByte(at, BACKSLASH), letter);
-  return printHexDigit(printHexDigit(printLiteral(at, "\\u00"), byte >> 4), byte & 15);
-}
-
-@inline
-function printHexDigit(at: usize, digit: u8): usize {
-  return printByte(at, digit < 10 ? code("0") + digit : code("A") + digit - 10);
 }

@@ -1,4 +1,5 @@
-// Cuts each of a column's strings into an array of at most `limit` pieces, which share its bytes.
+// Between a column's strings and arrays of strings. Splitting gives at most `limit` pieces, which share their bytes.
+import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../chunk/src/column/list-layout";
 import { VIEW_BYTES } from "../../chunk/src/column/string-layout";
 import { byteAt } from "./lib/ascii";
 import { addPiece, endList } from "./lib/pieces";
@@ -57,5 +58,20 @@ export function ngrams(texts: usize, rows: u32, size: u32): void {
       start = nextCharacter(start, end);
     }
     endList();
+  }
+}
+
+/** For each text, the position in its list of the first needle that it holds, or 0. An empty text holds none. */
+export function firstFound(texts: usize, rows: u32, lists: usize, needles: usize, positions: usize): void {
+  for (let row: u32 = 0; row < rows; row++) {
+    const text = texts + row * VIEW_BYTES;
+    const list = lists + row * LIST_BYTES;
+    const count: u32 = lengthOf(text) == 0 ? 0 : load<u32>(list, LIST_LENGTH);
+    let index: u32 = 0;
+    for (; index < count; index++) {
+      const needle = needles + (load<u32>(list, LIST_START) + index) * VIEW_BYTES;
+      if (findBytes(bytesOf(text), lengthOf(text), bytesOf(needle), lengthOf(needle), 0) != NOT_FOUND) break;
+    }
+    store<u64>(positions + 8 * row, index < count ? index + 1 : 0);
   }
 }

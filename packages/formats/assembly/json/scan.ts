@@ -1,4 +1,9 @@
 // Checks text against JSON's grammar, and writes its tape. Each `skip` and `scan` returns where it ended, or FAILED.
+import { isLetter } from "../../../kernels/assembly/lib/ascii";
+import { codeUnitAt, escapedByte, LETTER_U, UNIT_ESCAPE_BYTES } from "../../../kernels/assembly/lib/json-escapes";
+import {
+  CLOSE_BRACE, CLOSE_BRACKET, COLON, FALS_WORD, LETTER_E, NULL_WORD, OPEN_BRACE, OPEN_BRACKET, skipSpace, TRUE_WORD,
+} from "../../../kernels/assembly/lib/json-syntax";
 import { POINT } from "../../../kernels/assembly/lib/parse-float";
 import { isDigit, MINUS, nonDigits, PLUS, ZERO } from "../../../kernels/assembly/lib/parse-integer";
 import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
@@ -8,23 +13,13 @@ import {
   NULL, NUMBER, OBJECT, OUTCOME, ROW_COUNT, ROW_OPENER, ROWS, STOPPED_AT, STRING, TAPE_FULL, TEXT_END, TOKEN_BYTES, TOKEN_END,
   TOKEN_KIND, TOKEN_NEXT, TOKEN_START, TOKENS_END, TOO_DEEP,
 } from "../../src/json/layout";
-import { BACKSLASH, byteAt, CR, LF, QUOTE, splat, TAB } from "../csv/bytes";
-import { codeUnitAt, escapedByte, LETTER_U, UNIT_ESCAPE_BYTES } from "./strings";
+import { BACKSLASH, byteAt, QUOTE, splat } from "../csv/bytes";
 
 const FAILED: usize = 0;
-const COLON: u32 = 0x3a;
-const OPEN_BRACKET: u32 = 0x5b;
-const CLOSE_BRACKET: u32 = 0x5d;
-const OPEN_BRACE: u32 = 0x7b;
-const CLOSE_BRACE: u32 = 0x7d;
-const LETTER_E: u32 = 0x65;
 const CAPITAL_I: u32 = 0x49;
 // Words as a load sees them.
 const NAN_WORD: u32 = 0x4e614e;
 const INFINITY_WORD: u64 = 0x7974696e69666e49;
-const NULL_WORD: u32 = 0x6c6c756e;
-const TRUE_WORD: u32 = 0x65757274;
-const FALS_WORD: u32 = 0x736c6166;
 
 /** Lists the rows from `start`, which is the bracket that opens one. */
 export function scanRows(tape: usize, start: usize): void {
@@ -193,10 +188,6 @@ function scanNonFinite(tape: usize, start: usize, token: usize): usize {
   return end;
 }
 
-function isLetter(byte: u32): bool {
-  return (byte | 0x20) - 0x61 < 26;
-}
-
 function longestWord(initial: u32): u32 {
   return initial == CAPITAL_I ? 8 : 5;
 }
@@ -207,14 +198,6 @@ function skipDigits(start: usize): usize {
   let others: u64;
   while ((others = nonDigits(load<u64>(at) ^ 0x3030303030303030)) == 0) at += 8;
   return at + <usize>(ctz<u64>(others) >> 3);
-}
-
-@inline
-function skipSpace(start: usize): usize {
-  let at = start;
-  let byte: u32;
-  while ((byte = byteAt(at)) <= SPACE && (byte == SPACE || byte == LF || byte == CR || byte == TAB)) at++;
-  return at;
 }
 
 @inline

@@ -3,6 +3,7 @@ import { invariant, sameType, withNullable, withoutLowCardinality } from "@millr
 import { tableFunctions } from "../joining/functions.js";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { scalarFunctions } from "../scalar/families.js";
+import { jsonSteps } from "../scalar/json/values.js";
 import { splitNestedText } from "../scalar/nested/parsing.js";
 import { PACKING_FUNCTIONS } from "../scalar/packing/functions.js";
 import { RAW_FUNCTION } from "../scalar/raw.js";
@@ -27,6 +28,7 @@ function findInternal(name: string): ScalarFunction | undefined {
   internalIndex ??= new NameIndex([
     ...PACKING_FUNCTIONS,
     ...SPELLED_INTERNALS,
+    ...jsonSteps(),
     RAW_FUNCTION,
     datumFunction(),
     splitNestedText(),

@@ -18,10 +18,13 @@ import type { ScalarFunction } from "./definition.js";
 import { DIVISION_FUNCTIONS } from "./division.js";
 import { ENCODING_FUNCTIONS } from "./encoding.js";
 import { extended } from "./extension.js";
+import { jsonFunctions } from "./json/family.js";
+import { EXTRACT_KEY_VALUE_PAIRS } from "./key-value-pairs.js";
 import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
 import { MATH_FUNCTIONS } from "./math.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
+import { MULTI_SEARCH_FUNCTIONS } from "./multi-search.js";
 import { nestedFunctions } from "./nested/family.js";
 import { nestedExtension } from "./nested/operators.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
@@ -63,6 +66,9 @@ export function scalarFunctions(): ScalarFunction[] {
     ...REGEXP_FUNCTIONS,
     ...REGEXP_ARRAY_FUNCTIONS,
     ...STRING_SPLITTING_FUNCTIONS,
+    ...MULTI_SEARCH_FUNCTIONS,
+    EXTRACT_KEY_VALUE_PAIRS,
+    ...jsonFunctions(),
     ...STRING_EDITING_FUNCTIONS,
     ...STRING_ANALYSIS_FUNCTIONS,
     ...ENCODING_FUNCTIONS,

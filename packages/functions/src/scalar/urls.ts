@@ -1,7 +1,10 @@
 // Like ClickHouse's, these look for delimiters and do not check that the text is a URL.
-import { dataType, type Scalar } from "@millrace/chunk/internal";
+import { type Datum, dataType, type Scalar } from "@millrace/chunk/internal";
+import { partsOf } from "../expression/datum.js";
+import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
 import { onText } from "./text/byte-strings.js";
+import { isStrings, STRINGS, toNested } from "./text/pieces.js";
 import { isString } from "./text/views.js";
 
 /** Second-level labels under which names are registered, as in `example.co.uk`. */
@@ -66,11 +69,31 @@ function extractParameter(url: string, name: Scalar): string {
   return found ? url.slice(found[0] + String(name).length + 1, found[1]) : "";
 }
 
-function cutParameter(url: string, name: Scalar): string {
+function cutParameter(url: string, name: Datum): string {
   const found = findParameter(url, String(name));
   if (!found) return url;
   const [before, after] = [url.slice(0, found[0]), url.slice(found[1])];
   return after.startsWith("&") ? before + after.slice(1) : before.replace(/&$/, "") + after;
+}
+
+function cutParameters(url: string, names: Datum): string {
+  return (typeof names === "string" ? [names] : partsOf(names)).reduce<string>(cutParameter, url);
+}
+
+/** Each `name=value` or lone name after the first `?` or `#`. As in ClickHouse, a lone one at the end is left out. */
+function parametersOf(url: string): string[] {
+  const start = url.search(/[?#]/);
+  if (start < 0) return [];
+  const parameters = url.slice(start + 1).split(/[&#]/);
+  if (!parameters.at(-1)!.includes("=")) parameters.pop();
+  return parameters.map((parameter) => parameter.replace(/^[^=]*\?/s, ""));
+}
+
+function listing(name: string, list: (url: string) => string[]): ScalarFunction {
+  return toNested({ name, arity: 1 }, (args) => {
+    checkTypes(name, args, isString);
+    return { type: STRINGS, values: ([url]) => list(String(url)) };
+  });
 }
 
 function encode(text: string): string {
@@ -109,5 +132,15 @@ export const URL_FUNCTIONS: readonly ScalarFunction[] = [
     port,
   ),
   onText({ name: "extractURLParameter", arity: 2 }, extractParameter),
-  onText({ name: "cutURLParameter", arity: 2 }, cutParameter),
+  onText(
+    {
+      name: "cutURLParameter",
+      arity: 2,
+      alsoTakes: isStrings,
+      takes: [isString, (type) => isString(type) || isStrings(type)],
+    },
+    cutParameters,
+  ),
+  listing("extractURLParameters", parametersOf),
+  listing("extractURLParameterNames", (url) => parametersOf(url).map((parameter) => parameter.split("=", 1)[0]!)),
 ];

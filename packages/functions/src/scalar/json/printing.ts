@@ -1,0 +1,57 @@
+import { isFloat, isNumber, withNullable } from "@millrace/chunk/internal";
+import { call } from "../../expression/call.js";
+import { constant, type Expr, textConstant } from "../../expression/expr.js";
+import { mapOver } from "../../expression/lambda.js";
+import type { ScalarFunction } from "../definition.js";
+import { raw } from "../raw.js";
+import { SIZE, STRING } from "../text/views.js";
+
+const JSON_NULL = textConstant("null");
+
+function concat(...parts: (string | Expr)[]): Expr {
+  return call(
+    "concat",
+    parts.map((part) => (typeof part === "string" ? textConstant(part) : part)),
+  );
+}
+
+function joined(items: Expr): Expr {
+  return call("arrayStringConcat", [items, textConstant(",")]);
+}
+
+function quoted(value: Expr): Expr {
+  return call("jsonQuote", [value.type.kind === "FixedString" ? raw(value) : call("toString", [value])]);
+}
+
+/** It is NULL for a NULL. */
+function printed(value: Expr): Expr {
+  const { type } = value;
+  if (type.kind === "Nothing") return constant(null, withNullable(STRING, true));
+  if (type.kind === "Array") return concat("[", joined(mapOver([value], printedItem)), "]");
+  if (type.kind === "Map") {
+    const parts = [call("mapKeys", [value]), call("mapValues", [value])];
+    return concat("{", joined(mapOver(parts, (key, item) => concat(quoted(key!), ":", printedItem(item!)))), "}");
+  }
+  if (type.kind === "Tuple") {
+    const items = type.elements.flatMap((_, i) => [
+      i === 0 ? "" : ",",
+      ...(type.names ? [quoted(textConstant(type.names[i]!)), ":"] : []),
+      printedItem(call("tupleElement", [value, constant(BigInt(i + 1), SIZE)])),
+    ]);
+    return type.names ? concat("{", ...items, "}") : concat("[", ...items, "]");
+  }
+  if (isFloat(type))
+    return call("if", [call("not", [call("isFinite", [value])]), JSON_NULL, call("toString", [value])]);
+  return isNumber(type) || type.kind === "Decimal" ? call("toString", [value]) : quoted(value);
+}
+
+function printedItem(item: Expr): Expr {
+  return call("ifNull", [printed(item), JSON_NULL]);
+}
+
+export const TO_JSON_STRING: ScalarFunction = {
+  name: "toJSONString",
+  arity: 1,
+  alsoTakes: () => true,
+  bind: ([value]) => printed(value!),
+};

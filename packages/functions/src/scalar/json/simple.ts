@@ -1,0 +1,55 @@
+// These do not parse the text. They read what follows the first `"name":`, at any depth.
+import { call } from "../../expression/call.js";
+import { constant, type Expr, textConstant } from "../../expression/expr.js";
+import { checkTypes } from "../../signature.js";
+import type { Overload, ScalarFunction } from "../definition.js";
+import { constantText } from "../text/pieces.js";
+import { isString, SIZE, STRING } from "../text/views.js";
+
+/** `rest` is all that follows the name, or empty if that is not there. */
+type Read = (rest: Expr, isFound: Expr) => Expr | Overload;
+
+const CLOSERS: Readonly<Record<string, string>> = { "[": "]", "{": "}", '"': '"' };
+
+function simple(suffix: string, read: Read): ScalarFunction {
+  const name = `simpleJSON${suffix}`;
+  const bind = (args: readonly Expr[]): Expr | Overload => {
+    checkTypes(name, args, isString);
+    const label = `"${constantText(name, args, 1)}":`;
+    const position = call("position", [args[0]!, constant(label, STRING)]);
+    const isFound = call("greater", [position, constant(0n, SIZE)]);
+    // No part starts at position 0.
+    const start = call("multiply", [isFound, call("plus", [position, constant(BigInt(label.length), SIZE)])]);
+    return read(call("substring", [args[0]!, start]), isFound);
+  };
+  return { name, aliases: [`visitParam${suffix}`], arity: 2, bind };
+}
+
+function leading(pattern: RegExp, convert: string): Read {
+  return (rest) => call(convert, [call("extract", [rest, textConstant(pattern.source)])]);
+}
+
+/** Up to the first comma or closing brace that is outside all brackets and quotes. */
+function firstValue(text: string): string {
+  const awaited: string[] = [];
+  for (let at = 0; at < text.length; at++) {
+    const byte = text[at]!;
+    if (byte === awaited.at(-1)) awaited.pop();
+    else if (awaited.at(-1) === '"') at += Number(byte === "\\");
+    else if (CLOSERS[byte]) awaited.push(CLOSERS[byte]);
+    else if (awaited.length === 0 && (byte === "," || byte === "}")) return text.slice(0, at);
+  }
+  return "";
+}
+
+export function simpleJsonFunctions(): ScalarFunction[] {
+  return [
+    simple("Has", (_, isFound) => isFound),
+    simple("ExtractInt", leading(/^"?([+-]?\d+)/, "toInt64OrZero")),
+    simple("ExtractUInt", leading(/^"?(\+?\d+)/, "toUInt64OrZero")),
+    simple("ExtractFloat", leading(/^"?([+-]?\d*\.?\d*(?:[eE][+-]?\d+)?)/, "toFloat64OrZero")),
+    simple("ExtractBool", (rest) => call("startsWith", [rest, textConstant("true")])),
+    simple("ExtractString", (rest) => call("jsonLeadingString", [rest])),
+    simple("ExtractRaw", (rest) => ({ type: STRING, args: [rest], values: ([text]) => firstValue(String(text)) })),
+  ];
+}

@@ -1,0 +1,25 @@
+import { CR, LF, TAB } from "./ascii";
+import { SPACE } from "./parse-time";
+
+export const COLON: u32 = 0x3a;
+export const OPEN_BRACKET: u32 = 0x5b;
+export const CLOSE_BRACKET: u32 = 0x5d;
+export const OPEN_BRACE: u32 = 0x7b;
+export const CLOSE_BRACE: u32 = 0x7d;
+export const LETTER_E: u32 = 0x65;
+// Words as a load sees them.
+export const NULL_WORD: u32 = 0x6c6c756e;
+export const TRUE_WORD: u32 = 0x65757274;
+export const FALS_WORD: u32 = 0x736c6166;
+
+@inline
+export function isSpace(byte: u32): bool {
+  return byte <= SPACE && (byte == SPACE || byte == LF || byte == CR || byte == TAB);
+}
+
+@inline
+export function skipSpace(start: usize): usize {
+  let at = start;
+  while (isSpace(load<u8>(at))) at++;
+  return at;
+}
