@@ -61,6 +61,9 @@ const READERS = {
   max_recursive_cte_evaluation_depth: count,
   disabled_optimizer_rules: ruleNames,
   explain_query_plan_default: oneOf("pretty", "legacy"),
+  // LowCardinality costs nothing here, so every type is allowed either way.
+  allow_suspicious_low_cardinality_types: flag,
+  allow_suspicious_fixed_string_types: flag,
   engine_file_truncate_on_insert: flag,
   output_format_parquet_compression_method: text,
   output_format_parquet_row_group_size: positive,

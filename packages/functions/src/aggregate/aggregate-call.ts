@@ -1,9 +1,10 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { dataType, isNested, notImplemented, withLowCardinality, withNullable } from "@millrace/chunk/internal";
+import { dataType, isEnum, isNested, notImplemented, withLowCardinality, withNullable } from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
 import { type ConstantExpr, column, constant, type Expr } from "../expression/expr.js";
 import { isCondition } from "../scalar/logical.js";
 import { packed } from "../scalar/packing/functions.js";
+import { raw } from "../scalar/raw.js";
 import { checkArity, checkSupported, illegalTypes } from "../signature.js";
 import { convertArguments } from "../user/arguments.js";
 import { defineUserAggregate, type UserAggregate } from "../user/user-aggregate.js";
@@ -61,7 +62,10 @@ export function aggregate(
 
   const hasCondition = suffixes.includes("If");
   if (hasCondition) checkArity({ name, arity: [1, Number.POSITIVE_INFINITY] }, written.length);
-  const args = hasCondition ? written.slice(0, -1) : written;
+  // To a function that is for numbers, an Enum is one.
+  const args = (hasCondition ? written.slice(0, -1) : written).map((arg) =>
+    isEnum(arg.type) && !user && !definition.alsoTakes?.(arg.type) ? raw(arg) : arg,
+  );
   const conditions = [hasCondition ? written.at(-1) : undefined, filter].filter((it) => it !== undefined);
   if (!conditions.every(({ type }) => isCondition(type))) throw illegalTypes(name, written);
   const condition = conditions.length > 0 ? call("and", [...conditions, constant(1, dataType("UInt8"))]) : undefined;

@@ -87,6 +87,13 @@ function exactlyOrNull(source: Expr, type: DataType): Expr {
   return call("accurateCastOrNull", [source, textConstant(typeName(type))]);
 }
 
+/** Where a cast also reads `10:00` and offsets, the OrNull, OrZero and OrDefault forms take only a full clock. */
+function ifPlainlySpelled(source: Expr, type: DataType): Expr {
+  if (!isTemporal(type) || !isView(source.type)) return source;
+  const pattern = `^[^:]*$|^[^:]*:\\d\\d:\\d\\d${type.kind === "DateTime" ? "" : "(\\.\\d*)?"}$`;
+  return call("if", [call("match", [source, textConstant(pattern)]), source, NULL]);
+}
+
 export function exactlyOrDefault(name: string, source: Expr, type: DataType, fallback: Expr | undefined): Expr {
   if (fallback && !sameType(fallback.type, type)) {
     throw new MillraceError("BAD_ARGUMENTS", `The default of function ${name} must be of type ${typeName(type)}`);
@@ -112,9 +119,9 @@ function functionsOf({ kind, parameters, typeOf }: Target): ScalarFunction[] {
       arity: kind === "DateTime64" ? [2, 3] : arity,
       bind: (args) => keepingNulls(args[0]!, typeOf(name, args)),
     },
-    fromText("OrNull", exactlyOrNull),
+    fromText("OrNull", (text, type) => exactlyOrNull(ifPlainlySpelled(text, type), type)),
     fromText("OrZero", (text, type) => {
-      const value = exactlyOrDefault(name, text, type, undefined);
+      const value = exactlyOrDefault(name, ifPlainlySpelled(text, type), type, undefined);
       return text.type.nullable ? call("if", [call("isNull", [text]), NULL, value]) : value;
     }),
     {
@@ -124,7 +131,8 @@ function functionsOf({ kind, parameters, typeOf }: Target): ScalarFunction[] {
       bind: (args) => {
         const hasDefault = args.length > 1 && (parameters === 0 || isTemporal(args.at(-1)!.type));
         const type = typeOf(`${name}OrDefault`, hasDefault ? args.slice(0, -1) : args);
-        return exactlyOrDefault(`${name}OrDefault`, args[0]!, type, hasDefault ? args.at(-1) : undefined);
+        const source = ifPlainlySpelled(args[0]!, type);
+        return exactlyOrDefault(`${name}OrDefault`, source, type, hasDefault ? args.at(-1) : undefined);
       },
     },
   ];

@@ -1,33 +1,51 @@
 // Decimal text to a whole number of 10^-scale.
+import { DECIMAL_READ, NOT_A_NUMERAL, TOO_MANY_DIGITS } from "../../src/parsing/decimal-outcomes";
 import { multiplyHigh } from "./multiply";
 import { POINT } from "./parse-float";
-import { isDigit, MINUS, PLUS, ZERO } from "./parse-integer";
+import { isDigit, MINUS, PLUS, parseInteger, ZERO } from "./parse-integer";
+
+const LETTER_E: u32 = 0x65;
+const LOWER_CASE: u32 = 0x20;
 
 @inline
 export function decimalBytes(precision: u32): u32 {
   return precision <= 9 ? 4 : precision <= 18 ? 8 : 16;
 }
 
-/** Digits with an optional sign and point. As in ClickHouse, those finer than the scale are dropped. */
+@inline
 export function parseDecimal(start: usize, length: u32, precision: u32, scale: u32, target: usize): bool {
-  const end = start + length;
+  return readDecimal(start, length, precision, scale, target) == DECIMAL_READ;
+}
+
+/** Digits with an optional sign, point and exponent. As in ClickHouse, those finer than the scale are dropped. */
+export function readDecimal(start: usize, length: u32, precision: u32, scale: u32, target: usize): i32 {
+  let end = start + length;
   const first = <u32>load<u8>(start);
   const whole = start + <usize>(first == MINUS || first == PLUS);
   let point = end;
+  let exponent = 0;
   for (let at = whole; at < end; at++) {
     const byte = <u32>load<u8>(at);
     if (byte == POINT && point == end) point = at;
-    else if (!isDigit(byte)) return false;
+    else if (!isDigit(byte)) {
+      // The target serves as room for the exponent.
+      if ((byte | LOWER_CASE) != LETTER_E || !parseInteger<i16>(at + 1, <u32>(end - at - 1), target)) return NOT_A_NUMERAL;
+      exponent = load<i16>(target);
+      end = at;
+      point = min(point, end);
+    }
   }
-  if (whole + <usize>(point < end) >= end) return false;
+  if (whole + <usize>(point < end) >= end) return NOT_A_NUMERAL;
 
+  let kept = <i32>(point - whole) + <i32>scale + exponent;
   let at = whole;
-  while (at < point && <u32>load<u8>(at) == ZERO) at++;
-  if (<u32>(point - at) > precision - scale) return false;
+  for (; at < end && (at == point || <u32>load<u8>(at) == ZERO); at++) kept -= <i32>(at != point);
+  if (at == end) kept = 0;
+  if (kept > <i32>precision) return TOO_MANY_DIGITS;
   let low: u64 = 0;
   let high: u64 = 0;
-  for (; at <= point + scale; at++) {
-    if (at == point) continue;
+  for (; kept > 0; kept--, at++) {
+    at += <usize>(at == point);
     const digit = at < end ? <u64>(<u32>load<u8>(at) - ZERO) : 0;
     high = 10 * high + multiplyHigh(low, 10);
     low = 10 * low + digit;
@@ -35,7 +53,7 @@ export function parseDecimal(start: usize, length: u32, precision: u32, scale: u
   }
   if (first == MINUS) storeDecimal(0 - low, ~high + <u64>(low == 0), precision, target);
   else storeDecimal(low, high, precision, target);
-  return true;
+  return DECIMAL_READ;
 }
 
 @inline

@@ -14,7 +14,7 @@ import { plainArgument } from "../../expression/call.js";
 import { constant, type Expr } from "../../expression/expr.js";
 import { isDecimal } from "../../types/decimals.js";
 import { exactScalar } from "../../types/numbers.js";
-import { decimalConverter, decimalFromText } from "../decimal/casts.js";
+import { decimalConverter } from "../decimal/casts.js";
 import type { EmittedOverload, Overload } from "../definition.js";
 import { bindNestedCast } from "../nested/casts.js";
 import { halfway, spelledConverter } from "../spelled/casts.js";
@@ -47,7 +47,6 @@ export function bindCast(source: Expr, to: DataType, rules: CastRules): Overload
   if (step) return bindCast(step, to, rules);
   // As in ClickHouse, what an Enum lacks is an error even where NULL was asked for.
   if (isEnum(to) && rules.rejectsToNull) return bindCast(source, to, { ...rules, rejectsToNull: false });
-  if (from.kind === "String" && to.kind === "Decimal") return decimalFromText(source, to, rules.rejectsToNull ?? false);
   return (
     unchangedConstant(source, to) ?? overloadOf(converterOf(from, withNullable(to, false), rules), source, to, rules)
   );

@@ -1,4 +1,4 @@
-import { type DataType, MillraceError, typeName } from "@millrace/chunk";
+import { type DataType, typeName } from "@millrace/chunk";
 import {
   decimalType,
   isFloat,
@@ -6,22 +6,23 @@ import {
   isNumber,
   isView,
   notImplemented,
+  type Scalar,
   storageOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { printingModule, wideModule } from "@millrace/kernels";
+import { NOT_A_NUMERAL, parsingModule, printingModule, TOO_MANY_DIGITS, wideModule } from "@millrace/kernels";
 import { registerOf } from "../../compiler/cell.js";
-import { call, cast } from "../../expression/call.js";
+import { call } from "../../expression/call.js";
 import { constant, type Expr, NULL, textConstant } from "../../expression/expr.js";
 import { checkTypes, constantValue } from "../../signature.js";
-import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isExact, isWide } from "../../types/decimals.js";
+import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isWide } from "../../types/decimals.js";
 import { type Converter, partial, total } from "../cast/converter.js";
 import { cannotParseMessage } from "../cast/text.js";
 import { exactlyOrDefault } from "../conversion.js";
-import type { ScalarFunction, ValuesOverload } from "../definition.js";
+import type { ScalarFunction } from "../definition.js";
+import { numberStorageOf } from "../terms.js";
+import { arithmeticOf } from "./arithmetic.js";
 import { WideArithmetic } from "./wide.js";
-
-const NUMERAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,4}))?$/i;
 
 const TO_TEXT: Converter = total((row, { type, value }) => {
   const view = row.scratch();
@@ -36,9 +37,10 @@ export function floatUnitOf(type: DataType): number {
   return Number(10n ** BigInt(decimalScaleOf(type)));
 }
 
-/** For a cast with a Decimal on either side, except from text. Digits that the target has no place for are dropped. */
+/** For a cast with a Decimal on either side. Digits that the target has no place for are dropped. */
 export function decimalConverter(from: DataType, to: DataType): Converter {
   if (to.kind === "String") return TO_TEXT;
+  if (from.kind === "String" && to.kind === "Decimal") return fromText(to);
   if (to.kind === "Bool") return total((_, { value }) => (isWide(from) ? value.load("v128") : value).isZero().isZero());
   if (from.kind === "DateTime64") {
     const ticks = decimalType(DECIMAL_PRECISIONS[64], from.scale);
@@ -54,39 +56,29 @@ export function decimalConverter(from: DataType, to: DataType): Converter {
       return unscaled.div(floatUnitOf(from)).to(registerOf(to));
     });
   }
+  if (isFloat(from)) {
+    return partial((row, { value }, reject) => {
+      const wide = new WideArithmetic(row);
+      return wide.finish(wide.fromFloat(value.mul(floatUnitOf(to)).to("f64")), to, reject);
+    });
+  }
   return partial((row, cell, reject) => {
-    const wide = new WideArithmetic(row);
-    const unscaled = isExact(from)
-      ? wide.read(cell, decimalScaleOf(to))
-      : wide.fromFloat(cell.value.mul(floatUnitOf(to)).to("f64"));
-    return wide.finish(unscaled, to, reject);
+    const steps = arithmeticOf(row, !isWide(from) && !isWide(to));
+    return steps.finish(steps.read(cell, decimalScaleOf(to)), to, reject);
   });
 }
 
-export function decimalFromText(
-  source: Expr,
-  type: DataType & { kind: "Decimal" },
-  rejectsToNull: boolean,
-): ValuesOverload {
-  const limit = 10n ** BigInt(type.precision);
-  const reject = (code: string, text: string): null => {
-    if (rejectsToNull) return null;
-    throw new MillraceError(code, cannotParseMessage(text, type));
-  };
-  return {
-    type,
-    args: [cast(source, withNullable(source.type, type.nullable))],
-    values: ([text]) => {
-      if (typeof text !== "string") return null;
-      const [, sign, whole = "", fraction = "", exponent = "0"] = NUMERAL.exec(text) ?? [];
-      if (whole + fraction === "") return reject("CANNOT_PARSE_TEXT", text);
-      const kept = Math.max(0, whole.length + Number(exponent) + type.scale);
-      const magnitude = BigInt((whole + fraction).padEnd(kept, "0").slice(0, kept));
-      if (magnitude >= limit) return reject("ARGUMENT_OUT_OF_BOUND", text);
-      const unscaled = sign === "-" ? -magnitude : magnitude;
-      return storageOf(type) === "i32" ? Number(unscaled) : unscaled;
-    },
-  };
+function fromText(to: DataType & { kind: "Decimal" }): Converter {
+  return partial((row, text, reject) => {
+    const { routine } = row;
+    const target = row.scratch();
+    routine.store("v128", target, 0);
+    const outcome = routine.let(routine.call(parsingModule, "readDecimal", text.value, target, to.precision, to.scale));
+    const report = { cell: text, message: (bytes: Scalar) => cannotParseMessage(String(bytes), to) };
+    reject(outcome.eq(NOT_A_NUMERAL), { ...report, code: "CANNOT_PARSE_TEXT" });
+    reject(outcome.eq(TOO_MANY_DIGITS), { ...report, code: "ARGUMENT_OUT_OF_BOUND" });
+    return isWide(to) ? target : target.load(numberStorageOf(to));
+  });
 }
 
 function functionsOf(bits: string, precision: number): ScalarFunction[] {

@@ -27,8 +27,9 @@ import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "../d
 import { converting, type Extension, FOR_ANY_SCALAR } from "../extension.js";
 import { compareNumbers, type Relation } from "../ordering.js";
 import { rawMembership } from "../raw-membership.js";
+import { computed, type Operation } from "./arithmetic.js";
 import { ROUNDING_BINDERS } from "./rounding.js";
-import { compareWide, computed, isNegative, WideArithmetic, wideConstant } from "./wide.js";
+import { compareWide, WideArithmetic } from "./wide.js";
 
 const isNumeric = (type: DataType): boolean => isDecimal(type) || isNumber(type);
 
@@ -48,11 +49,7 @@ function nonZero(row: RowContext, divisor: Term): Term {
   return divisor;
 }
 
-function bindArithmetic(
-  name: string,
-  operation: "add" | "subtract" | "multiply" | "divide",
-  args: readonly Expr[],
-): EmittedOverload | Expr {
+function bindArithmetic(name: string, operation: Operation, args: readonly Expr[]): EmittedOverload | Expr {
   const floats = inFloats(name, args);
   if (floats) return floats;
   const types = args.map(({ type }) => type);
@@ -63,18 +60,18 @@ function bindArithmetic(
   if (operation === "divide" && scale + right > MAX_DECIMAL_PRECISION) {
     throw new MillraceError("DECIMAL_OVERFLOW", `The scales are too great to divide in ${typeName(type)}`);
   }
-  return computed(type, (wide, [a, b], row) => {
-    if (operation === "multiply") return wide.apply(operation, wide.read(a!), wide.read(b!));
-    if (operation !== "divide") return wide.apply(operation, wide.read(a!, scale), wide.read(b!, scale));
-    return wide.apply(operation, wide.read(a!, scale + right), nonZero(row, wide.read(b!)));
+  return computed(type, !isWide(type) && operation !== "divide", (steps, [a, b], row) => {
+    if (operation === "multiply") return steps.apply(operation, steps.read(a!), steps.read(b!));
+    if (operation !== "divide") return steps.apply(operation, steps.read(a!, scale), steps.read(b!, scale));
+    return steps.apply(operation, steps.read(a!, scale + right), nonZero(row, steps.read(b!)));
   });
 }
 
 function bindSign(value: Expr, isAbsolute: boolean): EmittedOverload {
-  return computed(withNullable(value.type, false), (wide, [cell], row) => {
-    const unscaled = wide.read(cell!);
-    const negated = wide.apply("subtract", wideConstant(row, 0n), unscaled);
-    return isAbsolute ? isNegative(unscaled).select(negated, unscaled) : negated;
+  return computed(withNullable(value.type, false), !isWide(value.type), (steps, [cell]) => {
+    const unscaled = steps.read(cell!);
+    const negated = steps.apply("subtract", steps.constant(0n), unscaled);
+    return isAbsolute ? steps.isNegative(unscaled).select(negated, unscaled) : negated;
   });
 }
 
@@ -97,7 +94,7 @@ function bindRemainder(args: readonly Expr[]): EmittedOverload | Expr {
   const types = args.map(({ type }) => type);
   const [scale = 0, other] = types.map(decimalScaleOf);
   if (scale !== other) throw notImplemented("The remainder of a Decimal and a number of another scale");
-  return computed(decimalType(fullPrecision(types), scale), (wide, [a, b], row) => {
+  return computed(decimalType(fullPrecision(types), scale), false, (wide, [a, b], row) => {
     const [dividend, divisor] = [wide.read(a!), nonZero(row, wide.read(b!))];
     return wide.apply("subtract", dividend, wide.apply("multiply", wide.apply("divide", dividend, divisor), divisor));
   });
@@ -129,10 +126,10 @@ function compareDecimals(row: RowContext, relation: Relation, a: Cell, b: Cell):
   const wide = new WideArithmetic(row);
   const [coarse, fine] = shift >= 0 ? [wide.read(a), wide.read(b)] : [wide.read(b), wide.read(a)];
   const scaled = row.scratch();
-  const unit = wideConstant(row, 10n ** BigInt(Math.abs(shift)));
+  const unit = wide.constant(10n ** BigInt(Math.abs(shift)));
   // A value that overflows at the finer scale lies beyond all values of that scale.
   const overflows = routine.let(routine.call(wideModule, "multiply", scaled, coarse, unit));
-  const order = compareWide(routine, overflows.select(coarse, scaled), overflows.select(wideConstant(row, 0n), fine));
+  const order = compareWide(routine, overflows.select(coarse, scaled), overflows.select(wide.constant(0n), fine));
   return order.mul(shift >= 0 ? 1 : -1)[relation](0);
 }
 
@@ -168,7 +165,7 @@ function bindDistinctness([a, b]: readonly Expr[], isDistinct: boolean): Expr {
 
 const ON_FLOATS = `exp exp2 exp10 log log2 log10 log1p sqrt cbrt pow hypot sin cos tan asin acos atan atan2 sinh cosh tanh
   asinh acosh atanh erf erfc lgamma tgamma sigmoid degrees radians max2 min2 formatReadableSize formatReadableQuantity
-  formatReadableDecimalSize formatReadableTimeDelta bar makeDate makeDate32 makeDateTime YYYYMMDDToDate`;
+  formatReadableDecimalSize formatReadableTimeDelta bar makeDate makeDate32 makeDateTime YYYYMMDDToDate YYYYMMDDToDate32`;
 
 export function decimalExtension(): Extension {
   return {

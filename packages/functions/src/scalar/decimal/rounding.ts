@@ -2,10 +2,10 @@ import { defaultScalar, isInteger, MAX_DECIMAL_PRECISION, withNullable } from "@
 import type { Term } from "@millrace/kernels";
 import type { Expr } from "../../expression/expr.js";
 import { checkTypes, constantValue } from "../../signature.js";
-import { decimalScaleOf, isDecimal } from "../../types/decimals.js";
+import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isWide } from "../../types/decimals.js";
 import type { EmittedOverload } from "../definition.js";
 import type { Extension } from "../extension.js";
-import { computed, isNegative, wideConstant } from "./wide.js";
+import { computed } from "./arithmetic.js";
 
 /** Each mode moves a value by a part of the step, which depends on its sign, and then cuts towards zero. */
 type Nudges = (step: bigint) => readonly [ifNegative: bigint, otherwise: bigint];
@@ -22,20 +22,20 @@ function bindRounding(name: string, args: readonly Expr[], nudges: Nudges, where
   if (dropped <= 0) return value;
   if (dropped > MAX_DECIMAL_PRECISION) return { type, emit: (row) => row.constant(defaultScalar(type), type).value };
   const step = 10n ** BigInt(dropped);
-  return computed(type, (wide, [cell], row) => {
-    const unscaled = wide.read(cell!);
-    const unit = wideConstant(row, step);
+  return computed(type, !isWide(type) && dropped <= DECIMAL_PRECISIONS[64], (steps, [cell]) => {
+    const unscaled = steps.read(cell!);
+    const unit = steps.constant(step);
     const nudgeOf = (mode: Nudges): Term => {
-      const [down, up] = mode(step).map((nudge) => wideConstant(row, nudge));
-      return isNegative(unscaled).select(down!, up!);
+      const [down, up] = mode(step).map((nudge) => steps.constant(nudge));
+      return steps.isNegative(unscaled).select(down!, up!);
     };
-    const isOdd = whereEven !== nudges && wide.apply("divide", unscaled, unit).load("u8").and(1);
-    const moved = wide.apply(
+    const isOdd = whereEven !== nudges && steps.isOdd(steps.apply("divide", unscaled, unit));
+    const moved = steps.apply(
       "add",
       unscaled,
       isOdd ? isOdd.select(nudgeOf(nudges), nudgeOf(whereEven)) : nudgeOf(nudges),
     );
-    return wide.apply("multiply", wide.apply("divide", moved, unit), unit);
+    return steps.apply("multiply", steps.apply("divide", moved, unit), unit);
   });
 }
 

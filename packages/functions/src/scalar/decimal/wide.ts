@@ -1,4 +1,5 @@
-// Decimals are computed as 128-bit integers, whose terms are addresses, and then narrowed to their type.
+// 128-bit integers, whose terms are addresses.
+
 import { type DataType, typeName } from "@millrace/chunk";
 import { decimalType, isSigned, MAX_DECIMAL_PRECISION, withNullable } from "@millrace/chunk/internal";
 import { type Routine, type Term, wideModule } from "@millrace/kernels";
@@ -6,8 +7,9 @@ import type { Cell } from "../../compiler/cell.js";
 import type { FailureReport } from "../../compiler/row-loop.js";
 import { decimalScaleOf, isWide } from "../../types/decimals.js";
 import type { Reject } from "../cast/converter.js";
-import type { EmittedOverload, RowContext } from "../definition.js";
+import type { RowContext } from "../definition.js";
 import { wrapTo } from "../terms.js";
+import type { Arithmetic, Operation } from "./arithmetic.js";
 
 export const HIGH_WORD = 8;
 const WIDE = decimalType(MAX_DECIMAL_PRECISION, 0);
@@ -16,30 +18,32 @@ export function overflowOf(type: DataType): FailureReport {
   return { code: "DECIMAL_OVERFLOW", message: `A value does not fit in ${typeName(withNullable(type, false))}` };
 }
 
-export function wideConstant(row: RowContext, value: bigint): Term {
-  return row.constant(value, WIDE).value;
-}
-
-export function isNegative(wide: Term): Term {
-  return wide.load("i64", HIGH_WORD).lt(0);
-}
-
 export function compareWide(routine: Routine, a: Term, b: Term): Term {
   return routine.call(wideModule, "compare", a, b).to("i32");
 }
 
-/** Emits the steps of one computation, and collects whether any of them overflowed. */
-export class WideArithmetic {
+export class WideArithmetic implements Arithmetic {
   private readonly overflows: Term[] = [];
 
   constructor(private readonly row: RowContext) {}
 
-  /** A Decimal or an integer, as a whole number of 10^-scale. Further digits are dropped. */
+  constant(value: bigint): Term {
+    return this.row.constant(value, WIDE).value;
+  }
+
+  isNegative(wide: Term): Term {
+    return wide.load("i64", HIGH_WORD).lt(0);
+  }
+
+  isOdd(wide: Term): Term {
+    return wide.load("u8").and(1);
+  }
+
   read({ type, value }: Cell, scale = decimalScaleOf(type)): Term {
     const shift = scale - decimalScaleOf(type);
     const wide = isWide(type) ? value : this.widen(value, type);
     if (shift === 0) return wide;
-    return this.apply(shift > 0 ? "multiply" : "divide", wide, wideConstant(this.row, 10n ** BigInt(Math.abs(shift))));
+    return this.apply(shift > 0 ? "multiply" : "divide", wide, this.constant(10n ** BigInt(Math.abs(shift))));
   }
 
   fromFloat(value: Term): Term {
@@ -48,13 +52,12 @@ export class WideArithmetic {
     return target;
   }
 
-  apply(operation: "add" | "subtract" | "multiply" | "divide", a: Term, b: Term): Term {
+  apply(operation: Operation, a: Term, b: Term): Term {
     const target = this.row.scratch();
     this.overflows.push(this.row.routine.let(this.row.routine.call(wideModule, operation, target, a, b)));
     return target;
   }
 
-  /** The result as a Decimal or an integer. As in ClickHouse, it must fit the type's width, but not its precision. */
   finish(wide: Term, type: DataType, reject: Reject): Term {
     let value = wide;
     if (!isWide(type)) {
@@ -74,19 +77,4 @@ export class WideArithmetic {
     routine.store("i64", target, isSigned(type) ? low.shr(63) : 0, HIGH_WORD);
     return target;
   }
-}
-
-/** An operation that fails if any of its steps overflows. */
-export function computed(
-  type: DataType,
-  compute: (wide: WideArithmetic, cells: readonly Cell[], row: RowContext) => Term,
-): EmittedOverload {
-  return {
-    type,
-    canFail: true,
-    emit: (row, cells) => {
-      const wide = new WideArithmetic(row);
-      return wide.finish(compute(wide, cells, row), type, (condition, report) => row.failIf(condition, report));
-    },
-  };
 }

@@ -7,7 +7,6 @@ import {
   isEnum,
   isInteger,
   isNumber,
-  isSigned,
   isView,
   notImplemented,
   withNullable,
@@ -54,7 +53,7 @@ export function spelledConverter(from: DataType, to: DataType): Converter {
   if (to.kind === "String") return TO_TEXT;
   if (isUuidBytes(from, to)) return total((row, { value }) => wideFromBytes(row, value, to));
   if (isView(from)) return fromText(to);
-  if (to.kind === "IPv4" && isInteger(from) && !isSigned(from)) return total((_, { value }) => wrapTo(value, to));
+  if (to.kind === "IPv4" && isInteger(from)) return total((_, { value }) => wrapTo(value, to));
   if (isEnum(to) && isEnum(from)) checkEntriesAgree(from.entries, to.entries);
   if (isEnum(to) && (isEnum(from) || isNumber(from))) return numberToEnum(to, to.entries);
   throw notImplemented(`Converting ${typeName(withNullable(from, false))} to ${typeName(to)}`);

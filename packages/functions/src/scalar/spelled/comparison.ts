@@ -62,6 +62,7 @@ function memberOf({ type: from, value }: ConstantExpr, type: DataType): Scalar |
   if (typeof value === "string") return parsed(value, type);
   if (isEnum(from) && isText(type)) return parsed(spellingOf(from)!.print(value), type);
   if (from.kind === type.kind) return value;
+  if (isView(type) && isInteger(from)) return parsed(String(value), type);
   if (value !== null && isNumber(from) && (isEnum(type) || type.kind === "IPv4")) return exactScalar(value, type);
   throw new MillraceError("TYPE_MISMATCH", `IN cannot look for a ${typeName(type)} among values of ${typeName(from)}`);
 }

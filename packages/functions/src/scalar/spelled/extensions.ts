@@ -9,7 +9,7 @@ import { raw } from "../raw.js";
 import { spelledOut } from "./casts.js";
 import { spelledComparisons } from "./comparison.js";
 
-const ON_ENUM_NAMES = `like notLike ilike notILike match substring countSubstrings hasToken position positionUTF8
+const ON_ENUM_NAMES = `like notLike ilike notILike match substring countSubstrings countSubstringsCaseInsensitive hasToken position positionUTF8
   positionCaseInsensitive positionCaseInsensitiveUTF8`;
 const ON_ADDRESS_NUMBERS = `plus minus multiply divide intDiv intDivOrZero modulo moduloOrZero positiveModulo gcd lcm
   bitAnd bitOr bitXor bitShiftLeft bitShiftRight bitTest range`;
