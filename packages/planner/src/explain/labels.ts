@@ -1,7 +1,7 @@
 // Writes a plan's columns as SQL over the columns of its tables.
 
 import { type DataType, typeName } from "@millrace/chunk";
-import { childTypes, type Datum, isTemporal } from "@millrace/chunk/internal";
+import { childTypes, type Datum, formatDecimal, isSpelled, isTemporal, spellingOf } from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
 import { datumOf, fullNameOf, isDatum } from "@millrace/functions";
 import { operandsOf } from "../plan/expressions.js";
@@ -170,6 +170,8 @@ function aggregateText(call: AggregateCall, write: (expr: Expr) => Label): strin
 
 function constantText({ type, value }: ConstantExpr): string {
   if (value === null || typeof value === "string") return literalName(value);
+  if (isSpelled(type)) return literalName(spellingOf(type)!.print(value));
+  if (type.kind === "Decimal") return formatDecimal(BigInt(value), type.scale);
   if (type.kind === "Bool") return String(value !== 0);
   return isTemporal(type) ? `CAST(${value} AS ${typeName(type)})` : String(value);
 }

@@ -1,6 +1,7 @@
 // Nested values as text.
+
 import type { DataType } from "@millrace/chunk";
-import { isNested, isNumber, isView, VIEW_LENGTH } from "@millrace/chunk/internal";
+import { isEnum, isNested, isNumber, isView, VIEW_LENGTH } from "@millrace/chunk/internal";
 import { literal, packingModule, type Term } from "@millrace/kernels";
 import { type Cell, isNullTerm } from "../../compiler/cell.js";
 import { call, cast } from "../../expression/call.js";
@@ -9,6 +10,7 @@ import { mapOver } from "../../expression/lambda.js";
 import { checkTypes } from "../../signature.js";
 import { isDecimal } from "../../types/decimals.js";
 import type { EmittedOverload, ScalarFunction } from "../definition.js";
+import { raw } from "../raw.js";
 import { STRING } from "../text/views.js";
 import { ANY_TYPES, arrayOf, elementOf, isArray } from "./arguments.js";
 import { forElements } from "./elements.js";
@@ -50,8 +52,8 @@ export function textOf(value: Expr): Expr {
     const [open, close] = type.kind === "Map" ? "{}" : "[]";
     return joined(open!, call("arrayStringConcat", [texts, textConstant(",")]), close!);
   }
-  let text: Expr = call("toString", [value]);
-  if (isView(type) || type.kind.startsWith("Enum")) {
+  let text: Expr = isView(type) ? raw(value) : call("toString", [value]);
+  if (isView(type) || isEnum(type)) {
     for (const pair of Object.entries(ESCAPES)) text = call("replaceAll", [text, ...pair.map(textConstant)]);
   }
   return call("ifNull", [isQuoted(type) ? joined("'", text, "'") : text, textConstant("NULL")]);

@@ -93,6 +93,17 @@ const ADDRESS_FUNCTIONS: readonly ScalarFunction[] = [
   alias("IPv4StringToNumOrNull", isView, (text) => raw(call("toIPv4OrNull", [text]))),
   alias("IPv4StringToNumOrDefault", isView, (text) => raw(call("toIPv4OrZero", [text]))),
   {
+    name: "IPv4CIDRToRange",
+    arity: 2,
+    alsoTakes: isAddress,
+    bind: (args) => {
+      checkTypes("IPv4CIDRToRange", args, isAddress, ({ kind }) => kind === "UInt8");
+      const hostBits = call("bitShiftRight", [constant(2 ** 32 - 1, dataType("UInt32")), args[1]!]);
+      const last = call("bitOr", [args[0]!, hostBits]);
+      return call("tuple", [call("toIPv4", [call("bitXor", [last, hostBits])]), call("toIPv4", [last])]);
+    },
+  },
+  {
     name: "isIPv4String",
     arity: 1,
     bind: (args) => {
