@@ -1,6 +1,6 @@
 // Text to values, one at a time, for emitted loops to call. Each function reads the string at `view`. If the whole of
 // it is a value that the type can hold, it writes that to `target` and returns true. Otherwise it writes nothing.
-import { readDecimal as readDecimalAt } from "./lib/parse-decimal";
+import { isNumeral as isNumeralAt, parseDecimal as parseDecimalAt } from "./lib/parse-decimal";
 import { parseFloat } from "./lib/parse-float";
 import { parseInteger } from "./lib/parse-integer";
 import { distantTicksOf, NO_TIME, storeDay, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
@@ -47,9 +47,13 @@ export function parseFloat64(view: usize, target: usize): bool {
   return parseFloat<f64>(bytesOf(view), lengthOf(view), target);
 }
 
-/** Unlike the others, it gives one of the outcomes in decimal-outcomes.ts, and may write when it fails. */
-export function readDecimal(view: usize, target: usize, precision: u32, scale: u32): i32 {
-  return readDecimalAt(bytesOf(view), lengthOf(view), precision, scale, target);
+/** Unlike the others, it may write when it fails. */
+export function parseDecimal(view: usize, target: usize, precision: u32, scale: u32): bool {
+  return parseDecimalAt(bytesOf(view), lengthOf(view), precision, scale, target);
+}
+
+export function isNumeral(view: usize, room: usize): bool {
+  return isNumeralAt(bytesOf(view), lengthOf(view), room);
 }
 
 export function parseBool(view: usize, target: usize): bool {

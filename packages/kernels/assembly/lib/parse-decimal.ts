@@ -1,5 +1,4 @@
 // Decimal text to a whole number of 10^-scale.
-import { DECIMAL_READ, NOT_A_NUMERAL, TOO_MANY_DIGITS } from "../../src/parsing/decimal-outcomes";
 import { multiplyHigh } from "./multiply";
 import { POINT } from "./parse-float";
 import { isDigit, MINUS, PLUS, parseInteger, ZERO } from "./parse-integer";
@@ -7,18 +6,29 @@ import { isDigit, MINUS, PLUS, parseInteger, ZERO } from "./parse-integer";
 const LETTER_E: u32 = 0x65;
 const LOWER_CASE: u32 = 0x20;
 
+const enum Outcome {
+  Read,
+  NoNumeral,
+  TooManyDigits,
+}
+
 @inline
 export function decimalBytes(precision: u32): u32 {
   return precision <= 9 ? 4 : precision <= 18 ? 8 : 16;
 }
 
-@inline
+/** It may write to `target` when it fails too. */
 export function parseDecimal(start: usize, length: u32, precision: u32, scale: u32, target: usize): bool {
-  return readDecimal(start, length, precision, scale, target) == DECIMAL_READ;
+  return readDecimal(start, length, precision, scale, target) == Outcome.Read;
+}
+
+/** Whether some Decimal that is wide enough could read the text. It spoils `room`. */
+export function isNumeral(start: usize, length: u32, room: usize): bool {
+  return readDecimal(start, length, 0, 0, room) != Outcome.NoNumeral;
 }
 
 /** Digits with an optional sign, point and exponent. As in ClickHouse, those finer than the scale are dropped. */
-export function readDecimal(start: usize, length: u32, precision: u32, scale: u32, target: usize): i32 {
+function readDecimal(start: usize, length: u32, precision: u32, scale: u32, target: usize): Outcome {
   let end = start + length;
   const first = <u32>load<u8>(start);
   const whole = start + <usize>(first == MINUS || first == PLUS);
@@ -29,19 +39,19 @@ export function readDecimal(start: usize, length: u32, precision: u32, scale: u3
     if (byte == POINT && point == end) point = at;
     else if (!isDigit(byte)) {
       // The target serves as room for the exponent.
-      if ((byte | LOWER_CASE) != LETTER_E || !parseInteger<i16>(at + 1, <u32>(end - at - 1), target)) return NOT_A_NUMERAL;
+      if ((byte | LOWER_CASE) != LETTER_E || !parseInteger<i16>(at + 1, <u32>(end - at - 1), target)) return Outcome.NoNumeral;
       exponent = load<i16>(target);
       end = at;
       point = min(point, end);
     }
   }
-  if (whole + <usize>(point < end) >= end) return NOT_A_NUMERAL;
+  if (whole + <usize>(point < end) >= end) return Outcome.NoNumeral;
 
   let kept = <i32>(point - whole) + <i32>scale + exponent;
   let at = whole;
   for (; at < end && (at == point || <u32>load<u8>(at) == ZERO); at++) kept -= <i32>(at != point);
   if (at == end) kept = 0;
-  if (kept > <i32>precision) return TOO_MANY_DIGITS;
+  if (kept > <i32>precision) return Outcome.TooManyDigits;
   let low: u64 = 0;
   let high: u64 = 0;
   for (; kept > 0; kept--, at++) {
@@ -53,7 +63,7 @@ export function readDecimal(start: usize, length: u32, precision: u32, scale: u3
   }
   if (first == MINUS) storeDecimal(0 - low, ~high + <u64>(low == 0), precision, target);
   else storeDecimal(low, high, precision, target);
-  return DECIMAL_READ;
+  return Outcome.Read;
 }
 
 @inline

@@ -10,7 +10,7 @@ import {
   storageOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { NOT_A_NUMERAL, parsingModule, printingModule, TOO_MANY_DIGITS, wideModule } from "@millrace/kernels";
+import { parsingModule, printingModule, wideModule } from "@millrace/kernels";
 import { registerOf } from "../../compiler/cell.js";
 import { call } from "../../expression/call.js";
 import { constant, type Expr, NULL, textConstant } from "../../expression/expr.js";
@@ -72,11 +72,16 @@ function fromText(to: DataType & { kind: "Decimal" }): Converter {
   return partial((row, text, reject) => {
     const { routine } = row;
     const target = row.scratch();
-    routine.store("v128", target, 0);
-    const outcome = routine.let(routine.call(parsingModule, "readDecimal", text.value, target, to.precision, to.scale));
     const report = { cell: text, message: (bytes: Scalar) => cannotParseMessage(String(bytes), to) };
-    reject(outcome.eq(NOT_A_NUMERAL), { ...report, code: "CANNOT_PARSE_TEXT" });
-    reject(outcome.eq(TOO_MANY_DIGITS), { ...report, code: "ARGUMENT_OUT_OF_BOUND" });
+    const isBad = routine.let(
+      routine.call(parsingModule, "parseDecimal", text.value, target, to.precision, to.scale).isZero(),
+    );
+    routine.if(isBad, () => {
+      const isTooLong = routine.let(routine.call(parsingModule, "isNumeral", text.value, target));
+      reject(isTooLong, { ...report, code: "ARGUMENT_OUT_OF_BOUND" });
+      reject(isBad, { ...report, code: "CANNOT_PARSE_TEXT" });
+      routine.store("v128", target, 0);
+    });
     return isWide(to) ? target : target.load(numberStorageOf(to));
   });
 }
