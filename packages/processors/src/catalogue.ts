@@ -8,6 +8,7 @@ import { SquashingTransform } from "./buffering/squashing-transform.js";
 import { ArrayJoinTransform } from "./expressions/array-join-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
+import { FillingTransform } from "./filling/filling-transform.js";
 import { FillingRightJoinSide } from "./joining/filling-right-join-side.js";
 import { IndexingRightJoinSide } from "./joining/indexing-right-join-side.js";
 import { JoiningTransform } from "./joining/joining-transform.js";
@@ -35,6 +36,7 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   TotalsHavingTransform,
   ExtremesTransform,
   ExpressionTransform,
+  FillingTransform,
   FilterTransform,
   SquashingTransform,
   FillingRightJoinSide,

@@ -36,6 +36,13 @@ export function expandAsterisk(scope: Scope, asterisk: Asterisk): Item[] {
   }));
 }
 
+/** In a place that takes one value, a COLUMNS may stand for one column. */
+export function bindLoneAsterisk(scope: Scope, asterisk: Asterisk): Expr {
+  const [only, ...others] = asterisk.columns ? expandAsterisk(scope, asterisk) : [];
+  if (only && others.length === 0) return only.expr;
+  throw scope.binder.error(asterisk.span, "UNSUPPORTED_METHOD", "An asterisk cannot stand for one value");
+}
+
 export function namesMatchedBy(scope: Scope, asterisk: Asterisk): string[] {
   return matchesOf(scope, asterisk).map((match) => nameOf(scope, match));
 }

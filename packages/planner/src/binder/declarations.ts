@@ -1,6 +1,6 @@
 // The names that a query declares, which are visible all through it, before their place in the text as well as after.
 import type { Table } from "../catalog.js";
-import type { CommonTable, Expression, From, Select } from "../syntax/index.js";
+import type { CommonTable, Expression, From, Select, Window } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
 import type { Scope } from "./scope.js";
 
@@ -80,6 +80,8 @@ export function aliasesOf(select: Select): Aliases {
     ...joinConditionsOf(select.from),
     ...(groupBy?.kind === "keys" ? groupBy.keys : []),
     ...(orderBy?.keys.map(({ expression }) => expression) ?? []),
+    ...select.windows.flatMap(({ window }) => keysOf(window)),
+    ...(typeof select.limitBy?.keys === "object" ? select.limitBy.keys : []),
     ...[prewhere, where, having, qualify, limit?.count, limit?.offset],
   ];
   return aliasesIn(clauses.filter((clause) => typeof clause === "object"));
@@ -107,7 +109,14 @@ function aliasesIn(roots: readonly Expression[]): Aliases {
 
 /** Lambdas and subqueries keep their aliases to themselves. */
 function partsOf(expression: Expression): readonly Expression[] {
-  if (expression.kind === "call") return expression.filter ? [...expression.args, expression.filter] : expression.args;
+  if (expression.kind === "call") {
+    const { args, filter, over } = expression;
+    return [...args, ...(filter ? [filter] : []), ...(typeof over === "object" ? keysOf(over) : [])];
+  }
   if (expression.kind !== "asterisk") return [];
   return expression.transformers.flatMap((change) => (change.kind === "replace" ? change.replacements : []));
+}
+
+function keysOf({ partitionBy, orderBy }: Window): Expression[] {
+  return [...partitionBy, ...orderBy.map(({ expression }) => expression)];
 }

@@ -12,6 +12,7 @@ import {
   textConstant,
 } from "@millrace/functions";
 import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
+import { bindLoneAsterisk } from "./asterisk.js";
 import { bindCall } from "./call.js";
 import { bindLambdaCall, lambdaValueOf } from "./lambda.js";
 import { identifierOf, isIdentifierParameter, parameterValue } from "./parameter.js";
@@ -72,7 +73,7 @@ function bindNode(scope: Scope, expression: Expression): Expr {
       case "call":
         return bindLambdaCall(scope, expression) ?? bindCall(scope, expression);
       case "asterisk":
-        throw binder.error(expression.span, "UNSUPPORTED_METHOD", "An asterisk cannot stand for one value");
+        return bindLoneAsterisk(scope, expression);
       case "lambda":
         throw binder.error(
           expression.span,

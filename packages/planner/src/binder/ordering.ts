@@ -1,15 +1,18 @@
 import { dataType, integerRange, isNumber } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
+import type { Fill } from "@millrace/processors";
 import type { RelativeLimit, RowCount } from "../plan/relative-limit.js";
 import type { Expression, Limit, LimitBy, OrderBy } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { bindConstant } from "./expression.js";
+import { bindFill, invalidFill } from "./fill.js";
 import type { Placed, Scope } from "./scope.js";
 import { bindKey } from "./select-list.js";
 
 export interface OrderKey extends Placed {
   readonly descending: boolean;
   readonly nullsFirst: boolean;
+  readonly fill?: Fill | undefined;
 }
 
 export interface BoundLimit extends RelativeLimit {
@@ -26,15 +29,21 @@ const [, MAX_ROWS] = integerRange(dataType("UInt64"));
 export function bindOrderBy(scope: Scope, orderBy: OrderBy, items: readonly Item[]): OrderKey[] {
   const { binder } = scope;
   const keys = orderBy.keys.flatMap(({ expression, descending, nulls, collation, fill, span }) => {
-    if (fill) throw binder.unsupported(fill.span, "WITH FILL");
     if (collation !== undefined) throw binder.unsupported(span, "COLLATE");
     if (expression === "all" && items.some(({ name }) => name.toLowerCase() === "all")) {
       throw binder.error(span, "UNEXPECTED_EXPRESSION", "ORDER BY ALL is ambiguous, since a column is named all");
     }
     const bound = expression === "all" ? items : bindKey(scope, expression, items);
-    return bound.map((key) => ({ expr: key.expr, span: key.span, descending, nullsFirst: nulls === "first" }));
+    return bound.map((key) => ({
+      expr: key.expr,
+      span: key.span,
+      descending,
+      nullsFirst: nulls === "first",
+      fill: fill && bindFill(scope, fill, key.expr.type, descending),
+    }));
   });
-  if (orderBy.interpolate) throw binder.unsupported(orderBy.span, "INTERPOLATE");
+  const refilled = keys.find((key, i) => key.fill && keys.findIndex(({ expr }) => expr === key.expr) < i);
+  if (refilled) throw invalidFill(scope, refilled.span, "A key WITH FILL cannot repeat an earlier one");
   // Rows that tie on a key also tie on its repeat.
   const seen = new Set<Expr>();
   return keys.filter(({ expr }) => !seen.has(expr) && seen.add(expr));

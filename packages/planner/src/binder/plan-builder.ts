@@ -1,8 +1,9 @@
 import { defaultScalar } from "@millrace/chunk/internal";
-import { call, column, constant, type Expr, isArrayJoin, isVolatile } from "@millrace/functions";
+import { call, cast, column, constant, type Expr, isArrayJoin, isVolatile } from "@millrace/functions";
 import type { NamedExpr, SortKey } from "@millrace/processors";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import { fillingStep } from "../plan/filling-step.js";
 import { isAbsolute, relativeLimit, relativeLimitBy } from "../plan/relative-limit.js";
 import {
   aggregatingStep,
@@ -17,6 +18,7 @@ import {
 } from "../plan/step.js";
 import { windowStep } from "../plan/window-step.js";
 import type { ExprPool } from "./expr-pool.js";
+import type { BoundInterpolation } from "./fill.js";
 import type { Grouping } from "./grouping.js";
 import type { BoundLimit, BoundLimitBy, OrderKey } from "./ordering.js";
 import type { SharedSort } from "./windows.js";
@@ -27,6 +29,8 @@ import type { SharedSort } from "./windows.js";
  */
 export class PlanBuilder {
   private positions = new Map<Expr, number>();
+  /** In the rows that WITH FILL adds, even a constant has another value. */
+  private isFilled = false;
 
   constructor(
     pool: ExprPool,
@@ -114,6 +118,25 @@ export class PlanBuilder {
         : relativeLimitBy(this.plan, { limit, offset }, positions);
   }
 
+  fill(order: readonly OrderKey[], interpolations: readonly BoundInterpolation[]): void {
+    const sortKeys = this.sortKeysOf(order);
+    const rewrite = this.overColumns();
+    this.plan = fillingStep(this.plan, {
+      prefix: this.positionsOf(
+        order.slice(
+          0,
+          order.findIndex(({ fill }) => fill),
+        ),
+      ),
+      keys: order.flatMap(({ fill }, i) => (fill ? { ...sortKeys[i]!, ...fill } : [])),
+      interpolations: interpolations.map(({ target, expr }) => ({
+        column: this.positions.get(target)!,
+        expr: expr === target ? this.columnOf(target).expr : cast(rewrite(expr), target.type),
+      })),
+    });
+    this.isFilled = true;
+  }
+
   limit({ limit, offset, withTies }: BoundLimit, order: readonly OrderKey[]): void {
     const ties = withTies ? this.sortKeysOf(order) : undefined;
     this.plan =
@@ -124,7 +147,10 @@ export class PlanBuilder {
 
   finish(description: string, items: readonly NamedExpr[]): Step {
     const rewrite = this.overColumns();
-    const columns = items.map(({ name, expr }) => ({ name, expr: rewrite(expr) }));
+    const columns = items.map(({ name, expr }) => ({
+      name,
+      expr: this.isFilled ? this.columnOf(expr).expr : rewrite(expr),
+    }));
     return expressionStep(this.plan, description, columns);
   }
 

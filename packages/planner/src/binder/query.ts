@@ -7,6 +7,7 @@ import type { Item } from "./asterisk.js";
 import type { Binder } from "./binder.js";
 import { aliasesOf, type Environment, environmentWithin, OUTERMOST } from "./declarations.js";
 import { bindCondition } from "./expression.js";
+import { type BoundInterpolation, bindInterpolations, interpolationInputs } from "./fill.js";
 import { bindFrom } from "./from.js";
 import { bindGrouping, bindKeyLists, type Grouping, hasSets } from "./grouping.js";
 import { NullableKeys } from "./nullable-keys.js";
@@ -34,6 +35,7 @@ export interface Clauses {
   readonly items: readonly Item[];
   readonly isDistinct: boolean;
   readonly order: readonly OrderKey[];
+  readonly interpolations: readonly BoundInterpolation[];
   readonly limitBy: BoundLimitBy | undefined;
   readonly limit: BoundLimit | undefined;
 }
@@ -119,11 +121,13 @@ function bindClauses(scope: Scope, select: Select): Clauses {
   const keyLists = bindKeyLists(scope, select.groupBy, first.items);
   scope.nullableKeys?.applyTo(keyLists.flat());
   const { items, having, qualify, order, limitBy } = scope.nullableKeys ? bindResults(scope, select) : first;
+  const interpolations = select.orderBy ? bindInterpolations(scope, select.orderBy, order, items) : [];
   const grouping = bindGrouping(scope, select, keyLists, [
     ...items,
     ...[having, qualify].filter((condition) => condition !== undefined),
     ...scope.windows.operands,
     ...order,
+    ...interpolations.flatMap((part) => [part, { ...part, expr: part.target }]),
     ...(limitBy?.keys ?? []),
   ]);
   const limit = select.limit && bindLimit(scope, select.limit, order.length > 0);
@@ -138,6 +142,7 @@ function bindClauses(scope: Scope, select: Select): Clauses {
     items,
     isDistinct: select.distinct,
     order,
+    interpolations,
     limitBy,
     limit,
   };
@@ -148,6 +153,7 @@ export function arrange({ pool }: Binder, { plan, clauses, outerColumns }: Bound
   const builder = new PlanBuilder(pool, plan, outerColumns);
   const { prewhere, where, grouping, having, windows, qualify, items, isDistinct, order, limitBy, limit } = clauses;
   const results = [...items, ...order, ...(limitBy?.keys ?? [])].map(({ expr }) => expr);
+  results.push(...interpolationInputs(clauses.interpolations, results));
   const afterHaving = [...results, ...windows.flatMap(exprsReadBy), ...(qualify ? [qualify.expr] : [])];
   const afterWhere = grouping
     ? [...grouping.keys, ...[...grouping.aggregates.values()].flatMap(operandsOf)]
@@ -163,6 +169,7 @@ export function arrange({ pool }: Binder, { plan, clauses, outerColumns }: Bound
   if (isDistinct) builder.distinct(items);
   if (order.length > 0) builder.sort("Sorting for ORDER BY", order);
   if (limitBy) builder.limitBy(limitBy);
+  if (order.some(({ fill }) => fill)) builder.fill(order, clauses.interpolations);
   if (limit) builder.limit(limit, order);
   return builder.finish("Project names", items);
 }

@@ -92,6 +92,7 @@ function makeLabels(step: Step): readonly Label[] {
     case "sorting":
     case "limit":
     case "limitBy":
+    case "filling":
       return inputs;
   }
 }

@@ -82,7 +82,11 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
     case "sorting": {
       const texts = textsOf(step);
       const keys = step.keys.map((key) => `${texts[key.column]} ${directionOf(key)}`);
-      return [listLine("Sort description", keys), ...(step.limit === undefined ? [] : [`Limit ${step.limit}`])];
+      return [
+        listLine("Sort description", keys),
+        ...(step.limit === undefined ? [] : [`Limit ${step.limit}`]),
+        ...partitionLimitLines(step),
+      ];
     }
     case "window": {
       const texts = textsOf(step);
@@ -96,9 +100,16 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
           step.orderBy.map((key) => `${texts[key.column]} ${directionOf(key)}`),
         ),
         listLine("Functions", texts.slice(step.input.header.length)),
-        ...(step.partitionLimit ? [`Limit ${step.partitionLimit.count} in each partition`] : []),
+        ...partitionLimitLines(step),
       ];
     }
+    case "filling":
+      return [
+        listLine(
+          "Keys",
+          step.keys.map((key) => textsOf(step)[key.column]!),
+        ),
+      ];
     case "limitBy": {
       const texts = textsOf(step);
       return [
@@ -117,6 +128,10 @@ function detailsOf(step: Step, settings: PlanSettings): string[] {
         ...(step.tiesKeys ? ["WITH TIES"] : []),
       ];
   }
+}
+
+function partitionLimitLines({ partitionLimit }: Extract<Step, { kind: "sorting" | "window" }>): string[] {
+  return partitionLimit ? [`Limit ${partitionLimit.count} in each partition`] : [];
 }
 
 function directionOf({ descending, nullsFirst }: SortKey): string {

@@ -4,9 +4,11 @@ import {
   addAggregation,
   addArrayJoin,
   addExpression,
+  addFilling,
   addFilter,
   addLimit,
   addLimitBy,
+  addPartitionLimit,
   addSorting,
   addWindow,
 } from "@millrace/processors";
@@ -46,6 +48,7 @@ export function needsOrderedInput(step: Step, needsOrder: boolean, position: num
       return step.partitionBy.length + step.orderBy.length === 0;
     case "limit":
     case "limitBy":
+    case "filling":
       return true;
   }
 }
@@ -77,8 +80,15 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
       const group = (source: Pipe): Pipe => addAggregation(source, { ...step, threads, maxBlockRows });
       return { pipe: step.description === "DISTINCT" ? rows.alsoOnTotals(group) : group(rows) };
     }
-    case "sorting":
-      return { pipe: addSorting(pipe, step.keys, { limit: step.limit, maxBlockRows }), order: "sorted" };
+    case "sorting": {
+      const { keys, limit, partitionLimit } = step;
+      const rows = partitionLimit
+        ? addPartitionLimit(pipe, { ...partitionLimit, isDense: false, key: keys[0]! })
+        : pipe;
+      return { pipe: addSorting(rows, keys, { limit, maxBlockRows }), order: "sorted" };
+    }
+    case "filling":
+      return { pipe: addFilling(pipe, step, maxBlockRows), order };
     case "window": {
       const streams = order === "sequenced" ? pipe.mergeInOrder() : pipe;
       const isSorted = step.partitionBy.length === 0 && (step.orderBy.length > 0 || order === "sorted");

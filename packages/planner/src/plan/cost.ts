@@ -30,6 +30,8 @@ function addsLittleWork(step: Step): boolean {
       );
     case "arrayJoin":
       return false;
+    case "filling":
+      return false;
     case "window":
       return step.columns.every(({ call }) => !call.aggregate && !isCostly(call.args));
     // These may give far more rows than they read.

@@ -4,6 +4,7 @@ import type { GroupingSet, LimitByOptions, NamedExpr, SortKey, Totals } from "@m
 import type { Table } from "../catalog.js";
 import type { ArrayJoinStep } from "./array-join-step.js";
 import type { CreatingSetsStep, RecursiveStep, UnionStep } from "./combining-steps.js";
+import type { FillingStep } from "./filling-step.js";
 import type { JoinStep } from "./join-step.js";
 import type { WindowStep } from "./window-step.js";
 
@@ -17,6 +18,7 @@ export type Step =
   | LimitStep
   | LimitByStep
   | WindowStep
+  | FillingStep
   | ArrayJoinStep
   | JoinStep
   | UnionStep
@@ -77,6 +79,8 @@ export interface SortingStep extends StepBase {
   readonly kind: "sorting";
   readonly input: Step;
   readonly keys: readonly SortKey[];
+  /** No more than `count` of the first rows that agree in these columns are used. */
+  readonly partitionLimit?: { readonly partitionBy: readonly number[]; readonly count: number } | undefined;
   /** No more than this many rows from the start are used. */
   readonly limit?: number | undefined;
 }

@@ -1,20 +1,33 @@
-import { isInteger } from "@millrace/chunk/internal";
+import { isInteger, isNested } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import { MAX_PARTITION_LIMIT } from "@millrace/processors";
 import { hasVolatileCall } from "../plan/expressions.js";
-import type { Step } from "../plan/step.js";
+import type { LimitByStep, Step } from "../plan/step.js";
 import type { WindowStep } from "../plan/window-step.js";
 import { atEveryStep, type Rule } from "./rule.js";
 
-/** Tells a window that a filter wants only the first few ranks of each partition, so that it need not sort the rest. */
+/**
+ * Tells a window under a filter on its rank, or a sort under LIMIT BY, that only the first few rows of each partition
+ * are wanted, so that it need not sort the rest.
+ */
 export const limitPartitions: Rule = {
   name: "limit-partitions",
   rewrite: atEveryStep((step) => {
+    if (step.kind === "limitBy") return withBoundedSort(step);
     if (step.kind !== "filter") return step;
     const input = upperBoundsOf(step.condition).reduce(bounded, step.input);
     return input === step.input ? step : { ...step, input };
   }),
 };
+
+function withBoundedSort(step: LimitByStep): Step {
+  const { input, keys } = step;
+  const count = Number(step.offset + step.limit);
+  // A sort with a limit of its own counts the rows of all partitions together.
+  if (input.kind !== "sorting" || input.limit !== undefined || count < 1 || count > MAX_PARTITION_LIMIT) return step;
+  const isFlat = [...keys, input.keys[0]!.column].every((position) => !isNested(input.header[position]!.type));
+  return isFlat ? { ...step, input: { ...input, partitionLimit: { partitionBy: keys, count } } } : step;
+}
 
 /** The filter keeps no row whose column is above `count`. */
 interface Bound {

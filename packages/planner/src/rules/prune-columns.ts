@@ -2,6 +2,7 @@ import { aggregate, column } from "@millrace/functions";
 import { type ArrayJoinStep, arrayJoinStep } from "../plan/array-join-step.js";
 import { creatingSetsStep, unionStep } from "../plan/combining-steps.js";
 import { columnsReadBy, operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import { type FillingStep, fillingStep } from "../plan/filling-step.js";
 import { type JoinStep, joinStep } from "../plan/join-step.js";
 import {
   type AggregatingStep,
@@ -73,6 +74,8 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
       return keeping(positionsOf(step.header), mapInputs(step, pruneWhole));
     case "window":
       return pruneWindow(step, wanted);
+    case "filling":
+      return pruneFilling(step, wanted);
     case "limitBy": {
       const { step: input, moved } = prune(step.input, [...wanted, ...step.keys]);
       return { step: { ...step, header: input.header, input, keys: step.keys.map(moved) }, moved };
@@ -134,6 +137,19 @@ function pruneWindow(step: WindowStep, wanted: readonly number[]): Pruned {
   const moved = (old: number): number =>
     old < width ? input.moved(old) : input.step.header.length + results.indexOf(old);
   return { step: pruned, moved };
+}
+
+function pruneFilling({ input, prefix, keys, interpolations }: FillingStep, wanted: readonly number[]): Pruned {
+  const own = [...keys, ...interpolations].map((part) => part.column);
+  const pruned = prune(input, [...wanted, ...prefix, ...own, ...columnsReadBy(interpolations.map(({ expr }) => expr))]);
+  const { moved } = pruned;
+  const renumber = renumberer(pruned);
+  const step = fillingStep(pruned.step, {
+    prefix: prefix.map(moved),
+    keys: keys.map((key) => ({ ...key, column: moved(key.column) })),
+    interpolations: interpolations.map((part) => ({ column: moved(part.column), expr: renumber(part.expr) })),
+  });
+  return { step, moved };
 }
 
 function pruneJoin(step: JoinStep, wanted: readonly number[]): Pruned {

@@ -33,6 +33,7 @@ function bounded(step: Step, rows: number): Step {
     case "arrayJoin":
     case "aggregating":
     case "limitBy":
+    case "filling":
     case "window":
       return step;
   }

@@ -1,6 +1,7 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
 import { Grouping } from "@millrace/functions";
-import { SimpleTransform } from "@millrace/graph/internal";
+import type { Pipe } from "@millrace/graph";
+import { describe, SimpleTransform } from "@millrace/graph/internal";
 import { columnsModule, kernelsOf, type SortKey, selectLeaders } from "@millrace/kernels";
 import { GroupTable } from "../aggregating/group-table.js";
 import { hostOf } from "../expressions/user-code.js";
@@ -14,7 +15,7 @@ export interface PartitionLimit {
 
 interface Options extends PartitionLimit {
   readonly partitionBy: readonly number[];
-  /** The first of the window's order. */
+  /** The first of the order. */
   readonly key: SortKey;
 }
 
@@ -63,4 +64,11 @@ export class PartitionLimitTransform extends SimpleTransform<Options> {
     leaderBytes.value = 2 * bytes;
     return block;
   }
+}
+
+/** No key may be nested. */
+export function addPartitionLimit(pipe: Pipe, options: Options): Pipe {
+  return pipe.through(({ header, role }) =>
+    role === "main" ? describe(PartitionLimitTransform, { inputs: [header], outputs: [header], options }) : undefined,
+  );
 }

@@ -7,7 +7,7 @@ import { addExpression } from "../expressions/expression-transform.js";
 import { columnsOf, packedSortKey } from "../expressions/packed-keys.js";
 import { addSorting } from "../sorting/sorting.js";
 import { userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";
-import { type PartitionLimit, PartitionLimitTransform } from "./partition-limit-transform.js";
+import { addPartitionLimit, type PartitionLimit } from "./partition-limit-transform.js";
 import { RowNumberTransform } from "./row-number-transform.js";
 import { ScatterByPartitionTransform } from "./scatter-by-partition-transform.js";
 import { WindowTransform } from "./window-transform.js";
@@ -45,7 +45,11 @@ export function addWindow(source: Pipe, window: Window, { threads, maxBlockRows 
   const compute = (streams: Pipe): Pipe =>
     streams.through(({ header }) => describe(WindowTransform, { ...common, inputs: [header] }));
 
-  const thinned = window.partitionLimit ? addPartitionLimit(pipe, options, window.partitionLimit) : pipe;
+  const partitionBy = partitionKeys.map((key) => key.column);
+  const { partitionLimit } = window;
+  const thinned = partitionLimit
+    ? addPartitionLimit(pipe, { ...partitionLimit, partitionBy, key: keys[partitionBy.length]! })
+    : pipe;
   if (partitionKeys.length === 0) return compute(addSorting(thinned, keys, { maxBlockRows }));
   const scattered = addScatter(thinned, partitionKeys).resize(1);
   if (threads === 1) return compute(scattered);
@@ -70,14 +74,6 @@ function computeOperands(pipe: Pipe, window: Window): { pipe: Pipe } & Pick<Wind
   });
   const columns = window.columns.map((result) => ({ ...result, inputs: result.call.args.map(positionOf) }));
   return { pipe: all.length > pipe.header.length ? addExpression(pipe, all) : pipe, keys, columns };
-}
-
-function addPartitionLimit(pipe: Pipe, { keys, partitionKeyCount }: WindowOptions, limit: PartitionLimit): Pipe {
-  const partitionBy = keys.slice(0, partitionKeyCount).map((key) => key.column);
-  const options = { ...limit, partitionBy, key: keys[partitionKeyCount]! };
-  return pipe.through(({ header }) =>
-    describe(PartitionLimitTransform, { inputs: [header], outputs: [header], options }),
-  );
 }
 
 function addScatter(pipe: Pipe, keys: readonly SortKey[]): Pipe {

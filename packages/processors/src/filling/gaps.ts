@@ -1,0 +1,104 @@
+// Which values of its keys WITH FILL adds between sorted rows. It knows nothing of columns.
+
+/** A key's value: a `number` for a float, and a `bigint` for anything that is stored as an integer. */
+export type Point = number | bigint;
+
+/** The values that one key takes. */
+export interface Series {
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+  readonly from: Point | undefined;
+  /** Exclusive. */
+  readonly to: Point | undefined;
+  /** The value after this one, unless the type has none. */
+  next(point: Point): Point | undefined;
+  /** A value of the series from `point` on, that is not past `target`. It saves steps. */
+  approach(point: Point, target: Point): Point;
+  /** Where the values after a row must stop, if STALENESS says so. */
+  staleAt(point: Point): Point | undefined;
+}
+
+/** A row's keys. One that is NULL, NaN or infinite has no place in a series, and a filled one may be left to its default. */
+export type Keys = readonly (Point | undefined)[];
+
+function isBefore({ descending }: Series, a: Point, b: Point): boolean {
+  return descending ? a > b : a < b;
+}
+
+/** Follows a stretch of sorted rows. Each key's series starts afresh whenever a key before it changes. */
+export class Gaps {
+  private previous: Keys | undefined;
+  /** For each key, the next value of its series, once that has started and until it ends. */
+  private readonly cursors: (Point | undefined)[] = [];
+
+  constructor(private readonly series: readonly Series[]) {}
+
+  /** The rows that are missing before this one. */
+  *before(row: Keys): Generator<Keys, void> {
+    const { previous, series, cursors } = this;
+    const changed = previous ? row.findIndex((point, level) => point !== previous[level]) : 0;
+    if (changed < 0) return;
+    if (previous) yield* this.tails(previous, changed + 1);
+    for (let level = changed; level < series.length; level++) {
+      const key = series[level]!;
+      const point = row[level];
+      const last = level === changed ? previous?.[level] : undefined;
+      if (last === undefined) cursors[level] = key.from ?? point;
+      if (point === undefined && key.nullsFirst) continue;
+      yield* this.advance(row.slice(0, level), [point, key.to, last === undefined ? undefined : key.staleAt(last)]);
+      if (point === undefined) cursors[level] = undefined;
+      else this.skipPast(level, point);
+    }
+    this.previous = row;
+  }
+
+  /** The rows that are missing after the last, or all of them if there was none. Another stretch may follow. */
+  *end(): Generator<Keys, void> {
+    const [first] = this.series;
+    if (this.previous) yield* this.tails(this.previous, 0);
+    else if (first!.from !== undefined && first!.to !== undefined) yield* this.whole([]);
+    this.previous = undefined;
+  }
+
+  /** Ends the series of the keys from `firstLevel` on, innermost first. */
+  private *tails(row: Keys, firstLevel: number): Generator<Keys, void> {
+    for (let level = row.length - 1; level >= firstLevel; level--) {
+      const { to, staleAt } = this.series[level]!;
+      const last = row[level];
+      yield* this.advance(row.slice(0, level), [to, last === undefined ? undefined : staleAt(last)]);
+    }
+  }
+
+  /** Takes the key after `outer` up to the nearest of some bounds. With none it stays where it is. */
+  private *advance(outer: Keys, bounds: Keys): Generator<Keys, void> {
+    const { cursors } = this;
+    const level = outer.length;
+    const key = this.series[level]!;
+    const known = bounds.filter((bound) => bound !== undefined);
+    if (known.length === 0) return;
+    const end = known.reduce((nearest, bound) => (isBefore(key, bound, nearest) ? bound : nearest));
+    for (let point = cursors[level]; point !== undefined && isBefore(key, point, end); point = cursors[level]) {
+      cursors[level] = key.next(point);
+      yield* this.whole([...outer, point]);
+    }
+  }
+
+  /** All the rows that start with some keys that no row of the input has. */
+  private *whole(outer: Keys): Generator<Keys, void> {
+    const key = this.series[outer.length];
+    if (!key) yield outer;
+    else if (key.from === undefined || key.to === undefined) yield* this.whole([...outer, key.from]);
+    else {
+      this.cursors[outer.length] = key.from;
+      yield* this.advance(outer, [key.to]);
+    }
+  }
+
+  private skipPast(level: number, point: Point): void {
+    const key = this.series[level]!;
+    let cursor = key.to === undefined || isBefore(key, point, key.to) ? this.cursors[level] : undefined;
+    if (cursor !== undefined && isBefore(key, cursor, point)) cursor = key.approach(cursor, point);
+    while (cursor !== undefined && !isBefore(key, point, cursor)) cursor = key.next(cursor);
+    this.cursors[level] = cursor;
+  }
+}
