@@ -27,7 +27,6 @@ export { wideModule } from "./generated/wide.js";
 export * from "./hash-layout.js";
 export * from "./join-layout.js";
 export * as jsonLayout from "./json/layout.js";
-export * from "./parsing/decimal-outcomes.js";
 export * as regexpLayout from "./regexp/layout.js";
 export { BUCKETS } from "./sorting/layout.js";
 export { mergeRuns } from "./sorting/merge.js";
