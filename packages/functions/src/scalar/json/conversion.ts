@@ -1,11 +1,13 @@
 // Reads a JSON value as any type. A value that does not fit becomes the type's default.
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
+  type Datum,
   dataType,
   defaultScalar,
   integerRange,
   isEnum,
   isNumber,
+  toByteString,
   withNullable,
   withoutLowCardinality,
 } from "@millrace/chunk/internal";
@@ -133,9 +135,11 @@ function toScalar(value: Expr, wanted: DataType): Expr {
   if (isEnum(type)) {
     // Only an Enum that cannot be NULL fails on what it does not know.
     if (!wanted.nullable) return either(string, integer);
-    const known = type.entries.map(([, number]) => BigInt(number));
-    const isKnown = call("has", [datumExpr(known, { kind: "Array", nullable: false, element: integer.type }), integer]);
-    return either(orNull(string), only(isKnown, integer));
+    const ifAmong = (known: Datum[], source: Expr): Expr =>
+      only(call("has", [datumExpr(known, { kind: "Array", nullable: false, element: source.type }), source]), source);
+    const names = type.entries.map(([name]) => toByteString(name));
+    const numbers = type.entries.map(([, number]) => BigInt(number));
+    return either(ifAmong(names, string), ifAmong(numbers, integer));
   }
   if (type.kind === "Date" || type.kind === "Date32") return orNull(only(isShort(DATE_BYTES), string));
   if (type.kind === "DateTime" || type.kind === "DateTime64") {
