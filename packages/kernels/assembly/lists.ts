@@ -53,8 +53,9 @@ export function emptyMarked(target: usize, lists: usize, mask: usize, rows: u32)
   }
 }
 
-export function haveEqualLengths(a: usize, b: usize, rows: u32): bool {
-  for (let row: u32 = 0; row < rows; row++) if (lengthOf(a, row) != lengthOf(b, row)) return false;
+/** Lengths below `least` count as that. */
+export function haveEqualLengths(a: usize, b: usize, rows: u32, least: u32): bool {
+  for (let row: u32 = 0; row < rows; row++) if (max(lengthOf(a, row), least) != max(lengthOf(b, row), least)) return false;
   return true;
 }
 

@@ -1,4 +1,5 @@
 import type { From, Select } from "../syntax/index.js";
+import { bindArrayJoin } from "./array-join.js";
 import { bindJoin } from "./joins/join.js";
 import type { Relation } from "./relation.js";
 import type { Scope } from "./scope.js";
@@ -20,7 +21,7 @@ async function bindPart(scope: Scope, from: From, tables: number): Promise<Relat
     case "join":
       return bindJoin(scope, from, await bindPart(scope, from.left, tables + 1), await bindTable(scope, from.right));
     case "arrayJoin":
-      throw binder.unsupported(from.arrays[0]?.span ?? from.span, "ARRAY JOIN");
+      return bindArrayJoin(scope, from, await bindPart(scope, from.input, tables + 1));
     default:
       return bindTable(scope, from);
   }

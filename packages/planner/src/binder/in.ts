@@ -14,8 +14,8 @@ const OPERATORS = new Map([
   ["globalNotIn", "notIn"],
 ]);
 
-/** Tuples are compared one by one, where plain values are looked up. */
-const MAX_TUPLES = 1000;
+/** So few tuples are compared part by part, which rules can push down. More are looked up whole. */
+const MAX_TUPLES = 16;
 
 export function isInOperator(name: string): boolean {
   return OPERATORS.has(name);
@@ -39,9 +39,9 @@ export function bindIn(scope: Scope, { name, args, span }: Call): Expr {
   }
   const items = elementsOf(scope, right, "tuple") ?? elementsOf(scope, right, "array") ?? [right];
   const tuple = elementsOf(scope, left, "tuple");
-  if (tuple && tuple.length > 0) {
-    const isOneTuple = elementsOf(scope, right, "tuple") && items[0] && !elementsOf(scope, items[0], "tuple");
-    const isFound = matchTuples(scope, left, tuple, isOneTuple ? [right] : items);
+  const isAlike = (item: Expression): boolean => elementsOf(scope, item, "tuple")?.length === tuple?.length;
+  if (tuple?.length && !elementsOf(scope, tuple[0]!, "tuple") && items.length <= MAX_TUPLES && items.every(isAlike)) {
+    const isFound = matchTuples(scope, left, tuple, items);
     return operator === "in" ? isFound : binder.call(span, "not", [isFound]);
   }
   const needle = bindExpression(scope, left);
@@ -85,18 +85,13 @@ function matchTuples(
   items: readonly Expression[],
 ): Expr {
   const { binder } = scope;
-  if (items.length > MAX_TUPLES) throw binder.unsupported(span, `IN with more than ${MAX_TUPLES} tuples`);
   const [no, yes] = [binder.pool.constant(literalOf(0n)), binder.pool.constant(literalOf(1n))];
   const connect = (name: string, operands: readonly Expr[], neutral: Expr): Expr =>
     operands.length > 1 ? binder.call(span, name, operands) : (operands[0] ?? neutral);
 
   const needles = tuple.map((part) => bindExpression(scope, part));
   const matches = items.map((item) => {
-    const parts = elementsOf(scope, item, "tuple");
-    if (parts?.length !== needles.length) {
-      throw binder.error(item.span, "INCORRECT_ELEMENT_OF_SET", `Expected a tuple of ${needles.length} values`);
-    }
-    const partMatches = parts.map((part, position) => {
+    const partMatches = elementsOf(scope, item, "tuple")!.map((part, position) => {
       const match = binder.call(part.span, "in", [needles[position]!, bindExpression(scope, part)]);
       return match.type.nullable ? binder.call(part.span, "ifNull", [match, no]) : match;
     });

@@ -143,7 +143,6 @@ describe("errors", () => {
   test.each([
     ["SELECT 1 UNION ALL SELECT 2", "UNION"],
     ["SELECT 1 FROM sales, sales", "JOIN"],
-    ["SELECT 1 FROM sales ARRAY JOIN id", "ARRAY JOIN"],
     ["SELECT 1 FROM sales FINAL", "FINAL"],
     ["SELECT 1 FROM sales SAMPLE 0.1", "SAMPLE"],
     ["SELECT 1 FROM (VALUES (1))", "VALUES"],

@@ -38,6 +38,8 @@ function sourcesOf(step: Step): readonly (Expr | undefined)[] | undefined {
       return step.columns.map(({ expr }) => expr);
     case "aggregating":
       return step.keys.length > 0 && !step.sets && !step.totals ? step.keys.map(({ expr }) => expr) : undefined;
+    case "arrayJoin":
+      return step.kept.map((position) => column(position, step.input.header[position]!.type));
     case "limitBy":
       return same().map((expr, position) => (step.keys.includes(position) ? expr : undefined));
     case "window":

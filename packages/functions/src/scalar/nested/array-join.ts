@@ -55,7 +55,7 @@ export function joinElements(
   { from, most, keepsEmpty }: { readonly from: ElementPlace; readonly most: number; readonly keepsEmpty: boolean },
 ): ElementRows {
   const { listElementsFrom } = kernelsOf(listsModule, account.heap);
-  if (from.row + from.element === 0) checkLengths(account, "ARRAY JOIN", lists, rows);
+  if (from.row + from.element === 0) checkLengths(account, "ARRAY JOIN", lists, rows, Number(keepsEmpty));
   const [owners, indexes] = [new Indexes(account, most), new Indexes(account, most)];
   let count = 0;
   const elements = lists.map(({ values, children }) => {

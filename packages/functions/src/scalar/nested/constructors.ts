@@ -9,18 +9,20 @@ import { commonTypeOf } from "../../types/common-type.js";
 import { NUMBER_KINDS } from "../conversion.js";
 import type { ColumnsContext, ColumnsOverload, ScalarFunction } from "../definition.js";
 import { ANY_TYPES, arrayOf, elementOf, INDEX, MANY, ONE } from "./arguments.js";
-import { chooseElements, emptyLists, listsOf } from "./lists.js";
+import { exactDatum } from "./constants.js";
+import { chooseElements, listsOf } from "./lists.js";
 import { rangeFunction } from "./range.js";
 
-function bindArray(args: readonly Expr[]): ColumnsOverload {
+function bindArray(args: readonly Expr[]): ColumnsOverload | Expr {
   const element = commonTypeOf(args);
   const type = arrayOf(element);
+  const known = args.map((arg) => exactDatum(arg, element));
+  if (known.every((datum) => datum !== undefined)) return datumExpr(known, type);
   return {
     type,
     args: args.map((arg) => cast(arg, element)),
     canFail: false,
-    columns: (context, columns) =>
-      columns.length > 0 ? listsOf(context, columns) : emptyLists(context.account, type, context.rows),
+    columns: listsOf,
   };
 }
 

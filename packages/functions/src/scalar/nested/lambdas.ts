@@ -2,6 +2,7 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
   type Account,
+  buildColumn,
   type Column,
   childTypes,
   isNested,
@@ -9,7 +10,7 @@ import {
   sameType,
   sliceColumn,
 } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn, gatherRows } from "@millrace/kernels";
+import { concatColumn, gatherColumn, gatherRows, sortRows } from "@millrace/kernels";
 import { checkCancelled } from "../../compiler/lifting.js";
 import { perAccount } from "../../compiler/per-account.js";
 import { compileExpressions } from "../../compiler/program.js";
@@ -19,8 +20,8 @@ import { applyClosure, closeOver } from "../../expression/lambda.js";
 import { canFail } from "../../expression/traits.js";
 import { illegalTypes } from "../../signature.js";
 import type { ColumnsContext, ColumnsOverload, Overload, ScalarFunction } from "../definition.js";
-import { ANY_TYPES, arrayOf, elementOf, isEmptyType, MANY } from "./arguments.js";
-import { emptyLists, flattenTogether, Indexes, Lists, rowsOfElements } from "./lists.js";
+import { ANY_TYPES, arrayOf, elementOf, INDEX, isEmptyType, MANY } from "./arguments.js";
+import { allIndexes, emptyLists, flattenTogether, Indexes, indexColumn, Lists, rowsOfElements } from "./lists.js";
 import { elementAt } from "./tuples.js";
 
 /** Few enough that a body's intermediate columns stay in the cache. */
@@ -114,6 +115,17 @@ function bindMap(written: readonly Expr[], closure: Closure): ColumnsOverload {
   };
 }
 
+/** The rows by the lengths of their lists, in the heap. */
+function longestFirst(account: Account, lists: Lists, rows: number): Uint32Array {
+  const columns = [
+    buildColumn(account, INDEX, rows, (row) => lists.length(row)),
+    indexColumn(allIndexes(account, rows)),
+  ];
+  const { values } = sortRows(account, { rows, columns }, [{ column: 0, descending: true, nullsFirst: false }])
+    .columns[1]!;
+  return account.heap.u32.subarray(values >>> 2);
+}
+
 /** Each step takes one element from every list that has one left. The longest lists come first, so those are a prefix. */
 function bindFold(args: readonly Expr[], closure: Closure): ColumnsOverload {
   const { type } = args.at(-1)!;
@@ -132,27 +144,22 @@ function bindFold(args: readonly Expr[], closure: Closure): ColumnsOverload {
       const flat = flattenTogether(context, "arrayFold", columns.slice(0, args.length - 1));
       const lists = new Lists(account.heap, flat[0].lists);
       const sources = flat.map(({ elements }) => elements);
-      const [order, places, next] = [
-        new Indexes(account, rows),
-        new Indexes(account, rows),
-        new Indexes(account, rows),
-      ];
-      for (let row = 0; row < rows; row++) order.items[row] = row;
-      order.items.sort((a, b) => lists.length(a) - lists.length(b)).reverse();
-      const [initial, ...outer] = gatherRows(account, columns.slice(args.length - 1), order.address, rows).columns;
+      const [places, next] = [new Indexes(account, rows), new Indexes(account, rows)];
+      const order = longestFirst(account, lists, rows);
+      const [initial, ...outer] = gatherRows(account, columns.slice(args.length - 1), order.byteOffset, rows).columns;
 
       const finished: { column: Column; rows: number }[] = [];
       let state = { column: initial!, blocks: [] as number[] };
       let done = 0;
       for (let step = 0, active = rows; ; step++) {
         const before = active;
-        while (active > 0 && lists.length(order.items[active - 1]!) <= step) active--;
-        for (let i = active; i < before; i++) places.items[order.items[i]!] = done++;
+        while (active > 0 && lists.length(order[active - 1]!) <= step) active--;
+        for (let i = active; i < before; i++) places.items[order[i]!] = done++;
         const { column: current, blocks } = state;
         if (active < before || rows === 0)
           finished.push({ column: sliceColumn(current, active), rows: before - active });
         if (active > 0) {
-          for (let i = 0; i < active; i++) next.items[i] = lists.start(order.items[i]!) + step;
+          for (let i = 0; i < active; i++) next.items[i] = lists.start(order[i]!) + step;
           state = retained(account, () => {
             const own = gatherRows(account, sources, next.address, active).columns;
             const result = compiled().run(context, { rows: active, columns: [current, ...own, ...outer] });

@@ -19,7 +19,7 @@ import {
 } from "@millrace/chunk/internal";
 import { columnsModule, concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
 import type { ColumnsContext } from "../definition.js";
-import { arrayOf } from "./arguments.js";
+import { arrayOf, INDEX } from "./arguments.js";
 
 export const NOT_FOUND = -1;
 /** What one function may make in one chunk. */
@@ -163,14 +163,22 @@ export function flattenTogether(
   return [first!, ...others];
 }
 
+/** Lengths below `least` count as that. */
 export function checkLengths(
   { heap }: Account,
   name: string,
   [first, ...others]: readonly Column[],
   rows: number,
+  least = 0,
 ): void {
-  if (others.every(({ values }) => kernelsOf(listsModule, heap).haveEqualLengths(first!.values, values, rows))) return;
+  if (others.every(({ values }) => kernelsOf(listsModule, heap).haveEqualLengths(first!.values, values, rows, least)))
+    return;
   throw new MillraceError("SIZES_OF_ARRAYS_DONT_MATCH", `The arrays of ${name} must have equal sizes`);
+}
+
+/** The row numbers in a temporary, as a column. */
+export function indexColumn(address: number): Column {
+  return { type: INDEX, values: address, nulls: NO_NULLS, owners: [address] };
 }
 
 /** The address of the numbers from 0 up to `count`. */

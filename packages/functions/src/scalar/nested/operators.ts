@@ -1,109 +1,25 @@
 // What functions of other families do with nested values.
 
 import { MillraceError } from "@millrace/chunk";
-import { type Column, childTypes, isNested, notImplemented, withNullable } from "@millrace/chunk/internal";
+import { type Column, isNested } from "@millrace/chunk/internal";
 import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
 import { call, cast } from "../../expression/call.js";
-import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
 import { constant, type Expr } from "../../expression/expr.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import { commonTypeOf } from "../../types/common-type.js";
 import type { ColumnsOverload, Overload } from "../definition.js";
 import type { Extension } from "../extension.js";
 import { isCondition } from "../logical.js";
-import { packed, unpacked } from "../packing/functions.js";
 import { FLAG, STRING } from "../text/views.js";
 import { bindLength } from "./access.js";
+import { bindComparison, bindExtreme } from "./comparison.js";
 import { allIndexes } from "./lists.js";
+import { bindIn } from "./membership.js";
 import { bindReverse } from "./reshaping.js";
 import { elementsOf } from "./tuples.js";
 import { bindVectorOperator } from "./vectors.js";
 
 type Binder = (args: readonly Expr[]) => Overload | Expr;
-
-function connect(name: "and" | "or", operands: readonly Expr[]): Expr {
-  return operands.length > 1 ? call(name, operands) : (operands[0] ?? constant(Number(name === "and"), FLAG));
-}
-
-/** Tuples are compared by their elements' own comparisons, so a NULL among them may leave the answer unknown. */
-function compareTuples(name: string, args: readonly Expr[]): Expr {
-  const [left, right] = args.map(elementsOf);
-  if (left!.length !== right!.length) throw illegalTypes(name, args);
-  if (left!.length === 0) throw notImplemented("Comparing empty tuples");
-  const compare = (relation: string): Expr[] => left!.map((element, i) => call(relation, [element, right![i]!]));
-  const own = compare(name);
-  if (own.some(({ type }) => type.kind === "Nothing")) return constant(null, withNullable(FLAG, true));
-  if (name === "equals" || name === "isNotDistinctFrom") return connect("and", own);
-  if (name === "notEquals" || name === "isDistinctFrom") return connect("or", own);
-  const [strict, ties] = [compare(name.replace("OrEquals", "")), compare("equals")];
-  return ties
-    .slice(0, -1)
-    .reduceRight((rest, tie, i) => call("or", [strict[i]!, call("and", [tie, rest])]), own.at(-1)!);
-}
-
-/** Lists are compared as they sort, so NULL equals NULL and NaN equals NaN in them. */
-function bindComparison(name: string, written: readonly Expr[]): Expr {
-  const bareNull = written.findIndex(({ type }) => type.kind === "Nothing");
-  if (bareNull >= 0) return constant(Number(name === "isDistinctFrom"), FLAG);
-  const args = written.map((arg, i) =>
-    arg.kind === "constant" && arg.type.kind === "String" ? cast(arg, written[1 - i]!.type) : arg,
-  );
-  if (args[0]!.type.kind !== args[1]!.type.kind) throw illegalTypes(name, written);
-  if (args[0]!.type.kind === "Tuple") return compareTuples(name, args);
-  try {
-    return call(name, packedAlike(args, "nullsLast"));
-  } catch (error) {
-    throw error instanceof MillraceError && error.code === "NO_COMMON_TYPE" ? illegalTypes(name, written) : error;
-  }
-}
-
-function packedAlike(args: readonly Expr[], packing?: "nullsLast"): Expr[] {
-  const type = commonTypeOf(args);
-  return args.map((arg) => packed(cast(arg, type), packing));
-}
-
-/** Whether a value is one item of an IN. A Tuple with a NULL in it is none. */
-function isItem(subject: Expr, item: Expr): Expr {
-  if (subject.type.kind !== "Tuple")
-    return call("ifNull", [call(isNested(subject.type) ? "equals" : "in", [subject, item]), constant(0, FLAG)]);
-  const [parts, wanted] = [elementsOf(subject), item.type.kind === "Tuple" ? elementsOf(item) : []];
-  if (parts.length !== wanted.length)
-    throw new MillraceError("INCORRECT_ELEMENT_OF_SET", `Expected a tuple of ${parts.length} values`);
-  return connect(
-    "and",
-    parts.map((part, i) => isItem(part, wanted[i]!)),
-  );
-}
-
-function depthOf({ type }: Pick<Expr, "type">): number {
-  return isNested(type)
-    ? 1 +
-        Math.max(
-          0,
-          ...childTypes(type)
-            .slice(0, 1)
-            .map((child) => depthOf({ type: child })),
-        )
-    : 0;
-}
-
-/** One item that is nested deeper than the subject is the list of the items. */
-function bindIn(name: string, [subject, ...items]: readonly Expr[]): Expr {
-  const [only] = items;
-  if (only && items.length === 1 && only.type.kind !== "Map" && depthOf(only) > depthOf(subject!)) {
-    if (only.type.kind !== "Array") return call(name, [subject!, ...elementsOf(only)]);
-    const [datum, { element }] = [datumOf(only), only.type];
-    if (datum) return call(name, [subject!].concat(partsOf(datum).map((item) => datumExpr(item, element))));
-    const isFound = call("has", [only, subject!]);
-    return name === "in" ? isFound : call("not", [isFound]);
-  }
-  if (!isNested(subject!.type)) throw illegalTypes(name, [subject!, ...items]);
-  const isFound = connect(
-    "or",
-    items.filter(({ type }) => type.kind !== "Nothing").map((item) => isItem(subject!, item)),
-  );
-  return name === "in" ? isFound : call("not", [isFound]);
-}
 
 /** Copies from each branch only the rows that take it. */
 function bindBranches(name: string, args: readonly Expr[]): ColumnsOverload {
@@ -176,6 +92,9 @@ export function nestedExtension(): Extension {
       empty: (args) => bindLength("empty", args, "eq"),
       notEmpty: (args) => bindLength("notEmpty", args, "ne"),
       concat: bindConcat,
+      nullIf: (args) => {
+        throw illegalTypes("nullIf", args);
+      },
       reverse: (args) => {
         if (args[0]!.type.kind === "Map") throw illegalTypes("reverse", args);
         return args[0]!.type.kind === "Tuple" ? call("tuple", elementsOf(args[0]!).reverse()) : bindReverse(args[0]!);
@@ -184,7 +103,7 @@ export function nestedExtension(): Extension {
       ...each(["isDistinctFrom", "isNotDistinctFrom"], bindComparison),
       ...each(["in", "notIn"], bindIn),
       ...each(["if", "multiIf"], bindBranches),
-      ...each(["greatest", "least"], (name, args) => unpacked(call(name, packedAlike(args)), commonTypeOf(args))),
+      ...each(["greatest", "least"], bindExtreme),
       ...each(["plus", "minus", "negate", "multiply", "divide", "intDiv", "modulo"], bindVectorOperator),
     },
   };

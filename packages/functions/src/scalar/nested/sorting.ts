@@ -11,7 +11,7 @@ import { elementOf, INDEX } from "./arguments.js";
 import { ElementLoop, type ListRow } from "./element-loop.js";
 import { compareStored, forElements } from "./elements.js";
 import { higherOrder } from "./lambdas.js";
-import { allIndexes, type FlatLists, flattenTogether, rowsOfElements } from "./lists.js";
+import { allIndexes, type FlatLists, flattenTogether, indexColumn, rowsOfElements } from "./lists.js";
 
 /** Up to this length, sorting each list by insertion beats sorting the elements of all at once. */
 const MAX_INSERTION_LENGTH = 48;
@@ -56,11 +56,10 @@ function emitInsertion(row: ListRow, descending: boolean): void {
 
 /** Sorts by row, by key, and then by place. */
 function sortAll(account: Account, { lists, elements, count }: FlatLists, rows: number, descending: boolean): number {
-  const indexes = (values: number): Column => ({ type: INDEX, values, nulls: NO_NULLS, owners: [] });
   const columns = [
-    indexes(rowsOfElements(account, lists, rows, count)),
+    indexColumn(rowsOfElements(account, lists, rows, count)),
     withOwnMask(account, elements, count),
-    indexes(allIndexes(account, count)),
+    indexColumn(allIndexes(account, count)),
   ];
   const order = columns.map((_, column) => ({ column, descending: descending && column === 1, nullsFirst: false }));
   return sortRows(account, { rows: count, columns }, order).columns[2]!.values;

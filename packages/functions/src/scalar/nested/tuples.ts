@@ -1,7 +1,7 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import { type Column, childTypes, dataType, fromByteString, isInteger, tupleColumn } from "@millrace/chunk/internal";
 import { call } from "../../expression/call.js";
-import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
+import { datumExpr, datumOf, isDatum, partsOf } from "../../expression/datum.js";
 import { constant, type Expr } from "../../expression/expr.js";
 import { checkTypes, constantValue } from "../../signature.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
@@ -54,6 +54,16 @@ export function tupleOf(type: DataType, args: readonly Expr[]): ColumnsOverload 
   return { type, args, canFail: false, columns: (_, columns) => tupleColumn(type, columns) };
 }
 
+function bindTuple(args: readonly Expr[]): ColumnsOverload | Expr {
+  const type = tupleType(args.map((arg) => arg.type));
+  return args.every(isDatum)
+    ? datumExpr(
+        args.map((arg) => datumOf(arg) ?? null),
+        type,
+      )
+    : tupleOf(type, args);
+}
+
 function bindTupleElement(args: readonly Expr[]): ColumnsOverload | Expr {
   const holdsTuples = (type: DataType): boolean =>
     type.kind === "Array" ? holdsTuples(type.element) : type.kind === "Tuple" || type.kind === "Map";
@@ -79,7 +89,7 @@ export function tupleFunctions(): ScalarFunction[] {
       name: "tuple",
       arity: [0, MANY],
       handlesNulls: true,
-      bind: (args) => tupleOf(tupleType(args.map(({ type }) => type)), args),
+      bind: bindTuple,
     },
     { ...ANY_TYPES, name: "tupleElement", arity: [2, 3], handlesNulls: true, bind: bindTupleElement },
     {

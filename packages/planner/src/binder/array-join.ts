@@ -1,0 +1,81 @@
+import { typeName } from "@millrace/chunk";
+import type { Expr } from "@millrace/functions";
+import { arrayJoinStep } from "../plan/array-join-step.js";
+import { positionsOf } from "../plan/step.js";
+import type { ArrayJoin, Expression } from "../syntax/index.js";
+import { bindPlaced } from "./expression.js";
+import { PlanBuilder } from "./plan-builder.js";
+import { Relation, type SourceColumn } from "./relation.js";
+import type { Placed, Scope } from "./scope.js";
+import { resumed } from "./subqueries/suspension.js";
+
+/** A list to join, and what its element is called. */
+interface JoinedList extends Placed {
+  /** The column whose names the element takes over. */
+  readonly replaced?: SourceColumn | undefined;
+  /** Otherwise its new name, if it has one. */
+  readonly name?: string | undefined;
+}
+
+/** `scope` is that of the SELECT, whose aliases the lists may use. */
+export async function bindArrayJoin(scope: Scope, { arrays, type }: ArrayJoin, input: Relation): Promise<Relation> {
+  const { binder } = scope;
+  const lists = await resumed(binder, () => {
+    const overRows = scope.over(input);
+    return arrays.flatMap((written) => bindLists(overRows, written));
+  });
+  const names = new Set<unknown>();
+  for (const { expr, span, replaced, name = replaced ?? expr } of lists) {
+    if (expr.type.kind !== "Array" && expr.type.kind !== "Map")
+      throw binder.error(span, "TYPE_MISMATCH", `ARRAY JOIN needs an Array or a Map, not ${typeName(expr.type)}`);
+    if (names.has(name)) throw binder.error(span, "BAD_ARGUMENTS", "ARRAY JOIN has two elements of one name");
+    names.add(name);
+  }
+
+  const own = input.header.map(({ name, type }, position) => ({ name, expr: binder.pool.column(position, type) }));
+  const computed = lists.map(({ expr, replaced, name = replaced?.name ?? "list" }) => ({ name, expr }));
+  const builder = new PlanBuilder(binder.pool, input.plan);
+  builder.compute(
+    "Before ARRAY JOIN",
+    [...own, ...computed].map(({ expr }): Expr => expr),
+  );
+  const plan = arrayJoinStep(builder.finish("Before ARRAY JOIN", [...own, ...computed]), {
+    lists: lists.map((_, i) => own.length + i),
+    kept: positionsOf(input.header),
+    isLeft: type === "left",
+  });
+  return new Relation(plan, namesAfter(input, lists), input.tableCount);
+}
+
+/** A new name hides a column's, but `*` still stands for the columns that there were. */
+function namesAfter({ named, header, tableCount }: Relation, lists: readonly JoinedList[]): SourceColumn[] {
+  const added = lists.flatMap(({ name }, i): SourceColumn[] =>
+    name === undefined
+      ? []
+      : [{ name, position: header.length + i, qualifiers: [], table: tableCount - 1, role: "virtual" }],
+  );
+  const kept = named.map((column) => {
+    const i = lists.findIndex(({ replaced }) => replaced === column);
+    return i < 0 ? column : { ...column, position: header.length + i };
+  });
+  return [...added, ...kept];
+}
+
+function bindLists(scope: Scope, written: Expression): JoinedList[] {
+  const { alias, span } = written;
+  const parts = written.kind === "identifier" ? written.parts : undefined;
+  const meaning = parts && scope.lookUp(parts);
+  if (parts && !meaning) {
+    // `n` stands for all of the columns `n.a`, `n.b` and so on.
+    const prefix = `${parts.join(".")}.`;
+    const members = scope.relation!.columns.filter(({ name }) => name.startsWith(prefix));
+    const namingOf = (column: SourceColumn): Pick<JoinedList, "name" | "replaced"> =>
+      alias === undefined ? { replaced: column } : { name: `${alias}.${column.name.slice(prefix.length)}` };
+    if (members.length > 0)
+      return members.map((column) => ({ expr: scope.read(column, span), span, ...namingOf(column) }));
+  }
+  const list = bindPlaced(scope, { ...written, alias: undefined });
+  scope.forbidAggregates(list, "in ARRAY JOIN");
+  if (alias === undefined && meaning && !("alias" in meaning)) return [{ ...list, replaced: meaning }];
+  return [{ ...list, name: alias ?? (meaning ? undefined : parts?.join(".")) }];
+}
