@@ -16,7 +16,7 @@ import { registerOf } from "../compiler/cell.js";
 import type { Expr } from "../expression/expr.js";
 import { floatUnitOf } from "../scalar/decimal/casts.js";
 import { checkTypes, illegalTypes } from "../signature.js";
-import { isDecimal } from "../types/decimals.js";
+import { isDecimal, isWide } from "../types/decimals.js";
 import { decimalSum } from "./decimal.js";
 import {
   type Accumulator,
@@ -224,9 +224,11 @@ export function generalAggregates(): AggregateFunction[] {
     {
       name: "sumWithOverflow",
       arity: 1,
+      alsoTakes: isDecimal,
       bind: (args) => {
-        checkTypes("sumWithOverflow", args, isNumber);
-        return sumIn(withNullable(args[0]!.type, false));
+        checkTypes("sumWithOverflow", args, (type) => isNumber(type) || isDecimal(type));
+        const type = withNullable(args[0]!.type, false);
+        return isWide(type) ? { ...decimalSum(type), type } : sumIn(type);
       },
     },
     {

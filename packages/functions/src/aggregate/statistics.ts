@@ -112,8 +112,9 @@ const LINE: DataType = { kind: "Tuple", nullable: false, elements: [FLOAT, FLOAT
 const LINEAR_REGRESSION: AggregateFunction = {
   name: "simpleLinearRegression",
   arity: 2,
+  alsoTakes: isDecimal,
   bind: (args) => {
-    checkTypes("simpleLinearRegression", args, isNumber);
+    checkTypes("simpleLinearRegression", args, (type) => isNumber(type) || isDecimal(type));
     return {
       ...sumsOf(["", "x", "y", "xy", "xx"], args),
       type: LINE,

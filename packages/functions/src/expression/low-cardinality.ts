@@ -1,7 +1,9 @@
 // LowCardinality changes only a type's name, so functions are bound without it, and it is put back on their results.
+
 import type { DataType } from "@millrace/chunk";
 import { withLowCardinality, withoutLowCardinality } from "@millrace/chunk/internal";
 import type { ScalarFunction } from "../scalar/definition.js";
+import { intervalOf } from "../scalar/time/units.js";
 import { isDatum } from "./datum.js";
 import type { Expr } from "./expr.js";
 
@@ -11,7 +13,7 @@ const AWARE = new Set(
   arrayJoin packed unpacked`.split(/\s+/),
 );
 /** ClickHouse never gives their results the flag. */
-const NEVER_LOW = new Set(["if", "multiIf", "and", "or", "isNull", "isNotNull", "ignore"]);
+const NEVER_LOW = /^(if|multiIf|and|or|isNull|isNotNull|ignore|isValidJSON|JSON\w+)$/;
 
 /** Whether the function is to be bound without the flags of its arguments. */
 export function hidesLowCardinality({ name }: ScalarFunction, args: readonly Expr[]): boolean {
@@ -20,10 +22,10 @@ export function hidesLowCardinality({ name }: ScalarFunction, args: readonly Exp
 
 /** A result is LowCardinality if an argument is, and the others are constants. */
 export function resultType({ name }: ScalarFunction, args: readonly Expr[], type: DataType): DataType {
-  const varying = args.filter((arg) => !isDatum(arg));
+  const varying = args.filter((arg) => !isDatum(intervalOf(arg)?.count ?? arg));
   const isLow =
     args.some((arg) => arg.type.lowCardinality) &&
     varying.length <= 1 &&
     varying.every((arg) => arg.type.lowCardinality);
-  return withLowCardinality(type, isLow && !NEVER_LOW.has(name));
+  return isLow && !NEVER_LOW.test(name) ? withLowCardinality(type, true) : type;
 }

@@ -1,4 +1,4 @@
-import { isNested } from "@millrace/chunk/internal";
+import { isNested, isView } from "@millrace/chunk/internal";
 import { type Expr, nodesOf } from "@millrace/functions";
 import { extentOf, hasVolatileCall, operandsOf } from "./expressions.js";
 import type { Step } from "./step.js";
@@ -54,5 +54,5 @@ function isCostly(exprs: readonly Expr[]): boolean {
 
 /** One row of these may be of any size. */
 function isOnLongValues(expr: Expr): boolean {
-  return expr.kind === "call" && [expr, ...expr.args].some(({ type }) => type.kind === "String" || isNested(type));
+  return expr.kind === "call" && [expr, ...expr.args].some(({ type }) => isView(type) || isNested(type));
 }
