@@ -1,6 +1,6 @@
 export * from "./buffer-layout.js";
 export { cancellably } from "./cancellation.js";
-export { concatColumn, concatRows } from "./columns/concat.js";
+export { type ColumnPart, concatColumn, concatRows, concatValues } from "./columns/concat.js";
 export { gatherColumn, gatherRows } from "./columns/gather.js";
 export { dataBytes } from "./columns/size.js";
 export { compile, type Kernel } from "./emitter/compile.js";

@@ -1,5 +1,6 @@
 // Nested values as SQL spells them, such as [(1,'a'),(2,NULL)]. They are rewritten as JSON, whose reader does the rest.
 import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
+import { copyBytes } from "../../../kernels/assembly/lib/view";
 import { APOSTROPHE, BACKSLASH, byteAt, CLOSE_PAREN, OPEN_PAREN, QUOTE } from "./bytes";
 import { undoBackslashes, undoDoubledQuotes } from "./unescape";
 
@@ -63,7 +64,7 @@ export function skipLiteral(start: usize, end: usize): usize {
  * Returns where that ends, or 0 if the text is not one pair of brackets and their contents. `scratch` has room for it.
  */
 export function literalToJson(target: usize, scratch: usize, source: usize, length: u32): usize {
-  memory.copy(scratch, source, length);
+  copyBytes(scratch, source, length);
   let at = scratch;
   let end = scratch + length;
   if (length > 1 && byteAt(at) == QUOTE) end = undoDoubledQuotes(++at, end - 1);

@@ -31,7 +31,7 @@ export function concatRows(account: Account, parts: readonly RowSet[]): RowSet {
   const partsAt = (position: number): ColumnPart[] =>
     parts.map(({ rows, columns }) => ({ rows, column: columns[position]! }));
   const columns = parts[0]!.columns.map((_, position) => concatColumn(account, partsAt(position)));
-  return { rows: parts.reduce((sum, part) => sum + part.rows, 0), columns };
+  return { rows: rowsIn(parts), columns };
 }
 
 /** The same for one column. The result's lists are packed: each starts where the one before ends, and the first at 0. */
@@ -46,24 +46,33 @@ export function concatColumn(account: Account, parts: readonly ColumnPart[]): Co
       ).columns,
     );
   }
-  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
-  const hasNulls = parts.some(({ column }) => column.nulls !== NO_NULLS);
-  const target = allocateColumn(account, type, rows, hasNulls);
+  const target = concatValues(account, parts);
   if (children) return concatLists(account, parts, target);
-
-  const { clear, copy, ownStrings } = kernelsOf(columnsModule, account.heap);
-  const width = widthOf(type);
-  let row = 0;
-  for (const { column, rows: count } of parts) {
-    copy(target.values + row * width, column.values, count * width);
-    if (column.nulls !== NO_NULLS) copy(target.nulls + row, column.nulls, count);
-    else if (hasNulls) clear(target.nulls + row, count);
-    row += count;
-  }
   if (!isView(type)) return target;
   const arena = StringArena.temporary(account);
-  ownStrings(target.values, VIEW_BYTES, rows, arena.address);
+  kernelsOf(columnsModule, account.heap).ownStrings(target.values, VIEW_BYTES, rowsIn(parts), arena.address);
   return withOwners(target, arena.owners());
+}
+
+/** Joins only a column's own values and null masks. Long strings stay where they are, and the caller must keep them alive. */
+export function concatValues(account: Account, parts: readonly ColumnPart[]): Column {
+  const { type } = parts[0]!.column;
+  const hasNulls = parts.some(({ column }) => column.nulls !== NO_NULLS);
+  const target = allocateColumn(account, type, rowsIn(parts), hasNulls);
+  const { clear, copy } = kernelsOf(columnsModule, account.heap);
+  const width = widthOf(type);
+  let row = 0;
+  for (const { column, rows } of parts) {
+    copy(target.values + row * width, column.values, rows * width);
+    if (column.nulls !== NO_NULLS) copy(target.nulls + row, column.nulls, rows);
+    else if (hasNulls) clear(target.nulls + row, rows);
+    row += rows;
+  }
+  return target;
+}
+
+function rowsIn(parts: readonly { readonly rows: number }[]): number {
+  return parts.reduce((sum, { rows }) => sum + rows, 0);
 }
 
 function concatLists(account: Account, parts: readonly ColumnPart[], target: Column): Column {

@@ -3,7 +3,7 @@ import type { Header } from "@millrace/chunk";
 import { type Account, type Chunk, type RowSet, sliceRows } from "@millrace/chunk/internal";
 import { dataBytes } from "@millrace/kernels";
 import { MAGIC } from "../footer.js";
-import { type ColumnChunk, encodeColumnChunk, type Steps } from "../write/column-chunk.js";
+import { type ColumnChunk, encodeColumnChunk, releasePages, type Steps } from "../write/column-chunk.js";
 import { Footer, type RowGroupSummary } from "../write/footer.js";
 import { schemaOf } from "../write/schema.js";
 
@@ -25,13 +25,13 @@ export function* encodeGranularGroup(
   for (let row = 0; row < rows; row += step) granules.push(sliceRows(chunk, row, Math.min(step, rows - row)));
   const columns: ColumnChunk[] = [];
   for (const leaf of schemaOf(chunk.header).leaves) {
-    const slices = granules.map((granule) => ({ ...granule, columns: [granule.columns[leaf.route[0]!]!] }));
+    const slices = granules.map((granule) => [{ rows: granule.rows, column: granule.columns[leaf.route[0]!]! }]);
     columns.push(yield* encodeColumnChunk(account, PAGES, leaf, slices));
   }
-  return {
-    summary: { rows, columns: columns.map(({ summary }) => summary) },
-    pages: columns.flatMap(({ pages }) => pages.map(({ bytes }) => bytes)),
-  };
+  const stored = columns.flatMap(({ pages }) => pages);
+  const pages = stored.map(({ address, length }) => Buffer.from(account.heap.u8.subarray(address, address + length)));
+  releasePages(account, stored);
+  return { summary: { rows, columns: columns.map(({ summary }) => summary) }, pages };
 }
 
 /** It throws if a type cannot be written. */

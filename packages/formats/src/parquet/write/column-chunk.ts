@@ -1,5 +1,5 @@
 import { type Account, isEnum, type RowSet, storageOf } from "@millrace/chunk/internal";
-import { temporaryEnumTable } from "@millrace/kernels";
+import { type ColumnPart, concatValues, temporaryEnumTable } from "@millrace/kernels";
 import { Bounds } from "./bounds.js";
 import { Dictionary } from "./dictionary.js";
 import { type Page, PageEncoder, type PageOptions } from "./pages.js";
@@ -32,6 +32,9 @@ export interface ColumnChunk {
   readonly pages: readonly Page[];
 }
 
+/** The rows of one column that make a page. Only a flat column has several parts. */
+export type PageRows = readonly ColumnPart[];
+
 /** Work that pauses between short steps. No temporary is used across a pause. */
 export type Steps<Result> = Generator<void, Result, void>;
 
@@ -40,7 +43,7 @@ export function* encodeColumnChunk(
   account: Account,
   options: PageOptions,
   leaf: Leaf,
-  slices: readonly RowSet[],
+  slices: readonly PageRows[],
 ): Steps<ColumnChunk> {
   const { type } = leaf;
   // A dictionary's strings point into it across pauses, so it is held until the end.
@@ -52,13 +55,14 @@ export function* encodeColumnChunk(
     const pages: Page[] = [];
     const indexed: PageSummary[] = [];
     let [entries, nulls] = [0, 0];
-    for (const slice of slices) {
+    for (const parts of slices) {
+      const slice = joined(account, parts);
       const rows = shred(account, leaf, slice);
       const values = toPhysical(account, rows.values, names);
       const ofPage = new Bounds();
       if (dictionary) {
         const numbers = dictionary.add(values);
-        if (numbers === undefined) return undefined;
+        if (numbers === undefined) return releasePages(account, pages);
         pages.push(encoder.numbered(rows, numbers, dictionary.entries!.count));
       } else pages.push(encoder.plain(rows, values));
       if (!dictionary || options.isIndexed) ofPage.include(account, values);
@@ -66,7 +70,7 @@ export function* encodeColumnChunk(
       if (options.isIndexed)
         indexed.push({
           rows: slice.rows,
-          bytes: pages.at(-1)!.bytes.length,
+          bytes: pages.at(-1)!.length,
           isAllNull: values.count === 0,
           bounds: ofPage.encoded,
         });
@@ -76,12 +80,12 @@ export function* encodeColumnChunk(
     }
     if (dictionary?.entries) {
       // Not every reader takes an empty dictionary.
-      if (dictionary.entries.count === 0) return undefined;
+      if (dictionary.entries.count === 0) return releasePages(account, pages);
       if (!options.isIndexed) bounds.include(account, dictionary.entries);
       pages.unshift(encoder.dictionary(dictionary.entries));
     }
-    const dictionaryBytes = dictionary ? pages[0]!.bytes.length : 0;
-    const storedBytes = pages.reduce((sum, page) => sum + page.bytes.length, 0);
+    const dictionaryBytes = dictionary ? pages[0]!.length : 0;
+    const storedBytes = pages.reduce((sum, page) => sum + page.length, 0);
     const rawBytes = pages.reduce((sum, page) => sum + page.rawBytes, 0);
     return {
       pages,
@@ -93,7 +97,7 @@ export function* encodeColumnChunk(
   if (type.kind !== "Bool" && storageOf(type) !== "i128") {
     const dictionary = new Dictionary(
       account,
-      slices.reduce((sum, { rows }) => sum + rows, 0),
+      slices.flat().reduce((sum, { rows }) => sum + rows, 0),
     );
     chunk = yield* attempt(dictionary);
     dictionary.release();
@@ -101,4 +105,13 @@ export function* encodeColumnChunk(
   chunk ??= (yield* attempt())!;
   if (names) account.release(names);
   return chunk;
+}
+
+export function releasePages(account: Account, pages: readonly Page[]): undefined {
+  for (const { address } of pages) account.release(address);
+}
+
+function joined(account: Account, parts: PageRows): RowSet {
+  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
+  return { rows, columns: [parts.length === 1 ? parts[0]!.column : concatValues(account, parts)] };
 }

@@ -1,7 +1,7 @@
 import { Chunk, isNested } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
 import { concatRows } from "@millrace/kernels";
-import { rowOfPieces } from "../../output/text-chunk.js";
+import { type Piece, rowOfPieces } from "../../output/text-chunk.js";
 import type { Steps } from "./column-chunk.js";
 
 /** A smaller chunk would make a poor page, and may keep alive buffers far larger than itself. */
@@ -25,7 +25,7 @@ export abstract class GroupEncoder<Options> extends Processor<Options> {
   protected abstract encode(group: Chunk[]): Steps<void>;
 
   /** Adds a chunk of bytes to what the group gives. */
-  protected emit(pieces: readonly Uint8Array[], last: boolean): void {
+  protected emit(pieces: readonly Piece[], last: boolean): void {
     const { account, encoded } = this;
     const sequence = { range: this.range, index: encoded.length, last };
     encoded.push(Chunk.create(account, this.output.header, rowOfPieces(account, pieces), sequence));

@@ -4,6 +4,7 @@ import { MillraceError } from "@millrace/chunk";
 import type { Account } from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import { type Compression, compress, type Extent } from "../../codecs/compress.js";
+import type { Span } from "../../columnar/byte-source.js";
 import { encodingModule } from "../../generated/encoding.js";
 import { SEAL_BYTES, SEAL_FIELD, seal } from "../header-seal.js";
 import { ALL_PRESENT, type Shredded } from "./shred.js";
@@ -18,9 +19,8 @@ const DETAILS = { values: 1, encoding: 2, definitionEncoding: 3, repetitionEncod
 const MAX_PAGE_BYTES = 3 * 2 ** 29;
 const MAX_RUN_BYTES = 9;
 
-export interface Page {
-  /** The header and the compressed body. */
-  readonly bytes: Buffer;
+/** The header and the compressed body, in a block that its holder must release. */
+export interface Page extends Span {
   /** The size that they would have without compression. */
   readonly rawBytes: number;
 }
@@ -114,6 +114,9 @@ export class PageEncoder {
       }).bytes,
     );
     if (isIndexed) seal(header);
-    return { bytes: Buffer.concat([header, stored]), rawBytes: header.length + body.bytes };
+    const address = this.account.allocate(header.length + bytes);
+    this.account.heap.u8.set(header, address);
+    kernelsOf(columnsModule, this.account.heap).copy(address + header.length, start, bytes);
+    return { address, length: header.length + bytes, rawBytes: header.length + body.bytes };
   }
 }

@@ -23,6 +23,19 @@ test("lists round-trip over many pages, after their dictionary has overflowed", 
   expect((await read(bytes)).data.join(";")).toBe(data.join(";"));
 });
 
+test("chunks that share a page keep their NULLs and long strings, with a dictionary or without", async () => {
+  for (const distinct of [5, 100_000]) {
+    const valueAt = (chunk, row) =>
+      chunk % 2 && row % 7 === 0 ? null : `a long string ${(chunk * 3000 + row) % distinct}`;
+    const chunks = Array.from({ length: 13 }, (_, chunk) =>
+      Array.from({ length: 3000 }, (_, row) => valueAt(chunk, row)),
+    );
+    expect(JSON.stringify((await read(await write("Nullable(String)", chunks))).data)).toBe(
+      JSON.stringify(chunks.flat()),
+    );
+  }
+});
+
 test.each([
   ["Int8", [1, -2, 3], "feffffff", "03000000"],
   ["UInt32", [2 ** 32 - 1, 1], "01000000", "ffffffff"],

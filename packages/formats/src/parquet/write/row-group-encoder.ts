@@ -1,14 +1,16 @@
 import { serialize } from "node:v8";
-import { type Chunk, type RowSet, sliceRows } from "@millrace/chunk/internal";
-import { dataBytes } from "@millrace/kernels";
+import { type Chunk, sliceColumn } from "@millrace/chunk/internal";
+import { type ColumnPart, dataBytes } from "@millrace/kernels";
 import type { Compression } from "../../codecs/compress.js";
-import { type ColumnChunk, encodeColumnChunk, type Steps } from "./column-chunk.js";
+import { type ColumnChunk, encodeColumnChunk, type PageRows, releasePages, type Steps } from "./column-chunk.js";
 import type { RowGroupSummary } from "./footer.js";
 import { GroupEncoder } from "./group-encoder.js";
 import { schemaOf } from "./schema.js";
 
 /** About how much a page holds before compression. One call encodes one page, and gzip is slow. */
 const PAGE_BYTES: Readonly<Record<Compression, number>> = { none: 1 << 20, snappy: 1 << 20, gzip: 1 << 17 };
+/** Small chunks share a page up to this, since each page has a cost of its own. See the `convert` benchmark. */
+const JOINED_PAGE_ROWS = 32 * 1024;
 
 /** Gives a chunk with a row group's summary, and then chunks of the file's bytes. */
 export class RowGroupEncoder extends GroupEncoder<{ readonly compression: Compression }> {
@@ -19,28 +21,41 @@ export class RowGroupEncoder extends GroupEncoder<{ readonly compression: Compre
     const { account } = this;
     const columns: ColumnChunk[] = [];
     for (const leaf of this.leaves) {
-      const slices = held.flatMap((chunk) => this.cutIntoPages(chunk, leaf.route[0]!));
+      const slices = this.pagesOf(held, leaf.route[0]!);
       columns.push(yield* encodeColumnChunk(account, this.options, leaf, slices));
     }
     const rows = held.reduce((sum, chunk) => sum + chunk.rows, 0);
     for (const chunk of held.splice(0)) chunk.release();
 
     const summary: RowGroupSummary = { rows, columns: columns.map((column) => column.summary) };
-    const parts = [[serialize(summary)], ...columns.map(({ pages }) => pages.map(({ bytes }) => bytes))];
+    const parts = [[serialize(summary)], ...columns.map(({ pages }) => pages)];
     for (const [index, part] of parts.entries()) {
       this.emit(part, index === parts.length - 1);
+      if (index > 0) releasePages(account, columns[index - 1]!.pages);
       yield;
     }
   }
 
-  /** Slices of one of the chunk's columns. */
-  private cutIntoPages({ rows, columns }: Chunk, position: number): RowSet[] {
-    const whole = { rows, columns: [columns[position]!] };
-    const pageRows = Math.ceil(
-      rows / Math.ceil(dataBytes(this.account.heap, whole) / PAGE_BYTES[this.options.compression]),
-    );
-    return Array.from({ length: Math.ceil(rows / pageRows) }, (_, page) =>
-      sliceRows(whole, page * pageRows, Math.min(pageRows, rows - page * pageRows)),
-    );
+  /** Cuts one of the held columns into pages. */
+  private pagesOf(held: readonly Chunk[], position: number): PageRows[] {
+    const maxBytes = PAGE_BYTES[this.options.compression];
+    const pages: { parts: ColumnPart[]; rows: number; bytes: number }[] = [];
+    for (const { rows, columns } of held) {
+      const column = columns[position]!;
+      const bytes = dataBytes(this.account.heap, { rows, columns: [column] });
+      const last = pages.at(-1);
+      if (last && !column.children && last.rows + rows <= JOINED_PAGE_ROWS && last.bytes + bytes <= maxBytes) {
+        last.parts.push({ column, rows });
+        last.rows += rows;
+        last.bytes += bytes;
+        continue;
+      }
+      const pageRows = Math.ceil(rows / Math.ceil(bytes / maxBytes));
+      for (let first = 0; first < rows; first += pageRows) {
+        const part = { column: sliceColumn(column, first), rows: Math.min(pageRows, rows - first) };
+        pages.push({ parts: [part], rows: part.rows, bytes });
+      }
+    }
+    return pages.map(({ parts }) => parts);
   }
 }
