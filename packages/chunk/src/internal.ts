@@ -28,4 +28,4 @@ export * from "./types/data-type.js";
 export { describeHeader, sameHeader } from "./types/header.js";
 export { checkTimeZone, decimalType, fixedStringType, MAX_FIXED_BYTES, MAX_TYPE_DEPTH } from "./types/parse-type.js";
 export * from "./types/spellings.js";
-export { sameType } from "./types/type-name.js";
+export { prettyTypeName, sameType } from "./types/type-name.js";

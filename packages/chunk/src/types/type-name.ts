@@ -3,13 +3,25 @@ import { quoteEntry } from "./enums.js";
 
 /** The type as ClickHouse spells it, such as `Nullable(DateTime64(3, 'UTC'))`. */
 export function typeName(type: DataType): string {
-  const parameters = parametersOf(type);
-  const name = parameters.length > 0 || type.kind === "Tuple" ? `${type.kind}(${parameters.join(", ")})` : type.kind;
+  return nameOf(type, "");
+}
+
+/** As `toTypeName` gives it, with a line for each element of a named Tuple. */
+export function prettyTypeName(type: DataType): string {
+  return nameOf(type, "\n");
+}
+
+/** `indent` starts the line that the name is on, and is empty if there is only one. */
+function nameOf(type: DataType, indent: string): string {
+  const lead = indent && "names" in type && type.names ? `${indent}    ` : "";
+  const parameters = parametersOf(type, (part) => nameOf(part, lead || indent));
+  const list = lead + parameters.join(`,${lead || " "}`);
+  const name = parameters.length > 0 || type.kind === "Tuple" ? `${type.kind}(${list})` : type.kind;
   const inner = type.nullable ? `Nullable(${name})` : name;
   return type.lowCardinality ? `LowCardinality(${inner})` : inner;
 }
 
-function parametersOf(type: DataType): (string | number)[] {
+function parametersOf(type: DataType, name: (part: DataType) => string): (string | number)[] {
   switch (type.kind) {
     case "DateTime":
     case "DateTime64":
@@ -18,15 +30,15 @@ function parametersOf(type: DataType): (string | number)[] {
       return [type.length];
     case "Enum8":
     case "Enum16":
-      return type.entries.map(([name, value]) => `${quoteEntry(name)} = ${value}`);
+      return type.entries.map(([entry, value]) => `${quoteEntry(entry)} = ${value}`);
     case "Decimal":
       return [type.precision, type.scale];
     case "Array":
-      return [typeName(type.element)];
+      return [name(type.element)];
     case "Map":
-      return [typeName(type.key), typeName(type.value)];
+      return [name(type.key), name(type.value)];
     case "Tuple":
-      return type.elements.map((element, i) => (type.names ? `${quoteName(type.names[i]!)} ` : "") + typeName(element));
+      return type.elements.map((element, i) => (type.names ? `${quoteName(type.names[i]!)} ` : "") + name(element));
     default:
       return [];
   }

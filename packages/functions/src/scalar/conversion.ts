@@ -7,6 +7,7 @@ import {
   isNested,
   isTemporal,
   isView,
+  prettyTypeName,
   sameType,
   withNullable,
 } from "@millrace/chunk/internal";
@@ -189,7 +190,7 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     handlesNulls: true,
     bind: ([value]) => {
       const interval = intervalOf(value!);
-      return textConstant(interval ? `Interval${interval.unit.name}` : typeName(value!.type));
+      return textConstant(interval ? `Interval${interval.unit.name}` : prettyTypeName(value!.type));
     },
   },
   {
