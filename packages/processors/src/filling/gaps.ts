@@ -30,6 +30,8 @@ export class Gaps {
   private previous: Keys | undefined;
   /** For each key, the next value of its series, once that has started and until it ends. */
   private readonly cursors: (Point | undefined)[] = [];
+  /** For each key, whether its series has its value in the last row. */
+  private readonly isInSeries: boolean[] = [];
 
   constructor(private readonly series: readonly Series[]) {}
 
@@ -43,7 +45,10 @@ export class Gaps {
       const key = series[level]!;
       const point = row[level];
       const last = level === changed ? previous?.[level] : undefined;
-      if (last === undefined) cursors[level] = key.from ?? point;
+      // As in ClickHouse, a key is filled only where those before it have values of their own series.
+      const isFilled = level === 0 || this.isInSeries[level - 1];
+      if (last === undefined) cursors[level] = isFilled ? (key.from ?? point) : undefined;
+      this.isInSeries[level] = false;
       if (point === undefined && key.nullsFirst) continue;
       yield* this.advance(row.slice(0, level), [point, key.to, last === undefined ? undefined : key.staleAt(last)]);
       if (point === undefined) cursors[level] = undefined;
@@ -63,8 +68,11 @@ export class Gaps {
   /** Ends the series of the keys from `firstLevel` on, innermost first. */
   private *tails(row: Keys, firstLevel: number): Generator<Keys, void> {
     for (let level = row.length - 1; level >= firstLevel; level--) {
-      const { to, staleAt } = this.series[level]!;
+      const { from, to, staleAt } = this.series[level]!;
       const last = row[level];
+      // Without a TO, an inner key still takes its FROM, if no row has reached that.
+      const isFromOwed = level > 0 && to === undefined && from !== undefined && this.cursors[level] === from;
+      if (isFromOwed) yield* this.whole([...row.slice(0, level), from]);
       yield* this.advance(row.slice(0, level), [to, last === undefined ? undefined : staleAt(last)]);
     }
   }
@@ -98,7 +106,8 @@ export class Gaps {
     const key = this.series[level]!;
     let cursor = key.to === undefined || isBefore(key, point, key.to) ? this.cursors[level] : undefined;
     if (cursor !== undefined && isBefore(key, cursor, point)) cursor = key.approach(cursor, point);
-    while (cursor !== undefined && !isBefore(key, point, cursor)) cursor = key.next(cursor);
-    this.cursors[level] = cursor;
+    while (cursor !== undefined && isBefore(key, cursor, point)) cursor = key.next(cursor);
+    this.isInSeries[level] = cursor === point;
+    this.cursors[level] = cursor === point ? key.next(point) : cursor;
   }
 }
