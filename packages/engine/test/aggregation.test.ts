@@ -31,3 +31,15 @@ test("too many groups fail, and the engine goes on", async () => {
   expect((await small.failure(countGroups(10_000_000))).code).toBe("MEMORY_LIMIT_EXCEEDED");
   expect(await small.text(countGroups(10))).toBe("10\t10000000\n");
 });
+
+test("states that grow survive compaction", async () => {
+  const lists =
+    "SELECT groupArray(toUInt16(number % 10)) AS a, medianExact(number % 7) AS m FROM numbers_mt(700000) GROUP BY number % 1000";
+  expect(await small.text(`SELECT sum(length(a)), sum(a[700]), sum(m) FROM (${lists})`)).toBe("700000\t4500\t3000\n");
+});
+
+test("quantile and groupArraySorted need little memory, however many the rows", async () => {
+  const sql =
+    "SELECT round(quantile(0.9)(x) / 1000003, 1), groupArraySorted(2)(x) FROM (SELECT number * 7919 % 1000003 AS x FROM numbers_mt(8000000))";
+  expect(await small.text(sql)).toBe("0.9\t[0,0]\n");
+});

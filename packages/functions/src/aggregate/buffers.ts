@@ -1,4 +1,5 @@
 // A state that grows is a buffer in its table's arena. Emitted code appends to it, and merging joins two of them.
+
 import type { DataType } from "@millrace/chunk";
 import {
   allocateColumn,
@@ -20,18 +21,15 @@ import {
   type Term,
 } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
+import { arrayOf } from "../scalar/nested/arguments.js";
 import type { FlatLists } from "../scalar/nested/lists.js";
 import type { Accumulator, FinishContext, StateField } from "./definition.js";
 
-export function arrayOf(element: DataType): DataType {
-  return { kind: "Array", nullable: false, element };
-}
-
-export function sizeOf(buffer: Term): Term {
+function sizeOf(buffer: Term): Term {
   return buffer.load("u32", BUFFER_END).sub(buffer.load("u32", BUFFER_START));
 }
 
-export function append(routine: Routine, buffer: Term, { type, value }: Cell, arena: Term): void {
+function append(routine: Routine, buffer: Term, { type, value }: Cell, arena: Term): void {
   if (isView(type)) {
     routine.run(aggregatingModule, "appendString", buffer, value, arena);
     return;

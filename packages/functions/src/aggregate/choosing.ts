@@ -27,7 +27,7 @@ type Preference = (routine: Routine, type: DataType, candidate: Term, kept: Term
 const FIRST: Preference = () => literal("u32", 0);
 const LAST: Preference = () => literal("u32", 1);
 
-function preferring(beats: "lt" | "gt"): Preference {
+export function preferring(beats: "lt" | "gt"): Preference {
   return (routine, type, candidate, kept) => {
     if (isView(type)) return routine.call(stringsModule, "compare", candidate, kept)[beats](0);
     if (storageOf(type) === "i128") return compareWide(routine, candidate, kept)[beats](0);

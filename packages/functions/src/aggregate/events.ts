@@ -1,4 +1,5 @@
 // The aggregates over events, each of which is a condition.
+
 import { type DataType, MillraceError } from "@millrace/chunk";
 import {
   buildColumn,
@@ -7,17 +8,20 @@ import {
   isInteger,
   isSigned,
   isTemporal,
-  listReader,
   notImplemented,
+  type Scalar,
   scalarReader,
   withNullable,
 } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
 import type { ConstantExpr, Expr } from "../expression/expr.js";
+import { arrayOf } from "../scalar/nested/arguments.js";
+import { Lists } from "../scalar/nested/lists.js";
 import { checkTypes } from "../signature.js";
-import { arrayOf, collecting, itemsOf } from "./buffers.js";
+import { collecting, itemsOf } from "./buffers.js";
 import type { AggregateFunction, AggregateOverload } from "./definition.js";
+import { numberElements, sortedBy } from "./finishing.js";
 import { numberParameter, textParameter } from "./parameters.js";
 
 const MAX_EVENTS = 32;
@@ -77,7 +81,7 @@ function modeOf(parameter: ConstantExpr): (typeof FUNNEL_MODES)[number] {
 }
 
 /** How many steps the longest chain takes, among events in the order of their times. */
-function depthOf({ steps, window, modes }: Funnel, events: readonly Event[]): number {
+function depthOf({ steps, window, modes }: Funnel, events: Iterable<Event>): number {
   /** For each step reached, the newest chain that has: when it began, and when it got there. */
   const chains: { readonly began: bigint; readonly arrived: bigint }[] = [];
   for (const { time, step } of events) {
@@ -112,27 +116,37 @@ function bindFunnel(args: readonly Expr[], [window, ...modes]: readonly Constant
       else routine.if(mask, keep);
     },
     finishColumns: (context, [timeBuffers, maskBuffers]) => {
-      const { heap } = context.account;
+      const { account } = context;
       const times = itemsOf(context, timeBuffers!, withNullable(args[0]!.type, false));
-      const timeAt = scalarReader(heap, times.elements);
-      const maskAt = scalarReader(heap, itemsOf(context, maskBuffers!, MASK).elements);
-      const read = listReader(heap, times.lists, (row) => eventsOf(BigInt(timeAt(row)!), Number(maskAt(row))));
-      return buildColumn(context.account, BYTE, context.rows, (group) =>
-        depthOf(
-          funnel,
-          read(group)
-            .flat()
-            .sort((a, b) => Number(a.time - b.time) || a.step - b.step),
-        ),
+      const columns = [numberElements(context, times), times.elements, itemsOf(context, maskBuffers!, MASK).elements];
+      const sorted = sortedBy(account, { rows: times.count, columns }, 2);
+      const timeAt = scalarReader(account.heap, sorted.columns[1]!);
+      const masks = account.heap.u32.subarray(sorted.columns[2]!.values >>> 2);
+      const groups = new Lists(account.heap, times.lists);
+      return buildColumn(account, BYTE, context.rows, (group) =>
+        depthOf(funnel, eventsOf(funnel, timeAt, masks, groups.start(group), groups.end(group))),
       );
     },
   };
 }
 
-function eventsOf(time: bigint, mask: number): Event[] {
-  const events: Event[] = [];
-  for (let rest = mask, step = 0; rest !== 0; rest >>>= 1, step++) if (rest & 1) events.push({ time, step });
-  return mask === 0 ? [{ time, step: NO_STEP }] : events;
+/** The events of some rows that are sorted by time. Those of one time come in the order of their steps. */
+function* eventsOf(
+  { steps }: Funnel,
+  timeAt: (row: number) => Scalar,
+  masks: Uint32Array,
+  start: number,
+  end: number,
+): Generator<Event, void> {
+  for (let from = start, to = start; from < end; from = to) {
+    const time = timeAt(from);
+    while (to < end && timeAt(to) === time) to++;
+    for (let step = NO_STEP; step < steps; step++) {
+      for (let row = from; row < to; row++) {
+        if (step === NO_STEP ? masks[row] === 0 : (masks[row]! >>> step) & 1) yield { time: BigInt(time!), step };
+      }
+    }
+  }
 }
 
 export function eventAggregates(): AggregateFunction[] {

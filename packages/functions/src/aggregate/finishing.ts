@@ -2,14 +2,11 @@
 import type { DataType } from "@millrace/chunk";
 import {
   type Account,
-  allocateColumn,
   type Column,
   dataType,
   isNested,
-  LIST_BYTES,
-  LIST_LENGTH,
-  LIST_START,
   MAX_CHUNK_ROWS,
+  NO_NULLS,
   type RowSet,
   sliceRows,
   withNullable,
@@ -18,7 +15,7 @@ import { concatColumn, sortRows } from "@millrace/kernels";
 import { perAccount } from "../compiler/per-account.js";
 import { compileExpressions } from "../compiler/program.js";
 import { column, type Expr } from "../expression/expr.js";
-import { type FlatLists, Lists } from "../scalar/nested/lists.js";
+import { type FlatLists, Lists, rowsOfElements } from "../scalar/nested/lists.js";
 import { packed, unpacked } from "../scalar/packing/functions.js";
 import type { FinishContext } from "./definition.js";
 
@@ -59,20 +56,14 @@ export function slicesOf(source: RowSet, most: number): RowSet[] {
   );
 }
 
-/** For each element of some flat lists, `numberOf` its list's row and its place there. By default, that row. */
-export function numberElements(
-  { account, rows }: FinishContext,
-  { lists, count }: FlatLists,
-  numberOf: (row: number, place: number) => number = (row) => row,
-): Column {
-  const { heap } = account;
-  const ranges = new Lists(heap, lists);
-  const numbers = allocateColumn(account, GROUP_NUMBER, count);
-  for (let row = 0, next = numbers.values >>> 2; row < rows; row++) {
-    const length = ranges.length(row);
-    for (let place = 0; place < length; place++) heap.u32[next++] = numberOf(row, place);
-  }
-  return numbers;
+/** A temporary block of UInt32 numbers, as a column. */
+export function numbersAt(block: number): Column {
+  return { type: GROUP_NUMBER, values: block, nulls: NO_NULLS, owners: [block] };
+}
+
+/** For each element of some flat lists, the row of its list. */
+export function numberElements({ account, rows }: FinishContext, { lists, count }: FlatLists): Column {
+  return numbersAt(rowsOfElements(account, lists, rows, count));
 }
 
 /** Sorts by the first `keys` columns, all ascending but the one at `descending`. */
@@ -93,12 +84,11 @@ export function listsByGroup(
   limit = Number.POSITIVE_INFINITY,
 ): Column {
   const { u32 } = account.heap;
-  const lists = allocateColumn(account, type, rows);
+  const lists = Lists.allocate(account, type, rows);
   for (let group = 0, end = 0; group < rows; group++) {
     const start = end;
     while (end < count && u32[(groups!.values >>> 2) + end] === group) end++;
-    u32[(lists.values + group * LIST_BYTES + LIST_START) >>> 2] = start;
-    u32[(lists.values + group * LIST_BYTES + LIST_LENGTH) >>> 2] = Math.min(limit, end - start);
+    lists.set(group, start, Math.min(limit, end - start));
   }
-  return { ...lists, children: [elements!] };
+  return lists.over(elements!);
 }

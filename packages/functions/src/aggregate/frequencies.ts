@@ -1,4 +1,5 @@
 // The aggregates that follow from how often each value occurs.
+
 import { type DataType, MillraceError } from "@millrace/chunk";
 import {
   buildColumn,
@@ -14,9 +15,10 @@ import { perAccount } from "../compiler/per-account.js";
 import { cast } from "../expression/call.js";
 import { type ConstantExpr, column, constant, type Expr } from "../expression/expr.js";
 import { Reducer } from "../grouping/reducer.js";
+import { arrayOf } from "../scalar/nested/arguments.js";
 import { illegalTypes } from "../signature.js";
 import { aggregate } from "./aggregate-call.js";
-import { arrayOf, collecting, itemsOf } from "./buffers.js";
+import { collecting, itemsOf } from "./buffers.js";
 import {
   type Accumulator,
   type AggregateFunction,

@@ -1,8 +1,8 @@
 import { notImplemented } from "@millrace/chunk/internal";
 import { NameIndex } from "../signature.js";
 import { choosingAggregates } from "./choosing.js";
-import { elementCombinator } from "./combinators.js";
 import type { AggregateFunction } from "./definition.js";
+import { elementCombinator } from "./element-combinators.js";
 import { eventAggregates } from "./events.js";
 import { frequencyAggregates } from "./frequencies.js";
 import { generalAggregates } from "./general.js";

@@ -20,9 +20,10 @@ import {
 } from "@millrace/chunk/internal";
 import { aggregatingModule, kernelsOf } from "@millrace/kernels";
 import type { ConstantExpr, Expr } from "../expression/expr.js";
+import { arrayOf } from "../scalar/nested/arguments.js";
 import { checkTypes } from "../signature.js";
 import { isDecimal } from "../types/decimals.js";
-import { arrayOf, collecting, sampling } from "./buffers.js";
+import { collecting, sampling } from "./buffers.js";
 import type { Accumulator, AggregateFunction, FinishContext } from "./definition.js";
 import { listsByGroup, sortedBy, stored } from "./finishing.js";
 import { tallying, weightOf } from "./frequencies.js";
@@ -207,7 +208,7 @@ function quantile(method: Method, isPlural: boolean): AggregateFunction {
       const type = isPlural ? arrayOf(element) : element;
       const ranker = isWeighted ? weigher(name, args) : selector(argType, method.capacity);
       const convert = converterTo(element);
-      const overNoRows = isFloat(element) ? Number.NaN : 0;
+      const overNoRows = isFloat(element) && !isWeighted ? Number.NaN : 0;
       return {
         ...ranker,
         type,

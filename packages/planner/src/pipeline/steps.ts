@@ -78,7 +78,7 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
       const threads = order === "sorted" ? 1 : settings.max_threads;
       const rows = order === "sequenced" ? pipe.mergeInOrder() : pipe;
       const group = (source: Pipe): Pipe => addAggregation(source, { ...step, threads, maxBlockRows });
-      return { pipe: step.description === "DISTINCT" ? rows.alsoOnTotals(group) : group(rows) };
+      return { pipe: step.isDistinct ? rows.alsoOnTotals(group) : group(rows) };
     }
     case "sorting": {
       const { keys, limit, partitionLimit } = step;

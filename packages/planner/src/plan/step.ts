@@ -69,6 +69,8 @@ export interface AggregatingStep extends StepBase {
   readonly input: Step;
   readonly keys: readonly NamedExpr[];
   readonly aggregates: readonly NamedAggregate[];
+  /** It stands for SELECT DISTINCT, so the totals of its input go on. */
+  readonly isDistinct?: boolean | undefined;
   // With either of these, a row counts for more than the group of its keys, so no filter may move below the step.
   readonly sets?: readonly GroupingSet[] | undefined;
   /** Its condition reads the step's own output. */

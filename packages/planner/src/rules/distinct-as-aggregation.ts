@@ -9,7 +9,7 @@ export const distinctAsAggregation: Rule = { name: "distinct-as-aggregation", re
 function visit(step: Step, mayEndEarly: boolean): Step {
   if (step.kind === "limitBy" && !mayEndEarly && isWholeRowDistinct(step) && !isSorted(step)) {
     const keys = step.header.map(({ name, type }, position) => ({ name, expr: column(position, type) }));
-    return { ...aggregatingStep(visit(step.input, false), keys, []), description: "DISTINCT" };
+    return { ...aggregatingStep(visit(step.input, false), keys, []), description: "DISTINCT", isDistinct: true };
   }
   const readsAll = step.kind === "sorting" || step.kind === "aggregating";
   const isLimit = step.kind === "limit" && step.limit !== undefined;

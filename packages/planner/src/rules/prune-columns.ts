@@ -89,7 +89,7 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
 
 /** Every key stays, since the keys decide how many rows there are. */
 function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Pruned {
-  const { keys, sets, totals } = step;
+  const { keys, description, isDistinct, sets, totals } = step;
   const needed = new Set([...wanted, ...columnsReadBy(totals?.condition ? [totals.condition] : [])]);
   const results = [...needed].filter((position) => position >= keys.length).sort((a, b) => a - b);
   const aggregates = results.map((position) => step.aggregates[position - keys.length]!);
@@ -106,7 +106,7 @@ function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Prun
   );
   const kept = keeping([...keys.keys(), ...results], pruned);
   const condition = totals?.condition && renumberer(kept)(totals.condition);
-  return { ...kept, step: { ...pruned, sets, totals: totals && { ...totals, condition } } };
+  return { ...kept, step: { ...pruned, description, isDistinct, sets, totals: totals && { ...totals, condition } } };
 }
 
 /** Every list stays, since each decides how many rows there are, or that there is an error. */

@@ -5,6 +5,8 @@ import { ALL_PARTITIONS, countEntries, type PartitionRange, Run } from "./run.js
 
 /** A bucket's table should stay in the second-level cache. */
 const ENTRIES_PER_BUCKET = 1 << 13;
+/** Few groups may still be much work, if their states grow. */
+const STRING_BYTES_PER_BUCKET = 1 << 20;
 
 /** A unit of merging: some partitions of one table. */
 export interface Bucket extends PartitionRange {
@@ -48,7 +50,12 @@ export class Manifest {
 
   /** A small table is one bucket, and a large one has a bucket for each partition. */
   bucketsOf(table: number): Bucket[] {
-    const wanted = countEntries(this.runsOf(table), ALL_PARTITIONS) / ENTRIES_PER_BUCKET;
+    const runs = this.runsOf(table);
+    const stringBytes = runs.reduce((sum, run) => sum + run.stringBytes, 0);
+    const wanted = Math.max(
+      countEntries(runs, ALL_PARTITIONS) / ENTRIES_PER_BUCKET,
+      stringBytes / STRING_BYTES_PER_BUCKET,
+    );
     const count = Math.min(PARTITIONS, 2 ** Math.floor(Math.log2(Math.max(1, wanted))));
     const size = PARTITIONS / count;
     return Array.from({ length: count }, (_, i) => ({ table, first: i * size, end: (i + 1) * size }));

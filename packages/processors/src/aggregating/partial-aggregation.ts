@@ -96,7 +96,7 @@ export class PartialAggregation {
     if (partition < PARTITIONS) return;
 
     record.set(RUN_BYTES, countEntries([compacted], ALL_PARTITIONS) * grouping.layout.bytes + strings.sizeBytes);
-    compacted.adoptStrings(strings.detach());
+    compacted.adoptStrings(strings);
     record.adopt(NEWEST_RUN, record.detach(COMPACTED_RUN));
     this.endCompaction();
   }

@@ -9,7 +9,8 @@ const BLOCKS = 2;
 const OWNED_WORDS = BLOCKS + PARTITIONS;
 const STARTS = OWNED_WORDS;
 const COUNTS = STARTS + PARTITIONS;
-const WORDS = COUNTS + PARTITIONS;
+const STRING_BYTES = COUNTS + PARTITIONS;
+const WORDS = STRING_BYTES + 1;
 
 /** Some partitions, from `first` up to `end`. */
 export interface PartitionRange {
@@ -60,6 +61,7 @@ export class Run {
       address + 4 * STARTS,
       address + 4 * COUNTS,
     );
+    record.set(STRING_BYTES, table.arena.sizeBytes);
     record.adopt(STRINGS, table.clear());
   }
 
@@ -75,8 +77,14 @@ export class Run {
     grouping.own(entries, table.count, arena);
   }
 
-  adoptStrings(block: number): void {
-    this.record.adopt(STRINGS, block);
+  adoptStrings(arena: StringArena): void {
+    this.record.set(STRING_BYTES, arena.sizeBytes);
+    this.record.adopt(STRINGS, arena.detach());
+  }
+
+  /** The size of its strings and buffers. */
+  get stringBytes(): number {
+    return this.record.get(STRING_BYTES);
   }
 
   startOf(partition: number): number {

@@ -1,9 +1,8 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
-import { aggregate, column, compileExpressions, type Expr, Grouping } from "@millrace/functions";
+import { aggregate, column, compileExpressions, type Expr, Grouping, GroupTable } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
 import { compile, gatherRows, type Kernel, literal, Routine } from "@millrace/kernels";
-import { GroupTable } from "../aggregating/group-table.js";
 import { flatGroupKey } from "../expressions/packed-keys.js";
 import { hostOf } from "../expressions/user-code.js";
 

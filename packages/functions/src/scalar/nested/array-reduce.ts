@@ -1,9 +1,11 @@
 import { MillraceError } from "@millrace/chunk";
 import { fromByteString } from "@millrace/chunk/internal";
 import { aggregate } from "../../aggregate/aggregate-call.js";
-import { arrayReducer } from "../../aggregate/combinators.js";
+import { GROUP_NUMBER, numberElements } from "../../aggregate/finishing.js";
 import { isAggregateName } from "../../aggregate/names.js";
+import { perAccount } from "../../compiler/per-account.js";
 import { type ConstantExpr, column, type Expr } from "../../expression/expr.js";
+import { Reducer } from "../../grouping/reducer.js";
 import { checkTypes, constantValue } from "../../signature.js";
 import { literalOf } from "../../types/literal.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
@@ -36,15 +38,15 @@ function bindReduce(args: readonly Expr[]): ColumnsOverload {
   const arrays = args.slice(1);
   const elements = arrays.map((array, i) => column(i, elementOf(NAME, args, array)));
   const inner = aggregate(name, elements, { parameters });
-  const reduce = arrayReducer(inner);
+  const reducerFor = perAccount((account) => new Reducer(account, [GROUP_NUMBER], inner));
   return {
     type: inner.type,
     args: arrays,
-    columns: (context, columns) =>
-      reduce(
-        context,
-        flattenTogether(context, NAME, columns).map(({ lists }) => lists),
-      ),
+    columns: (context, columns) => {
+      const flat = flattenTogether(context, NAME, columns);
+      const input = { rows: flat[0].count, columns: flat.map(({ elements }) => elements) };
+      return reducerFor(context.account).reduce(numberElements(context, flat[0]), input, context.rows);
+    },
   };
 }
 
