@@ -49,7 +49,10 @@ export class Run {
   }
 
   /** Moves all of a table's groups into this empty run. */
-  takeAll(table: Pick<GroupTable, "entries" | "count" | "clear">, { layout }: { layout: { bytes: number } }): void {
+  takeAll(
+    table: Pick<GroupTable, "entries" | "count" | "arena" | "clear">,
+    { layout }: { layout: { bytes: number } },
+  ): void {
     const { account, address, record } = this;
     record.adopt(BLOCKS, account.allocate(table.count * layout.bytes));
     const { partitionEntries } = kernelsOf(hashingModule, account.heap);

@@ -81,7 +81,10 @@ export class StoredRows {
     if (count === 0) return;
     const run = Run.create(this.account, record.detach(NEWEST_RUN));
     record.adopt(NEWEST_RUN, run.address);
-    run.takeAll({ entries: record.get(PENDING), count, clear: () => this.arena.detach() }, { layout });
+    run.takeAll(
+      { entries: record.get(PENDING), count, arena: this.arena, clear: () => this.arena.detach() },
+      { layout },
+    );
     record.set(PENDING_COUNT, 0);
   }
 }
