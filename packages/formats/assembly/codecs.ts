@@ -1,6 +1,7 @@
 // Each decoder says whether its source was sound and filled the target exactly. It may read 32 bytes past the source
 // and write 32 past the target, and no more, whatever the source holds.
 export { decodeLz4 } from "./codecs/lz4";
-export { decodeSnappy, snappyTableBytes } from "./codecs/snappy";
+export { decodeSnappy, snappyWindowBytes } from "./codecs/snappy";
 export { decodeZstd, zstdScratchBytes } from "./codecs/zstd";
 export { encodeSnappy, snappyScratchBytes } from "./codecs/snappy-encoder";
+export { crcScratchBytes, shortenForCrc } from "./codecs/crc";

@@ -38,8 +38,13 @@ export function stepBitsOf(entry: u32): i32 {
 }
 
 @inline
+export function stepBaseOf(entry: u32): u32 {
+  return entry >> 16;
+}
+
+@inline
 export function nextEntry(table: usize, entry: u32, stream: usize, position: i32): u32 {
-  return entryOf(table, (entry >> 16) + bitsAt(stream, position, stepBitsOf(entry)));
+  return entryOf(table, stepBaseOf(entry) + bitsAt(stream, position, stepBitsOf(entry)));
 }
 
 /** Builds a table from 16-bit counts that add up to its size. */

@@ -3,6 +3,7 @@ import { copyBytes } from "../../../kernels/assembly/lib/view";
 import { bitsAt, bitsIn, entryOf, floorLog2, nextEntry, readTable, stepBitsOf, symbolOf } from "./fse";
 import {
   DAMAGED,
+  FSE_TABLE,
   HUFFMAN_BITS,
   HUFFMAN_TABLE,
   LITERAL_COUNT,
@@ -10,7 +11,6 @@ import {
   MAX_BLOCK_BYTES,
   MAX_HUFFMAN_BITS,
   NO_TABLE,
-  WEIGHT_TABLE,
   WEIGHTS,
 } from "./zstd-scratch";
 
@@ -20,6 +20,12 @@ const WITH_NEW_CODES: u32 = 2;
 const MAX_WEIGHTS = 255;
 const MAX_WEIGHT_LOG = 6;
 const JUMP_TABLE_BYTES: u32 = 6;
+/** How many of the longest codes one load is sure to have. */
+const SYMBOLS_A_WORD: u32 = 5;
+
+// The bytes of an entry in the table of codes.
+const CODE_BITS = 0;
+const SYMBOL = 1;
 
 /** Decodes the section into the scratch block, and returns where it ends. */
 export function readLiterals(scratch: usize, source: usize, end: usize): usize {
@@ -70,7 +76,7 @@ function readCodes(scratch: usize, source: usize, end: usize): usize {
 
 /** Two states take turns until the stream runs out. Returns how many weights there were, or 0 for damage. */
 function decodeWeights(scratch: usize, source: usize, end: usize): i32 {
-  const table = scratch + WEIGHT_TABLE;
+  const table = scratch + FSE_TABLE;
   const stream = readTable(scratch, table, source, end, MAX_HUFFMAN_BITS + 1, MAX_WEIGHT_LOG);
   if (stream == DAMAGED) return 0;
   const log = load<i32>(table);
@@ -98,29 +104,39 @@ function buildCodes(scratch: usize, count: i32): bool {
   if (total == 0 || bits > MAX_HUFFMAN_BITS || popcnt(missing) != 1) return false;
   store<u8>(scratch + count, floorLog2(missing) + 1, WEIGHTS);
   store<i32>(scratch, bits, HUFFMAN_BITS);
+  // The table is always of the full size, so that a constant shift finds an entry.
   let entry = scratch + HUFFMAN_TABLE;
   for (let weight = 1; weight <= bits; weight++) {
-    for (let symbol = 0; symbol <= count; symbol++) {
-      if (<i32>load<u8>(scratch + symbol, WEIGHTS) != weight) continue;
-      for (const end = entry + (1 << weight); entry < end; entry += 2) {
-        store<u16>(entry, symbol | ((bits + 1 - weight) << 8));
+    const wanted = i8x16.splat(<i8>weight);
+    for (let first = 0; first <= count; first += 16) {
+      for (let found = i8x16.bitmask(i8x16.eq(v128.load(scratch + first, WEIGHTS), wanted)); found; found &= found - 1) {
+        const symbol = first + ctz(found);
+        if (symbol > count) break;
+        const codeBits = bits + 1 - weight;
+        const code = (codeBits << (8 * CODE_BITS)) | (symbol << (8 * SYMBOL));
+        for (const end = entry + (2 << (MAX_HUFFMAN_BITS - codeBits)); entry < end; entry += 2) store<u16>(entry, code);
       }
     }
   }
   return true;
 }
 
-/** Returns the stream's new position. */
+/** The bits below `position`, at the top of a word. Its lowest bit is set, so that shifts can be counted afterwards. */
 @inline
-function decodeSymbol(scratch: usize, bits: i32, stream: usize, position: i32, target: usize): i32 {
-  const entry = <i32>load<u16>(scratch + 2 * bitsAt(stream, position - bits, bits), HUFFMAN_TABLE);
-  store<u8>(target, entry);
-  return position - (entry >> 8);
+function wordBelow(stream: usize, position: i32): u64 {
+  return (load<u64>(stream + <usize>(position >> 3) - 7) << (8 - (position & 7))) | 1;
+}
+
+/** Returns the word without the symbol's code. */
+@inline
+function decodeSymbol(scratch: usize, word: u64, target: usize): u64 {
+  const entry = scratch + 2 * <usize>(word >> (64 - MAX_HUFFMAN_BITS));
+  store<u8>(target, load<u8>(entry, HUFFMAN_TABLE + SYMBOL));
+  return word << load<u8>(entry, HUFFMAN_TABLE + CODE_BITS);
 }
 
 function decodeStream(scratch: usize, stream: usize, position: i32, target: usize, end: usize): bool {
-  const bits = load<i32>(scratch, HUFFMAN_BITS);
-  while (target < end && position > 0) position = decodeSymbol(scratch, bits, stream, position, target++);
+  while (target < end && position > 0) position -= <i32>ctz(decodeSymbol(scratch, wordBelow(stream, position), target++));
   return target == end && position == 0;
 }
 
@@ -132,18 +148,27 @@ function decodeFourStreams(scratch: usize, source: usize, end: usize, count: u32
   const fourth = third + load<u16>(source, 4);
   const share = (count + 3) >> 2;
   if (fourth - source > end - source || share * 3 > count) return false;
-  const bits = load<i32>(scratch, HUFFMAN_BITS);
   const literals = scratch + LITERALS;
   let a = bitsIn(first, second);
   let b = bitsIn(second, third);
   let c = bitsIn(third, fourth);
   let d = bitsIn(fourth, end);
   let out = literals;
-  for (const shortestEnd = literals + count - 3 * share; out < shortestEnd && (a | b | c | d) >= 0; out++) {
-    a = decodeSymbol(scratch, bits, first, a, out);
-    b = decodeSymbol(scratch, bits, second, b, out + share);
-    c = decodeSymbol(scratch, bits, third, c, out + 2 * share);
-    d = decodeSymbol(scratch, bits, fourth, d, out + 3 * share);
+  for (const shortestEnd = literals + count - 3 * share; out + SYMBOLS_A_WORD <= shortestEnd && (a | b | c | d) >= 0; ) {
+    let wordA = wordBelow(first, a);
+    let wordB = wordBelow(second, b);
+    let wordC = wordBelow(third, c);
+    let wordD = wordBelow(fourth, d);
+    for (const stop = out + SYMBOLS_A_WORD; out < stop; out++) {
+      wordA = decodeSymbol(scratch, wordA, out);
+      wordB = decodeSymbol(scratch, wordB, out + share);
+      wordC = decodeSymbol(scratch, wordC, out + 2 * share);
+      wordD = decodeSymbol(scratch, wordD, out + 3 * share);
+    }
+    a -= <i32>ctz(wordA);
+    b -= <i32>ctz(wordB);
+    c -= <i32>ctz(wordC);
+    d -= <i32>ctz(wordD);
   }
   return (
     decodeStream(scratch, first, a, out, literals + share) &&

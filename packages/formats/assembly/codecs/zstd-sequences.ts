@@ -1,58 +1,43 @@
-// The sequences section of a Zstandard block (RFC 8878, sections 3.1.1.3.2 and 3.1.1.4).
+// The sequences section of a Zstandard block (RFC 8878, sections 3.1.1.3.2 and 3.1.1.4). Sequences are decoded in
+// batches and then carried out, since one loop for both needs more registers than there are.
 import { copyBytes } from "../../../kernels/assembly/lib/view";
-import { bitsAt, bitsIn, buildTable, entryOf, nextEntry, readTable, stepBitsOf, symbolOf } from "./fse";
+import { bitsAt, bitsIn } from "./fse";
 import { copyMatch } from "./match";
 import {
+  BATCH,
   DAMAGED,
-  FSE_STATES,
   LITERAL_COUNT,
+  LITERAL_LENGTH_STATE,
   LITERAL_LENGTH_TABLE,
   LITERALS,
+  MATCH_LENGTH_STATE,
   MATCH_LENGTH_TABLE,
-  NO_TABLE,
+  OFFSET_STATE,
   OFFSET_TABLE,
+  POSITION,
   RECENT_OFFSETS,
+  SEQUENCE_BYTES,
+  SEQUENCE_STATE_BYTES,
+  SEQUENCES,
 } from "./zstd-scratch";
+import {
+  readSequenceTables,
+  STEP_BASE,
+  STEP_BITS,
+  STEP_MASK,
+  stateOf,
+  VALUE_BASE,
+  VALUE_BITS,
+  VALUE_MASK,
+} from "./zstd-tables";
 
-const PREDEFINED: u32 = 0;
-const ONE_SYMBOL: u32 = 1;
-const DESCRIBED: u32 = 2;
+// The words of a decoded sequence.
+const LITERAL_LENGTH = 0;
+const MATCH_LENGTH = 4;
+const OFFSET = 8;
 
-// A kind of code is described by: how many there are, the largest table's log, and then its predefined table's log,
-// number of symbols and counts.
-const LITERAL_LENGTH_CODES = memory.data<i16>([
-  36, 9, 6, 36, 4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1, -1, -1,
-  -1, -1,
-]);
-const OFFSET_CODES = memory.data<i16>([
-  32, 8, 5, 29, 1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1,
-]);
-const MATCH_LENGTH_CODES = memory.data<i16>([
-  53, 9, 6, 53, 1, 4, 3, 2, 2, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
-  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1,
-]);
-const CODE_COUNT = 0;
-const MAX_LOG = 2;
-const DEFAULT_LOG = 4;
-const DEFAULT_SYMBOLS = 6;
-const DEFAULT_COUNTS = 8;
-
-// A length is its code's base plus some more bits.
-const LITERAL_LENGTH_BASES = memory.data<u32>([
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 24, 28, 32, 40, 48, 64, 128, 256, 512, 1024,
-  2048, 4096, 8192, 16384, 32768, 65536,
-]);
-const LITERAL_LENGTH_BITS = memory.data<u8>([
-  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
-]);
-const MATCH_LENGTH_BASES = memory.data<u32>([
-  3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33,
-  34, 35, 37, 39, 41, 43, 47, 51, 59, 67, 83, 99, 131, 259, 515, 1027, 2051, 4099, 8195, 16387, 32771, 65539,
-]);
-const MATCH_LENGTH_BITS = memory.data<u8>([
-  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3,
-  3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
-]);
+/** A load of eight bytes has this many bits, wherever in the first byte they start. */
+const WORD_BITS: u32 = 56;
 
 /** Writes a block's bytes at `out`, from this section and the literals in the scratch block. Returns their end. */
 export function runSequences(scratch: usize, source: usize, end: usize, frame: usize, out: usize, outEnd: usize): usize {
@@ -61,94 +46,155 @@ export function runSequences(scratch: usize, source: usize, end: usize, frame: u
     count = <u32>load<u16>(source) + 0x7f00;
     source += 2;
   } else if (count >= 128) count = ((count - 128) << 8) + load<u8>(source++);
-  if (count == 0) return source == end ? appendLiterals(scratch, scratch + LITERALS, out, outEnd) : DAMAGED;
-
-  const modes = <u32>load<u8>(source++);
-  source = chooseTable(scratch, scratch + LITERAL_LENGTH_TABLE, LITERAL_LENGTH_CODES, modes >> 6, source, end);
-  source = chooseTable(scratch, scratch + OFFSET_TABLE, OFFSET_CODES, (modes >> 4) & 3, source, end);
-  source = chooseTable(scratch, scratch + MATCH_LENGTH_TABLE, MATCH_LENGTH_CODES, (modes >> 2) & 3, source, end);
-  if (source == DAMAGED || modes & 3) return DAMAGED;
-  return execute(scratch, source, bitsIn(source, end), count, frame, out, outEnd);
-}
-
-function chooseTable(scratch: usize, table: usize, codes: usize, mode: u32, source: usize, end: usize): usize {
-  if (source == DAMAGED || source >= end) return DAMAGED;
-  const codeCount = <i32>load<i16>(codes, CODE_COUNT);
-  if (mode == DESCRIBED) return readTable(scratch, table, source, end, codeCount, load<i16>(codes, MAX_LOG));
-  if (mode == PREDEFINED) {
-    buildTable(scratch, table, codes + DEFAULT_COUNTS, load<i16>(codes, DEFAULT_SYMBOLS), load<i16>(codes, DEFAULT_LOG));
-  } else if (mode == ONE_SYMBOL) {
-    const symbol = <i32>load<u8>(source++);
-    if (symbol >= codeCount) return DAMAGED;
-    store<i32>(table, 0);
-    store<u32>(table, symbol, FSE_STATES);
-  }
-  return load<i32>(table) == NO_TABLE ? DAMAGED : source;
-}
-
-function execute(scratch: usize, stream: usize, at: i32, count: u32, frame: usize, out: usize, outEnd: usize): usize {
-  const literalTable = scratch + LITERAL_LENGTH_TABLE;
-  const offsetTable = scratch + OFFSET_TABLE;
-  const matchTable = scratch + MATCH_LENGTH_TABLE;
-  at -= load<i32>(literalTable);
-  let literalEntry = entryOf(literalTable, bitsAt(stream, at, load<i32>(literalTable)));
-  at -= load<i32>(offsetTable);
-  let offsetEntry = entryOf(offsetTable, bitsAt(stream, at, load<i32>(offsetTable)));
-  at -= load<i32>(matchTable);
-  let matchEntry = entryOf(matchTable, bitsAt(stream, at, load<i32>(matchTable)));
-
   let literal = scratch + LITERALS;
   const literalsEnd = literal + load<u32>(scratch, LITERAL_COUNT);
+  if (count == 0) return source == end ? appendLiterals(literal, literalsEnd, out, outEnd) : DAMAGED;
+
+  const stream = readSequenceTables(scratch, source, end);
+  if (stream == DAMAGED) return DAMAGED;
+  store<i32>(scratch, bitsIn(stream, end), POSITION);
+  store<u32>(scratch, firstState(scratch, scratch + LITERAL_LENGTH_TABLE, stream), LITERAL_LENGTH_STATE);
+  store<u32>(scratch, firstState(scratch, scratch + OFFSET_TABLE, stream), OFFSET_STATE);
+  store<u32>(scratch, firstState(scratch, scratch + MATCH_LENGTH_TABLE, stream), MATCH_LENGTH_STATE);
+
+  while (count > 0) {
+    // A batch of a damaged stream reads a few kilobytes before it, which are still in the heap.
+    if (load<i32>(scratch, POSITION) < 0) return DAMAGED;
+    // No step follows the last sequence, so it is a batch of its own.
+    const size = max<u32>(1, min(count - 1, BATCH));
+    const batchEnd = scratch + SEQUENCES + size * SEQUENCE_BYTES;
+    count -= size;
+    if (count == 0 && load<i32>(scratch, POSITION) != valueBitsAhead(scratch)) return DAMAGED;
+    decodeBatch(scratch, stream, batchEnd);
+    const totals = resolveBatch(scratch, batchEnd);
+    const literals = <u32>totals;
+    if (literals > <u32>(literalsEnd - literal) || literals + <u32>(totals >> 32) > <u32>(outEnd - out)) return DAMAGED;
+    out = runBatch(scratch + SEQUENCES, batchEnd, literal, frame, out);
+    if (out == DAMAGED) return DAMAGED;
+    literal += literals;
+  }
+  return appendLiterals(literal, literalsEnd, out, outEnd);
+}
+
+function firstState(scratch: usize, table: usize, stream: usize): usize {
+  const log = load<i32>(table);
+  const position = load<i32>(scratch, POSITION) - log;
+  store<i32>(scratch, position, POSITION);
+  return stateOf(table, bitsAt(stream, position, log));
+}
+
+function valueBitsAhead(scratch: usize): i32 {
+  return (
+    valueBits(load<u32>(scratch, LITERAL_LENGTH_STATE)) +
+    valueBits(load<u32>(scratch, OFFSET_STATE)) +
+    valueBits(load<u32>(scratch, MATCH_LENGTH_STATE))
+  );
+}
+
+@inline
+function valueBits(state: usize): u32 {
+  return load<u8>(state, VALUE_BITS);
+}
+
+@inline
+function valueOf(state: usize, word: u64): u32 {
+  return (<u32>word & load<u32>(state, VALUE_MASK)) + load<u32>(state, VALUE_BASE);
+}
+
+@inline
+function stepFrom(state: usize, word: u64): usize {
+  return (<u32>word & <u32>load<u16>(state, STEP_MASK)) * SEQUENCE_STATE_BYTES + load<u32>(state, STEP_BASE);
+}
+
+@inline
+function wordAt(stream: usize, position: i32): u64 {
+  return load<u64>(stream + <usize>(position >> 3)) >> (position & 7);
+}
+
+/** A sequence's six numbers lie side by side, so they are taken from one word, the last first. */
+function decodeBatch(scratch: usize, stream: usize, end: usize): void {
+  let position = load<i32>(scratch, POSITION);
+  let literalState = <usize>load<u32>(scratch, LITERAL_LENGTH_STATE);
+  let offsetState = <usize>load<u32>(scratch, OFFSET_STATE);
+  let matchState = <usize>load<u32>(scratch, MATCH_LENGTH_STATE);
+  for (let sequence = scratch + SEQUENCES; sequence < end; sequence += SEQUENCE_BYTES) {
+    // Both counts of bits are added at once, and then to each other.
+    const counts =
+      <u32>load<u16>(literalState, VALUE_BITS) + load<u16>(offsetState, VALUE_BITS) + load<u16>(matchState, VALUE_BITS);
+    const bits = (counts & 0xff) + (counts >> 8);
+    position -= bits;
+    let word = wordAt(stream, position);
+    const nextOffsetState = stepFrom(offsetState, word);
+    word >>= load<u8>(offsetState, STEP_BITS);
+    const nextMatchState = stepFrom(matchState, word);
+    word >>= load<u8>(matchState, STEP_BITS);
+    const nextLiteralState = stepFrom(literalState, word);
+    word >>= load<u8>(literalState, STEP_BITS);
+    store<u32>(sequence, valueOf(literalState, word), LITERAL_LENGTH);
+    word >>= valueBits(literalState);
+    if (bits > WORD_BITS) word = wordAt(stream, position + bits - valueBits(matchState) - valueBits(offsetState));
+    store<u32>(sequence, valueOf(matchState, word), MATCH_LENGTH);
+    store<u32>(sequence, valueOf(offsetState, word >> valueBits(matchState)), OFFSET);
+    literalState = nextLiteralState;
+    offsetState = nextOffsetState;
+    matchState = nextMatchState;
+  }
+  store<i32>(scratch, position, POSITION);
+  store<u32>(scratch, literalState, LITERAL_LENGTH_STATE);
+  store<u32>(scratch, offsetState, OFFSET_STATE);
+  store<u32>(scratch, matchState, MATCH_LENGTH_STATE);
+}
+
+/** Turns offset values into offsets. Returns the sum of the literal lengths, and above it that of the match lengths. */
+function resolveBatch(scratch: usize, end: usize): u64 {
   let latest = load<u32>(scratch, RECENT_OFFSETS);
   let second = load<u32>(scratch, RECENT_OFFSETS + 4);
   let third = load<u32>(scratch, RECENT_OFFSETS + 8);
-  while (true) {
-    const offsetBits = <i32>symbolOf(offsetEntry);
-    const matchBits = <i32>load<u8>(MATCH_LENGTH_BITS + symbolOf(matchEntry));
-    const literalBits = <i32>load<u8>(LITERAL_LENGTH_BITS + symbolOf(literalEntry));
-    at -= offsetBits;
-    const offsetValue = (<u32>1 << offsetBits) + bitsAt(stream, at, offsetBits);
-    at -= matchBits;
-    const length = load<u32>(MATCH_LENGTH_BASES + 4 * symbolOf(matchEntry)) + bitsAt(stream, at, matchBits);
-    at -= literalBits;
-    const literals = load<u32>(LITERAL_LENGTH_BASES + 4 * symbolOf(literalEntry)) + bitsAt(stream, at, literalBits);
-
-    // The values 1 to 3 choose among the recent offsets, starting one further on after no literals.
-    const choice = offsetValue > 3 ? 4 : offsetValue - <u32>(literals != 0);
-    if (choice != 0) {
-      const offset = choice == 4 ? offsetValue - 3 : choice == 1 ? second : choice == 2 ? third : latest - 1;
-      if (choice != 1) third = second;
+  let totals: u64 = 0;
+  for (let sequence = scratch + SEQUENCES; sequence < end; sequence += SEQUENCE_BYTES) {
+    totals += load<u64>(sequence, LITERAL_LENGTH);
+    const value = load<u32>(sequence, OFFSET);
+    let offset = value - 3;
+    if (value > 3) {
+      third = second;
       second = latest;
-      latest = offset;
+    } else {
+      // The values 1 to 3 choose among the recent offsets, starting one further on after no literals.
+      const choice = value - <u32>(load<u32>(sequence, LITERAL_LENGTH) != 0);
+      offset = select<u32>(select<u32>(latest - 1, third, choice & 1), select<u32>(second, latest, choice), choice & 2);
+      third = select<u32>(second, third, choice & 2);
+      second = select<u32>(latest, second, choice);
     }
-
-    if (at < 0 || literals > <u32>(literalsEnd - literal) || literals + length > <u32>(outEnd - out)) return DAMAGED;
-    v128.store(out, v128.load(literal));
-    if (literals > 16) copyBytes(out, literal, literals);
-    literal += literals;
-    out += literals;
-    if (latest - 1 >= <u32>(out - frame)) return DAMAGED;
-    copyMatch(out, latest, length);
-    out += length;
-    if (--count == 0) break;
-
-    at -= stepBitsOf(literalEntry);
-    literalEntry = nextEntry(literalTable, literalEntry, stream, at);
-    at -= stepBitsOf(matchEntry);
-    matchEntry = nextEntry(matchTable, matchEntry, stream, at);
-    at -= stepBitsOf(offsetEntry);
-    offsetEntry = nextEntry(offsetTable, offsetEntry, stream, at);
+    latest = offset;
+    store<u32>(sequence, offset, OFFSET);
   }
   store<u32>(scratch, latest, RECENT_OFFSETS);
   store<u32>(scratch, second, RECENT_OFFSETS + 4);
   store<u32>(scratch, third, RECENT_OFFSETS + 8);
-  return at == 0 ? appendLiterals(scratch, literal, out, outEnd) : DAMAGED;
+  return totals;
 }
 
-/** Appends the literals from `literal` on. */
-function appendLiterals(scratch: usize, literal: usize, out: usize, outEnd: usize): usize {
-  const count = <u32>(scratch + LITERALS + load<u32>(scratch, LITERAL_COUNT) - literal);
+/** The caller has checked the lengths. */
+function runBatch(sequence: usize, end: usize, literal: usize, frame: usize, out: usize): usize {
+  for (; sequence < end; sequence += SEQUENCE_BYTES) {
+    const literals = load<u32>(sequence, LITERAL_LENGTH);
+    v128.store(out, v128.load(literal));
+    if (literals > 16) copyBytes(out, literal, literals);
+    literal += literals;
+    out += literals;
+    const offset = load<u32>(sequence, OFFSET);
+    const length = load<u32>(sequence, MATCH_LENGTH);
+    if (offset - 1 >= <u32>(out - frame)) return DAMAGED;
+    v128.store(out, v128.load(out - offset));
+    if (length > min<u32>(offset, 16)) copyMatch(out, offset, length);
+    out += length;
+  }
+  return out;
+}
+
+function appendLiterals(literal: usize, end: usize, out: usize, outEnd: usize): usize {
+  const count = <u32>(end - literal);
   if (count > <u32>(outEnd - out)) return DAMAGED;
-  copyBytes(out, literal, count);
+  memory.copy(out, literal, count);
   return out + count;
 }

@@ -89,11 +89,23 @@ export function unpackRuns(target: usize, count: u32, source: usize, bytes: u32,
   return 0;
 }
 
+/** Whether the first run repeats `value`, which fits in a byte, at least `count` times. */
+export function isOneRun(source: usize, bytes: u32, value: u32, count: u32): bool {
+  const headerBytes = varintBytes(source, source + bytes);
+  if (headerBytes == 0 || headerBytes > 5 || headerBytes == bytes) return false;
+  const header = varint(source, headerBytes);
+  return (header & 1) == 0 && header >> 1 >= <u64>count && <u32>load<u8>(source + headerBytes) == value;
+}
+
 /** The greatest of some UInt32, or -1 if there are none. */
 export function largest(values: usize, count: u32): f64 {
   let lanes = i32x4.splat(0);
   let i: u32 = 0;
-  for (; i + 4 <= count; i += 4) lanes = i32x4.max_u(lanes, v128.load(values + 4 * i));
+  for (; i + 16 <= count; i += 16) {
+    const at = values + 4 * i;
+    const low = i32x4.max_u(v128.load(at), v128.load(at, 16));
+    lanes = i32x4.max_u(lanes, i32x4.max_u(low, i32x4.max_u(v128.load(at, 32), v128.load(at, 48))));
+  }
   lanes = i32x4.max_u(lanes, v128.shuffle<u32>(lanes, lanes, 2, 3, 0, 1));
   let most = max<u32>(i32x4.extract_lane(lanes, 0), i32x4.extract_lane(lanes, 1));
   for (; i < count; i++) most = max(most, load<u32>(values + 4 * i));

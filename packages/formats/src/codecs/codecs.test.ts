@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
-import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+import { brotliCompressSync, constants, crc32, gzipSync } from "node:zlib";
 import { Account, Heap } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { checksumOf } from "./checksum.js";
 import { compress } from "./compress.js";
 import { type Codec, decompress } from "./index.js";
 
@@ -106,4 +107,11 @@ test("snappy round-trips patterns of every period", () => {
       expect(decode("snappy", snappy(bytes), bytes.length).equals(bytes)).toBe(true);
     }),
   );
+});
+
+test("the checksum is zlib's at every length", () => {
+  const noise = Buffer.from(Array.from({ length: 40_000 }, () => random(256)));
+  const { start } = place(noise);
+  for (let bytes = 0; bytes < noise.length - 3; bytes += 37)
+    expect(checksumOf(account, start + 3, bytes)).toBe(crc32(noise.subarray(3, 3 + bytes)));
 });

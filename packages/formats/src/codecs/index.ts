@@ -13,8 +13,8 @@ type Decoder = (account: Account, source: number, sourceBytes: number, target: n
 const HADOOP_HEADER_BYTES = 8;
 
 const snappy: Decoder = (account, ...ranges) => {
-  const { decodeSnappy, snappyTableBytes } = kernelsOf(codecsModule, account.heap);
-  return account.scoped(() => decodeSnappy(...ranges, account.temporary(snappyTableBytes())) !== 0);
+  const { decodeSnappy, snappyWindowBytes } = kernelsOf(codecsModule, account.heap);
+  return account.scoped(() => decodeSnappy(...ranges, account.temporary(snappyWindowBytes())) !== 0);
 };
 
 const lz4: Decoder = ({ heap }, ...ranges) => kernelsOf(codecsModule, heap).decodeLz4(...ranges) !== 0;

@@ -64,11 +64,14 @@ export function decodePage(
   entries: number,
   dictionary: Dictionary | undefined,
 ): Page {
-  const { markNulls, spread } = kernelsOf(parquetModule, account.heap);
+  const { isOneRun, markNulls, spread } = kernelsOf(parquetModule, account.heap);
   const levelsOf = (bytes: Bytes, most: number): number =>
     most && decodeRuns(account, bytes, 32 - Math.clz32(most), entries, most);
   const repetitions = levelsOf(sections.repetitions, leaf.depth);
-  const definitions = levelsOf(sections.definitions, leaf.defined);
+  // Most writers make every column optional, even if it has no NULL.
+  const { start, length } = sections.definitions;
+  const isFull = leaf.depth === 0 && isOneRun(start, length, leaf.defined, entries);
+  const definitions = isFull ? 0 : levelsOf(sections.definitions, leaf.defined);
   const nulls = definitions && account.temporary(entries);
   const count = entries - (definitions && markNulls(nulls, definitions, entries, leaf.defined));
   const levels = { entries, repetitions, definitions: repetitions && definitions };

@@ -1,6 +1,6 @@
 // A page as the file has it: its header, its checksum and its compression.
-import * as zlib from "node:zlib";
 import { type Account, notImplemented } from "@millrace/chunk/internal";
+import { checksumOf } from "../codecs/checksum.js";
 import { decompress } from "../codecs/index.js";
 import type { ByteSource } from "./byte-source.js";
 import type { Span } from "./footer.js";
@@ -92,9 +92,12 @@ export function loadPage(
 ): PageSections {
   const { header, details, kind } = page;
   const stored = temporaryBytes(account, page.end - page.start);
-  const view = account.heap.u8.subarray(stored.start, stored.start + stored.length);
-  source.readInto(view, page.start);
-  check(!header.has(HEADER.checksum) || header.equals(HEADER.checksum, crc32(view) | 0), "a page fails its checksum");
+  source.readInto(account.heap.u8.subarray(stored.start, stored.start + stored.length), page.start);
+  if (header.has(HEADER.checksum))
+    check(
+      header.equals(HEADER.checksum, checksumOf(account, stored.start, stored.length) | 0),
+      "a page fails its checksum",
+    );
 
   if (kind === "v2") {
     const [repetitions, rest] = split(stored, details.count(V2.repetitionBytes));
@@ -138,11 +141,4 @@ function expand(account: Account, codec: number, stored: Bytes, bytes: number): 
   const target = temporaryBytes(account, bytes);
   if (bytes > 0) decompress(account, name, stored.start, stored.length, target.start, bytes);
   return target;
-}
-
-function crc32(bytes: Uint8Array): number {
-  if (typeof zlib.crc32 === "function") return zlib.crc32(bytes);
-  // Before Node 20.15 the only way to it is the trailer of a gzip stream.
-  const stream = zlib.gzipSync(bytes, { level: 0 });
-  return stream.readUInt32LE(stream.length - 8);
 }

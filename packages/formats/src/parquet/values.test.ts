@@ -10,11 +10,11 @@ import { decodeValues } from "./values.js";
 const account = Account.open(heap);
 afterAll(() => account.close());
 
-function decode(physical: Physical, type: string, encoding: number, hex: string, count: number) {
+function decode(physical: Physical, type: string, encoding: number, hex: string, count: number, length = 2) {
   const stored = Buffer.from(hex.replaceAll(" ", ""), "hex");
   const bytes = temporaryBytes(account, stored.length);
   heap.u8.set(stored, bytes.start);
-  const column = decodeValues(account, { physical, type: parseType(type), length: 2 }, encoding, bytes, count);
+  const column = decodeValues(account, { physical, type: parseType(type), length }, encoding, bytes, count);
   const read = scalarReader(heap, column);
   return Array.from({ length: count }, (_, row) => read(row));
 }
@@ -59,4 +59,24 @@ test("a decimal may be padded with its sign, but may not overflow", () => {
   const decimal = (hex: string) => decode("BYTE_ARRAY", "Decimal(9, 0)", ENCODING.plain, `05000000 ${hex}`, 1);
   expect(decimal("fffffffffe")).toEqual([-2]);
   expect(() => decimal("0080000000")).toThrow("too many digits");
+});
+
+test.each([
+  [9, 4],
+  [18, 8],
+  [38, 16],
+])("decimals of %i digits keep their sign at every fixed length", (precision, width) => {
+  for (let length = 1; length <= width; length++) {
+    const bits = 8 * length;
+    const values = [0n, 1n, -1n, 127n, -128n, 2n ** BigInt(bits - 1) / 7n, -(2n ** BigInt(bits - 1) / 9n)];
+    const hex = values
+      .map((it) =>
+        BigInt.asUintN(bits, it)
+          .toString(16)
+          .padStart(bits / 4, "0"),
+      )
+      .join("");
+    const read = decode("FIXED_LEN_BYTE_ARRAY", `Decimal(${precision}, 0)`, ENCODING.plain, hex, values.length, length);
+    expect(read.map(BigInt)).toEqual(values);
+  }
 });

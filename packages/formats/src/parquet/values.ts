@@ -34,6 +34,7 @@ export function decodeValues(account: Account, leaf: LeafType, encoding: number,
   const { physical, type } = leaf;
   if (count === 0) return allocateColumn(account, type, 0, false);
   if (physical === "BOOLEAN") return booleans(account, leaf, encoding, bytes, count);
+  if (isFixedDecimal(leaf) && encoding === ENCODING.plain) return fixedDecimals(account, leaf, bytes, count);
   const width = WIDTHS[physical];
   if (!width) return fromStrings(account, leaf, strings(account, leaf, encoding, bytes, count), count);
   const column = fromNumbers(account, leaf, fixedWidth(account, physical, width, encoding, bytes, count), width, count);
@@ -51,7 +52,7 @@ export function decodeRuns(account: Account, bytes: Bytes, bits: number, count: 
   const { unpackRuns, largest } = kernelsOf(parquetModule, account.heap);
   const target = account.temporary(4 * count);
   check(count === 0 || unpackRuns(target, count, bytes.start, bytes.length, bits) === 0, "a page's runs are damaged");
-  check(largest(target, count) <= most, "a level or a dictionary index is out of range");
+  check(2 ** bits - 1 <= most || largest(target, count) <= most, "a level or a dictionary index is out of range");
   return target;
 }
 
@@ -138,6 +139,17 @@ function fromNumbers(
   else if (fromInt96(column.values, count, bytes.start) < 0) {
     throw new MillraceError(OUT_OF_RANGE, "a timestamp does not fit in DateTime64(9)");
   }
+  return column;
+}
+
+function isFixedDecimal({ physical, type, length }: LeafType): boolean {
+  return physical === "FIXED_LEN_BYTE_ARRAY" && type.kind === "Decimal" && length <= widthOf(type);
+}
+
+function fixedDecimals(account: Account, { type, length }: LeafType, bytes: Bytes, count: number): Column {
+  check(count * length <= bytes.length, BAD_VALUES);
+  const column = allocateColumn(account, type, count, false);
+  kernelsOf(parquetModule, account.heap).fromFixedBigEndian(column.values, widthOf(type), count, bytes.start, length);
   return column;
 }
 
