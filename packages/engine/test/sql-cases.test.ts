@@ -1,24 +1,25 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, test } from "vitest";
-import { CheckedEngine } from "./checked-engine.js";
+import { expect, test } from "vitest";
+import { connect } from "../src/index.js";
 
 const FOLDER = new URL("fixtures/sql/", import.meta.url);
-const RECORD = /^(?:query\n(?<query>.*?)\n----\n(?<text>.*?)^\\\.\n|error (?<code>\w+)\n(?<failing>(?:[^\n]+\n)+))/gms;
+const RECORD =
+  /^(?:query\n(?<query>.*?)\n----\n(?<text>.*?)^\\\.\n|(?:statement|error (?<code>\w+))\n(?<other>(?:[^\n]+\n)+))/gms;
 
 function readCases(file) {
   const content = readFileSync(new URL(file, FOLDER), "utf8");
-  if (content.replace(RECORD, "").trim() !== "") throw new Error(`${file} has text outside its records`);
-  return Array.from(content.matchAll(RECORD), ({ groups: { query, text, code, failing } }) => ({
-    sql: query ?? failing,
+  if (/^[^#\n]/m.test(content.replace(RECORD, ""))) throw new Error(`${file} has text outside its records`);
+  return Array.from(content.matchAll(RECORD), ({ groups: { query, text = "", code, other } }) => ({
+    sql: query ?? other,
+    isStatement: !query && (!code || /^(CREATE|INSERT|DROP)\b/.test(other)),
     expected: code ? { code } : { text },
   }));
 }
 
-const isSmall = ({ sql }) => !/numbers(_mt)?\([^)]*\d{5}|system\.numbers/.test(sql);
-
-const filesEndingIn = (extension) => readdirSync(FOLDER).filter((file) => file.endsWith(extension));
+const filesEndingIn = (extension) =>
+  readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(extension));
 
 async function registerTables(db) {
   for (const file of filesEndingIn(".tsv")) {
@@ -34,23 +35,37 @@ async function registerTables(db) {
   }
 }
 
-const engine = await CheckedEngine.open({ threads: 3 }, registerTables);
+/** Floats that are summed in another order may differ in their last digits. */
+function withCloseFloats(actual, expected) {
+  const wanted = expected.split(/([\t\n])/);
+  const isClose = (cell, other) => /^-?\d+\.\d+(e-?\d+)?$/.test(cell) && Math.abs(cell - other) <= 1e-9 * Math.abs(cell);
+  return actual
+    .split(/([\t\n])/)
+    .map((cell, at) => (isClose(cell, wanted[at]) ? wanted[at] : cell))
+    .join("");
+}
 
-describe.each(filesEndingIn(".test"))("%s", (file) => {
+/** Blocks of three rows would take too long over the large tables. */
+const smallBlockFor = (sql) => (/numbers(_mt)?\([^)]*\d{5}|system\.numbers|\b(events|hits|grow|squares|dflt)\b/.test(sql) ? 999 : 3);
+
+test.each(filesEndingIn(".test"))("%s, on one and three threads and in small blocks", async (file) => {
   const cases = readCases(file);
-  const runs = [
-    ["on one thread", { max_threads: 1 }, cases],
-    ["on three threads", { max_threads: 3 }, cases],
-    ["in small blocks", { max_block_size: 3 }, cases.filter(isSmall)],
-  ];
+  await using db = await connect({ threads: 3, memoryLimit: 2 ** 29 });
+  if (!cases.some(({ isStatement }) => isStatement)) await registerTables(db);
 
-  test.each(runs.filter(([, , chosen]) => chosen.length > 0))("%s", async (_, settings, chosen) => {
-    for (const { sql, expected } of chosen) {
-      const outcome = await engine.text(sql, { settings }).then(
-        (text) => ({ text }),
-        ({ code }) => ({ code }),
-      );
-      expect.soft(outcome, sql).toEqual(expected);
+  for (const { sql, isStatement, expected } of cases) {
+    const runs = isStatement ? [{}] : [{ max_threads: 1 }, { max_threads: 3 }, { max_block_size: smallBlockFor(sql) }];
+    for (const settings of runs) {
+      const idleBytes = db.memoryUsage;
+      const outcome = await db
+        .query(sql, { settings })
+        .text()
+        .then(
+          (text) => ({ text: withCloseFloats(text, expected.text ?? "") }),
+          ({ code }) => ({ code }),
+        );
+      expect.soft(outcome, `${sql} with ${JSON.stringify(settings)}`).toEqual(expected);
+      if (!isStatement) expect.soft(db.memoryUsage, `bytes in use after ${sql}`).toBe(idleBytes);
     }
-  });
+  }
 });

@@ -42,6 +42,8 @@ export interface FileScan {
   readonly header: Header;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
+  /** Otherwise a rough guess. */
+  readonly estimatedRows?: number | undefined;
   /** Whether a look at the whole file could find more columns. */
   readonly mayLackColumns?: boolean | undefined;
   /** The columns that are known to hold only NULLs, so that their types say nothing. */

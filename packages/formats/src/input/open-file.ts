@@ -10,6 +10,8 @@ import { InputFile } from "./input-file.js";
 import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
 
 const HEAD_BYTES = 4096;
+/** For a guess at the rows of a file that does not state them. */
+const BYTES_PER_CELL = 10;
 
 const INPUT_FORMATS: readonly InputFormat[] = [
   // One a line.
@@ -25,7 +27,12 @@ const INPUT_FORMATS: readonly InputFormat[] = [
 /** Opens the file at an absolute path in the format that is named, or else the one that its start or its name shows. */
 export async function openFile(path: string, options: OpenOptions): Promise<FileScan> {
   // Delimited text is what remains, and its reader refuses by name whatever it can tell is something else.
-  return ((await findFormat(path, options)) ?? csvFormat).open(path, options);
+  const scan = await ((await findFormat(path, options)) ?? csvFormat).open(path, options);
+  if (scan.maxRows !== undefined) return scan;
+  const file = await InputFile.open(path, options);
+  await file.close();
+  const estimatedRows = file.size / (BYTES_PER_CELL * Math.max(1, scan.header.length));
+  return { ...scan, estimatedRows };
 }
 
 async function findFormat(path: string, options: OpenOptions): Promise<InputFormat | undefined> {

@@ -11,10 +11,12 @@ import type { Placed, Scope } from "./scope.js";
 import { expandUntuple, isUntuple } from "./untuple.js";
 
 export function bindSelectList(scope: Scope, select: Select): Item[] {
+  let subqueries = 0;
+  const nameOf = (part: Expression): string | undefined => part.kind === "subquery" ? `_subquery_${++subqueries}` : boundName(scope, part);
   const items = select.items.flatMap((item) => {
     if (item.kind === "asterisk") return expandAsterisk(scope, item);
     if (isUntuple(item)) return expandUntuple(scope, item);
-    return { ...bindPlaced(scope, item), name: columnNameOf(item, (part) => boundName(scope, part)) };
+    return { ...bindPlaced(scope, item), name: columnNameOf(item, nameOf) };
   });
   if (items.length > 0) return items;
   throw scope.binder.error(select.items[0]!.span, "EMPTY_LIST_OF_COLUMNS_QUERIED", "No column is left to select");

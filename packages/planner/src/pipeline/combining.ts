@@ -36,8 +36,10 @@ export function join(step: JoinStep, [left, right]: readonly Streams[], settings
 
 /** Where order matters, each input's rows come after those of the one before. */
 export function union(inputs: readonly Streams[], needsOrder: boolean, { max_threads }: PlanSettings): Streams {
-  if (needsOrder) return { pipe: Pipe.unite(inputs.map(inOneStream)).concat() };
-  const pipe = Pipe.unite(inputs.map((input) => input.pipe.dropTotalsAndExtremes()));
+  // There is room for only one row of totals.
+  const parts = inputs.map((input, i) => (i === 0 ? input : { ...input, pipe: input.pipe.dropTotalsAndExtremes() }));
+  if (needsOrder) return { pipe: Pipe.unite(parts.map(inOneStream)).concat() };
+  const pipe = Pipe.unite(parts.map((part) => part.pipe));
   return { pipe: pipe.streams > max_threads ? pipe.resize(max_threads) : pipe };
 }
 
@@ -53,6 +55,5 @@ export function recursion(step: RecursiveStep, [start, round]: readonly Streams[
 }
 
 function inOneStream({ pipe, order }: Streams): Pipe {
-  const main = pipe.dropTotalsAndExtremes();
-  return order === "sequenced" ? main.mergeInOrder() : main.resize(1);
+  return order === "sequenced" ? pipe.mergeInOrder() : pipe.resize(1);
 }

@@ -208,13 +208,13 @@ function finishComparison(cursor: Cursor, operator: Operator, left: Expression, 
   cursor.advance();
   const subquery = parseSubquery(cursor);
   const span = cursor.spanFrom(start);
-  const reduced = (aggregate: string) => ({
+  const reduced = (aggregate: Parameters<typeof aggregateOf>[0]) => ({
     ...subquery,
     query: aggregateOf(aggregate, subquery.query, subquery.span),
   });
   const all = key === "ALL";
   const { name } = operator;
-  if (name === "equals") return call("in", [left, all ? reduced("singleValueOrNull") : subquery], span);
-  if (name === "notEquals") return call("notIn", [left, all ? subquery : reduced("singleValueOrNull")], span);
+  if (name === "equals") return call("in", [left, all ? reduced("onlyValue") : subquery], span);
+  if (name === "notEquals") return call("notIn", [left, all ? subquery : reduced("onlyValue")], span);
   return call(name, [left, reduced(name.startsWith("greater") === all ? "max" : "min")], span);
 }

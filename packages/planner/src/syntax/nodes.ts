@@ -11,13 +11,16 @@ export function literal(value: Literal["value"], span: Span): Literal {
 }
 
 /** `SELECT aggregate(*) FROM (query)` */
-export function aggregateOf(aggregate: string, query: Query, span: Span): Select {
+export function aggregateOf(aggregate: "min" | "max" | "onlyValue", query: Query, span: Span): Select {
+  const of = (name: string): Expression => call(name, [{ kind: "asterisk", qualifier: [], transformers: [], span }], span);
+  const literal = (value: bigint | null): Expression => ({ kind: "literal", value, span });
+  const hasOneValue = call("equals", [of("uniqExact"), literal(1n)], span);
   return {
     kind: "select",
     with: [],
     recursive: false,
     distinct: false,
-    items: [call(aggregate, [{ kind: "asterisk", qualifier: [], transformers: [], span }], span)],
+    items: [aggregate === "onlyValue" ? call("if", [hasOneValue, of("any"), literal(null)], span) : of(aggregate)],
     from: { kind: "derivedTable", query, final: false, span },
     withTotals: false,
     windows: [],

@@ -27,6 +27,7 @@ export class FilesTable implements Table, FileScan {
   readonly header: readonly Field[];
   readonly virtualColumns: readonly Field[];
   readonly maxRows: number | undefined;
+  readonly estimatedRows: number;
   readonly mayLackColumns: boolean;
   private readonly stored: readonly Field[];
   /** Their positions follow those of the stored columns. */
@@ -45,6 +46,7 @@ export class FilesTable implements Table, FileScan {
     const names = without(nameColumns(paths), this.header);
     this.virtualColumns = names.map(fieldOf);
     this.ofPath = [...partitions, ...names];
+    this.estimatedRows = files.reduce((sum, { maxRows, estimatedRows = 0 }) => sum + (maxRows ?? estimatedRows), 0);
     const isBounded = files.every(({ maxRows }) => maxRows !== undefined);
     this.maxRows = isBounded ? files.reduce((sum, { maxRows = 0 }) => sum + maxRows, 0) : undefined;
     this.mayLackColumns = files.some(({ mayLackColumns }) => mayLackColumns);

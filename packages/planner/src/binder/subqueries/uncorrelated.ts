@@ -15,8 +15,10 @@ export async function runScalar(scope: Scope, plan: Step, span: Span): Promise<E
     binder.error(span, "INCORRECT_RESULT_OF_SCALAR_SUBQUERY", `A subquery that stands for one value gave ${problem}`);
   if (another) throw fail("more than one row");
   const elements = plan.header.map(({ type }) => type);
+  const names = plan.header.map(({ name }) => name);
+  const areNamesDistinct = new Set(names).size === names.length;
   const isTuple = elements.length > 1;
-  const type: DataType = isTuple ? { kind: "Tuple", nullable: false, elements } : elements[0]!;
+  const type: DataType = isTuple ? { kind: "Tuple", nullable: false, elements, ...(areNamesDistinct && { names }) } : elements[0]!;
   if (!row && type.kind === "Tuple") return NULL;
   if (!row && isNested(type)) throw fail(`no row, and ${typeName(type)} cannot be NULL`);
   return datumExpr(row ? (isTuple ? row : row[0]!) : null, withNullable(withLowCardinality(type, false), true));
