@@ -38,7 +38,8 @@ async function registerTables(db) {
 /** Floats that are summed in another order may differ in their last digits. */
 function withCloseFloats(actual, expected) {
   const wanted = expected.split(/([\t\n])/);
-  const isClose = (cell, other) => /^-?\d+\.\d+(e-?\d+)?$/.test(cell) && Math.abs(cell - other) <= 1e-9 * Math.abs(cell);
+  const isClose = (cell, other) =>
+    /^-?\d+\.\d+(e-?\d+)?$/.test(cell) && Math.abs(cell - other) <= 1e-9 * Math.abs(cell);
   return actual
     .split(/([\t\n])/)
     .map((cell, at) => (isClose(cell, wanted[at]) ? wanted[at] : cell))
@@ -46,7 +47,8 @@ function withCloseFloats(actual, expected) {
 }
 
 /** Blocks of three rows would take too long over the large tables. */
-const smallBlockFor = (sql) => (/numbers(_mt)?\([^)]*\d{5}|system\.numbers|\b(events|hits|grow|squares|dflt)\b/.test(sql) ? 999 : 3);
+const smallBlockFor = (sql) =>
+  /numbers(_mt)?\([^)]*\d{5}|system\.numbers|\b(events|hits|grow|squares|dflt)\b/.test(sql) ? 999 : 3;
 
 test.each(filesEndingIn(".test"))("%s, on one and three threads and in small blocks", async (file) => {
   const cases = readCases(file);

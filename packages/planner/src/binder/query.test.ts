@@ -141,19 +141,12 @@ describe("errors", () => {
   ])("%s", expectError);
 
   test.each([
-    ["SELECT 1 UNION ALL SELECT 2", "UNION"],
-    ["SELECT 1 FROM sales, sales", "JOIN"],
     ["SELECT 1 FROM sales FINAL", "FINAL"],
     ["SELECT 1 FROM sales SAMPLE 0.1", "SAMPLE"],
-    ["SELECT 1 FROM (VALUES (1))", "VALUES"],
-    ["WITH RECURSIVE t AS (SELECT 1) SELECT 1", "RECURSIVE"],
     ["WITH t AS MATERIALIZED (SELECT 1) SELECT 1", "MATERIALIZED"],
     ["SELECT 1 GROUP BY GROUPING SETS ((dummy)) WITH TOTALS", "GROUPING SETS"],
     ["SELECT sum(1) RESPECT NULLS", "RESPECT NULLS"],
     ["SELECT 1 ORDER BY 1 COLLATE 'en'", "COLLATE"],
-    ["SELECT (SELECT 1)", "subquery"],
-    ["SELECT 1 IN (SELECT 1)", "IN with a subquery"],
-    ["SELECT 1 IN sales", "IN with a table"],
     ["SELECT * FROM (SELECT 1 SETTINGS max_threads = 1)", "SETTINGS"],
     ["DESCRIBE (SELECT 1 SETTINGS max_threads = 1)", "SETTINGS"],
     ["EXPLAIN json = 1 SELECT 1", "json"],

@@ -12,7 +12,8 @@ import { expandUntuple, isUntuple } from "./untuple.js";
 
 export function bindSelectList(scope: Scope, select: Select): Item[] {
   let subqueries = 0;
-  const nameOf = (part: Expression): string | undefined => part.kind === "subquery" ? `_subquery_${++subqueries}` : boundName(scope, part);
+  const nameOf = (part: Expression): string | undefined =>
+    part.kind === "subquery" ? `_subquery_${++subqueries}` : boundName(scope, part);
   const items = select.items.flatMap((item) => {
     if (item.kind === "asterisk") return expandAsterisk(scope, item);
     if (isUntuple(item)) return expandUntuple(scope, item);

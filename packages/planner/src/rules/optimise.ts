@@ -12,8 +12,8 @@ import { pushFilterIntoRead } from "./push-filter-into-read.js";
 import { pushFiltersDown } from "./push-filters-down.js";
 import { pushLimitDown } from "./push-limit-down.js";
 import { reorderJoins } from "./reorder-joins.js";
-import { splitDisjunctiveJoin } from "./split-disjunctive-join.js";
 import type { Rule } from "./rule.js";
+import { splitDisjunctiveJoin } from "./split-disjunctive-join.js";
 
 /** In the order that they run. Pruning is early, so that no dead column holds a later rule back. */
 export const RULES: readonly Rule[] = [

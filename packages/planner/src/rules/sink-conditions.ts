@@ -89,7 +89,12 @@ function sinkIntoJoin(written: JoinStep, conditions: readonly Expr[], descriptio
   const overPair = overKept(written.kept);
   const join = conditions.map(overPair).reduce(narrowed, written);
   const { pairs, keepsUnmatchedLeft, rightRows, asof } = join;
-  const [down, stay] = split(conditions, (condition) => {
+  const isSettled = (condition: Expr): boolean =>
+    pairs === "none"
+      ? keepsUnmatchedLeft && isNotMark(join, condition)
+      : !keepsUnmatchedLeft && isMark(join, condition);
+  const open = conditions.filter((condition) => !isSettled(overPair(condition)));
+  const [down, stay] = split(open, (condition) => {
     if (isInner(join)) return true;
     if (canFail(condition)) return false;
     const side = sideOf(overPair(condition), join);
@@ -136,9 +141,12 @@ function narrowed(join: JoinStep, condition: Expr): JoinStep {
   if (pairs === "none") return join;
   if (rightRows && isNullWhen(condition, isLeft)) rightRows = undefined;
   if (isNullWhen(condition, (position) => !isLeft(position)) || isMark(join, condition)) keepsUnmatchedLeft = false;
-  const isNot = condition.kind === "call" && condition.name === "not" && !condition.user;
-  if (isNot && isMark(join, condition.args[0]!) && keepsUnmatchedLeft && !rightRows) pairs = "none";
+  if (isNotMark(join, condition) && keepsUnmatchedLeft && !rightRows) pairs = "none";
   return { ...join, pairs, keepsUnmatchedLeft, rightRows };
+}
+
+function isNotMark(join: JoinStep, expr: Expr): boolean {
+  return expr.kind === "call" && expr.name === "not" && !expr.user && isMark(join, expr.args[0]!);
 }
 
 /** Whether it is a right column that is 1 in every row, and so tells a match from the zeros that stand for none. */

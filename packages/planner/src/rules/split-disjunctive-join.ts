@@ -52,7 +52,10 @@ function split(join: JoinStep, disjunction: Expr): Step {
   const moved = (position: number): number => (position < width ? position : position + ADDED_COLUMNS);
   const rewrite = rewriter((expr) => (expr.kind === "column" ? at(moved(expr.index)) : undefined));
 
-  const firstPassed = call("multiIf", [...branches.flatMap((branch, i) => [rewrite(branch), numbers[i]!]), literalOf(0n)]);
+  const firstPassed = call("multiIf", [
+    ...branches.flatMap((branch, i) => [rewrite(branch), numbers[i]!]),
+    literalOf(0n),
+  ]);
   const conditions = [
     call("equals", [at(width), at(both.length - ADDED_COLUMNS)]),
     call("equals", [at(width + 1), at(both.length - 1)]),
@@ -64,6 +67,11 @@ function split(join: JoinStep, disjunction: Expr): Step {
 
 /** One String for all, which is NULL if any is. */
 function asOneKey(keys: readonly Expr[]): Expr {
-  const bytes = packed(call("tuple", keys.map((key) => call("assumeNotNull", [key]))));
+  const bytes = packed(
+    call(
+      "tuple",
+      keys.map((key) => call("assumeNotNull", [key])),
+    ),
+  );
   return call("if", [anyOf(keys.map((key) => call("isNull", [key]))), NULL, bytes]);
 }

@@ -12,7 +12,8 @@ export function literal(value: Literal["value"], span: Span): Literal {
 
 /** `SELECT aggregate(*) FROM (query)` */
 export function aggregateOf(aggregate: "min" | "max" | "onlyValue", query: Query, span: Span): Select {
-  const of = (name: string): Expression => call(name, [{ kind: "asterisk", qualifier: [], transformers: [], span }], span);
+  const of = (name: string): Expression =>
+    call(name, [{ kind: "asterisk", qualifier: [], transformers: [], span }], span);
   const literal = (value: bigint | null): Expression => ({ kind: "literal", value, span });
   const hasOneValue = call("equals", [of("uniqExact"), literal(1n)], span);
   return {

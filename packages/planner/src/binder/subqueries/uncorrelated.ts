@@ -18,7 +18,9 @@ export async function runScalar(scope: Scope, plan: Step, span: Span): Promise<E
   const names = plan.header.map(({ name }) => name);
   const areNamesDistinct = new Set(names).size === names.length;
   const isTuple = elements.length > 1;
-  const type: DataType = isTuple ? { kind: "Tuple", nullable: false, elements, ...(areNamesDistinct && { names }) } : elements[0]!;
+  const type: DataType = isTuple
+    ? { kind: "Tuple", nullable: false, elements, ...(areNamesDistinct && { names }) }
+    : elements[0]!;
   if (!row && type.kind === "Tuple") return NULL;
   if (!row && isNested(type)) throw fail(`no row, and ${typeName(type)} cannot be NULL`);
   return datumExpr(row ? (isTuple ? row : row[0]!) : null, withNullable(withLowCardinality(type, false), true));
