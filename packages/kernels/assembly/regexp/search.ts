@@ -1,7 +1,7 @@
 // Finds the leftmost match, and among those the one that the pattern prefers, in time linear in the text.
 //
-// The automaton reads forwards and leaves a trail of its steps, which is then followed back to find the groups. When
-// the trail or the cache of states is full, every live thread's slots are worked out from it, and it starts afresh.
+// The automaton reads forwards and leaves a trail of the steps that shift threads, which is followed back to find the
+// groups. When the trail or the cache of states is full, each live thread's slots are settled, and it starts afresh.
 import {
   PROGRAM_CLASS_COUNT, PROGRAM_CLASSES, PROGRAM_LITERAL, PROGRAM_LITERAL_LEADS, PROGRAM_LITERAL_LENGTH,
   PROGRAM_THREADS,
@@ -9,12 +9,19 @@ import {
 import { spend } from "../lib/effort";
 import { findBytes, NOT_FOUND } from "../lib/search";
 import {
-  addStep, firstState, HAS_MATCHED, IS_LAST, IS_UNKNOWN, isCacheFull, keepOnly, NO_BYTE, NO_THREAD, ORIGIN_BYTES,
-  ORIGIN_SAVES, ORIGIN_THREAD, prepareStates, SAVE_EARLIER, SAVE_SLOT, statesBytes, STEP_BYTES, STEP_FLAGS,
-  STEP_ORIGINS, STEP_TARGET, threadCountOf,
+  addStep, firstState, HAS_MATCHED, IS_LAST, IS_LOOP, IS_UNKNOWN, isCacheFull, keepOnly, NO_BYTE, NO_THREAD, ORIGIN_BYTES,
+  ORIGIN_SAVES, ORIGIN_THREAD, prepareStates, SAVE_EARLIER, SAVE_SLOT, SHIFTS_THREADS,
+  statesBytes, STEP_BYTES, STEP_FLAGS, STEP_ORIGINS, STEP_TARGET, threadCountOf,
 } from "./states";
 
-const TRAIL_STEPS: u32 = 4096;
+// The trail is a list of marks.
+const MARK_ORIGINS = 0;
+const MARK_POSITION = 4;
+const MARK_BYTES: u32 = 8;
+
+/** The text is read in stretches, each of which the trail has room for. */
+const STRETCH_BYTES: u32 = 4096;
+const TRAIL_BYTES: u32 = MARK_BYTES * STRETCH_BYTES;
 /** A group's two slots hold addresses in the text, or 0 if it took no part. */
 const GROUP_BYTES: u32 = 8;
 
@@ -29,7 +36,7 @@ let spareSlots: usize = 0;
 /** The room that `useProgram` needs. */
 export function workspaceBytes(compiled: usize, groups: u32): f64 {
   const allSlotsBytes = <f64>(GROUP_BYTES * groups) * (2 * load<u32>(compiled, PROGRAM_THREADS) + 1);
-  return <f64>(4 * TRAIL_STEPS + statesBytes(compiled)) + allSlotsBytes;
+  return <f64>(TRAIL_BYTES + statesBytes(compiled)) + allSlotsBytes;
 }
 
 /** Makes later searches use this program, and find its first `groups`, of which the whole match is one. */
@@ -38,7 +45,7 @@ export function useProgram(compiled: usize, groups: u32, workspace: usize): void
   slotsBytes = GROUP_BYTES * groups;
   const threadSlotsBytes = slotsBytes * load<u32>(program, PROGRAM_THREADS);
   trail = workspace;
-  matchSlots = trail + 4 * TRAIL_STEPS;
+  matchSlots = trail + TRAIL_BYTES;
   threadSlots = matchSlots + slotsBytes;
   spareSlots = threadSlots + threadSlotsBytes;
   prepareStates(program, 2 * groups, spareSlots + threadSlotsBytes);
@@ -74,17 +81,19 @@ function run(text: usize, end: usize, from: usize, findsGroups: bool): bool {
   if (at > end) return false;
   const classes = program + PROGRAM_CLASSES;
   const endClass = load<u32>(program, PROGRAM_CLASS_COUNT);
-  const steps = trail;
   let state = firstState(at == text ? NO_BYTE : <u32>load<u8>(at - 1));
   let isFound = false;
 
   while (true) {
-    const trailStart = at;
-    let matchEnd: usize = 0;
+    const stretchStart = at;
+    const stretchEnd = at + min<usize>(STRETCH_BYTES, end + 1 - at);
+    let mark = trail;
     let target: u32 = 0;
-    for (const trailEnd = at + TRAIL_STEPS; at != trailEnd; at++) {
-      const step = state + STEP_BYTES * select<u32>(load<u8>(classes + load<u8>(at)), endClass, at < end);
-      if (findsGroups) store<usize>(steps + 4 * (at - trailStart), step);
+    let matchEnd: usize = 0;
+    let matchStep: usize = 0;
+    let matchMark: usize = 0;
+    for (; at < stretchEnd; at++) {
+      let step = state + STEP_BYTES * select<u32>(load<u8>(classes + load<u8>(at)), endClass, at < end);
       target = load<u32>(step, STEP_TARGET);
       if ((target & STEP_FLAGS) == 0) {
         state = target;
@@ -94,20 +103,38 @@ function run(text: usize, end: usize, from: usize, findsGroups: bool): bool {
         if (isCacheFull()) break;
         target = addStep(state, step, at < end ? <u32>load<u8>(at) : NO_BYTE);
       }
-      if (target & HAS_MATCHED) matchEnd = at;
-      if (target & (findsGroups ? IS_LAST : IS_LAST | HAS_MATCHED)) break;
+      if (target & IS_LOOP) {
+        // Here no load waits for the one before, which makes a run of bytes several times quicker to read.
+        for (const last = min(stretchEnd, end) - 1; at < last; at++) {
+          const next = state + STEP_BYTES * <u32>load<u8>(classes + load<u8>(at, 1));
+          if (load<u32>(next, STEP_TARGET) != target) break;
+          step = next;
+        }
+      }
+      if (target & HAS_MATCHED) {
+        if (!findsGroups) return true;
+        matchEnd = at;
+        matchStep = step;
+        matchMark = mark;
+      }
+      if (target & IS_LAST) break;
+      if (findsGroups && (target & SHIFTS_THREADS) != 0) {
+        store<usize>(mark, load<usize>(step, STEP_ORIGINS), MARK_ORIGINS);
+        store<usize>(mark, at, MARK_POSITION);
+        mark += MARK_BYTES;
+      }
       state = target & ~STEP_FLAGS;
     }
-    spend(<u32>(at - trailStart));
+    spend(<u32>(at - stretchStart));
 
     if (matchEnd != 0) {
-      if (!findsGroups) return true;
-      retrace(matchSlots, 0, trailStart, matchEnd);
+      clearSlots(matchSlots);
+      retrace(matchSlots, applyOrigin(matchSlots, load<usize>(matchStep, STEP_ORIGINS), matchEnd), matchMark);
       store<usize>(matchSlots, matchEnd, 4);
       isFound = true;
     }
     if (target & IS_LAST) return isFound;
-    if (findsGroups && at != trailStart) settleThreads(threadCountOf(state), trailStart, at - 1);
+    if (findsGroups) settleThreads(threadCountOf(state), mark);
     if (isCacheFull()) state = keepOnly(state);
   }
 }
@@ -122,37 +149,45 @@ function earliestStart(from: usize, end: usize): usize {
   return load<bool>(program, PROGRAM_LITERAL_LEADS) ? from + offset : from;
 }
 
-/** Fills `slots` for one of the origins of the step at `last`. Going backwards, a slot's first save is its latest. */
-function retrace(slots: usize, originIndex: u32, trailStart: usize, last: usize): void {
-  for (let offset: u32 = 0; offset < slotsBytes; offset += GROUP_BYTES) store<u64>(slots + offset, 0);
-  for (let at = last; ; at--) {
-    const step = load<usize>(trail + 4 * (at - trailStart));
-    const origin = load<usize>(step, STEP_ORIGINS) + ORIGIN_BYTES * originIndex;
-    for (let save = load<usize>(origin, ORIGIN_SAVES); save != 0; save = load<usize>(save, SAVE_EARLIER)) {
-      fillIfEmpty(slots + 4 * load<u32>(save, SAVE_SLOT), at);
-    }
-    const thread = load<u32>(origin, ORIGIN_THREAD);
-    if (thread == NO_THREAD) {
-      store<usize>(slots, at);
-      return;
-    }
-    if (at == trailStart) {
-      const earlier = threadSlots + slotsBytes * thread;
-      for (let offset: u32 = 0; offset < slotsBytes; offset += 4) fillIfEmpty(slots + offset, load<usize>(earlier + offset));
-      return;
-    }
-    originIndex = thread + 1;
+/** Fills in the slots of a thread that was alive when the trail ended at `mark`. */
+@inline
+function retrace(slots: usize, thread: u32, mark: usize): void {
+  while (thread != NO_THREAD && mark != trail) {
+    mark -= MARK_BYTES;
+    const origin = load<usize>(mark, MARK_ORIGINS) + ORIGIN_BYTES * (thread + 1);
+    thread = applyOrigin(slots, origin, load<usize>(mark, MARK_POSITION));
   }
+  if (thread == NO_THREAD) return;
+  const settled = threadSlots + slotsBytes * thread;
+  for (let offset: u32 = 0; offset < slotsBytes; offset += 4) fillIfEmpty(slots + offset, load<usize>(settled + offset));
 }
 
-function settleThreads(threads: u32, trailStart: usize, last: usize): void {
+/** Gives the thread that it names. Going backwards, a slot's first save is its latest. */
+@inline
+function applyOrigin(slots: usize, origin: usize, position: usize): u32 {
+  for (let save = load<usize>(origin, ORIGIN_SAVES); save != 0; save = load<usize>(save, SAVE_EARLIER)) {
+    fillIfEmpty(slots + 4 * load<u32>(save, SAVE_SLOT), position);
+  }
+  const thread = load<u32>(origin, ORIGIN_THREAD);
+  if (thread == NO_THREAD) store<usize>(slots, position);
+  return thread;
+}
+
+function settleThreads(threads: u32, mark: usize): void {
   const settled = spareSlots;
   for (let thread: u32 = 0; thread < threads; thread++) {
-    retrace(settled + slotsBytes * thread, thread + 1, trailStart, last);
-    spend(<u32>(last - trailStart));
+    const slots = settled + slotsBytes * thread;
+    clearSlots(slots);
+    retrace(slots, thread, mark);
+    spend(<u32>(mark - trail));
   }
   spareSlots = threadSlots;
   threadSlots = settled;
+}
+
+@inline
+function clearSlots(slots: usize): void {
+  for (let offset: u32 = 0; offset < slotsBytes; offset += GROUP_BYTES) store<u64>(slots + offset, 0);
 }
 
 @inline

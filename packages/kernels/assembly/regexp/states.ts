@@ -37,7 +37,11 @@ export const IS_UNKNOWN: u32 = 1;
 /** A match ends before the step's byte. */
 export const HAS_MATCHED: u32 = 2;
 export const IS_LAST: u32 = 4;
-export const STEP_FLAGS: u32 = 7;
+/** Some thread is new, has changed its place in the list, or has saved a slot. Other steps need leave no trail. */
+export const SHIFTS_THREADS: u32 = 8;
+/** The step leads back to its own state, and shifts no thread. */
+export const IS_LOOP: u32 = 16;
+export const STEP_FLAGS: u32 = 31;
 
 export const ORIGIN_THREAD = 0;
 export const ORIGIN_SAVES = 4;
@@ -152,7 +156,10 @@ export function addStep(state: usize, step: usize, byte: u32): u32 {
   }
   store<u32>(draft, contextAfter(byte) | (isSeeking ? IS_SEEKING : 0), STATE_CONTEXT);
   const isLast = byte == NO_BYTE || (threads == 0 && !isSeeking);
-  const target = (isLast ? IS_LAST : <u32>internDraft()) | (hasMatched ? HAS_MATCHED : 0);
+  let target = isLast ? IS_LAST : <u32>internDraft();
+  if (slotCount > 0 && shiftsThreads(threads)) target |= SHIFTS_THREADS;
+  if (target == state) target |= IS_LOOP;
+  if (hasMatched) target |= HAS_MATCHED;
   store<u32>(step, target, STEP_TARGET);
   return target;
 }
@@ -172,7 +179,7 @@ function advance(thread: u32, entry: u32, conditions: u32, byte: u32): bool {
     offset = load<u32>(instruction, INSTRUCTION_NEXT);
 
     if (!goesOn) {
-      // A better thread has been here.
+      // A better thread has been here already.
     } else if (op == OP_MATCH) {
       setOrigin(draftOrigins, thread, saves);
       return true;
@@ -218,6 +225,14 @@ function draftThread(edge: usize, parent: u32, saves: usize): void {
   setOrigin(draftOrigins + ORIGIN_BYTES * (thread + 1), parent, saves);
 }
 
+function shiftsThreads(threads: u32): bool {
+  for (let thread: u32 = 0; thread < threads; thread++) {
+    const origin = draftOrigins + ORIGIN_BYTES * (thread + 1);
+    if (load<u32>(origin, ORIGIN_THREAD) != thread || load<usize>(origin, ORIGIN_SAVES) != 0) return true;
+  }
+  return false;
+}
+
 function setOrigin(origin: usize, thread: u32, saves: usize): void {
   store<u32>(origin, thread, ORIGIN_THREAD);
   store<usize>(origin, saves, ORIGIN_SAVES);
@@ -232,6 +247,7 @@ function internDraft(): usize {
   for (let words = load<usize>(bucket); words != 0; words = load<usize>(words, STATE_SAME_HASH)) {
     if (bytesEqual(words + STATE_CONTEXT, draft + STATE_CONTEXT, bytes - STATE_CONTEXT)) return words - stepsBytes;
   }
+  free = clearOfFlags(free);
   const state = take(stepsBytes + bytes);
   const words = state + stepsBytes;
   for (let step = state; step < words; step += STEP_BYTES) store<u32>(step, IS_UNKNOWN, STEP_TARGET);
@@ -265,12 +281,12 @@ function emptyCache(): void {
 
 function take(bytes: u32): usize {
   const start = free;
-  free += clearOfFlags(bytes);
+  free += bytes;
   return start;
 }
 
-function clearOfFlags(bytes: u32): u32 {
-  return (bytes + STEP_FLAGS) & ~STEP_FLAGS;
+function clearOfFlags(address: usize): usize {
+  return (address + STEP_FLAGS) & ~STEP_FLAGS;
 }
 
 function stepsBytesOf(compiled: usize): u32 {
@@ -278,10 +294,11 @@ function stepsBytesOf(compiled: usize): u32 {
 }
 
 function draftBytes(compiled: usize): u32 {
-  return clearOfFlags(STATE_THREADS + (4 + ORIGIN_BYTES) * (load<u32>(compiled, PROGRAM_THREADS) + 1));
+  return STATE_THREADS + (4 + ORIGIN_BYTES) * (load<u32>(compiled, PROGRAM_THREADS) + 1);
 }
 
 /** The most that one step adds to the cache. */
 function maxStepBytes(compiled: usize): u32 {
-  return stepsBytesOf(compiled) + draftBytes(compiled) + SAVE_BYTES * load<u32>(compiled, PROGRAM_INSTRUCTIONS);
+  const savesBytes = SAVE_BYTES * load<u32>(compiled, PROGRAM_INSTRUCTIONS);
+  return savesBytes + STEP_FLAGS + stepsBytesOf(compiled) + draftBytes(compiled);
 }

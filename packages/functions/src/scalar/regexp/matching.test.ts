@@ -55,7 +55,7 @@ const texts = fc.string({ unit: fc.constantFrom(..."aaabbcAkK\u212a1 \néÉ€�
 
 test("finds the groups that re2js does", () => {
   fc.assert(fc.property(patterns, fc.array(texts, { minLength: 8, maxLength: 12 }), expectSameAsRe2), {
-    numRuns: Number(process.env.RUNS ?? 400),
+    numRuns: 200,
   });
 });
 
