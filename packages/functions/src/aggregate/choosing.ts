@@ -6,11 +6,12 @@ import {
   isFloat,
   isView,
   MAX_CHUNK_ROWS,
+  NIL_UUID,
   storageOf,
   VIEW_LENGTH,
 } from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
-import { compareWide } from "../scalar/decimal/wide.js";
+import { compareWide, HIGH_WORD } from "../scalar/decimal/wide.js";
 import {
   type Accumulator,
   type AggregateFunction,
@@ -38,9 +39,10 @@ export function preferring(beats: "lt" | "gt"): Preference {
   };
 }
 
-/** Zeros are the default of every type but these two. */
+/** Zeros are the default of every type but these three. */
 function keptOrDefault(routine: Routine, type: DataType, kept: Term, hasValue: Term): Term {
   if (isEnum(type)) return hasValue.select(kept, Number(defaultScalar(type)));
+  if (type.kind === "UUID") routine.if(hasValue.isZero(), () => routine.store("i64", kept, NIL_UUID >> 64n, HIGH_WORD));
   // If it is too long for its view, its address is that of the zero page.
   if (type.kind === "FixedString" && type.length <= MAX_CHUNK_ROWS)
     routine.store("u32", kept, type.length, VIEW_LENGTH);
