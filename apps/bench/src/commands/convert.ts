@@ -78,7 +78,7 @@ function raceOn(
 
 /** It compares columns that both engines give the same values, whatever types they infer. */
 async function checkSameRows(duckdb: EngineProcess, paths: readonly string[]): Promise<void> {
-  const digest = "count(*), sum(hash(url, country, status::BIGINT, bytes::BIGINT, epoch_ms(ts)))";
+  const digest = "count(*), sum(hash(url, country, status::BIGINT, bytes::BIGINT, latency::FLOAT))";
   const digests = new Set<string>();
   for (const path of paths) digests.add((await duckdb.query(`SELECT ${digest} FROM ${literal(path)}`)).text);
   if (digests.size > 1) throw new Error("The two engines wrote different rows");

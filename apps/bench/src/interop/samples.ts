@@ -15,6 +15,11 @@ function alike(type: string, duckType: string, ...values: string[]): Sample {
   return { type, values, inDuckDB: values.map((value) => `(${value})::${duckType}`) };
 }
 
+/** DuckDB would take a time without an offset for a local one. */
+function instants(type: string, ...values: string[]): Sample {
+  return { type, values, inDuckDB: values.map((value) => `(${value} || '+00')::TIMESTAMPTZ`) };
+}
+
 function differing(type: string, ...pairs: (readonly [value: string, inDuckDB: string])[]): Sample {
   return { type, values: pairs.map(([value]) => value), inDuckDB: pairs.map(([, value]) => value) };
 }
@@ -44,10 +49,10 @@ const FLAT: readonly Sample[] = [
   alike("Enum16('a' = -1, 'b' = 500)", "VARCHAR", "'b'", "'a'"),
   alike("Date", "DATE", "'1970-01-01'", "'2149-06-06'"),
   alike("Date32", "DATE", "'1900-01-01'", "'2299-12-31'"),
-  alike("DateTime('UTC')", "TIMESTAMPTZ", "'1970-01-01 00:00:00'", "'2106-02-07 06:28:15'"),
-  alike("DateTime64(2, 'UTC')", "TIMESTAMPTZ", "'1900-01-01 00:00:00.01'", "'2299-12-31 23:59:59.99'"),
-  alike("DateTime64(6, 'UTC')", "TIMESTAMPTZ", "'1969-12-31 23:59:59.999999'", "'2024-02-29 12:00:00.000001'"),
-  alike("DateTime64(9, 'UTC')", "TIMESTAMPTZ", "'2262-01-01 00:00:00.123456'"),
+  instants("DateTime('UTC')", "'1970-01-01 00:00:00'", "'2106-02-07 06:28:15'"),
+  instants("DateTime64(2, 'UTC')", "'1900-01-01 00:00:00.01'", "'2299-12-31 23:59:59.99'"),
+  instants("DateTime64(6, 'UTC')", "'1969-12-31 23:59:59.999999'", "'2024-02-29 12:00:00.000001'"),
+  instants("DateTime64(9, 'UTC')", "'2262-01-01 00:00:00.123456'"),
 ];
 
 export const SAMPLES: readonly Sample[] = [

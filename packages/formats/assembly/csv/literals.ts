@@ -1,16 +1,11 @@
 // Nested values as SQL spells them, such as [(1,'a'),(2,NULL)]. They are rewritten as JSON, whose reader does the rest.
+import { CLOSE_BRACE, CLOSE_BRACKET, COLON, NULL_WORD, OPEN_BRACE, OPEN_BRACKET } from "../../../kernels/assembly/lib/json-syntax";
 import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
 import { copyBytes } from "../../../kernels/assembly/lib/view";
 import { APOSTROPHE, BACKSLASH, byteAt, CLOSE_PAREN, OPEN_PAREN, QUOTE } from "./bytes";
 import { undoBackslashes, undoDoubledQuotes } from "./unescape";
 
-const COLON: u32 = 0x3a;
-const OPEN_BRACKET: u32 = 0x5b;
-const CLOSE_BRACKET: u32 = 0x5d;
-const OPEN_BRACE: u32 = 0x7b;
-const CLOSE_BRACE: u32 = 0x7d;
 // Words as a load sees them.
-const NULL_WORD: u32 = 0x6c6c756e;
 const LOWER_CASE: u32 = 0x20202020;
 /** \u00 */
 const ESCAPE_WORD: u32 = 0x3030755c;

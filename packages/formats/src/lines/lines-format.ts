@@ -2,11 +2,12 @@ import { MillraceError } from "@millrace/chunk";
 import { type RowSet, sameType } from "@millrace/chunk/internal";
 import type { Fault } from "../input/fault.js";
 import type { InputFormat } from "../input/input-format.js";
+import { PlainIndex } from "../input/plain-index.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, MAX_ROW_BYTES, RangeReader, type Rows, type TextTable } from "../input/range-reader.js";
 import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
 import { openPlainText } from "../input/sampling.js";
-import { LINE_TYPE, LineIndex } from "./line-index.js";
+import { firstLineStart, indexLines, LINE_TYPE, linesFrom } from "./line-index.js";
 
 export const linesFormat: InputFormat = {
   names: ["LineAsString"],
@@ -23,21 +24,21 @@ export const linesFormat: InputFormat = {
 };
 
 /** A range owns the lines that follow a line break in it. */
-class LineReader extends RangeReader<TextTable, LineIndex> {
-  protected findRows(text: IndexedText, knownStart: number): Rows<LineIndex> | undefined {
-    const start = knownStart === UNKNOWN ? LineIndex.firstStart(this.account, text) : knownStart;
-    return start === undefined ? undefined : { index: LineIndex.create(this.account, text, start), start };
+class LineReader extends RangeReader<TextTable, PlainIndex> {
+  protected findRows(text: IndexedText, knownStart: number): Rows<PlainIndex> | undefined {
+    const start = knownStart === UNKNOWN ? firstLineStart(this.account, text) : knownStart;
+    return start === undefined ? undefined : { index: indexLines(this.account, text, start), start };
   }
 
-  indexAt(address: number): LineIndex {
-    return new LineIndex(this.account, address);
+  indexAt(address: number): PlainIndex {
+    return new PlainIndex(this.account, address);
   }
 
-  convert(index: LineIndex, first: number, rows: number): RowSet {
-    return { rows, columns: this.options.columns.map(() => index.linesFrom(first)) };
+  convert(index: PlainIndex, first: number, rows: number): RowSet {
+    return { rows, columns: this.options.columns.map(() => linesFrom(index, first)) };
   }
 
-  structureFault({ end }: LineIndex): Fault {
+  structureFault({ end }: PlainIndex): Fault {
     const problem = `a line is longer than the limit of ${MAX_ROW_BYTES / 2 ** 20} MiB`;
     return { code: "TOO_LARGE_STRING_SIZE", offset: end, problem };
   }
@@ -45,7 +46,7 @@ class LineReader extends RangeReader<TextTable, LineIndex> {
 
 export class LineSource extends RangeSource<TextTable> {
   static readonly kind = "LineSource";
-  protected readonly reader: RangeReader<TextTable, LineIndex> = new LineReader(
+  protected readonly reader: RangeReader<TextTable, PlainIndex> = new LineReader(
     this.account,
     this.options,
     () => this.isCancelled,

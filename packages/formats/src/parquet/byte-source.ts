@@ -1,7 +1,10 @@
 import { FileReader } from "../input/file-reader.js";
 import type { Span } from "./footer.js";
 
-/** One thread's access to the file. Every read that a scan makes goes through here. */
+/**
+ * One thread's access to the file. Every read that a scan makes goes through here. It must keep no bytes for a later
+ * read, since the copy of a remote file has only the chunks fetched so far.
+ */
 export class ByteSource extends FileReader {
   bytesRead = 0;
 
