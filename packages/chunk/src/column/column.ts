@@ -40,6 +40,11 @@ export function withOwners(column: Column, owners: readonly number[]): Column {
   return owners.length === 0 ? column : { ...column, owners: [...new Set([...column.owners, ...owners])] };
 }
 
+/** The owners of a column and of all its children. */
+export function allOwnersOf({ owners, children = [] }: Column): number[] {
+  return [...owners, ...children.flatMap(allOwnersOf)];
+}
+
 /** The column from row `offset` on. No bytes move. */
 export function sliceColumn(column: Column, offset: number): Column {
   const nulls = column.nulls === NO_NULLS ? NO_NULLS : column.nulls + offset;

@@ -24,6 +24,7 @@ const ITEM_NAME = 0;
 const ITEM_BLOCK = 1;
 const ITEM_NEXT = 2;
 const ITEM_BYTES = 12;
+const NO_NAME = 2 ** 32 - 1;
 
 /** The most that one thread keeps, freed, for its next requests to this account. */
 const MAX_CACHED_BYTES = 8 << 20;
@@ -152,10 +153,18 @@ export class Account {
   publish(name: number, block: number): void {
     const { i32, u32 } = this.heap;
     const known = this.publishedItems().find((item) => u32[item + ITEM_NAME] === name);
-    if (known !== undefined) {
-      this.release(Atomics.exchange(i32, known + ITEM_BLOCK, block) >>> 0);
-      return;
-    }
+    if (known === undefined) this.addItem(name, block);
+    else this.release(Atomics.exchange(i32, known + ITEM_BLOCK, block) >>> 0);
+  }
+
+  /** Adds a reference that lasts until the account closes. */
+  retainUntilClose(block: number): void {
+    this.retain(block);
+    this.addItem(NO_NAME, block);
+  }
+
+  private addItem(name: number, block: number): void {
+    const { i32, u32 } = this.heap;
     const address = this.reserve(ITEM_BYTES);
     const [item, first] = [address >>> 2, (this.address >>> 2) + FIRST_PUBLISHED];
     u32[item + ITEM_NAME] = name;

@@ -1,5 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import {
+  allOwnersOf,
   buildColumn,
   buildDatumColumn,
   type Column,
@@ -30,14 +31,25 @@ export function apply(
   return { ...overload.columns(context, args), type };
 }
 
-/** The same where all rows have one value: it is computed on the first row that counts, and a list's elements are shared. */
-export function applyOnce(node: OperationNode, context: ColumnsContext, args: readonly LiftedArgument[]): Column {
-  const { account, rows, skipped } = context;
-  if (rows <= 1) return apply(node, context, args);
-  const row = Math.max(0, account.heap.u8.subarray(skipped, skipped + rows).indexOf(0));
-  const sliced = args.map((arg) => (isColumn(arg) ? sliceColumn(arg, row) : arg));
-  const one = apply(node, { ...context, rows: 1, skipped: skipped + row }, sliced);
-  return gatherColumn(account, one, account.releaseLater(account.allocateZeroed(4 * rows)), rows);
+/**
+ * Makes an `apply` for an operation that has one value on all rows. That is computed on the first row that counts, and
+ * kept for later chunks. The rows share a list's elements.
+ */
+export function applyingOnce(): typeof apply {
+  let kept: Column | undefined;
+  return (node, context, args) => {
+    const { account, rows, skipped } = context;
+    if (!kept && rows <= 1) return apply(node, context, args);
+    let one = kept;
+    if (!one) {
+      const row = Math.max(0, account.heap.u8.subarray(skipped, skipped + rows).indexOf(0));
+      const sliced = args.map((arg) => (isColumn(arg) ? sliceColumn(arg, row) : arg));
+      one = apply(node, { ...context, rows: 1, skipped: skipped + row }, sliced);
+      if (!account.heap.u8[skipped + row]) kept = one;
+      for (const block of kept ? allOwnersOf(kept) : []) account.retainUntilClose(block);
+    }
+    return gatherColumn(account, one, account.releaseLater(account.allocateZeroed(4 * rows)), rows);
+  };
 }
 
 export function checkCancelled(host: ExpressionHost): void {

@@ -13,7 +13,7 @@ import type { Expr } from "../expression/expr.js";
 import type { ColumnsContext, ExpressionHost } from "../scalar/definition.js";
 import { isTrue } from "./cell.js";
 import { FusedLoop } from "./fusion.js";
-import { apply, applyOnce } from "./lifting.js";
+import { apply, applyingOnce } from "./lifting.js";
 import { Lowering, type Node, type OperationNode } from "./lowering.js";
 
 /** The state of one run of a program. */
@@ -109,12 +109,13 @@ class Program {
     this.schedule(skip ? [...needed, skip] : needed);
     this.scheduled.add(node);
 
+    const compute = node.isUniform ? applyingOnce() : apply;
     this.steps.push((evaluation) => {
       const columnOf = (arg: Node): Column => this.columnsOf([arg], evaluation)[0]!;
       const mask = skip && columnOf(skip);
       const context: ColumnsContext = { account, host, rows: evaluation.rows, skipped: mask?.values ?? NO_NULLS };
       const operands = args.map((arg) => (arg.kind === "constant" && "values" in overload ? arg : columnOf(arg)));
-      let result = (node.isUniform ? applyOnce : apply)(node, context, operands);
+      let result = compute(node, context, operands);
       // A skipped row is either NULL or unused, so the mask serves as the result's.
       if (mask && type.nullable && result.nulls === NO_NULLS)
         result = withOwners({ ...result, nulls: mask.values }, mask.owners);

@@ -2,6 +2,7 @@
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
   type Account,
+  allOwnersOf,
   buildColumn,
   type Column,
   childTypes,
@@ -59,10 +60,9 @@ function compileClosure(closure: Closure): CompiledClosure {
 
 /** Releases the temporaries that `make` needs, but for its result. The caller must release what it returns as `blocks`. */
 function retained(account: Account, make: () => Column): { readonly column: Column; readonly blocks: number[] } {
-  const blocksOf = ({ owners, children = [] }: Column): number[] => [...owners, ...children.flatMap(blocksOf)];
   return account.scoped(() => {
     const column = make();
-    const blocks = blocksOf(column);
+    const blocks = allOwnersOf(column);
     for (const block of blocks) account.retain(block);
     return { column, blocks };
   });

@@ -1,11 +1,13 @@
 // Looking for values in Arrays.
-import { isFloat, isNumber, isView } from "@millrace/chunk/internal";
+import { isFloat, isNumber, storageOf } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels";
-import { type Cell, isTrue } from "../../compiler/cell.js";
+import { type Cell, isNullTerm, isTrue } from "../../compiler/cell.js";
 import { call } from "../../expression/call.js";
-import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
-import { constant, type Expr } from "../../expression/expr.js";
+import { datumOf, isDatum, partsOf } from "../../expression/datum.js";
+import type { Expr } from "../../expression/expr.js";
 import { checkTypes } from "../../signature.js";
+import { exactScalar } from "../../types/numbers.js";
+import { isMember } from "../constant-set.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "../definition.js";
 import { isCondition } from "../logical.js";
 import { FLAG, SIZE } from "../text/views.js";
@@ -56,14 +58,26 @@ function bindHas(args: readonly Expr[]): EmittedOverload | Expr {
   const [list, wanted] = [args[0]!, args[1]!];
   if (list.type.kind === "Map") return call("has", [call("mapKeys", [list]), wanted]);
   const search = bindSearch("has", args, some, FLAG);
-  // A constant list is a set to look in.
-  const [elements, value] = [datumOf(list), search.args![1]!];
-  const element = elementOf("has", args);
-  const isPlain = [element, value.type].every((type) => !isFloat(type) && (isNumber(type) || type.kind === "String"));
-  if (!elements || !isPlain || isView(element) !== isView(value.type) || partsOf(elements).includes(null))
+  const [haystack, needle] = [search.args![0]!, search.args![1]!];
+  const types = [elementOf("has", [haystack]), needle.type];
+  if (
+    !isDatum(haystack) ||
+    types.some((type) => isFloat(type) || storageOf(type) === "i128" || type.kind === "Nothing")
+  )
     return search;
-  const isListed = call("in", [value].concat(partsOf(elements).map((item) => datumExpr(item, element))));
-  return call("ifNull", [isListed, constant(0, FLAG)]);
+  // A constant list is a set to look in.
+  return {
+    type: FLAG,
+    args: [needle],
+    emit: (row, [cell]) => {
+      const items = partsOf(datumOf(haystack));
+      const members = items.flatMap((item) => {
+        if (typeof item === "object") return [];
+        return (typeof item !== "string" && isNumber(needle.type) ? exactScalar(item, needle.type) : item) ?? [];
+      });
+      return isNullTerm(cell!).select(literal("u32", Number(items.includes(null))), isMember(row, cell!, members));
+    },
+  };
 }
 
 /** Defines a test of two Arrays. */
