@@ -1,4 +1,4 @@
-import { isFloat } from "@millrace/chunk/internal";
+import { isFloat, spellingOf } from "@millrace/chunk/internal";
 import { datumOf } from "@millrace/functions";
 import { datumText } from "../explain/labels.js";
 import { literalName } from "../syntax/column-name.js";
@@ -54,6 +54,7 @@ function parameterName({ binder }: Scope, parameter: Parameter): string {
     return `_CAST(${datumText(datumOf(given)!, given.type)}, ${literalName(bytesOf(parameter.type))})`;
   const { type, value } = given;
   if (type.kind === "String" && !type.nullable) return literalName(value);
-  const isWhole = typeof value === "number" && !isFloat(type);
-  return `_CAST(${literalName(isWhole ? BigInt(value) : value)}, ${literalName(bytesOf(parameter.type))})`;
+  const written = value === null ? null : (spellingOf(type)?.print(value) ?? value);
+  const isWhole = typeof written === "number" && !isFloat(type);
+  return `_CAST(${literalName(isWhole ? BigInt(written) : written)}, ${literalName(bytesOf(parameter.type))})`;
 }
