@@ -12,7 +12,7 @@ import {
   type PlannedQuery,
   planStatement,
 } from "@millrace/planner";
-import { addExtremes, addResultLimits } from "@millrace/processors";
+import { addExtremes, addResultLimits, limitTotals } from "@millrace/processors";
 import { QueryCatalog, type StoreLease, type TableLease } from "@millrace/storage";
 import { runCommand } from "./commands/run-command.js";
 import { targetOf, withStructure } from "./outfile/target.js";
@@ -236,7 +236,7 @@ function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputForm
     result_overflow_mode: mode = "throw",
   } = settings;
   const showsAsides = !format || format.takesAsides === true;
-  const rows = showsAsides ? pipe : pipe.dropTotalsAndExtremes();
+  const rows = showsAsides ? limitTotals(pipe) : pipe.dropTotalsAndExtremes();
   const hasExtremes = showsAsides && settings.extremes === true;
   if (format && !maxRows && !maxBytes && !hasExtremes) return format.addTo(rows, settings, merge);
   const limited = addResultLimits(merge(rows), { maxRows, maxBytes, mode });

@@ -15,7 +15,7 @@ export type { Fill, Stride } from "./filling/series.js";
 export { addJoin, type JoinKey } from "./joining/join.js";
 export type { JoinRows } from "./joining/joining-transform.js";
 export { addCreatingSets } from "./joining/sets.js";
-export { addLimit, type LimitOptions } from "./limiting/limit.js";
+export { addLimit, type LimitOptions, limitTotals } from "./limiting/limit.js";
 export { addLimitBy, type LimitByOptions } from "./limiting/limit-by-transform.js";
 export { addResultLimits, type ResultLimits } from "./limiting/limits-checking-transform.js";
 export { addRecursion, workingTablePipe } from "./recursion/recursion.js";

@@ -1,5 +1,12 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { dataType, isEnum, isNested, notImplemented, withLowCardinality, withNullable } from "@millrace/chunk/internal";
+import {
+  dataType,
+  isEnum,
+  isNested,
+  notImplemented,
+  withNullable,
+  withoutLowCardinality,
+} from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
 import { type ConstantExpr, column, constant, type Expr } from "../expression/expr.js";
 import { isCondition } from "../scalar/logical.js";
@@ -72,9 +79,7 @@ export function aggregate(
 
   checkCounts(definition, args.length, parameters.length, isDistinct);
   checkSupported(definition, args);
-  const signature = args.map((arg, i) =>
-    arg.kind === "constant" ? arg : column(i, withLowCardinality(arg.type, false)),
-  );
+  const signature = args.map((arg, i) => (arg.kind === "constant" ? arg : column(i, withoutLowCardinality(arg.type))));
   const common = { name: definition.name, condition, isDistinct, parameters, signature };
   if (user) return { ...common, type: user.returns, args: convertArguments(args, user.args), user };
 
@@ -84,7 +89,7 @@ export function aggregate(
   const { args: operands = args } = bind(definition, args, parameters);
   return {
     ...common,
-    type: withNullable(withLowCardinality(type, false), isNullable || type.nullable),
+    type: withNullable(withoutLowCardinality(type), isNullable || type.nullable),
     args: operands.map((arg) => (isDistinct && isNested(arg.type) ? packed(arg) : arg)),
     isWeighted: definition.isWeighted && operands !== args,
     overNoRows: isOrNull ? "OrNull" : suffixes.includes("OrDefault") ? "OrDefault" : undefined,

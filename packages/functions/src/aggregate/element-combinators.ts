@@ -10,6 +10,7 @@ import { Reducer } from "../grouping/reducer.js";
 import { arrayOf, isArray, tupleType } from "../scalar/nested/arguments.js";
 import { flattenTogether, Indexes, Lists, rowsOfElements } from "../scalar/nested/lists.js";
 import { checkArity, checkTypes, illegalTypes } from "../signature.js";
+import { literalOf } from "../types/literal.js";
 import { type AggregateCall, aggregate } from "./aggregate-call.js";
 import { collecting, itemsOf } from "./buffers.js";
 import {
@@ -109,7 +110,13 @@ function keyedReducer(
 
 const bindMap: Binder = (name, args, parameters) => {
   const { type: map } = args[0]!;
-  if (isArray(map) && ["sum", "min", "max"].includes(name)) return bindKeyedArrays(name, args, parameters);
+  if (["sum", "min", "max"].includes(name)) {
+    if (isArray(map)) return bindKeyedArrays(name, args, parameters);
+    if (map.kind === "Tuple" && args.length === 1) {
+      const arrays = map.elements.map((_, i) => call("tupleElement", [args[0]!, literalOf(BigInt(i + 1))]));
+      return bindKeyedArrays(name, arrays, parameters);
+    }
+  }
   if (map.kind !== "Map" || args.length > 1) throw illegalTypes(`${name}Map`, args);
   const inner = aggregate(name, [column(1, map.value)], { parameters });
   const type: DataType = { ...map, value: inner.type };

@@ -86,6 +86,12 @@ export class GroupTable implements TableView {
     this.rebuildSlots();
   }
 
+  /** Frees what buffers have outgrown, and their spare room, which together may be most of the arena. */
+  shrinkArena(): void {
+    this.account.releaseLater(this.arena.detach());
+    this.grouping.own(this.entries, this.count, this.arena);
+  }
+
   /** Forgets every group, and keeps the room. Returns the reference to their strings, or 0. */
   clear(): number {
     if (this.count > 0) {

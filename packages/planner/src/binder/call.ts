@@ -99,7 +99,7 @@ function modifiersOf(scope: Scope, { name, parameters = [], distinct, nulls }: C
 
 /** In `count(*)` the asterisk stands for no column. */
 function countsRows({ name, distinct, args: [first] }: Call): boolean {
-  if (distinct || first?.kind !== "asterisk" || !/^count(if)?$/i.test(name)) return false;
+  if (distinct || first?.kind !== "asterisk" || !/^count(if|ornull|ordefault)*$/i.test(name)) return false;
   return first.qualifier.length === 0 && !first.columns && first.transformers.length === 0;
 }
 

@@ -1,6 +1,6 @@
 // ROLLUP, CUBE, GROUPING SETS, and the function `grouping` that tells their rows apart.
 import { dataType, type Scalar } from "@millrace/chunk/internal";
-import { type AggregateCall, aggregate, type Expr } from "@millrace/functions";
+import { type AggregateCall, aggregate, type Expr, isDatum } from "@millrace/functions";
 import type { GroupingSet } from "@millrace/processors";
 import type { Call, GroupBy } from "../syntax/index.js";
 import { bindArguments } from "./call.js";
@@ -42,9 +42,7 @@ export function checkGroupingCall(scope: Scope, { call, span }: BoundAggregate, 
 /** The keys of each set. `lists` are those that were written: one list, except for GROUPING SETS. */
 export function expandSets(scope: Scope, { kind, modifier, span }: GroupBy, lists: readonly Expr[][]): Set<Expr>[] {
   if (kind === "sets" && modifier) throw scope.binder.unsupported(span, `GROUPING SETS with ${modifier.toUpperCase()}`);
-  const keys = [...new Set(lists[0])].filter(
-    (key) => key.kind !== "constant" || lists[0]!.every(({ kind }) => kind === "constant"),
-  );
+  const keys = [...new Set(lists[0])].filter((key) => !isDatum(key));
   const count = kind === "sets" ? lists.length : modifier === "cube" ? 2 ** keys.length : keys.length + 1;
   if (count > MAX_SETS) throw scope.binder.error(span, "TOO_MANY_COLUMNS", `There are over ${MAX_SETS} grouping sets`);
   return Array.from({ length: count }, (_, set) => {

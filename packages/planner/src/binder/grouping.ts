@@ -1,4 +1,4 @@
-import type { AggregateCall, Expr } from "@millrace/functions";
+import { type AggregateCall, type Expr, isDatum } from "@millrace/functions";
 import type { GroupingSet } from "@millrace/processors";
 import type { GroupBy, Select } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
@@ -58,7 +58,7 @@ export function bindGrouping(
   );
 
   // A constant key splits no group, but one key must stay: with none, no rows would still make a group.
-  const varying = [...written].filter(({ kind }) => kind !== "constant");
+  const varying = [...written].filter((key) => !isDatum(key));
   const keys = varying.length > 0 ? varying : [...written].slice(0, 1);
   const outputs = keys.map((key) => scope.nullableKeys?.after(key) ?? key);
   checkGrouped(scope, new Set(outputs), results);

@@ -24,6 +24,8 @@ const MAX_TABLE_SHARE = 1 / 64;
 const MAX_TABLE_BYTES = 16 << 20;
 /** Runs are compacted when they have grown by this factor, so the cost stays in proportion to the input. */
 const COMPACTION_GROWTH = 3;
+/** States that keep every row do not shrink, so then the next compaction waits this much longer. */
+const FUTILE_BACKOFF = 4;
 /** Partition 0 is a fair sample of them all, if it has this many entries. */
 const MIN_SAMPLE = 256;
 const ENTRIES_PER_STEP = 1 << 16;
@@ -95,10 +97,13 @@ export class PartialAggregation {
     record.set(NEXT_PARTITION, partition);
     if (partition < PARTITIONS) return;
 
-    record.set(RUN_BYTES, countEntries([compacted], ALL_PARTITIONS) * grouping.layout.bytes + strings.sizeBytes);
+    const bytes = countEntries([compacted], ALL_PARTITIONS) * grouping.layout.bytes + strings.sizeBytes;
+    const wasFutile = this.hasBuffers && bytes > record.get(RUN_BYTES) / 2;
+    record.set(RUN_BYTES, bytes);
     compacted.adoptStrings(strings);
     record.adopt(NEWEST_RUN, record.detach(COMPACTED_RUN));
     this.endCompaction();
+    if (wasFutile) record.set(SETTLED_BYTES, Math.min(FUTILE_BACKOFF * bytes, account.heap.capacityBytes / 2));
   }
 
   /** Returns the reference to the newest of all its runs, or 0. With no keys there is a group even for no rows. */
@@ -106,6 +111,10 @@ export class PartialAggregation {
     if (this.grouping.layout.keys.length === 0) this.onlyEntry();
     this.flush();
     return this.record.detach(NEWEST_RUN);
+  }
+
+  private get hasBuffers(): boolean {
+    return this.grouping.layout.bufferOffsets.length > 0;
   }
 
   private onlyEntry(): number {
@@ -127,6 +136,7 @@ export class PartialAggregation {
   private addRun(table: GroupTable): void {
     const { record, grouping } = this;
     if (table.count === 0) return;
+    if (this.hasBuffers) table.shrinkArena();
     record.set(RUN_BYTES, record.get(RUN_BYTES) + this.bytesOf(table));
     const run = Run.create(this.account, record.detach(NEWEST_RUN));
     record.adopt(NEWEST_RUN, run.address);

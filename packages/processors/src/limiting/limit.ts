@@ -118,3 +118,11 @@ export function addLimit(pipe: Pipe, options: LimitOptions): Pipe {
   const name = options.limit === undefined ? "Offset" : "Limit";
   return pipe.throughAll(describe(Limit, { name, ...pipe.ports(pipe.streams), options }));
 }
+
+/** Steps such as ARRAY JOIN make several rows of the totals, and only the first is shown. */
+export function limitTotals(pipe: Pipe): Pipe {
+  const options = { limit: 1n, offset: 0n };
+  return pipe.through(({ header, role }) =>
+    role === "totals" ? describe(Limit, { inputs: [header], outputs: [header], options }) : undefined,
+  );
+}
