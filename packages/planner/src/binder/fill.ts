@@ -111,6 +111,11 @@ export function bindInterpolations(
       items.find((item) => item.name === name)?.expr ??
       bindExpression(scope, { kind: "identifier", parts: [name], span: place });
     if (isKey(target)) throw invalidFill(scope, place, `Column ${name} is in ORDER BY, so it cannot be interpolated`);
+    // Equal expressions share one column, and a constant has been folded into whatever names it.
+    if (items.some((item) => item.expr === target && item.name !== name))
+      throw binder.unsupported(place, "INTERPOLATE of an expression that is selected under two names");
+    if (target.kind === "constant" && expression && expression.kind !== "literal")
+      throw binder.unsupported(place, "INTERPOLATE of a constant column as anything but a literal");
     return { target, ...(expression ? bindPlaced(scope, expression) : { expr: target, span: place }) };
   });
 }

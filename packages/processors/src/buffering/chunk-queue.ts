@@ -1,57 +1,59 @@
 import type { Header } from "@millrace/chunk";
-import { type Account, Chunk, HeapRecord } from "@millrace/chunk/internal";
+import { type Account, Chunk } from "@millrace/chunk/internal";
 import type { BlockCell, NumberCell, SharedState } from "@millrace/graph/internal";
+import { ChunkList } from "./chunk-list.js";
 
-// A block releases the first that it keeps without recursion, so a long chain must hang from that one.
-const NEXT = 0;
-const CHUNK = 1;
-const WORDS = 2;
-
-/** A queue of chunks of any length, in a processor's shared state. It owns a reference to each. */
+/** A queue of any number of chunks, in a processor's shared state. It owns a reference to each. */
 export class ChunkQueue {
-  private readonly first: BlockCell;
-  private readonly last: NumberCell;
+  private readonly list: BlockCell;
+  private readonly lastItem: NumberCell;
 
   constructor(
     private readonly account: Account,
     state: SharedState,
     private readonly header: Header,
   ) {
-    this.first = state.block();
-    this.last = state.number();
+    this.list = state.block();
+    this.lastItem = state.number();
   }
 
   get isEmpty(): boolean {
-    return this.first.isEmpty;
+    return this.oldestItem === 0;
   }
 
   /** Takes over the caller's reference. */
   push(chunk: Chunk): void {
-    const link = HeapRecord.create(this.account, WORDS, WORDS);
-    link.adopt(CHUNK, chunk.address);
-    if (this.isEmpty) this.first.adopt(link.address);
-    else new HeapRecord(this.account, this.last.value).adopt(NEXT, link.address);
-    this.last.value = link.address;
+    if (this.list.isEmpty) {
+      this.list.adopt(ChunkList.create(this.account));
+      this.lastItem.value = this.list.address;
+    }
+    this.lastItem.value = this.itemAt(this.lastItem.value).append(chunk.address);
   }
 
   /** The oldest chunk, which becomes the caller's. */
   shift(): Chunk {
-    const link = new HeapRecord(this.account, this.first.address);
-    const chunk = new Chunk(this.account, link.detach(CHUNK), this.header);
-    this.first.adopt(link.detach(NEXT));
-    return chunk;
+    const item = this.oldestItem;
+    this.account.retain(item);
+    this.list.adopt(item);
+    return new Chunk(this.account, this.itemAt(item).detachChunk(), this.header);
   }
 
   /** The chunks, oldest first, which stay the queue's. */
   *[Symbol.iterator](): Generator<Chunk, void> {
-    for (let address = this.first.address; address !== 0; ) {
-      const link = new HeapRecord(this.account, address);
-      yield new Chunk(this.account, link.get(CHUNK), this.header);
-      address = link.get(NEXT);
+    for (let item = this.oldestItem; item !== 0; item = this.itemAt(item).next) {
+      yield new Chunk(this.account, this.itemAt(item).chunk, this.header);
     }
   }
 
   clear(): void {
-    this.first.clear();
+    this.list.clear();
+  }
+
+  private get oldestItem(): number {
+    return this.list.isEmpty ? 0 : this.itemAt(this.list.address).next;
+  }
+
+  private itemAt(address: number): ChunkList {
+    return new ChunkList(this.account, address);
   }
 }

@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import { type Expansion, type Pipeline, Processor, type Status } from "@millrace/graph";
-import { ChunkList } from "./chunk-list.js";
+import { ChunkList } from "../buffering/chunk-list.js";
 
 export interface RecursionOptions {
   /** The number to publish each round's rows under. */

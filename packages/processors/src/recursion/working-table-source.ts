@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
 import { Chunk, type RowSet } from "@millrace/chunk/internal";
 import { Source } from "@millrace/graph/internal";
-import { ChunkList } from "./chunk-list.js";
+import { ChunkList } from "../buffering/chunk-list.js";
 
 export interface WorkingTableOptions {
   /** The number that the table is published under. */

@@ -27,6 +27,11 @@ export class ChunkList {
     return this.record.get(CHUNK);
   }
 
+  /** Gives the item's reference to its chunk to the caller, so that it can serve as a first item. */
+  detachChunk(): number {
+    return this.record.detach(CHUNK);
+  }
+
   /** Puts an item after this one, the last, and returns its address. It takes over the reference to the chunk. */
   append(chunk: number): number {
     const item = HeapRecord.create(this.record.account, WORDS, WORDS);
