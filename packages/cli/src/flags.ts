@@ -12,6 +12,8 @@ export interface Request {
   readonly showsTime: boolean;
   readonly threads: number | undefined;
   readonly memoryLimit: number | undefined;
+  readonly path: string | undefined;
+  readonly readOnly: boolean;
   readonly params: Readonly<Record<string, string>>;
   readonly settings: Readonly<Record<string, string>>;
 }
@@ -24,12 +26,14 @@ interface Flags {
   readonly inputFormat?: string;
   readonly structure?: string;
   readonly time?: true;
+  readonly path?: string;
+  readonly readOnly?: true;
   readonly memoryLimit?: number;
 }
 
 const PARAM_PREFIX = "param_";
 /** Flags of `clickhouse local` that would otherwise be taken for settings or slips. */
-const UNSUPPORTED_FLAGS = ["path", "progress"];
+const UNSUPPORTED_FLAGS = ["progress"];
 
 const MORE_HELP = `
 Parameters and settings:
@@ -52,6 +56,8 @@ function defineCommand(): Command {
     .option("--output-format <name>", "the same as --format")
     .option("--input-format <name>", "the format of standard input, which is the table called table")
     .option("--structure <columns>", "the columns of standard input, such as 'id UInt32, name String'")
+    .option("--path <folder>", "the folder that keeps the tables (default: they end with the command)")
+    .option("--read-only", "read the folder while another process may be writing to it")
     .option("-t, --time", "print each statement's seconds to standard error")
     .option("--memory-limit <bytes>", "the most memory that the engine may use", parseBytes)
     .version(manifest.version)
@@ -92,6 +98,8 @@ export function parseArguments(args: readonly string[]): Request | undefined {
     structure: flags.structure,
     showsTime: flags.time ?? false,
     threads: positiveInteger(values.get("max_threads") ?? ""),
+    path: flags.path,
+    readOnly: flags.readOnly ?? false,
     memoryLimit: flags.memoryLimit,
     params: Object.fromEntries(params.map(([name, value]) => [name.slice(PARAM_PREFIX.length), value])),
     settings: Object.fromEntries([...values].filter(([name]) => !name.startsWith(PARAM_PREFIX))),

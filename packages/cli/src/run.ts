@@ -43,11 +43,11 @@ function standardInput({ inputFormat, structure }: Request): QueryOptions["input
 }
 
 async function runScripts(scripts: readonly string[], request: Request, signal: AbortSignal): Promise<void> {
-  const { params, settings, threads, memoryLimit } = request;
+  const { params, settings, threads, memoryLimit, path, readOnly } = request;
   const format = request.format ?? (process.stdout.isTTY ? "PrettyCompact" : "TabSeparated");
   const isInputData = request.queries.length + request.queryFiles.length > 0 && !isatty(STANDARD_INPUT);
   const input = isInputData ? standardInput(request) : undefined;
-  const db = await connect({ threads, memoryLimit });
+  const db = await connect({ threads, memoryLimit, path, readOnly });
   try {
     for (const sql of scripts) {
       for (const result of db.script(sql, { params, settings, input, signal })) {

@@ -4,6 +4,7 @@ import { Runner } from "@millrace/executor/internal";
 import { parseScript, parseStatement } from "@millrace/planner";
 import { Store } from "@millrace/storage";
 import { ENGINE_PROCESSORS } from "./catalogue.js";
+import { insertStatement } from "./commands/insert-objects.js";
 import {
   type AggregateDefinition,
   type FunctionDefinition,
@@ -26,10 +27,18 @@ import { type Request, Session } from "./session.js";
  * await db.close();
  */
 export async function connect(options: ConnectOptions = {}): Promise<Database> {
-  const { threads, memoryLimit, ...others } = options;
+  const { threads, memoryLimit, path, readOnly = false, ...others } = options;
   const [unknown] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
   if (unknown !== undefined) throw notImplemented(`The option ${unknown} of connect()`);
-  return new Database(new Session(new Runner({ threads, memoryLimit }, ENGINE_PROCESSORS, workerSource), new Store()));
+  if (path === undefined ? readOnly : typeof path !== "string" || path === "")
+    throw new MillraceError("BAD_ARGUMENTS", "`path` must name a folder, and `readOnly` needs one");
+  const runner = new Runner({ threads, memoryLimit }, ENGINE_PROCESSORS, workerSource);
+  try {
+    return new Database(new Session(runner, await Store.open(path, readOnly)));
+  } catch (error) {
+    await runner.close();
+    throw error;
+  }
 }
 
 /** An open engine. Its queries may run at the same time, and share its threads fairly. */
@@ -100,16 +109,28 @@ export class Database implements AsyncDisposable {
     await this.session.registered.register(this.session.runner.heap, name, data, options.header);
   }
 
+  /**
+   * Adds rows to a table, all of them or none. `data` has any shape that `register` takes. A value that is left out gets
+   * its column's default.
+   *
+   * @example
+   * await db.insert("events", [{ id: 1, kind: "click" }]);
+   */
+  async insert(table: string, data: object, options: QueryOptions = {}): Promise<void> {
+    const statement = insertStatement(this.session, table, data);
+    await new Result(this.session, () => ({ sql: table, statement, options })).text("Null");
+  }
+
   /** Removes a registered table, and tells whether there was one. Queries that are reading it finish first. */
   async unregister(name: string): Promise<boolean> {
     return this.session.registered.unregister(name);
   }
 
   /** Cancels the queries that are running, and ends the workers. An idle engine lets the process exit without this. */
-  async close(): Promise<void> {
-    const { registered, store, runner } = this.session;
+  close(): Promise<void> {
+    const { registered, store, runner, merges } = this.session;
     registered.close();
-    await Promise.all([store.close(), runner.close()]);
+    return store.close(() => Promise.all([runner.close(), merges.cancel(() => true)]));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

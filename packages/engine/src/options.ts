@@ -2,7 +2,12 @@ import type { ExecutorOptions, Progress } from "@millrace/executor";
 import type { StreamedInput } from "@millrace/storage";
 import type { SettingValue } from "./settings.js";
 
-export type ConnectOptions = ExecutorOptions;
+export interface ConnectOptions extends ExecutorOptions {
+  /** The folder that keeps the tables, made if need be. Without one they end with the engine. */
+  readonly path?: string | undefined;
+  /** Reads the folder while another engine may be writing to it. */
+  readonly readOnly?: boolean | undefined;
+}
 
 export interface QueryOptions {
   /** Values for `{name:Type}` in the SQL. They never become SQL text. */

@@ -1,7 +1,7 @@
 import { MillraceError } from "@millrace/chunk";
 import type { Runner } from "@millrace/executor/internal";
 import type { UserAggregate, UserFunction } from "@millrace/functions";
-import { errorAt, type Query, type Setting, type Statement, textOf } from "@millrace/planner";
+import { errorAt, type Setting, type Statement, settingsOf, textOf } from "@millrace/planner";
 import {
   DEFAULT_DATABASE,
   type GivenName,
@@ -9,6 +9,7 @@ import {
   type Store,
   type UserTableFunction,
 } from "@millrace/storage";
+import { Merges } from "./commands/merges.js";
 import type { QueryOptions } from "./options.js";
 import { type Settings, withSetting } from "./settings.js";
 
@@ -25,12 +26,15 @@ export class Session {
   readonly userAggregates = new Map<string, UserAggregate>();
   readonly userTables = new Map<string, UserTableFunction>();
   readonly registered = new RegisteredTables();
+  readonly merges: Merges;
   private settings: Settings = {};
 
   constructor(
     readonly runner: Runner,
     readonly store: Store,
-  ) {}
+  ) {
+    this.merges = new Merges(store, runner);
+  }
 
   /** A registered table hides any other of its name. */
   isRegistered({ database = DEFAULT_DATABASE, name }: GivenName): boolean {
@@ -51,11 +55,6 @@ export class Session {
     const ofSelect = "query" in statement ? settingsOf(statement.query) : [];
     return applyClause(settings, [...statement.settings, ...ofSelect], request);
   }
-}
-
-/** Those of any SELECT of a UNION or the like hold for all of them. */
-function settingsOf(query: Query): readonly Setting[] {
-  return query.kind === "select" ? query.settings : query.inputs.flatMap(settingsOf);
 }
 
 function applyClause(base: Settings, clause: readonly Setting[], { sql, options }: Request): Settings {

@@ -64,6 +64,11 @@ const READERS = {
   // LowCardinality costs nothing here, so every type is allowed either way.
   allow_suspicious_low_cardinality_types: flag,
   allow_suspicious_fixed_string_types: flag,
+  max_partitions_per_insert_block: count,
+  // A change to a table is always done by the time that its statement returns.
+  mutations_sync: count,
+  lightweight_deletes_sync: count,
+  alter_sync: count,
   engine_file_truncate_on_insert: flag,
   output_format_parquet_compression_method: text,
   output_format_parquet_row_group_size: positive,

@@ -1,9 +1,9 @@
 import { type Batch, type Header, MillraceError, type ValueOptions } from "@millrace/chunk";
 import { type Chunk, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
-import { ChunkReader, cancellation } from "@millrace/executor/internal";
+import { ChunkReader, cancellation, type Execution } from "@millrace/executor/internal";
 import { bytesOfChunk, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
-import type { Pipe, Pipeline } from "@millrace/graph";
+import type { Pipe } from "@millrace/graph";
 import {
   type Command,
   givesRows,
@@ -13,7 +13,8 @@ import {
   planStatement,
 } from "@millrace/planner";
 import { addExtremes, addResultLimits, limitTotals } from "@millrace/processors";
-import { QueryCatalog, type StoreLease, type TableLease } from "@millrace/storage";
+import { QueryCatalog, type StoreLease, type StreamedInput, type TableLease } from "@millrace/storage";
+import type { CommandHost } from "./commands/host.js";
 import { runCommand } from "./commands/run-command.js";
 import { targetOf, withStructure } from "./outfile/target.js";
 import { writeWholeFile } from "./outfile/whole-file.js";
@@ -46,7 +47,8 @@ export class StatementRun {
   private readonly stored: StoreLease;
   private readonly copies = new PlainCopies();
   private reader: ChunkReader | undefined;
-  private commandProfile: Profile | undefined;
+  /** The latest of a command's pipelines. */
+  private execution: Execution | undefined;
 
   constructor(
     private readonly session: Session,
@@ -61,7 +63,7 @@ export class StatementRun {
   }
 
   get profile(): Profile | undefined {
-    return this.reader?.profile ?? this.commandProfile;
+    return (this.reader ?? this.execution)?.profile;
   }
 
   /** The result's columns. It plans the statement, and runs nothing. */
@@ -110,32 +112,45 @@ export class StatementRun {
   }
 
   private async command(command: Command): Promise<void> {
-    const attempt = (inspectsWholeFile: boolean): Promise<void> =>
-      runCommand(
-        {
-          session: this.session,
-          plan: (make) => this.withContext(inspectsWholeFile, make),
-          execute: (pipeline, isSmall) => this.execute(pipeline, isSmall),
-        },
-        command,
-      );
     try {
-      this.session.settingsFor(this.request);
-      await attempt(false);
+      await runCommand(this.hostFor(false), command);
     } catch (error) {
       if (!isWrongGuess(error)) throw error;
-      await attempt(true);
+      await runCommand(this.hostFor(true), command);
     } finally {
       await this.end();
     }
   }
 
-  private async execute(pipeline: Pipeline, isSmall: boolean): Promise<void> {
-    const { runner } = this.session;
-    const { signal, onProgress, timing } = this.request.options;
+  private hostFor(inspectsWholeFile: boolean): CommandHost {
+    const { session } = this;
+    const { input, signal, onProgress, timing } = this.request.options;
+    const settings = session.settingsFor(this.request);
+    const limits = this.limits();
+    return {
+      ...{ session, settings, input, signal },
+      plan: (make, given) => this.withContext(inspectsWholeFile, async (context) => make(context), given),
+      driver: (isSmall) => ({
+        start: (pipeline) => {
+          this.execution = session.runner[isSmall ? "stepped" : "pooled"].start(pipeline, {
+            signal,
+            onProgress,
+            timing,
+            limits,
+          });
+          return this.execution;
+        },
+      }),
+    };
+  }
+
+  /** A command's work that was cut short must not pass for whole, least of all where it replaces what a table had. */
+  private limits(): Limits {
+    const { statement } = this.request;
     const limits = limitsOf(this.session.settingsFor(this.request));
-    const driver = isSmall ? runner.stepped : runner.pooled;
-    this.commandProfile = await driver.start(pipeline, { signal, onProgress, timing, limits }).complete();
+    return statement.kind === "command"
+      ? { ...limits, readOverflowMode: "throw", timeoutOverflowMode: "throw" }
+      : limits;
   }
 
   private async end(): Promise<void> {
@@ -161,7 +176,7 @@ export class StatementRun {
     const { runner } = this.session;
     const { signal, onProgress, timing } = this.request.options;
     const driver = planned.isSmall ? runner.stepped : runner.pooled;
-    const limits = limitsOf(planned.settings);
+    const limits = this.limits();
     const settings = plannerSettings(planned.settings, runner);
     this.reader = new ChunkReader(
       driver,
@@ -194,7 +209,9 @@ export class StatementRun {
   private async withContext<T>(
     inspectsWholeFile: boolean,
     make: (context: PlanContext, catalog: QueryCatalog) => Promise<T>,
+    input: StreamedInput | undefined = this.request.options.input,
   ): Promise<T> {
+    if (this.session.store.isReadOnly) await this.session.store.refresh();
     const { runner, userFunctions, userAggregates, userTables } = this.session;
     const { sql, options } = this.request;
     const { signal, params = {} } = options;
@@ -210,18 +227,18 @@ export class StatementRun {
       registered: this.registered,
       stored: this.stored,
       copies: this.copies,
-      input: options.input,
+      input,
       userTables,
     });
     const runSubquery = (query: PlannedQuery): Promise<Datum[][]> =>
-      readSubquery(runner, query, { signal, limits: limitsOf(settings) });
+      readSubquery(runner, query, { signal, limits: this.limits() });
     const context = { sql, heap, catalog, params, userFunctions, userAggregates, runSubquery };
     try {
       return await make({ ...context, settings: plannerSettings(settings, runner) }, catalog);
     } catch (error) {
       // The name may be that of a JSON key which was in none of the samples.
       const isUnknownName = error instanceof MillraceError && error.code === "UNKNOWN_IDENTIFIER";
-      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.withContext(true, make);
+      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.withContext(true, make, input);
       throw error;
     }
   }

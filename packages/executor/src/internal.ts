@@ -1,6 +1,7 @@
 // For the other Millrace packages. Nothing here is a promise to users.
 export { EXECUTOR_PROCESSORS } from "./catalogue.js";
 export { ChunkReader } from "./front-ends/chunk-reader.js";
+export { PushingExecutor } from "./front-ends/pushing-executor.js";
 export { runWorker } from "./pool/worker-main.js";
 export { CodeLoader } from "./query/code-loader.js";
 export { cancellation, type Driver, type Execution } from "./query/execution.js";

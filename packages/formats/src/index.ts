@@ -1,5 +1,6 @@
 export { openArrowBytes } from "./arrow/arrow-format.js";
 export { FORMAT_PROCESSORS } from "./catalogue.js";
+export { removeAtExit } from "./input/at-exit.js";
 export { PlainCopies, type Streamed } from "./input/compressed/plain-copies.js";
 export { conformColumn } from "./input/conform.js";
 export { isWrongGuess } from "./input/fault.js";

@@ -2,7 +2,7 @@ import type { DataType, Header } from "@millrace/chunk";
 import type { Scalar } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
-import type { ColumnDefinition, ViewDefinition } from "./definition.js";
+import type { ColumnDefinition, Definition, ViewDefinition } from "./definition.js";
 
 export interface ReadRequest {
   /** Positions in the table's header, in the order wanted. With none, chunks carry only their row counts. */
@@ -17,6 +17,10 @@ export interface ReadRequest {
   readonly limit?: number | undefined;
   /** A condition over `columns` that every row used will pass. The table may leave out rows that fail it. */
   readonly filter?: Expr | undefined;
+  /** Asks for a stream for each of the table's sorted runs. `limit` is then about each of them. */
+  readonly isSorted?: boolean | undefined;
+  /** No more than this many rows from the end of each sorted run will be used. */
+  readonly lastRows?: number | undefined;
 }
 
 /** Something that a query can read. */
@@ -34,7 +38,14 @@ export interface Table {
   readonly estimatedRows?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */
   readonly isUnordered?: boolean | undefined;
+  /** Expressions over its columns by which each of its `sortedRuns` rises, with NULLs last. */
+  readonly sortingKey?: readonly Expr[] | undefined;
+  readonly sortedRuns?: number | undefined;
+  /** What EXPLAIN calls it, if not what the query did. */
+  readonly description?: string | undefined;
   read(request: ReadRequest): Pipe;
+  /** Lines for EXPLAIN about what `read` would do. */
+  explain?(request: ReadRequest): string[];
 }
 
 /** The value of one argument of a table function. */
@@ -43,9 +54,24 @@ export interface TableArgument {
   readonly value: Scalar;
 }
 
+interface GivenName {
+  readonly database?: string | undefined;
+  readonly name: string;
+}
+
+/** What SHOW and EXISTS ask. Lists are in order, and an unknown name is an error to all but `has`. */
+export interface Directory {
+  databases(): string[];
+  tables(database: string | undefined): string[];
+  temporaryTables(): string[];
+  has(table: GivenName): boolean;
+  get(table: GivenName): { readonly database: string; readonly name: string; readonly definition: Definition };
+}
+
 /** How the planner finds tables. `table` and `tableFunction` throw a `MillraceError` for a name that they do not know. */
 export interface Catalog {
   readonly currentDatabase?: string | undefined;
+  readonly directory?: Directory | undefined;
   view?(database: string | undefined, name: string): ViewDefinition | undefined;
   table(database: string | undefined, name: string): Promise<Table>;
   tableFunction(name: string, args: readonly TableArgument[]): Promise<Table>;

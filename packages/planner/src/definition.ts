@@ -49,3 +49,10 @@ export function storedHeader(columns: readonly ColumnDefinition[]): Header {
 export function headerOf(columns: readonly ColumnDefinition[]): Header {
   return columns.map(({ name, type }) => ({ name, type }));
 }
+
+export const DEFAULT_GRANULE_ROWS = 8192;
+
+/** The most rows in a page of a part, which is the least that a query can read. */
+export function granuleRowsOf({ settings }: TableDefinition): number {
+  return Number(settings.index_granularity ?? DEFAULT_GRANULE_ROWS);
+}

@@ -1,10 +1,7 @@
-export type { Catalog, ReadRequest, Table, TableArgument } from "./catalog.js";
+export type { Catalog, Directory, ReadRequest, Table, TableArgument } from "./catalog.js";
 export type { PlanContext, PlanSettings } from "./context.js";
-export * from "./definition.js";
-export { planCreateTable, planCreateView, planInsert } from "./plan-command.js";
 export { givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
 export { RULES } from "./rules/optimise.js";
-export type * from "./syntax/command-ast.js";
 export type {
   DescribeStatement,
   ExplainStatement,
@@ -18,3 +15,4 @@ export type {
 } from "./syntax/index.js";
 export { errorAt, parseScript, parseStatement, textOf } from "./syntax/index.js";
 export { parseStructure } from "./syntax/structure.js";
+export * from "./tables.js";

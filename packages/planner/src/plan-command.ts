@@ -1,12 +1,17 @@
 // What the engine needs of the planner to run commands.
+import { type ConstantExpr, column } from "@millrace/functions";
+import type { Pipe } from "@millrace/graph";
+import { addExpression } from "@millrace/processors";
 import { Binder } from "./binder/binder.js";
 import { bindQuery } from "./binder/query.js";
+import { bindPartition, bindPartsWhere, bindRewrite, changedColumns, type Parts } from "./binder/tables/alter.js";
 import { defineTable, defineView } from "./binder/tables/create.js";
-import { bindInsert } from "./binder/tables/insert.js";
+import { bindInsert, completeRows, readWhole } from "./binder/tables/insert.js";
+import type { ReadRequest } from "./catalog.js";
 import type { PlanContext } from "./context.js";
-import type { TableDefinition, ViewDefinition } from "./definition.js";
+import type { ColumnDefinition, TableDefinition, ViewDefinition } from "./definition.js";
 import { type PlannedQuery, planSteps } from "./plan-statement.js";
-import type { CreateTable, CreateView, Insert } from "./syntax/index.js";
+import type { AddColumn, CreateTable, CreateView, DropColumn, Expression, Insert } from "./syntax/index.js";
 
 /** The rows that an INSERT adds, with the table's stored columns. */
 export async function planInsert(insert: Insert, table: TableDefinition, context: PlanContext): Promise<PlannedQuery> {
@@ -34,4 +39,45 @@ export async function planCreateTable(
 
 export function planCreateView(create: CreateView, context: PlanContext): Promise<ViewDefinition> {
   return defineView(new Binder(context), create);
+}
+
+export function planColumns(
+  change: AddColumn | DropColumn,
+  table: TableDefinition,
+  context: PlanContext,
+): readonly ColumnDefinition[] {
+  return changedColumns(new Binder(context), table, change);
+}
+
+export function planPartition(value: Expression, table: TableDefinition, context: PlanContext): ConstantExpr[] {
+  return bindPartition(new Binder(context), table, value);
+}
+
+/** The rows of some parts, less those that are `deleted`, as a table with `columns` stores them. */
+export async function planRewrite(
+  parts: Parts,
+  columns: readonly ColumnDefinition[],
+  deleted: Expression | undefined,
+  context: PlanContext,
+): Promise<PlannedQuery> {
+  return planSteps(await bindRewrite(new Binder(context), parts, columns, deleted), context);
+}
+
+/** One column, of the names of the parts that have a row for which the condition holds. */
+export async function planPartsWhere(parts: Parts, condition: Expression, context: PlanContext): Promise<PlannedQuery> {
+  return planSteps(await bindPartsWhere(new Binder(context), parts, condition), context);
+}
+
+/** Rows from JavaScript, whose header `headerOfObjects` gave, as the table stores them. */
+export function planObjects(rows: Pipe, { columns }: TableDefinition, context: PlanContext): PlannedQuery {
+  const { header } = rows;
+  const read = (request: ReadRequest): Pipe =>
+    addExpression(
+      rows,
+      request.columns.map((at) => ({ name: header[at]!.name, expr: column(at, header[at]!.type) })),
+    );
+  return planSteps(
+    completeRows(new Binder(context), readWhole({ stepName: "ReadFromObjects", header, read }), columns),
+    context,
+  );
 }

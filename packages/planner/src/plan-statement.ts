@@ -5,13 +5,14 @@ import { rowsPipe } from "@millrace/processors";
 import { Binder } from "./binder/binder.js";
 import { bindQuery } from "./binder/query.js";
 import { describedColumns } from "./binder/tables/describe.js";
+import { bindShow } from "./binder/tables/show.js";
 import type { PlanContext } from "./context.js";
 import { checkExplainOptions, explain } from "./explain/explain.js";
 import { buildPipe } from "./pipeline/build.js";
 import { isSmall } from "./plan/cost.js";
 import type { Step } from "./plan/step.js";
 import { enabledRules, optimise } from "./rules/optimise.js";
-import type { DescribeStatement, ExplainStatement, QueryStatement, Statement } from "./syntax/index.js";
+import type { DescribeStatement, ExplainStatement, QueryStatement, ShowStatement, Statement } from "./syntax/index.js";
 
 export interface PlannedQuery {
   readonly pipe: Pipe;
@@ -32,7 +33,7 @@ const DESCRIBE_HEADER = toHeader({
   ttl_expression: "String",
 });
 
-type RowsStatement = QueryStatement | ExplainStatement | DescribeStatement;
+type RowsStatement = QueryStatement | ExplainStatement | DescribeStatement | ShowStatement;
 
 export function givesRows(statement: Statement): statement is RowsStatement {
   return statement.kind !== "set" && statement.kind !== "command";
@@ -56,6 +57,8 @@ export async function planStatement(statement: RowsStatement, context: PlanConte
       const rows = explain(plan, statement.subject, context.settings).map((line) => [line]);
       return textResult(EXPLAIN_HEADER, rows);
     }
+    case "show":
+      return planSteps(await bindShow(binder, statement), context);
     case "describe": {
       const rows = (await describedColumns(binder, statement.table)).map((column) => [
         ...[column.name, typeName(column.type), column.default?.kind ?? "", column.default?.sql ?? ""],

@@ -1,5 +1,7 @@
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { MemorySink } from "./memory/memory-sink.js";
 import { MemorySource } from "./memory/memory-source.js";
+import { MergeTreeSink } from "./merge-tree/merge-tree-sink.js";
+import { PartWriter } from "./merge-tree/part-writer.js";
 
-export const STORAGE_PROCESSORS: readonly RegisteredClass[] = [MemorySource, MemorySink];
+export const STORAGE_PROCESSORS: readonly RegisteredClass[] = [MemorySource, MemorySink, PartWriter, MergeTreeSink];

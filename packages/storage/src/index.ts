@@ -1,10 +1,6 @@
 export { STORAGE_PROCESSORS } from "./catalogue.js";
 export { type FileContext, openFileTable, type StreamedInput } from "./file/file-table.js";
-export { HeapPart } from "./memory/heap-part.js";
-export { toHeapPart } from "./memory/memory-sink.js";
 export { QueryCatalog } from "./query-catalog.js";
 export { RegisteredTables, type TableLease } from "./registered/registered-tables.js";
-export { DEFAULT_DATABASE, type Entry, type FullName, NO_DATABASE, SYSTEM_DATABASE } from "./tables/contents.js";
-export type { Part } from "./tables/part.js";
-export { type GivenName, Store, type StoreLease } from "./tables/store.js";
+export * from "./tables/index.js";
 export type { UserTableFunction } from "./user/user-table.js";

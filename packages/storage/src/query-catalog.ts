@@ -1,11 +1,13 @@
 import { notImplemented } from "@millrace/chunk/internal";
 import type { FileScan } from "@millrace/formats";
-import type { Catalog, Table, TableArgument, ViewDefinition } from "@millrace/planner";
+import type { Catalog, Directory, Table, TableArgument, ViewDefinition } from "@millrace/planner";
 import { type FileContext, openFileTable, openInputTable, openUrlTable } from "./file/file-table.js";
 import type { TableLease } from "./registered/registered-tables.js";
+import { CATALOGUE_TABLES } from "./system/catalogue-tables.js";
 import { ALL_NUMBERS, numbersTable, seriesOf, seriesTable } from "./system/numbers-table.js";
 import { ONE_TABLE } from "./system/one-table.js";
-import { DEFAULT_DATABASE, SYSTEM_DATABASE, unknownName } from "./tables/contents.js";
+import { DEFAULT_DATABASE, isTable, SYSTEM_DATABASE, unknownName } from "./tables/contents.js";
+import { directoryOf } from "./tables/directory.js";
 import type { StoreLease } from "./tables/store.js";
 import { storedTable } from "./tables/stored-table.js";
 import { type UserTableFunction, userTable } from "./user/user-table.js";
@@ -15,6 +17,8 @@ const SYSTEM_TABLES: ReadonlyMap<string, Table> = new Map([
   ["numbers_mt", numbersTable(ALL_NUMBERS, true)],
   ["one", ONE_TABLE],
 ]);
+
+const SYSTEM_NAMES = [...SYSTEM_TABLES.keys(), ...CATALOGUE_TABLES.keys()];
 
 /** ClickHouse's most used table functions that we lack, so that they are refused as such. */
 const UNSUPPORTED_FUNCTIONS = /^(s3|remote|remoteSecure|cluster|merge|format|input|zeros|generate\w+)$/i;
@@ -42,6 +46,14 @@ export class QueryCatalog implements Catalog {
     return this.context.stored.store.currentDatabase;
   }
 
+  get directory(): Directory {
+    return directoryOf(this.context.stored.store, {
+      systemNames: SYSTEM_NAMES,
+      registeredNames: [...this.context.registered.names()],
+      registered: ({ database, name }) => this.registeredTable(database, name),
+    });
+  }
+
   view(database: string | undefined, name: string): ViewDefinition | undefined {
     const { store } = this.context.stored;
     const definition = store.contents.find(store.resolve({ database, name }))?.definition;
@@ -54,12 +66,18 @@ export class QueryCatalog implements Catalog {
     const fullName = stored.store.resolve({ database, name });
     const isSystem = fullName.database === SYSTEM_DATABASE;
     const neighbours = isSystem ? [] : contents.tablesOf(fullName.database).keys();
-    const table = this.registeredTable(database, name) ?? (isSystem ? SYSTEM_TABLES.get(name) : undefined);
+    const table = this.registeredTable(database, name) ?? (isSystem ? this.systemTable(name) : undefined);
     if (table) return table;
     const entry = stored.find(fullName);
-    if (entry) return storedTable(entry, heap);
+    if (entry && isTable(entry))
+      return storedTable(
+        heap,
+        entry.definition,
+        entry.parts,
+        fullName.database ? `${fullName.database}.${name}` : name,
+      );
     if (name === "table" && !isSystem && input) return this.noted(await openInputTable(this.context));
-    const known = [...SYSTEM_TABLES.keys()].map((other) => `system.${other}`);
+    const known = SYSTEM_NAMES.map((other) => `system.${other}`);
     throw unknownName("UNKNOWN_TABLE", "table", database ? `${database}.${name}` : name, [
       ...known,
       ...neighbours,
@@ -83,6 +101,11 @@ export class QueryCatalog implements Catalog {
       "numbers_mt",
       ...userTables.keys(),
     ]);
+  }
+
+  private systemTable(name: string): Table | undefined {
+    const { stored, heap } = this.context;
+    return SYSTEM_TABLES.get(name) ?? CATALOGUE_TABLES.get(name)?.(stored.store.contents, heap);
   }
 
   private registeredTable(database: string | undefined, name: string): Table | undefined {

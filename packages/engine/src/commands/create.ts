@@ -8,9 +8,17 @@ import {
   planCreateTable,
   planCreateView,
 } from "@millrace/planner";
-import { type FullName, NO_DATABASE, type Part, type Store } from "@millrace/storage";
+import {
+  checkStorable,
+  type FullName,
+  NO_DATABASE,
+  numbered,
+  type Part,
+  type Store,
+  TableState,
+} from "@millrace/storage";
 import type { CommandHost } from "./host.js";
-import { writeParts } from "./insert.js";
+import { writeParts } from "./writing.js";
 
 export function createDatabase(store: Store, { name, ifExists }: CreateDatabase): Promise<void> {
   return store.commit((contents) => {
@@ -38,8 +46,9 @@ export async function createTable(host: CommandHost, create: CreateTable): Promi
     };
     return planCreateTable(create, "sql" in inherited ? { columns: inherited.columns } : inherited, context);
   });
+  checkStorable(definition);
   const commit = (parts: readonly Part[]): Promise<void> => add(store, name, ifExists, definition, parts);
-  await (rows ? writeParts(host, rows, commit) : commit([]));
+  await (rows ? writeParts(host, definition, rows, commit) : commit([]));
 }
 
 export async function createView(host: CommandHost, create: CreateView): Promise<void> {
@@ -51,6 +60,7 @@ export async function createView(host: CommandHost, create: CreateView): Promise
 
 /** Looks before any work is done. The commit looks again. */
 function mayCreate({ session }: CommandHost, name: FullName, ifExists: IfExists): boolean {
+  session.store.checkWritable(name);
   const isRegistered = session.isRegistered(name);
   if (!isRegistered && (!session.store.contents.tablesOf(name.database).has(name.name) || ifExists === "replace"))
     return true;
@@ -68,7 +78,7 @@ function add(
   definition: Definition,
   parts: readonly Part[],
 ): Promise<void> {
-  const entry = { id: store.newId(), definition, parts };
+  const entry = { state: new TableState(), definition, parts: numbered(parts) };
   return store.commit((contents) => {
     if (ifExists === "keep" && contents.find(name)) return contents;
     return ifExists === "replace" ? contents.with(name, entry) : contents.withNew(name, entry);

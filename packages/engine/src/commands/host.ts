@@ -1,11 +1,17 @@
-import type { Pipeline } from "@millrace/graph";
+import type { Runner } from "@millrace/executor/internal";
 import type { PlanContext } from "@millrace/planner";
+import type { StreamedInput } from "@millrace/storage";
 import type { Session } from "../session.js";
+import type { Settings } from "../settings.js";
 
 /** What the run of a statement lends to its command. */
 export interface CommandHost {
   readonly session: Session;
-  plan<T>(make: (context: PlanContext) => Promise<T>): Promise<T>;
-  /** Runs a pipeline to its end, under the statement's limits. */
-  execute(pipeline: Pipeline, isSmall: boolean): Promise<void>;
+  readonly settings: Settings;
+  readonly input: StreamedInput | undefined;
+  readonly signal: AbortSignal | undefined;
+  /** `input` takes the place of the statement's own. */
+  plan<T>(make: (context: PlanContext) => Promise<T> | T, input?: StreamedInput): Promise<T>;
+  /** Starts pipelines under the statement's options and limits. */
+  driver(isSmall: boolean): Runner["pooled"];
 }

@@ -1,13 +1,25 @@
 import type { Command, Truncate } from "@millrace/planner";
 import { SYSTEM_DATABASE } from "@millrace/storage";
-import type { Session } from "../session.js";
+import { alter } from "./alter.js";
 import { createDatabase, createTable, createView } from "./create.js";
 import type { CommandHost } from "./host.js";
-import { insert, tableToChange } from "./insert.js";
+import { insert } from "./insert.js";
 import { drop, dropDatabase, exchange, rename } from "./names.js";
+import { optimize } from "./optimize.js";
+import { tableToChange } from "./writing.js";
 
-/** A command that fails has changed nothing, so it may be run again. */
+/** A command that fails has changed nothing, so it may be run again. Either way, the files that it left unused are gone. */
 export async function runCommand(host: CommandHost, command: Command): Promise<void> {
+  const { store, merges } = host.session;
+  try {
+    await dispatch(host, command);
+  } finally {
+    await merges.cancel((state) => !store.contents.findTable(state));
+    await store.settle();
+  }
+}
+
+async function dispatch(host: CommandHost, command: Command): Promise<void> {
   const { session } = host;
   const { store } = session;
   switch (command.kind) {
@@ -24,20 +36,26 @@ export async function runCommand(host: CommandHost, command: Command): Promise<v
     case "dropDatabase":
       return dropDatabase(store, command);
     case "truncate":
-      return truncate(session, command);
+      return truncate(host, command);
     case "rename":
       return rename(session, command);
     case "exchange":
       return exchange(session, command);
+    case "alter":
+      return alter(host, command);
+    case "optimize":
+      return optimize(host, command);
+    case "switchMerges":
+      return session.merges.setStopped(command.isStop, command.target && tableToChange(session, command.target).state);
     case "use":
       if (command.database !== SYSTEM_DATABASE) store.contents.tablesOf(command.database);
       store.currentDatabase = command.database;
   }
 }
 
-async function truncate(session: Session, { target, mayBeAbsent }: Truncate): Promise<void> {
-  const { store } = session;
-  if (mayBeAbsent && !store.contents.find(store.resolve(target)) && !session.isRegistered(target)) return;
-  const { id } = tableToChange(session, target);
-  await store.commit((contents) => contents.withChanged(id, (entry) => ({ ...entry, parts: [] })));
+async function truncate(host: CommandHost, { target, mayBeAbsent }: Truncate): Promise<void> {
+  const { session } = host;
+  if (mayBeAbsent && !session.store.contents.find(session.store.resolve(target)) && !session.isRegistered(target))
+    return;
+  await alter(host, { kind: "alter", target, actions: [{ kind: "dropPartition", partition: "all" }] });
 }

@@ -7,6 +7,7 @@ import {
   isAggregateName,
   needsWindow,
   scalarIndex,
+  textConstant,
 } from "@millrace/functions";
 import type { Call, Expression } from "../syntax/index.js";
 import { expandAsterisk } from "./asterisk.js";
@@ -17,6 +18,8 @@ import { bindIn, isInOperator } from "./in.js";
 import type { Placed, Scope } from "./scope.js";
 import { bindSubquery } from "./subqueries/subquery.js";
 import { expandUntuple, isUntuple } from "./untuple.js";
+
+const CURRENT_DATABASE = /^(current_?database|database|schema)$/i;
 
 export function bindCall(scope: Scope, call: Call): Expr {
   const { binder } = scope;
@@ -32,6 +35,8 @@ export function bindCall(scope: Scope, call: Call): Expr {
   if (name.toLowerCase() === "exists" && first?.kind === "subquery" && !second) {
     return bindSubquery(scope, first.query, span, { kind: "exists" });
   }
+  if (!user && !first && CURRENT_DATABASE.test(name))
+    return binder.pool.constant(textConstant(binder.context.catalog.currentDatabase ?? "default"));
   if (isInOperator(name)) {
     refuseAggregateSyntax(binder, call);
     return bindIn(scope, call);

@@ -86,7 +86,10 @@ async function bindNamed(scope: Scope, database: string | undefined, name: strin
   try {
     const table = await binder.context.catalog.table(database, name);
     // The step of a system table is named after it already.
-    return { ...readAll(binder, table, database === "system" ? "" : fullName), qualifiers: [name, fullName] };
+    return {
+      ...readAll(binder, table, database === "system" ? "" : (table.description ?? fullName)),
+      qualifiers: [name, fullName],
+    };
   } catch (thrown) {
     const hint = suggestion(fullName, environment.commonTables.keys());
     const isNearMiss = hint !== "" && thrown instanceof MillraceError && thrown.code === "UNKNOWN_TABLE";

@@ -6,11 +6,13 @@ import { pipelineLines } from "./pipeline-text.js";
 import { legacyLines, prettyLines } from "./plan-text.js";
 
 const CLICKHOUSE_OPTIONS: Readonly<Record<ExplainStatement["subject"], readonly string[]>> = {
-  plan: "actions compact description distributed header indexes json optimize pretty projections sorting".split(" "),
+  plan: "actions compact description distributed header json optimize pretty projections sorting".split(" "),
   pipeline: ["compact", "distributed", "graph", "header"],
 };
 
-export function checkExplainOptions(sql: string, { subject, options: [option] }: ExplainStatement): void {
+export function checkExplainOptions(sql: string, { subject, options }: ExplainStatement): void {
+  // A plan always shows what its reads skip.
+  const option = options.find(({ name }) => subject !== "plan" || name !== "indexes");
   if (!option) return;
   throw CLICKHOUSE_OPTIONS[subject].includes(option.name)
     ? errorAt(sql, option.span, "NOT_IMPLEMENTED", `The EXPLAIN option ${option.name} is not supported`)

@@ -1,6 +1,6 @@
 import type { SortKey } from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
-import { smallLimitOf } from "../pipeline/steps.js";
+import { requestOf, smallLimitOf } from "../pipeline/steps.js";
 import { joinKindOf } from "../plan/join-step.js";
 import type { Step } from "../plan/step.js";
 import { inputsOf } from "../plan/tree.js";
@@ -44,7 +44,8 @@ function skipExpressions(step: Step): Step {
 function detailsOf(step: Step, settings: PlanSettings): string[] {
   switch (step.kind) {
     case "read": {
-      const details = step.header.length > 0 ? [listLine("Output", textsOf(step))] : [];
+      const details = step.table.explain?.(requestOf(step, false, settings)) ?? [];
+      if (step.header.length > 0) details.push(listLine("Output", textsOf(step)));
       const rows = smallLimitOf(step, settings);
       if (rows !== undefined) {
         details.push(`One thread: limit + offset (${rows}) is below max_block_size (${settings.max_block_size})`);

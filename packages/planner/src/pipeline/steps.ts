@@ -8,10 +8,12 @@ import {
   addFilter,
   addLimit,
   addLimitBy,
+  addMergingSorted,
   addPartitionLimit,
   addSorting,
   addWindow,
 } from "@millrace/processors";
+import type { ReadRequest } from "../catalog.js";
 import type { PlanSettings } from "../context.js";
 import type { ReadStep, Step } from "../plan/step.js";
 import { creatingSets, join, recursion, union } from "./combining.js";
@@ -82,6 +84,7 @@ export function addStep(step: Step, inputs: readonly Streams[], needsOrder: bool
     }
     case "sorting": {
       const { keys, limit, partitionLimit } = step;
+      if (step.isPresorted) return { pipe: addMergingSorted(pipe, keys, { limit, maxBlockRows }), order: "sorted" };
       const rows = partitionLimit
         ? addPartitionLimit(pipe, { ...partitionLimit, isDense: false, key: keys[0]! })
         : pipe;
@@ -116,17 +119,17 @@ export function smallLimitOf({ limit }: ReadStep, settings: PlanSettings): numbe
   return limit !== undefined && limit < settings.max_block_size ? limit : undefined;
 }
 
-function read(step: ReadStep, isOrderWanted: boolean, settings: PlanSettings): Streams {
-  const needsOrder = isOrderWanted && !step.table.isUnordered;
+export function requestOf(step: ReadStep, needsOrder: boolean, settings: PlanSettings): ReadRequest {
+  const { columns, limit, filter, isSorted, lastRows } = step;
   const smallLimit = smallLimitOf(step, settings);
   const streams = smallLimit === undefined ? settings.max_threads : 1;
-  const pipe = step.table.read({
-    columns: step.columns,
-    streams,
-    maxBlockRows: smallLimit ?? settings.max_block_size,
-    isSequenced: needsOrder && streams > 1,
-    limit: step.limit,
-    filter: step.filter,
-  });
-  return { pipe: pipe.limitThreads(streams), order: needsOrder && pipe.streams > 1 ? "sequenced" : undefined };
+  const maxBlockRows = smallLimit ?? settings.max_block_size;
+  return { columns, streams, maxBlockRows, isSequenced: needsOrder && streams > 1, limit, filter, isSorted, lastRows };
+}
+
+function read(step: ReadStep, isOrderWanted: boolean, settings: PlanSettings): Streams {
+  const needsOrder = isOrderWanted && !step.table.isUnordered;
+  const request = requestOf(step, needsOrder, settings);
+  const pipe = step.table.read(request);
+  return { pipe: pipe.limitThreads(request.streams), order: needsOrder && pipe.streams > 1 ? "sequenced" : undefined };
 }

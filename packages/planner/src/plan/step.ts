@@ -42,6 +42,9 @@ export interface ReadStep extends StepBase {
   readonly limit?: number | undefined;
   /** A condition over its columns that every row used will pass. */
   readonly filter?: Expr | undefined;
+  /** As in a `ReadRequest`. */
+  readonly isSorted?: boolean | undefined;
+  readonly lastRows?: number | undefined;
 }
 
 export interface ExpressionStep extends StepBase {
@@ -81,6 +84,8 @@ export interface SortingStep extends StepBase {
   readonly kind: "sorting";
   readonly input: Step;
   readonly keys: readonly SortKey[];
+  /** Each stream of the input is in order already. */
+  readonly isPresorted?: boolean | undefined;
   /** No more than `count` of the first rows that agree in these columns are used. */
   readonly partitionLimit?: { readonly partitionBy: readonly number[]; readonly count: number } | undefined;
   /** No more than this many rows from the start are used. */

@@ -1,4 +1,4 @@
-import type { CommandStatement } from "./command-ast.js";
+import type { CommandStatement, ShowStatement } from "./command-ast.js";
 
 /** Offsets into the SQL text, in UTF-16 code units. `end` is exclusive. */
 export interface Span {
@@ -12,7 +12,8 @@ interface Node {
 
 // Statements
 
-export type Statement = QueryStatement | ExplainStatement | DescribeStatement | SetStatement | CommandStatement;
+export type Statement =
+  QueryStatement | ExplainStatement | DescribeStatement | SetStatement | CommandStatement | ShowStatement;
 
 /** The clauses that may follow any statement with a result. */
 export interface Output {

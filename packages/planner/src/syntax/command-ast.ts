@@ -1,5 +1,5 @@
-// The statements that change something, and give no rows.
-import type { Expression, Query, Setting, Span } from "./ast.js";
+// The statements that change tables and databases, and those that ask about them.
+import type { Expression, Output, Query, Setting, Span } from "./ast.js";
 
 interface Node {
   readonly span: Span;
@@ -13,7 +13,19 @@ export interface CommandStatement extends Node {
 }
 
 export type Command =
-  CreateDatabase | CreateTable | CreateView | Insert | Drop | DropDatabase | Truncate | Rename | Exchange | Use;
+  | CreateDatabase
+  | CreateTable
+  | CreateView
+  | Insert
+  | Drop
+  | DropDatabase
+  | Truncate
+  | Rename
+  | Exchange
+  | Use
+  | Alter
+  | Optimize
+  | SwitchMerges;
 
 export interface TableName extends Node {
   readonly database?: string | undefined;
@@ -84,11 +96,13 @@ export interface ValuesRow extends Node {
 export type InsertSource =
   | { readonly kind: "values"; readonly rows: readonly ValuesRow[] }
   | { readonly kind: "select"; readonly query: Query }
+  /** From JavaScript. No SQL spells it. */
+  | { readonly kind: "objects"; readonly data: object }
   /** Without `data` or a `path`, the rows are in the statement's input. */
   | {
       readonly kind: "format";
       readonly format?: string | undefined;
-      readonly data?: string | undefined;
+      readonly data?: Uint8Array | undefined;
       readonly path?: string | undefined;
     };
 
@@ -134,3 +148,67 @@ export interface Use {
   readonly kind: "use";
   readonly database: string;
 }
+
+/** Also stands for DELETE FROM. */
+export interface Alter {
+  readonly kind: "alter";
+  readonly target: TableName;
+  readonly actions: readonly AlterAction[];
+}
+
+export type AlterAction =
+  | AddColumn
+  | DropColumn
+  | { readonly kind: "dropPartition"; readonly partition: PartitionName }
+  | { readonly kind: "delete"; readonly partition?: PartitionName | undefined; readonly condition: Expression };
+
+export interface AddColumn extends Node {
+  readonly kind: "addColumn";
+  readonly column: ColumnDeclaration;
+  readonly place: "first" | "last" | { readonly after: string };
+  readonly mayExist: boolean;
+}
+
+export interface DropColumn extends Node {
+  readonly kind: "dropColumn";
+  readonly name: string;
+  readonly mayBeAbsent: boolean;
+}
+
+export type PartitionName = "all" | { readonly id: string } | { readonly value: Expression };
+
+export interface Optimize {
+  readonly kind: "optimize";
+  readonly target: TableName;
+  readonly partition?: PartitionName | undefined;
+}
+
+export interface SwitchMerges {
+  readonly kind: "switchMerges";
+  readonly isStop: boolean;
+  readonly target?: TableName | undefined;
+}
+
+/** SHOW or EXISTS. */
+export interface ShowStatement extends Node, Output {
+  readonly kind: "show";
+  readonly question: Question;
+}
+
+export interface Choice {
+  /** LIKE is written out here too. */
+  readonly where: Expression | undefined;
+  readonly limit: Expression | undefined;
+}
+
+export interface Subject {
+  readonly object: "TABLE" | "VIEW" | "DATABASE";
+  readonly isTemporary: boolean;
+  readonly name: TableName;
+}
+
+export type Question =
+  | (Choice & { readonly kind: "databases" })
+  | (Choice & { readonly kind: "tables"; readonly database: string | undefined; readonly isTemporary: boolean })
+  | (Choice & { readonly kind: "columns"; readonly table: TableName })
+  | (Subject & { readonly kind: "create" | "exists" });

@@ -1,4 +1,5 @@
 import { notImplemented } from "@millrace/chunk/internal";
+import { parseAlter, parseDelete, parseOptimize, parseSystem } from "./alter.js";
 import type { Query, Setting } from "./ast.js";
 import type { Command, CommandStatement } from "./command-ast.js";
 import { parseCreate } from "./create.js";
@@ -13,6 +14,10 @@ const PARSERS: Readonly<Record<string, (cursor: Cursor) => Command>> = {
   TRUNCATE: parseTruncate,
   RENAME: parseRename,
   EXCHANGE: parseExchange,
+  ALTER: parseAlter,
+  DELETE: parseDelete,
+  OPTIMIZE: parseOptimize,
+  SYSTEM: parseSystem,
   USE: (cursor) => ({ kind: "use", database: cursor.name("a database") }),
 };
 
@@ -27,8 +32,13 @@ export function parseCommand(cursor: Cursor): CommandStatement | undefined {
   return { kind: "command", command, settings, span: cursor.spanFrom(start) };
 }
 
+export function isCommandWord(key: string): boolean {
+  return Object.hasOwn(PARSERS, key);
+}
+
+/** Those of any SELECT of a UNION or the like hold for all of them. */
 export function settingsOf(query: Query): readonly Setting[] {
-  return query.kind === "select" ? query.settings : [];
+  return query.kind === "select" ? query.settings : query.inputs.flatMap(settingsOf);
 }
 
 function parseDrop(cursor: Cursor): Command {

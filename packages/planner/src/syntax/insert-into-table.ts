@@ -1,7 +1,7 @@
 import type { Expression } from "./ast.js";
 import type { CommandStatement, InsertSource, ValuesRow } from "./command-ast.js";
 import { settingsOf } from "./commands.js";
-import type { Cursor } from "./cursor.js";
+import { Cursor } from "./cursor.js";
 import { parseExpression } from "./expression.js";
 import { checkTree } from "./limits.js";
 import { call } from "./nodes.js";
@@ -30,6 +30,14 @@ export function parseInsertIntoTable(cursor: Cursor, start: number): CommandStat
   };
 }
 
+/** Rows that came apart from their statement. */
+export function parseValues(text: string): InsertSource {
+  const cursor = new Cursor(text);
+  const rows = parseRows(cursor);
+  cursor.accept(";");
+  return cursor.token.kind === "end" ? { kind: "values", rows } : cursor.fail("a row in parentheses");
+}
+
 function parseInfile(cursor: Cursor, path: string): InsertSource {
   return { kind: "format", path, format: cursor.accept("FORMAT") ? cursor.name("the name of a format") : undefined };
 }
@@ -49,7 +57,7 @@ function parseFormat(cursor: Cursor): InsertSource {
     return { kind: "format", format: cursor.name("the name of a format") };
   BEFORE_DATA.test(cursor.sql);
   cursor.skipToEnd();
-  return { kind: "format", format, data: cursor.sql.slice(BEFORE_DATA.lastIndex) };
+  return { kind: "format", format, data: Buffer.from(cursor.sql.slice(BEFORE_DATA.lastIndex)) };
 }
 
 /** The commas between rows are optional. Each row has the limits of a statement to itself. */

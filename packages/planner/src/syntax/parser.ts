@@ -1,6 +1,6 @@
 import { notImplemented } from "@millrace/chunk/internal";
 import type { DescribeStatement, ExplainStatement, Expression, Outfile, Output, Statement, Table } from "./ast.js";
-import { parseCommand } from "./commands.js";
+import { isCommandWord, parseCommand } from "./commands.js";
 import { Cursor } from "./cursor.js";
 import { parseExpression } from "./expression.js";
 import { parseTable } from "./from.js";
@@ -9,11 +9,11 @@ import { checkLength, checkTree } from "./limits.js";
 import { parseAfter } from "./ordering.js";
 import { atQuery, parseQuery } from "./query.js";
 import { parseSetting, parseSettingsClause } from "./settings.js";
+import { parseExists, parseShow } from "./show.js";
 import { errorAt } from "./source.js";
 
-const UNSUPPORTED_STATEMENTS = `ALTER ATTACH BACKUP BEGIN CHECK COMMIT DELETE DETACH EXISTS GRANT
-  KILL MOVE OPTIMIZE REPLACE RESTORE REVOKE ROLLBACK SHOW START SYSTEM UNDROP UPDATE
-  WATCH`.split(/\s+/);
+const UNSUPPORTED_STATEMENTS = `ATTACH BACKUP BEGIN CHECK COMMIT DETACH GRANT KILL MOVE REPLACE RESTORE REVOKE ROLLBACK
+  START UNDROP UPDATE WATCH`.split(/\s+/);
 
 const UNSUPPORTED_EXPLAINS = ["AST", "SYNTAX", "ESTIMATE", "ANALYZE", "QUERY TREE", "TABLE OVERRIDE"];
 
@@ -72,6 +72,8 @@ function parseAnyStatement(cursor: Cursor): Statement {
   if (cursor.accept("INSERT")) return parseInsert(cursor, start);
   if (cursor.accept("EXPLAIN")) return parseExplain(cursor, start);
   if (cursor.accept("DESCRIBE") || cursor.accept("DESC")) return parseDescribe(cursor, start);
+  const question = cursor.accept("SHOW") ? parseShow(cursor) : cursor.accept("EXISTS") && parseExists(cursor);
+  if (question) return { kind: "show", question, ...parseOutput(cursor), span: cursor.spanFrom(start) };
   if (cursor.accept("SET")) return { kind: "set", settings: cursor.list(parseSetting), span: cursor.spanFrom(start) };
   refuseUnsupportedStatement(cursor);
   return parseCommand(cursor) ?? cursor.fail("a statement, such as SELECT", UNSUPPORTED_STATEMENTS);
@@ -86,7 +88,7 @@ function parseExplain(cursor: Cursor, start: number): ExplainStatement {
   if (unsupported) throw notImplemented(`EXPLAIN ${unsupported}`);
   const subject = cursor.acceptOneOf(["PLAN", "PIPELINE"]) ?? "plan";
   const options = cursor.peek().key === "=" ? cursor.list(parseSetting) : [];
-  if (cursor.at("INSERT")) throw notImplemented("EXPLAIN of INSERT");
+  if (cursor.at("INSERT") || isCommandWord(cursor.token.key)) throw notImplemented(`EXPLAIN of ${cursor.token.key}`);
   refuseUnsupportedStatement(cursor);
   const query = parseQuery(cursor);
   return { kind: "explain", subject, options, query, ...parseOutput(cursor), span: cursor.spanFrom(start) };

@@ -10,3 +10,8 @@ export function quotedText(text: string): string {
 export function quotedName(name: string): string {
   return `\`${name.replace(/[`\\]/g, "\\$&")}\``;
 }
+
+/** Any name, in backticks unless it is a plain word that is no literal. */
+export function nameInSql(name: string): string {
+  return /^[a-z_]\w*$/i.test(name) && !/^(null|true|false|inf|infinity|nan)$/i.test(name) ? name : quotedName(name);
+}

@@ -26,6 +26,10 @@ export class HeapPart extends Part {
     this.account = Account.open(heap);
   }
 
+  get bytes(): number {
+    return this.account.peakBytes;
+  }
+
   /** Keeps rows that are temporaries of its account, and sweeps that. */
   append(header: Header, rows: RowSet): void {
     if (rows.rows > 0) this.chunks.push(Chunk.create(this.account, header, rows).address);

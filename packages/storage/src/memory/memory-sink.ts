@@ -1,9 +1,10 @@
-import type { Chunk } from "@millrace/chunk/internal";
-import type { Pipe, Pipeline } from "@millrace/graph";
+import type { Chunk, Heap } from "@millrace/chunk/internal";
 import { describe, Sink } from "@millrace/graph/internal";
 import { concatRows } from "@millrace/kernels";
+import type { PlannedQuery } from "@millrace/planner";
 import { addSquashing } from "@millrace/processors";
-import type { HeapPart } from "./heap-part.js";
+import type { Writing } from "../tables/part.js";
+import { type HeapOwner, HeapPart } from "./heap-part.js";
 
 /** Smaller chunks would cost every later query more than gluing them does. */
 const MIN_CHUNK_ROWS = 8192;
@@ -18,9 +19,12 @@ export class MemorySink extends Sink<HeapPart> {
   }
 }
 
-/** `pipe` must have one stream. */
-export function toHeapPart(pipe: Pipe, part: HeapPart): Pipeline {
-  return addSquashing(pipe, { minRows: MIN_CHUNK_ROWS }).to(({ header }) =>
-    describe(MemorySink, { inputs: [header], options: part, placement: "caller" }),
-  );
+/** Makes one part of the rows, in their order. */
+export function toHeapPart({ pipe, isSequenced }: PlannedQuery, heap: Heap, owner: HeapOwner): Writing {
+  const stream = addSquashing(isSequenced ? pipe.mergeInOrder() : pipe.resize(1), { minRows: MIN_CHUNK_ROWS });
+  const part = new HeapPart(heap, owner);
+  return {
+    pipeline: stream.to(({ header }) => describe(MemorySink, { inputs: [header], options: part, placement: "caller" })),
+    parts: { finish: async () => (part.rows > 0 ? [part] : []), release: async () => part.release() },
+  };
 }

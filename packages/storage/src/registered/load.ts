@@ -9,7 +9,7 @@ import {
 } from "@millrace/chunk/internal";
 import { openArrowBytes } from "@millrace/formats";
 import { TypeInference } from "./infer-type.js";
-import { type Slab, slabsOf } from "./slabs.js";
+import { type Slab, slabsOf, valuesOf } from "./slabs.js";
 
 /** Where loaded rows go. */
 export interface Destination {
@@ -59,11 +59,6 @@ async function loadValues(data: object, declared: Header | undefined, target: De
     firstRow += slab.rows;
   }
   return header;
-}
-
-function valuesOf({ rows, columns }: Slab, name: string): AnyArray {
-  const values = columns.get(name) ?? [];
-  return values.length === rows ? values : Array.from({ length: rows }, (_, row) => values[row]);
 }
 
 async function inferHeader(slabs: readonly Slab[], target: Destination): Promise<Header> {

@@ -41,6 +41,12 @@ export async function* slabsOf(data: object, header: Header | undefined): AsyncG
   yield takeRows();
 }
 
+/** A column's values, with one for each row. */
+export function valuesOf({ rows, columns }: Slab, name: string): AnyArray {
+  const values = columns.get(name) ?? [];
+  return values.length === rows ? values : Array.from({ length: rows }, (_, row) => values[row]);
+}
+
 class RowCollector implements Slab {
   rows = 0;
   readonly columns = new Map<string, unknown[]>();

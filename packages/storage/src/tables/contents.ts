@@ -1,7 +1,8 @@
 import { MillraceError } from "@millrace/chunk";
 import { nearestName } from "@millrace/chunk/internal";
-import type { Definition } from "@millrace/planner";
+import type { Definition, TableDefinition } from "@millrace/planner";
 import type { Part } from "./part.js";
+import { SharedLock } from "./shared-lock.js";
 
 export const DEFAULT_DATABASE = "default";
 export const SYSTEM_DATABASE = "system";
@@ -13,12 +14,27 @@ export interface FullName {
   readonly name: string;
 }
 
+/** What a table keeps through every change but a replacement, so that a statement finds it even after a RENAME. */
+export class TableState {
+  /** Inserts share it, and a change of columns needs it alone. */
+  readonly columnsLock = new SharedLock();
+  /** The merges that nobody asked for share it, and whatever else replaces parts needs it alone. */
+  readonly partsLock = new SharedLock();
+  /** Unless it is set, that is as for all tables. */
+  areMergesStopped: boolean | undefined;
+}
+
 /** One version of a table or a view. */
 export interface Entry {
-  /** It stays through every change but a replacement, so an insert finds its table even after a RENAME. */
-  readonly id: number;
+  readonly state: TableState;
   readonly definition: Definition;
   readonly parts: readonly Part[];
+}
+
+export type TableEntry = Entry & { readonly definition: TableDefinition };
+
+export function isTable(entry: Entry): entry is TableEntry {
+  return entry.definition.engine !== "View";
 }
 
 /** Every database and what is in it, at one moment. Each change gives new contents. */
@@ -69,10 +85,21 @@ export class Contents {
     return this.with(name, entry);
   }
 
-  /** Changes a table under whatever name it now has. */
-  withChanged(id: number, change: (entry: Entry) => Entry): Contents {
-    for (const found of this.entries()) if (found.entry.id === id) return this.with(found, change(found.entry));
+  /** A table under whatever name it now has. Nothing if it has been dropped. */
+  findTable(state: TableState): TableEntry | undefined {
+    for (const { entry } of this.entries()) if (entry.state === state && isTable(entry)) return entry;
+    return undefined;
+  }
+
+  table(state: TableState): TableEntry {
+    const entry = this.findTable(state);
+    if (entry) return entry;
     throw new MillraceError("TABLE_IS_DROPPED", "The table was dropped while the statement ran");
+  }
+
+  withChanged(state: TableState, change: (entry: TableEntry) => Entry): Contents {
+    const before = this.table(state);
+    return this.with([...this.entries()].find(({ entry }) => entry === before)!, change(before));
   }
 
   withDatabase(name: string): Contents {

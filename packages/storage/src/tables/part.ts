@@ -1,6 +1,9 @@
+import type { Pipeline } from "@millrace/graph";
+
 /** Some rows that never change. Their storage is given back when the last user lets go. */
 export abstract class Part {
   abstract readonly rows: number;
+  abstract readonly bytes: number;
   /** Whoever made it, and then the table that has it and each statement that reads it. */
   private users = 1;
 
@@ -13,6 +16,19 @@ export abstract class Part {
   }
 
   protected abstract discard(): void;
+}
+
+/** The parts that one pipeline makes. */
+export interface NewParts {
+  /** Call it once the pipeline has ended well. The parts are then whole, and on disk if they belong there. */
+  finish(): Promise<readonly Part[]>;
+  /** Call it in any case. It discards the parts that nobody has retained. */
+  release(): Promise<void>;
+}
+
+export interface Writing {
+  readonly pipeline: Pipeline;
+  readonly parts: NewParts;
 }
 
 export function rowsIn(parts: readonly Part[]): number {

@@ -1,9 +1,10 @@
-import { createWriteStream, mkdtempSync, rmSync } from "node:fs";
+import { createWriteStream, mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { MillraceError } from "@millrace/chunk";
+import { removeAtExit } from "../at-exit.js";
 import { copyError } from "../file-errors.js";
 import { InputFile } from "../input-file.js";
 import type { OpenOptions } from "../input-format.js";
@@ -12,13 +13,6 @@ import { compressionOf, decompressed } from "./compression.js";
 const OWNER_ONLY = 0o600;
 /** Decoding goes on while this much waits to be written. */
 const BUFFERED_BYTES = 4 * 2 ** 20;
-
-/** The folders of statements that have not ended, in case the process does first. */
-const liveFolders = new Set<string>();
-
-function removeLiveFolders(): void {
-  for (const folder of liveFolders) rmSync(folder, { recursive: true, force: true });
-}
 
 /** Bytes that can only be read in order, and once. */
 export interface Streamed {
@@ -31,6 +25,7 @@ export interface Streamed {
 export class PlainCopies {
   private folder: string | undefined;
   private readonly copies = new Map<string, string>();
+  private keepAtExit: (() => void) | undefined;
   private filesMade = 0;
 
   /**
@@ -66,8 +61,7 @@ export class PlainCopies {
     this.folder = undefined;
     this.copies.clear();
     await rm(folder, { recursive: true, force: true });
-    liveFolders.delete(folder);
-    if (liveFolders.size === 0) process.off("exit", removeLiveFolders);
+    this.keepAtExit?.();
   }
 
   /** Makes a new file of these bytes, and gives its path. */
@@ -88,8 +82,7 @@ export class PlainCopies {
   /** Only its owner can enter a folder that `mkdtemp` made. */
   private makeFolder(): string {
     this.folder = mkdtempSync(join(tmpdir(), "millrace-input-"));
-    if (liveFolders.size === 0) process.on("exit", removeLiveFolders);
-    liveFolders.add(this.folder);
+    this.keepAtExit = removeAtExit(this.folder);
     return this.folder;
   }
 }

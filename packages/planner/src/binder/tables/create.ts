@@ -1,8 +1,8 @@
 // Turns CREATE statements into definitions, all of whose expressions are known to bind.
 import { type DataType, type Header, parseType } from "@millrace/chunk";
-import { childTypes, isNested, withNullable } from "@millrace/chunk/internal";
+import { childTypes, isFloat, isNested, withNullable } from "@millrace/chunk/internal";
 import type { ColumnDefinition, TableDefinition, ViewDefinition } from "../../definition.js";
-import { headerOf } from "../../definition.js";
+import { DEFAULT_GRANULE_ROWS, headerOf } from "../../definition.js";
 import { hasVolatileCall } from "../../plan/expressions.js";
 import { formatExpression } from "../../syntax/format.js";
 import type {
@@ -25,6 +25,9 @@ const OTHER_ENGINES =
   /^(\w+MergeTree|(Tiny|Stripe)?Log|Null|Set|Join|File|URL|Merge|Buffer|Distributed|Dictionary|GenerateRandom|Kafka|S3|MySQL|PostgreSQL|SQLite|EmbeddedRocksDB)$/;
 /** The settings of a table that change no answer. */
 const TUNING_SETTINGS = /^(index_granularity(_bytes)?|min_(bytes|rows)_for_wide_part|allow_nullable_key)$/;
+/** These are constants within a statement, and so do not show in what a key binds to. */
+const DEPENDS_ON_STATEMENT =
+  /^(now|now64|today|yesterday|current_?\w+|curdate|database|utc_?timestamp|version|timezone)$/i;
 const IN_MEMORY: Storage = { engine: "Memory", partitionBy: [], orderBy: [], settings: {} };
 
 /** `inherited` has the columns of the statement's query or model, and the storage of the latter. */
@@ -60,6 +63,7 @@ export function defineColumns(
   existing: readonly ColumnDefinition[] = [],
 ): ColumnDefinition[] {
   checkForCycles(binder, declarations);
+  const texts = declarations.map((column) => column.default && textToStore(binder, column.default.expression));
   const types = new Map(declarations.map((column) => [column, declaredType(binder, column)]));
   const plain: Header = declarations.flatMap((it) => (it.default ? [] : [{ name: it.name, type: types.get(it)! }]));
   const computed = new Map<string, Expression>();
@@ -67,10 +71,10 @@ export function defineColumns(
     if (value) computed.set(name, type ? castTo(value.expression, type) : value.expression);
 
   const scope = rowScope(binder, readWhole(literalTable([...headerOf(existing), ...plain], [])), computed);
-  return declarations.map(({ name, default: value, comment, codec, span }) => ({
+  return declarations.map(({ name, default: value, comment, codec, span }, position) => ({
     name,
     type: bindOverRow(scope, nameOf(name, span)).type,
-    default: value && { kind: value.kind, sql: textToStore(binder, value.expression) },
+    default: value && { kind: value.kind, sql: texts[position]! },
     comment,
     codec,
   }));
@@ -148,18 +152,28 @@ function defineMergeTree(
     if (!TUNING_SETTINGS.test(name)) throw binder.unsupported(span, `The table setting ${name}`);
     if (value !== "default") settings[name] = textToStore(binder, value);
   }
+  settings.index_granularity ??= String(DEFAULT_GRANULE_ROWS);
+  if (!/^[1-9]\d*$/.test(settings.index_granularity))
+    throw binder.error(span, "BAD_ARGUMENTS", "index_granularity must be a whole number from 1 up");
   const stored = columns.filter((column) => column.default?.kind !== "ALIAS");
   const scope = rowScope(binder, readWhole(literalTable(headerOf(stored), [])));
   const defineKey = (key: readonly Expression[]): string[] =>
     key.map((part) => {
+      const text = textToStore(binder, part);
       const expr = bindOverRow(scope, part);
       if (expr.kind === "constant") throw binder.error(part.span, "ILLEGAL_COLUMN", "A key cannot be a constant");
-      if (hasVolatileCall([expr])) throw binder.error(part.span, "BAD_ARGUMENTS", "A key must be deterministic");
+      if (hasVolatileCall([expr]) || findNodes(part, "call").some(({ name }) => DEPENDS_ON_STATEMENT.test(name)))
+        throw binder.error(part.span, "BAD_ARGUMENTS", "A key must be deterministic");
       if (expr.type.nullable && !/^(1|true)$/.test(settings.allow_nullable_key ?? ""))
         throw binder.error(part.span, "ILLEGAL_COLUMN", "A key can be Nullable only with allow_nullable_key = 1");
-      return textToStore(binder, part);
+      return text;
     });
 
+  for (const part of clauses.partitionBy ?? []) {
+    const { type } = bindOverRow(scope, part);
+    if (isFloat(type)) throw binder.error(part.span, "BAD_ARGUMENTS", "A partition key cannot be a float");
+    if (isNested(type)) throw binder.unsupported(part.span, `A partition key of kind ${type.kind}`);
+  }
   const primaryKey = clauses.primaryKey && defineKey(clauses.primaryKey);
   const orderBy = clauses.orderBy ? defineKey(clauses.orderBy) : (primaryKey ?? []);
   if (primaryKey?.some((part, i) => part !== orderBy[i]))
@@ -171,5 +185,7 @@ function defineMergeTree(
 function textToStore(binder: Binder, expression: Expression): string {
   const [parameter] = findNodes(expression, "parameter");
   if (parameter) throw binder.unsupported(parameter.span, "A parameter in the definition of a table");
+  const [subquery] = findNodes(expression, "subquery");
+  if (subquery) throw binder.unsupported(subquery.span, "A subquery in the definition of a table");
   return formatExpression(binder.context.sql, expression);
 }

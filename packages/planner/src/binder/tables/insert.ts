@@ -1,4 +1,4 @@
-import { type Header, typeName } from "@millrace/chunk";
+import { type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
 import { type Datum, dataType, withNullable } from "@millrace/chunk/internal";
 import { column, textConstant } from "@millrace/functions";
 import { rowsPipe } from "@millrace/processors";
@@ -61,7 +61,7 @@ export function literalTable(header: Header, rows: readonly (readonly Datum[])[]
 }
 
 /** The column that marks the rows in which another has no value. */
-function maskName(name: string): string {
+export function maskName(name: string): string {
   return `\0${name}`;
 }
 
@@ -99,6 +99,8 @@ async function bindSource(binder: Binder, source: InsertSource, given: readonly 
   switch (source.kind) {
     case "values":
       return bindValues(binder, source.rows, given);
+    case "objects":
+      throw new MillraceError("LOGICAL_ERROR", "Rows from JavaScript are pushed, not read");
     case "select":
       return renamed(binder, await bindQuery(binder, source.query), given, source.query.span);
     case "format": {
@@ -110,8 +112,18 @@ async function bindSource(binder: Binder, source: InsertSource, given: readonly 
 }
 
 /** The types to read values as. Where a column has a default, NULL stands for a value that was left out. */
-export function headerToRead(columns: readonly ColumnDefinition[]): Header {
+function headerToRead(columns: readonly ColumnDefinition[]): Header {
   return columns.map((it) => ({ name: it.name, type: it.default ? withNullable(it.type, true) : it.type }));
+}
+
+/** How rows from JavaScript, which may leave any value out, are given to `completeRows`. */
+export function headerOfObjects(columns: readonly ColumnDefinition[]): Header {
+  const masked = columns.filter((column) => column.default);
+  return [...columns.map(({ name, type }) => ({ name, type: withNullable(type, true) })), ...masked.map(maskOf)];
+}
+
+function maskOf({ name }: ColumnDefinition): Field {
+  return { name: maskName(name), type: dataType("UInt8") };
 }
 
 /** A query's columns go to the table's by position. */
@@ -136,7 +148,7 @@ function bindValues(binder: Binder, rows: readonly ValuesRow[], given: readonly 
     return cell === undefined || (isNullLiteral(cell) && !given[position]!.type.nullable);
   };
   const masked = positionsOf(given).filter((at) => given[at]!.default && rows.some((row) => isMissing(row, at)));
-  const masks = masked.map((position) => ({ name: maskName(given[position]!.name), type: dataType("UInt8") }));
+  const masks = masked.map((position) => maskOf(given[position]!));
 
   const evaluator = new CellEvaluator(binder);
   try {

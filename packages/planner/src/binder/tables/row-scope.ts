@@ -68,6 +68,6 @@ export function emptyValue(type: DataType): Expression {
   return call("defaultValueOfTypeName", [typeLiteral(type)], NOWHERE);
 }
 
-function typeLiteral(type: DataType): Expression {
+export function typeLiteral(type: DataType): Expression {
   return literal(bytesOf(typeName(type)), NOWHERE);
 }

@@ -46,9 +46,9 @@ function bindViewArgument(scope: Scope, arg: Call["args"][number]): [string, Bou
 /** The same catalogue, with another current database. */
 function within(catalog: Catalog, currentDatabase: string): Catalog {
   return {
+    ...forwarding(catalog),
     currentDatabase,
     view: (database, name) => catalog.view?.(database ?? currentDatabase, name),
-    tableFunction: (name, args) => catalog.tableFunction(name, args),
     table: (database, name) =>
       catalog.table(database ?? currentDatabase, name).catch((error: unknown) => {
         // A temporary table is in no database.
@@ -56,5 +56,15 @@ function within(catalog: Catalog, currentDatabase: string): Catalog {
         if (mayBeTemporary && catalog.currentDatabase === currentDatabase) return catalog.table(undefined, name);
         throw error;
       }),
+  };
+}
+
+/** A plain object that does what the catalogue does, for a copy to change. */
+export function forwarding(catalog: Catalog): Catalog {
+  return {
+    currentDatabase: catalog.currentDatabase,
+    view: (database, name) => catalog.view?.(database, name),
+    table: (database, name) => catalog.table(database, name),
+    tableFunction: (name, args) => catalog.tableFunction(name, args),
   };
 }

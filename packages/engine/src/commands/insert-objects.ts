@@ -1,0 +1,101 @@
+import { type BatchLike, type Header, MillraceError, typeName } from "@millrace/chunk";
+import { invariant, isNested } from "@millrace/chunk/internal";
+import { cancellation, PushingExecutor } from "@millrace/executor/internal";
+import {
+  type ColumnDefinition,
+  type CommandStatement,
+  headerOf,
+  headerOfObjects,
+  type InsertSource,
+  maskName,
+  ordinaryColumns,
+  planObjects,
+  type TableDefinition,
+} from "@millrace/planner";
+import { type Part, type Slab, slabsOf, valuesOf, type Writing } from "@millrace/storage";
+import type { Session } from "../session.js";
+import type { CommandHost } from "./host.js";
+import { withParts, writerFor } from "./writing.js";
+
+/** What `Database.insert` runs. A name with a dot is of a database and a table, unless a table has all of it. */
+export function insertStatement({ store }: Session, table: string, data: object): CommandStatement {
+  if (typeof table !== "string" || typeof data !== "object" || data === null)
+    throw new MillraceError("BAD_ARGUMENTS", "insert takes a table's name, and then rows, columns or an iterable");
+  const [, database, name = table] =
+    (!store.contents.find(store.resolve({ name: table })) && /^([^.]+)\.(.+)$/s.exec(table)) || [];
+  const span = { start: 0, end: table.length };
+  const bytes = data instanceof ArrayBuffer ? new Uint8Array(data) : data;
+  const source: InsertSource =
+    bytes instanceof Uint8Array ? { kind: "format", data: bytes } : { kind: "objects", data };
+  return { kind: "command", command: { kind: "insert", target: { database, name, span }, source }, settings: [], span };
+}
+
+/** Pushes rows from JavaScript into an insert's pipeline, a few thousand at a time. */
+export async function insertObjects(
+  host: CommandHost,
+  definition: TableDefinition,
+  data: object,
+  commit: (parts: readonly Part[]) => Promise<void>,
+): Promise<void> {
+  const columns = ordinaryColumns(definition.columns);
+  const header = headerOfObjects(columns);
+  const write = await writerFor(host, definition);
+  const { feed, writing } = await host.plan((context) => {
+    let writing: Writing | undefined;
+    const feed = new PushingExecutor(
+      host.driver(false),
+      header,
+      (pipe) => {
+        writing = write(planObjects(pipe, definition, context));
+        return writing.pipeline;
+      },
+      {},
+    );
+    invariant(writing, "The pushing executor made no pipeline");
+    return { feed, writing };
+  });
+  const fill = async (): Promise<void> => {
+    try {
+      const slabs = slabsOf(data, headerOf(columns));
+      await untilAborted(host.signal, async () => {
+        for await (const slab of slabs) if (slab.rows > 0) await feed.push(batchOf(slab, columns, header));
+      });
+      await feed.finish();
+    } finally {
+      await feed.cancel();
+    }
+  };
+  await withParts(writing.parts, fill, commit);
+}
+
+/** A producer that never gives its next row must not hold up a cancel. */
+function untilAborted(signal: AbortSignal | undefined, action: () => Promise<void>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(cancellation(signal?.reason));
+    signal?.addEventListener("abort", abort, { once: true });
+    void action()
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** A value that is left out takes its column's default. A null is a value, which not every column can hold. */
+function batchOf(slab: Slab, columns: readonly ColumnDefinition[], header: Header): BatchLike {
+  const names = new Set(columns.map(({ name }) => name));
+  const stranger = [...slab.columns.keys()].find((name) => !names.has(name));
+  if (stranger !== undefined)
+    throw new MillraceError("NO_SUCH_COLUMN_IN_TABLE", `The table takes no column ${stranger}`);
+  const batch = new Map<string, ArrayLike<unknown>>();
+  for (const { name, type } of columns) {
+    const values = valuesOf(slab, name);
+    if (!type.nullable && !isNested(type) && Array.isArray(values) && values.includes(null))
+      throw new MillraceError("TYPE_MISMATCH", `${name} is ${typeName(type)}, which cannot hold null`);
+    batch.set(name, values);
+    if (header.some((field) => field.name === maskName(name)))
+      batch.set(
+        maskName(name),
+        Uint8Array.from({ length: slab.rows }, (_, row) => Number(values[row] === undefined)),
+      );
+  }
+  return Object.fromEntries(batch);
+}

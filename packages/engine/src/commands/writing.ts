@@ -1,0 +1,68 @@
+// What the commands that add or replace rows share.
+import { MillraceError } from "@millrace/chunk";
+import { notImplemented } from "@millrace/chunk/internal";
+import type { PlannedQuery, TableDefinition } from "@millrace/planner";
+import {
+  type GivenName,
+  insertParts,
+  isTable,
+  type NewParts,
+  type Part,
+  type TableEntry,
+  toHeapPart,
+  type Writing,
+} from "@millrace/storage";
+import type { Session } from "../session.js";
+import { plannerSettings } from "../settings.js";
+import type { CommandHost } from "./host.js";
+
+const DEFAULT_MAX_PARTITIONS = 100;
+
+export function tableToChange(session: Session, given: GivenName): TableEntry {
+  const { store } = session;
+  if (session.isRegistered(given))
+    throw new MillraceError("TABLE_IS_READ_ONLY", `The registered table ${given.name} cannot be changed`);
+  const name = store.resolve(given);
+  store.checkWritable(name);
+  const entry = store.contents.get(name);
+  if (isTable(entry)) return entry;
+  throw notImplemented(`Changing the view ${given.name} as if it were a table`);
+}
+
+/** Gives the function that ends a plan in a sink for a table's parts. */
+export async function writerFor(
+  host: CommandHost,
+  definition: TableDefinition,
+): Promise<(rows: PlannedQuery) => Writing> {
+  const { runner, store } = host.session;
+  if (definition.engine === "Memory") return (rows) => toHeapPart(rows, runner.heap, store);
+  const files = await store.partFiles();
+  const { max_threads: threads, max_block_size: maxBlockRows } = plannerSettings(host.settings, runner);
+  const maxPartitions = (host.settings.max_partitions_per_insert_block ?? DEFAULT_MAX_PARTITIONS) || Infinity;
+  return (rows) => insertParts(rows, { heap: runner.heap, files, definition, threads, maxBlockRows }, maxPartitions);
+}
+
+/** Stores rows where no query sees them, and lends the parts to `use`. Those that it does not keep are discarded. */
+export async function writeParts<T>(
+  host: CommandHost,
+  definition: TableDefinition,
+  rows: PlannedQuery,
+  use: (parts: readonly Part[]) => Promise<T>,
+): Promise<T> {
+  const write = await writerFor(host, definition);
+  const { pipeline, parts } = write({ ...rows, pipe: rows.pipe.dropTotalsAndExtremes() });
+  return withParts(parts, () => host.driver(rows.isSmall).start(pipeline, {}).complete(), use);
+}
+
+export async function withParts<T>(
+  parts: NewParts,
+  fill: () => Promise<unknown>,
+  use: (parts: readonly Part[]) => Promise<T>,
+): Promise<T> {
+  try {
+    await fill();
+    return await use(await parts.finish());
+  } finally {
+    await parts.release();
+  }
+}

@@ -1,0 +1,126 @@
+// What ALTER and DELETE mean: new definitions, and the rows of parts that are written again.
+import { isInteger } from "@millrace/chunk/internal";
+import { type ConstantExpr, nodesOf } from "@millrace/functions";
+import type { Table } from "../../catalog.js";
+import { type ColumnDefinition, storedHeader, type TableDefinition } from "../../definition.js";
+import type { Step } from "../../plan/step.js";
+import type { AddColumn, DropColumn, Expression } from "../../syntax/index.js";
+import { call } from "../../syntax/nodes.js";
+import { findNodes } from "../../syntax/walk.js";
+import type { Binder } from "../binder.js";
+import { OUTERMOST } from "../declarations.js";
+import { bindConstant } from "../expression.js";
+import { Scope } from "../scope.js";
+import { checkColumns, defineColumns } from "./create.js";
+import { completeRows } from "./insert.js";
+import { keysOf } from "./keys.js";
+import { selectFrom } from "./over-table.js";
+import { castTo, NOWHERE, nameOf, parseDefaults, typeLiteral } from "./row-scope.js";
+
+/** The table's columns after the change. They are the same list if there is nothing to do. */
+export function changedColumns(
+  binder: Binder,
+  table: TableDefinition,
+  change: AddColumn | DropColumn,
+): readonly ColumnDefinition[] {
+  const columns =
+    change.kind === "addColumn" ? withColumn(binder, table, change) : withoutColumn(binder, table, change);
+  checkColumns(binder, columns, change.span);
+  return columns;
+}
+
+function withColumn(
+  binder: Binder,
+  { columns }: TableDefinition,
+  { column, place, mayExist, span }: AddColumn,
+): readonly ColumnDefinition[] {
+  if (columns.some(({ name }) => name === column.name)) {
+    if (mayExist) return columns;
+    throw binder.error(span, "DUPLICATE_COLUMN", `The table has a column ${column.name} already`);
+  }
+  const position =
+    place === "first"
+      ? 0
+      : place === "last"
+        ? columns.length
+        : columns.findIndex(({ name }) => name === place.after) + 1;
+  if (typeof place === "object" && position === 0)
+    throw binder.error(span, "NO_SUCH_COLUMN_IN_TABLE", `The table has no column ${place.after}`);
+  return columns.toSpliced(position, 0, ...defineColumns(binder, [column], columns));
+}
+
+function withoutColumn(
+  binder: Binder,
+  table: TableDefinition,
+  { name, mayBeAbsent, span }: DropColumn,
+): readonly ColumnDefinition[] {
+  const { columns } = table;
+  const others = columns.filter((column) => column.name !== name);
+  if (others.length === columns.length) {
+    if (mayBeAbsent) return columns;
+    throw binder.error(span, "NOT_FOUND_COLUMN_IN_BLOCK", `The table has no column ${name}`);
+  }
+  for (const [user, value] of parseDefaults(binder, others).defaults) {
+    if (findNodes(value, "identifier").some(({ parts }) => parts[0] === name || parts.join(".") === name))
+      throw binder.error(span, "ILLEGAL_COLUMN", `The column ${user} is computed from ${name}`);
+  }
+  const { partition, sorting } = keysOf(table, binder.context.heap);
+  const position = storedHeader(columns).findIndex((column) => column.name === name);
+  if ([...nodesOf([...partition, ...sorting])].some((node) => node.kind === "column" && node.index === position))
+    throw binder.error(span, "ALTER_OF_COLUMN_IS_FORBIDDEN", `${name} is in a key of the table`);
+  return others;
+}
+
+/** Some parts of a table, and the name by which a condition knows it. */
+export interface Parts {
+  readonly table: Table;
+  readonly alias: string;
+}
+
+/** The rows of the parts for which `deleted` does not hold, as a table with `columns` stores them. */
+export async function bindRewrite(
+  binder: Binder,
+  { table, alias }: Parts,
+  columns: readonly ColumnDefinition[],
+  deleted?: Expression,
+): Promise<Step> {
+  const items = storedHeader(table.columns ?? []).map(({ name }) => nameOf(name));
+  const where = deleted && call("not", [holds(deleted)], deleted.span);
+  return completeRows(
+    binder,
+    await selectFrom(binder, table, { items, where, alias }, deleted?.span ?? NOWHERE),
+    columns,
+  );
+}
+
+/** The names of the parts that have a row for which the condition holds. */
+export function bindPartsWhere(binder: Binder, { table, alias }: Parts, where: Expression): Promise<Step> {
+  return selectFrom(binder, table, { items: [nameOf("_part")], distinct: true, where, alias }, where.span);
+}
+
+/** A condition that is NULL does not hold. */
+function holds(condition: Expression): Expression {
+  const { span } = condition;
+  return call("if", [condition, { kind: "literal", value: 1n, span }, { kind: "literal", value: 0n, span }], span);
+}
+
+/** The values of the partition key that an expression such as `202401` or `('a', 1)` stands for. */
+export function bindPartition(binder: Binder, table: TableDefinition, value: Expression): ConstantExpr[] {
+  const key = keysOf(table, binder.context.heap).partition;
+  const parts = value.kind === "call" && value.name === "tuple" ? value.args : [value];
+  if (parts.length !== key.length)
+    throw binder.error(
+      value.span,
+      "INVALID_PARTITION_VALUE",
+      `The partition key has ${key.length} values, not ${parts.length}`,
+    );
+  const scope = new Scope(binder, OUTERMOST, new Map());
+  return parts.map((part, position) => {
+    const { type } = key[position]!;
+    // A number that wrapped round would name another partition.
+    const exact = isInteger(type) ? call("accurateCast", [part, typeLiteral(type)], part.span) : castTo(part, type);
+    const constant = bindConstant(scope, exact);
+    if (constant) return constant;
+    throw binder.error(part.span, "INVALID_PARTITION_VALUE", "A partition must be a constant");
+  });
+}

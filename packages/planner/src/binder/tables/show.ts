@@ -1,0 +1,87 @@
+import { type HeaderLike, toHeader, typeName } from "@millrace/chunk";
+import { type Datum, toByteString } from "@millrace/chunk/internal";
+import type { Directory } from "../../catalog.js";
+import { createStatementOf } from "../../definition-text.js";
+import type { Step } from "../../plan/step.js";
+import type { Question, ShowStatement, Subject } from "../../syntax/index.js";
+import { nameInSql } from "../../syntax/quoting.js";
+import type { Binder } from "../binder.js";
+import { literalTable } from "./insert.js";
+import { selectFrom } from "./over-table.js";
+
+interface Answer {
+  readonly header: HeaderLike;
+  readonly rows: readonly (readonly Datum[])[];
+}
+
+export function bindShow(binder: Binder, { question, span }: ShowStatement): Promise<Step> {
+  const { directory } = binder.context.catalog;
+  if (!directory) throw binder.unsupported(span, "Asking about tables");
+  const { header, rows } = binder.at(span, () => answer(directory, question));
+  const data = rows.map((row) => row.map((cell) => (typeof cell === "string" ? toByteString(cell) : cell)));
+  const { where, limit: count } = "where" in question ? question : { where: undefined, limit: undefined };
+  const items = [{ kind: "asterisk", qualifier: [], transformers: [], span } as const];
+  return selectFrom(
+    binder,
+    literalTable(toHeader(header), data),
+    { items, where, limit: count && { count, withTies: false, span } },
+    span,
+  );
+}
+
+function answer(directory: Directory, question: Question): Answer {
+  const names = (all: readonly string[]): Answer => ({ header: { name: "String" }, rows: all.map((name) => [name]) });
+  switch (question.kind) {
+    case "databases":
+      return names(directory.databases());
+    case "tables":
+      return names(question.isTemporary ? directory.temporaryTables() : directory.tables(question.database));
+    case "columns":
+      return columnsOf(directory, question);
+    case "exists":
+      return { header: { result: "UInt8" }, rows: [[Number(exists(directory, question))]] };
+    case "create": {
+      const { name } = question;
+      if (question.object === "DATABASE") {
+        directory.tables(name.name);
+        return {
+          header: { statement: "String" },
+          rows: [[`CREATE DATABASE ${nameInSql(name.name)}\nENGINE = Atomic`]],
+        };
+      }
+      const found = directory.get(name);
+      return { header: { statement: "String" }, rows: [[createStatementOf(found, found.definition, "lines")]] };
+    }
+  }
+}
+
+function exists(directory: Directory, { object, isTemporary, name }: Subject): boolean {
+  if (object === "DATABASE") return directory.databases().includes(name.name);
+  if (isTemporary) return directory.temporaryTables().includes(name.name);
+  return directory.has(name) && (object === "TABLE" || directory.get(name).definition.engine === "View");
+}
+
+function columnsOf(directory: Directory, { table }: Extract<Question, { kind: "columns" }>): Answer {
+  const { definition } = directory.get(table);
+  const { orderBy = [], primaryKey = orderBy } = definition.engine === "View" ? {} : definition;
+  const rows = definition.columns
+    .toSorted((a, b) => Buffer.from(a.name).compare(Buffer.from(b.name)))
+    .map(({ name, type, default: value }) => {
+      const keys = [
+        ...(primaryKey.includes(nameInSql(name)) ? ["PRI"] : []),
+        ...(orderBy.includes(nameInSql(name)) ? ["SOR"] : []),
+      ];
+      return [name, typeName(type), type.nullable ? "YES" : "NO", keys.join(" "), value?.sql ?? null, ""];
+    });
+  return {
+    header: {
+      field: "String",
+      type: "String",
+      null: "String",
+      key: "String",
+      default: "Nullable(String)",
+      extra: "String",
+    },
+    rows,
+  };
+}

@@ -1,0 +1,12 @@
+// What storage and the engine need of the planner to keep tables.
+export { headerOfObjects, literalTable, maskName } from "./binder/tables/insert.js";
+export { keysOf } from "./binder/tables/keys.js";
+export * from "./definition.js";
+export * from "./definition-text.js";
+export { isOverColumns } from "./plan/same-expr.js";
+export * from "./plan-command.js";
+export { literalName } from "./syntax/column-name.js";
+export type * from "./syntax/command-ast.js";
+export { settingsOf } from "./syntax/commands.js";
+export type { Expression } from "./syntax/index.js";
+export { parseValues } from "./syntax/insert-into-table.js";

@@ -1,0 +1,94 @@
+// The manifest's text. Every later release must read what this writes: docs/tables.md defines it.
+import { crc32 } from "node:zlib";
+import { MillraceError, parseType, typeName } from "@millrace/chunk";
+import { quoted } from "@millrace/formats";
+import type { ColumnDefinition, Definition } from "@millrace/planner";
+import type { PartRecord } from "../merge-tree/file-part.js";
+import { PART_FILE_NAME } from "./part-files.js";
+
+const VERSION = 1;
+const FIRST_LINE = /^\{"format":"millrace","version":1,"crc32":(\d+),\n/;
+
+export interface TableRecord {
+  readonly name: string;
+  readonly definition: Definition;
+  readonly parts: readonly PartRecord[];
+}
+
+export interface Manifest {
+  readonly id: string;
+  readonly databases: readonly { readonly name: string; readonly tables: readonly TableRecord[] }[];
+}
+
+// The stored shapes. They are spelt out field by field, so that a change to the engine's own types cannot reach the disk.
+interface StoredColumn extends Omit<ColumnDefinition, "type"> {
+  readonly type: string;
+}
+
+type Stored<Kind> = Kind extends Definition
+  ? Omit<Kind, "columns"> & { readonly columns: readonly StoredColumn[] }
+  : never;
+type StoredTable = Stored<Definition> & { readonly name: string; readonly parts: readonly PartRecord[] };
+
+interface StoredManifest {
+  readonly id: string;
+  readonly databases: readonly { readonly name: string; readonly tables: readonly StoredTable[] }[];
+}
+
+export function encodeManifest({ id, databases }: Manifest): string {
+  const stored: StoredManifest = {
+    id,
+    databases: databases.map(({ name, tables }) => ({ name, tables: tables.map(storeTable) })),
+  };
+  const rest = `${JSON.stringify(stored).slice(1)}\n`;
+  return `{"format":"millrace","version":${VERSION},"crc32":${crc32(rest)},\n${rest}`;
+}
+
+function storeTable({ name, definition, parts }: TableRecord): StoredTable {
+  const common = {
+    comment: definition.comment,
+    columns: definition.columns.map(storeColumn),
+    parts: parts.map(storePart),
+  };
+  if (definition.engine === "View")
+    return { name, engine: "View", sql: definition.sql, database: definition.database, ...common };
+  const { engine, partitionBy, orderBy, primaryKey, settings } = definition;
+  return { name, engine, partitionBy, orderBy, primaryKey, settings, ...common };
+}
+
+function storeColumn({ name, type, default: value, comment, codec }: ColumnDefinition): StoredColumn {
+  return { name, type: typeName(type), default: value && { kind: value.kind, sql: value.sql }, comment, codec };
+}
+
+function storePart(part: PartRecord): PartRecord {
+  const { file, rows, bytes, tailBytes, tailCrc32, partition, partitionId, firstBlock, lastBlock, level } = part;
+  return { file, rows, bytes, tailBytes, tailCrc32, partition, partitionId, firstBlock, lastBlock, level };
+}
+
+export function decodeManifest(path: string, bytes: Buffer): Manifest {
+  const text = bytes.toString();
+  // A newer format may differ in everything but this.
+  const version = Number(/"version"\s*:\s*(\d+)/.exec(text)?.[1]);
+  if (version > VERSION) {
+    const message = `${quoted(path)} has format version ${version}, and this release reads only up to ${VERSION}`;
+    throw new MillraceError("UNKNOWN_FORMAT_VERSION", message);
+  }
+  const damaged = (problem: string, cause?: unknown): MillraceError =>
+    new MillraceError("CORRUPTED_DATA", `The manifest ${quoted(path)} is damaged: ${problem}`, { cause });
+  const [line, checksum] = FIRST_LINE.exec(text) ?? [];
+  if (line === undefined) throw damaged("it does not start as a manifest does");
+  if (crc32(bytes.subarray(line.length)) !== Number(checksum)) throw damaged("it fails its checksum");
+  try {
+    const { id, databases }: StoredManifest = JSON.parse(text);
+    return { id, databases: databases.map(({ name, tables }) => ({ name, tables: tables.map(loadTable) })) };
+  } catch (cause) {
+    throw damaged(cause instanceof Error ? cause.message : String(cause), cause);
+  }
+}
+
+function loadTable({ name, parts, ...stored }: StoredTable): TableRecord {
+  const stray = parts.find(({ file }) => !PART_FILE_NAME.test(file));
+  if (stray) throw new Error(`${quoted(stray.file)} is not the name of a part`);
+  const columns = stored.columns.map((column) => ({ ...column, type: parseType(column.type) }));
+  return { name, parts, definition: { ...stored, columns } };
+}

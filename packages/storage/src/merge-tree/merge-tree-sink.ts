@@ -1,0 +1,113 @@
+import { type FileHandle, open } from "node:fs/promises";
+import { deserialize } from "node:v8";
+import { crc32 } from "node:zlib";
+import type { Header } from "@millrace/chunk";
+import type { Chunk } from "@millrace/chunk/internal";
+import { bytesOfChunk, GRANULAR_START, granularFooter } from "@millrace/formats";
+import { Sink } from "@millrace/graph/internal";
+import { syncFolder, writing } from "../folder/disk.js";
+import type { PartFiles } from "../folder/part-files.js";
+import type { NewParts } from "../tables/part.js";
+import { FilePart } from "./file-part.js";
+import type { RowGroupLabel } from "./part-writer.js";
+import type { Partition } from "./partition.js";
+
+interface OpenPart extends Partition {
+  readonly file: string;
+  readonly handle: FileHandle;
+  readonly footer: ReturnType<typeof granularFooter>;
+  readonly block: number;
+  rows: number;
+  bytes: number;
+}
+
+/** Puts row groups into files, one file at a time. No manifest names them yet. */
+export class NewFileParts implements NewParts {
+  private readonly parts: FilePart[] = [];
+  private current: OpenPart | undefined;
+  private latest: Promise<unknown> = Promise.resolve();
+
+  /** A merge has one partition, which its rows need not show, and makes one part. Otherwise each block starts another. */
+  constructor(
+    private readonly files: PartFiles,
+    private readonly header: Header,
+    private readonly merged?: Partition,
+  ) {}
+
+  add(block: number, label: RowGroupLabel, pages: Uint8Array): Promise<void> {
+    return this.inTurn(async () => {
+      const { current, merged } = this;
+      if (current && !merged && (current.block !== block || current.partitionId !== label.partitionId))
+        await this.seal(current);
+      const part = this.current ?? (await this.start(block, merged ?? label));
+      await append(part, pages);
+      part.footer.add(label.summary);
+      part.rows += label.summary.rows;
+    });
+  }
+
+  finish(): Promise<readonly FilePart[]> {
+    return this.inTurn(async () => {
+      if (this.current) await this.seal(this.current);
+      if (this.files.isDurable && this.parts.length > 0) await syncFolder(this.files.folder);
+      return this.parts;
+    });
+  }
+
+  async release(): Promise<void> {
+    await this.latest.catch(() => {});
+    if (this.current) {
+      await this.current.handle.close().catch(() => {});
+      this.files.remove(this.current.file);
+    }
+    for (const part of this.parts) part.release();
+  }
+
+  private inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.latest.then(() => writing(this.files.folder, action));
+    this.latest = result;
+    return result;
+  }
+
+  private async start(block: number, { partition, partitionId }: Partition): Promise<OpenPart> {
+    const [file, footer] = [this.files.newName(), granularFooter(this.header)];
+    const handle = await open(this.files.pathOf(file), "wx");
+    this.current = { file, handle, footer, block, partition, partitionId, rows: 0, bytes: 0 };
+    await append(this.current, GRANULAR_START);
+    return this.current;
+  }
+
+  private async seal(part: OpenPart): Promise<void> {
+    const tail = Buffer.concat(part.footer.encode());
+    await append(part, tail);
+    if (this.files.isDurable) await part.handle.sync();
+    await part.handle.close();
+    const { file, rows, bytes, partition, partitionId } = part;
+    const written = { file, rows, bytes, partition, partitionId, tailBytes: tail.length, tailCrc32: crc32(tail) };
+    this.parts.push(new FilePart(this.files, written));
+    this.current = undefined;
+  }
+}
+
+async function append(part: OpenPart, bytes: Uint8Array): Promise<void> {
+  for (let done = 0; done < bytes.length; ) done += (await part.handle.write(bytes, done)).bytesWritten;
+  part.bytes += bytes.length;
+}
+
+/** Hands what the PartWriters made to the files. It runs on the caller, so no worker waits for the disk. */
+export class MergeTreeSink extends Sink<NewFileParts> {
+  static readonly kind = "MergeTreeSink";
+  private label: RowGroupLabel | undefined;
+  private isWritten = false;
+
+  protected consume(chunk: Chunk): void {
+    if (this.isWritten) {
+      this.isWritten = false;
+    } else if (this.label) {
+      this.waitFor(this.options.add(chunk.sequence!.range, this.label, bytesOfChunk(chunk)));
+      [this.label, this.isWritten] = [undefined, true];
+    } else {
+      this.label = deserialize(bytesOfChunk(chunk));
+    }
+  }
+}

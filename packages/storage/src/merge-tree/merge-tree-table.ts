@@ -1,0 +1,169 @@
+import { type Field, type Header, typeName } from "@millrace/chunk";
+import { dataType, type Heap } from "@millrace/chunk/internal";
+import { type GranularFile, type Granule, granulesPassing, scanSlices, slicesOfGranules } from "@millrace/formats";
+import { call, type Expr, fold, textConstant } from "@millrace/functions";
+import { Pipe } from "@millrace/graph";
+import {
+  type ColumnDefinition,
+  keysOf,
+  type ReadRequest,
+  storedHeader,
+  type Table,
+  type TableDefinition,
+} from "@millrace/planner";
+import { declaredColumns } from "../tables/declared-columns.js";
+import { rowsIn } from "../tables/part.js";
+import type { FilePart } from "./file-part.js";
+import { partitionFilter } from "./partition-filter.js";
+
+const SHARED_SOURCE = "MergeTreeSelect(pool: ReadPool, algorithm: Thread)";
+const IN_ORDER_SOURCE = "MergeTreeSelect(pool: ReadPoolInOrder, algorithm: InOrder)";
+const PARTS_OPENED_AT_ONCE = 16;
+
+const PART_COLUMNS: ReadonlyMap<string, (part: FilePart) => string> = new Map([
+  ["_part", (part: FilePart) => part.name],
+  ["_partition_id", (part: FilePart) => part.written.partitionId],
+]);
+
+/** What is to be read of one part. */
+interface Choice {
+  readonly part: FilePart;
+  readonly file: GranularFile;
+  readonly granules: readonly Granule[];
+}
+
+/** Some parts of a table, as the planner sees them. */
+export class MergeTreeTable implements Table {
+  readonly stepName = "ReadFromMergeTree";
+  readonly header: Header;
+  readonly virtualColumns: Header;
+  readonly columns: readonly ColumnDefinition[];
+  readonly maxRows: number;
+  readonly sortingKey: readonly Expr[];
+  readonly sortedRuns: number;
+  private readonly partitionKey: readonly Expr[];
+  private readonly stored: Header;
+
+  /** A damaged part fails every query of its table. */
+  static async open(
+    heap: Heap,
+    definition: TableDefinition,
+    parts: readonly FilePart[],
+    fullName = "",
+  ): Promise<MergeTreeTable> {
+    const whole: Choice[] = [];
+    const ordered = parts.toSorted(
+      ({ written: a }, { written: b }) => Number(a.partitionId > b.partitionId) - Number(a.partitionId < b.partitionId),
+    );
+    for (let first = 0; first < ordered.length; first += PARTS_OPENED_AT_ONCE) {
+      const batch = ordered.slice(first, first + PARTS_OPENED_AT_ONCE);
+      const files = await Promise.all(batch.map((part) => part.open()));
+      whole.push(...files.map((file, at) => ({ part: batch[at]!, file, granules: file.granules })));
+    }
+    return new MergeTreeTable(heap, definition, whole, fullName);
+  }
+
+  private constructor(
+    private readonly heap: Heap,
+    definition: TableDefinition,
+    private readonly whole: readonly Choice[],
+    readonly description: string,
+  ) {
+    const { header, virtualColumns, columns } = declaredColumns(definition);
+    const ofPart = [...PART_COLUMNS.keys()].filter((name) => !columns.some((it) => it.name === name));
+    this.header = header;
+    this.virtualColumns = [...virtualColumns, ...ofPart.map((name) => ({ name, type: dataType("String") }))];
+    this.columns = columns;
+    this.stored = storedHeader(columns);
+    this.maxRows = rowsIn(whole.map(({ part }) => part));
+    this.sortedRuns = whole.length;
+    ({ sorting: this.sortingKey, partition: this.partitionKey } = keysOf(definition, heap));
+  }
+
+  read(request: ReadRequest): Pipe {
+    const header = this.headerFor(request);
+    const chosen = this.choose(request).granules;
+    const scan = (choices: readonly Choice[], name: string, streams: number, firstStream = 0): Pipe =>
+      scanSlices(
+        header,
+        choices.map(({ part, file }) => file.reading(header, (field) => this.constantOf(field, part), request.filter)),
+        choices.flatMap(({ granules }, at) => slicesOfGranules(granules, at)),
+        { ...request, streams, firstStream },
+        name,
+      );
+    const wantsFirstRows = request.limit !== undefined && request.streams === 1;
+    if (chosen.length === 0 || (!request.isSorted && !wantsFirstRows))
+      return scan(chosen, SHARED_SOURCE, request.streams);
+    const streams = Pipe.unite(chosen.map((choice, at) => scan([choice], IN_ORDER_SOURCE, 1, at)));
+    return request.isSorted ? streams : streams.concat();
+  }
+
+  explain(request: ReadRequest): string[] {
+    const { partitions, granules } = this.choose(request);
+    const counts = (choices: readonly Choice[]): number[] => [
+      new Set(choices.map(({ part }) => part.written.partitionId)).size,
+      choices.length,
+      choices.reduce((sum, choice) => sum + new Set(choice.granules.map(({ group }) => group)).size, 0),
+      choices.reduce((sum, choice) => sum + choice.granules.length, 0),
+    ];
+    const [all, left] = [counts(this.whole), counts(granules)];
+    const shares = (choices: readonly Choice[]): string =>
+      counts(choices)
+        .map((count, at) => `${["Partitions", "Parts", "Row groups", "Granules"][at]}: ${count}/${all[at]}`)
+        .join(" | ");
+    return [
+      `Read type: ${request.isSorted ? "InOrder" : request.lastRows ? "InReverseOrder" : "Default"}`,
+      `Parts: ${left[1]} | Granules: ${left[3]}`,
+      ...(request.filter && this.partitionKey.length > 0 ? [`By partition: ${shares(partitions)}`] : []),
+      ...(request.filter ? [`By statistics: ${shares(granules)}`] : []),
+    ];
+  }
+
+  private headerFor({ columns }: ReadRequest): Header {
+    const all = [...this.header, ...this.virtualColumns];
+    return columns.map((position) => all[position]!);
+  }
+
+  /** What is left after the test of partitions, and after all tests. */
+  private choose(request: ReadRequest): { partitions: readonly Choice[]; granules: readonly Choice[] } {
+    const { filter } = request;
+    if (!filter) return { partitions: this.whole, granules: limited(this.whole, request) };
+    const mayPass = partitionFilter(this.heap, this.partitionKey, filter, request.columns);
+    const partitions = this.whole.filter(({ part }) => mayPass(part.written));
+    const passing = granulesPassing(
+      this.heap,
+      partitions.map(({ file }) => file),
+      this.headerFor(request),
+      filter,
+    );
+    const narrowed = partitions.map((choice, at) => ({ ...choice, granules: passing[at]! }));
+    return { partitions, granules: narrowed.filter(({ granules }) => granules.length > 0) };
+  }
+
+  /** A column that was added after the part was written has no default, or the part would have been written again. */
+  private constantOf({ name, type }: Field, part: FilePart): Expr {
+    const ofPart = this.stored.some((it) => it.name === name) ? undefined : PART_COLUMNS.get(name);
+    return ofPart
+      ? textConstant(ofPart(part))
+      : fold(call("defaultValueOfTypeName", [textConstant(typeName(type))]), this.heap);
+  }
+}
+
+/** The granules that hold the first rows of the table, or the first or last rows of each part. */
+function limited(choices: readonly Choice[], { limit, lastRows, isSorted }: ReadRequest): readonly Choice[] {
+  const wanted = lastRows ?? limit;
+  if (wanted === undefined) return choices;
+  let taken = 0;
+  const isNeeded = ({ start, end }: Granule): boolean => {
+    const before = taken;
+    taken += end - start;
+    return before < wanted;
+  };
+  return choices.flatMap((choice) => {
+    if (isSorted || lastRows) taken = 0;
+    const granules = lastRows
+      ? choice.granules.toReversed().filter(isNeeded).reverse()
+      : choice.granules.filter(isNeeded);
+    return granules.length > 0 ? [{ ...choice, granules }] : [];
+  });
+}

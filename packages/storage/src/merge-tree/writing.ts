@@ -1,0 +1,109 @@
+// The pipelines that make parts.
+import type { Header } from "@millrace/chunk";
+import { type Heap, isNested, MAX_CHUNK_ROWS } from "@millrace/chunk/internal";
+import { granularFooter, MAX_GROUP_BYTES, RowGroupSplitter, TEXT_HEADER } from "@millrace/formats";
+import { column, type Expr, packed } from "@millrace/functions";
+import type { Pipe } from "@millrace/graph";
+import { describe } from "@millrace/graph/internal";
+import { granuleRowsOf, keysOf, type PlannedQuery, storedHeader, type TableDefinition } from "@millrace/planner";
+import { addExpression, addMergingSorted } from "@millrace/processors";
+import type { PartFiles } from "../folder/part-files.js";
+import type { Writing } from "../tables/part.js";
+import type { FilePart } from "./file-part.js";
+import { MergeTreeSink, NewFileParts } from "./merge-tree-sink.js";
+import { MergeTreeTable } from "./merge-tree-table.js";
+import { PartWriter, type PartWriterOptions, ROW_GROUP_ROWS } from "./part-writer.js";
+
+const MAX_WRITERS = 8;
+/** A writer holds its block about three times over. */
+const MAX_BLOCK_BYTES = 256 << 20;
+const BLOCKS_SHARE_OF_HEAP = 1 / 8;
+
+export interface WriteContext {
+  readonly heap: Heap;
+  readonly files: PartFiles;
+  readonly definition: TableDefinition;
+  readonly threads: number;
+  readonly maxBlockRows: number;
+}
+
+/** Refuses a table that has a type which no part could hold. */
+export function checkStorable({ engine, columns }: TableDefinition): void {
+  if (engine === "MergeTree") granularFooter(storedHeader(columns));
+}
+
+/** Cuts the rows into blocks, each of which becomes a part for each of its partitions. */
+export function insertParts(
+  { pipe, isSequenced, isSmall }: PlannedQuery,
+  context: WriteContext,
+  maxPartitions: number,
+): Writing {
+  const { heap, files, definition, threads } = context;
+  const stored = storedHeader(definition.columns);
+  const keys = keysOf(definition, heap);
+  const { keyed, positions } = withKeys(pipe, [...keys.partition, ...keys.sorting]);
+  const [partitionKey, sortingKey] = [
+    positions.slice(0, keys.partition.length),
+    positions.slice(keys.partition.length),
+  ];
+  const options = { stored, partitionKey, sortingKey, maxPartitions, granuleRows: granuleRowsOf(definition) };
+  const writers = isSmall ? 1 : Math.min(threads, MAX_WRITERS);
+  const stream = isSequenced ? keyed.mergeInOrder() : keyed.resize(1);
+  return write(split(stream, heap, writers, MAX_CHUNK_ROWS, MAX_BLOCK_BYTES), options, new NewFileParts(files, stored));
+}
+
+/** Makes one part of several, which are of one partition. */
+export async function mergeParts(parts: readonly FilePart[], context: WriteContext): Promise<Writing> {
+  const { heap, files, definition, threads, maxBlockRows } = context;
+  const stored = storedHeader(definition.columns);
+  const table = await MergeTreeTable.open(heap, definition, parts);
+  const columns = stored.map((_, position) => position);
+  const read = table.read({ columns, streams: threads, maxBlockRows, isSequenced: false, isSorted: true });
+  const { keyed, positions } = withKeys(read, table.sortingKey);
+  const keys = positions.map((position) => ({ column: position, descending: false, nullsFirst: false }));
+  const merged = addMergingSorted(keyed, keys, { maxBlockRows });
+  const options = {
+    stored,
+    partitionKey: [],
+    sortingKey: [],
+    maxPartitions: 1,
+    granuleRows: granuleRowsOf(definition),
+  };
+  const groups = split(merged, heap, Math.min(threads, MAX_WRITERS), ROW_GROUP_ROWS, MAX_GROUP_BYTES);
+  return write(
+    threads === 1 ? groups.limitThreads(1) : groups,
+    options,
+    new NewFileParts(files, stored, parts[0]!.written),
+  );
+}
+
+/** Adds a flat column for each key that is not one already. */
+function withKeys(pipe: Pipe, keys: readonly Expr[]): { keyed: Pipe; positions: number[] } {
+  const header: Header = pipe.header;
+  const columns = header.map(({ name, type }, position): { name: string; expr: Expr } => ({
+    name,
+    expr: column(position, type),
+  }));
+  const positions = keys.map((key) => {
+    const expr = isNested(key.type) ? packed(key, "nullsLast") : key;
+    return expr.kind === "column" ? expr.index : columns.push({ name: "key", expr }) - 1;
+  });
+  return { keyed: columns.length > header.length ? addExpression(pipe, columns) : pipe, positions };
+}
+
+function split(stream: Pipe, heap: Heap, writers: number, groupRows: number, maxBytes: number): Pipe {
+  const groupBytes = Math.min(maxBytes, (heap.capacityBytes * BLOCKS_SHARE_OF_HEAP) / writers);
+  return stream.throughAll(
+    describe(RowGroupSplitter, { ...stream.ports(writers), options: { groupRows, groupBytes } }),
+  );
+}
+
+function write(blocks: Pipe, options: PartWriterOptions, parts: NewFileParts): Writing {
+  const pipeline = blocks
+    .through(({ header }) =>
+      describe(PartWriter, { inputs: [header], outputs: [TEXT_HEADER], options, placement: "pinned" }),
+    )
+    .mergeInOrder()
+    .to(({ header }) => describe(MergeTreeSink, { inputs: [header], options: parts, placement: "caller" }));
+  return { pipeline, parts };
+}

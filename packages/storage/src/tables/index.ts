@@ -1,0 +1,20 @@
+// What the engine's commands work with.
+export { toHeapPart } from "../memory/memory-sink.js";
+export { type FilePart, filePartsOf } from "../merge-tree/file-part.js";
+export { byPartition, chooseMerge, MAX_PARTS_TO_MERGE } from "../merge-tree/merge-policy.js";
+export { partitionOf } from "../merge-tree/partition.js";
+export { checkStorable, insertParts, mergeParts } from "../merge-tree/writing.js";
+export { type Slab, slabsOf, valuesOf } from "../registered/slabs.js";
+export {
+  DEFAULT_DATABASE,
+  type FullName,
+  isTable,
+  NO_DATABASE,
+  SYSTEM_DATABASE,
+  type TableEntry,
+  TableState,
+} from "./contents.js";
+export * from "./lineage.js";
+export { type NewParts, type Part, rowsIn, type Writing } from "./part.js";
+export { type GivenName, Store, type StoreLease } from "./store.js";
+export { storedTable } from "./stored-table.js";
