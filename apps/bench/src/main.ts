@@ -8,10 +8,11 @@ import { memory } from "./commands/memory.js";
 import { race } from "./commands/race.js";
 import { rows } from "./commands/rows.js";
 import { scaling } from "./commands/scaling.js";
+import { tables } from "./commands/tables.js";
 import { userFunction } from "./commands/user-function.js";
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ race, scaling, memory, rows, convert, interop, hop, function: userFunction, latency }),
+  Object.entries({ race, scaling, memory, rows, convert, interop, tables, hop, function: userFunction, latency }),
 );
 
 function usage(): string {

@@ -1,6 +1,8 @@
 // What storage and the engine need of the planner to keep tables.
-export { headerOfObjects, literalTable, maskName } from "./binder/tables/insert.js";
+export { headerOfObjects } from "./binder/tables/insert.js";
 export { keysOf } from "./binder/tables/keys.js";
+export { literalTable } from "./binder/tables/literal-table.js";
+export { maskName } from "./binder/tables/masks.js";
 export * from "./definition.js";
 export * from "./definition-text.js";
 export { isOverColumns } from "./plan/same-expr.js";

@@ -8,7 +8,7 @@ import { parseStructure } from "../syntax/structure.js";
 import { bindExpression } from "./expression.js";
 import type { Scope } from "./scope.js";
 import { resumed } from "./subqueries/suspension.js";
-import { literalTable, readWhole } from "./tables/insert.js";
+import { literalTable, readWhole } from "./tables/literal-table.js";
 import { CellEvaluator } from "./tables/values.js";
 
 type Rows = readonly (readonly Expression[])[];

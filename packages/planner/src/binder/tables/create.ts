@@ -16,7 +16,7 @@ import type {
 import { findNodes } from "../../syntax/walk.js";
 import type { Binder } from "../binder.js";
 import { bindQuery } from "../query.js";
-import { literalTable, readWhole } from "./insert.js";
+import { literalTable, readWhole } from "./literal-table.js";
 import { bindOverRow, castTo, nameOf, rowScope } from "./row-scope.js";
 
 type Storage = Omit<TableDefinition, "columns" | "comment">;

@@ -1,23 +1,23 @@
-import { type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
-import { type Datum, dataType, withNullable } from "@millrace/chunk/internal";
+import { type Header, MillraceError, typeName } from "@millrace/chunk";
+import { isNested, withNullable } from "@millrace/chunk/internal";
 import { column, textConstant } from "@millrace/functions";
-import { rowsPipe } from "@millrace/processors";
-import type { Table } from "../../catalog.js";
 import { type ColumnDefinition, headerOf, ordinaryColumns, storedHeader } from "../../definition.js";
-import { expressionStep, positionsOf, readStep, type Step } from "../../plan/step.js";
-import type { Expression, Insert, InsertSource, Span, ValuesRow } from "../../syntax/index.js";
+import { expressionStep, type Step } from "../../plan/step.js";
+import type { Expression, Insert, Span } from "../../syntax/index.js";
 import { call } from "../../syntax/nodes.js";
 import { quotedName } from "../../syntax/quoting.js";
 import { namesMatchedBy } from "../asterisk.js";
 import { type Binder, suggestion } from "../binder.js";
 import { bindQuery } from "../query.js";
+import { literalTable, readWhole } from "./literal-table.js";
+import { maskName, maskOf } from "./masks.js";
 import { bindOverRow, castTo, emptyValue, NOWHERE, nameOf, parseDefaults, rowScope } from "./row-scope.js";
-import { CellEvaluator, isNullLiteral } from "./values.js";
+import { bindValues } from "./value-rows.js";
 
 /** The rows that an INSERT adds, as the table stores them. */
 export async function bindInsert(binder: Binder, insert: Insert, columns: readonly ColumnDefinition[]): Promise<Step> {
   const given = insert.columns ? listedColumns(binder, insert.columns, columns) : ordinaryColumns(columns);
-  const input = await bindSource(binder, insert.source, given);
+  const input = await bindSource(binder, insert, given);
   return binder.at(insert.target.span, () => completeRows(binder, input, columns));
 }
 
@@ -38,31 +38,6 @@ export function completeRows(outer: Binder, input: Step, columns: readonly Colum
   const scope = rowScope(binder, input, new Map(columns.map((it) => [it.name, columnValue(it)])));
   const stored = storedHeader(columns).map(({ name }) => ({ name, expr: bindOverRow(scope, nameOf(name)) }));
   return expressionStep(input, "Convert and add defaults", stored);
-}
-
-export function readWhole(table: Table): Step {
-  return readStep(table, "", positionsOf(table.header));
-}
-
-/** A table of values that are known already. */
-export function literalTable(header: Header, rows: readonly (readonly Datum[])[]): Table {
-  return {
-    stepName: "ReadFromValues",
-    header,
-    maxRows: rows.length,
-    read: ({ columns }) =>
-      rowsPipe(
-        columns.map((position) => header[position]!),
-        columns.length === header.length && columns.every((position, i) => position === i)
-          ? rows
-          : rows.map((row) => columns.map((position) => row[position]!)),
-      ),
-  };
-}
-
-/** The column that marks the rows in which another has no value. */
-export function maskName(name: string): string {
-  return `\0${name}`;
 }
 
 function listedColumns(
@@ -95,7 +70,11 @@ function listedColumns(
   return [...listed];
 }
 
-async function bindSource(binder: Binder, source: InsertSource, given: readonly ColumnDefinition[]): Promise<Step> {
+async function bindSource(
+  binder: Binder,
+  { source, columns, target }: Insert,
+  given: readonly ColumnDefinition[],
+): Promise<Step> {
   switch (source.kind) {
     case "values":
       return bindValues(binder, source.rows, given);
@@ -104,6 +83,15 @@ async function bindSource(binder: Binder, source: InsertSource, given: readonly 
     case "select":
       return renamed(binder, await bindQuery(binder, source.query), given, source.query.span);
     case "format": {
+      // A reader gives these the same value whether the data has it or leaves it out.
+      const unclear =
+        !columns &&
+        given.find((it) => it.default && it.default.sql !== "NULL" && (it.type.nullable || isNested(it.type)));
+      if (unclear)
+        throw binder.unsupported(
+          target.span,
+          `Reading the Nullable or nested ${unclear.name}, which has a default, without a list of columns`,
+        );
       const structure = headerToRead(given).map(({ name, type }) => `${quotedName(name)} ${typeName(type)}`);
       const args = [source.path ?? "-", source.format ?? "auto", structure.join(", ")].map(textConstant);
       return readWhole(await binder.context.catalog.tableFunction("file", args));
@@ -122,10 +110,6 @@ export function headerOfObjects(columns: readonly ColumnDefinition[]): Header {
   return [...columns.map(({ name, type }) => ({ name, type: withNullable(type, true) })), ...masked.map(maskOf)];
 }
 
-function maskOf({ name }: ColumnDefinition): Field {
-  return { name: maskName(name), type: dataType("UInt8") };
-}
-
 /** A query's columns go to the table's by position. */
 function renamed(binder: Binder, plan: Step, given: readonly ColumnDefinition[], span: Span): Step {
   if (plan.header.length !== given.length) {
@@ -137,30 +121,4 @@ function renamed(binder: Binder, plan: Step, given: readonly ColumnDefinition[],
     expr: column(position, type),
   }));
   return expressionStep(plan, "Name columns by position", columns);
-}
-
-function bindValues(binder: Binder, rows: readonly ValuesRow[], given: readonly ColumnDefinition[]): Step {
-  const odd = rows.find(({ cells }) => cells.length !== given.length);
-  if (odd)
-    throw binder.error(odd.span, "SYNTAX_ERROR", `Expected ${given.length} values, but found ${odd.cells.length}`);
-  const isMissing = ({ cells }: ValuesRow, position: number): boolean => {
-    const cell = cells[position];
-    return cell === undefined || (isNullLiteral(cell) && !given[position]!.type.nullable);
-  };
-  const masked = positionsOf(given).filter((at) => given[at]!.default && rows.some((row) => isMissing(row, at)));
-  const masks = masked.map((position) => maskOf(given[position]!));
-
-  const evaluator = new CellEvaluator(binder);
-  try {
-    const data = rows.map((row) => {
-      const values: Datum[] = [];
-      for (let at = 0; at < given.length; at++) evaluator.put(row.cells[at], given[at]!.type, values, at);
-      for (const position of masked) values.push(Number(isMissing(row, position)));
-      return values;
-    });
-    evaluator.flush();
-    return readWhole(literalTable([...headerOf(given), ...masks], data));
-  } finally {
-    evaluator.close();
-  }
 }

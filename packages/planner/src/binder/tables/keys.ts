@@ -3,7 +3,7 @@ import type { Expr } from "@millrace/functions";
 import type { PlanContext } from "../../context.js";
 import { storedHeader, type TableDefinition } from "../../definition.js";
 import { Binder } from "../binder.js";
-import { literalTable, readWhole } from "./insert.js";
+import { literalTable, readWhole } from "./literal-table.js";
 import { bindOverRow, parseStored, rowScope } from "./row-scope.js";
 
 /** Expressions over a table's stored columns. */

@@ -6,7 +6,7 @@ import type { Step } from "../../plan/step.js";
 import type { Question, ShowStatement, Subject } from "../../syntax/index.js";
 import { nameInSql } from "../../syntax/quoting.js";
 import type { Binder } from "../binder.js";
-import { literalTable } from "./insert.js";
+import { literalTable } from "./literal-table.js";
 import { selectFrom } from "./over-table.js";
 
 interface Answer {

@@ -170,6 +170,8 @@ function castStrictly(expr: Expr, type: DataType): Expr {
 function withoutCast(value: Literal["value"], type: DataType): Scalar | undefined {
   if (typeof value === "string") return type.kind === "String" ? value : undefined;
   if (isFloat(type)) return Number(value);
+  // A cast would take it for seconds, but here it counts ticks.
+  if (type.kind === "DateTime64" && typeof value === "bigint") return value;
   if (typeof value !== "bigint" || !isInteger(type) || type.kind === "Bool") return undefined;
   return widthOf(type) === 8 ? value : Number(BigInt.asIntN(32, value));
 }

@@ -1,0 +1,65 @@
+import { Readable } from "node:stream";
+import { expect, test } from "vitest";
+import { answer, open } from "./support.js";
+
+const CREATE = `CREATE TABLE t (id UInt32, name String, note Nullable(String) DEFAULT 'none', tags Array(UInt8) DEFAULT [id],
+  twice UInt64 MATERIALIZED id * 2) ORDER BY id`;
+
+test("rows from JavaScript come in any shape, and what they leave out has its default", async () => {
+  const db = await open();
+  await db.exec(CREATE);
+  await db.insert("t", [{ id: 1, name: "a", note: null, tags: [] }, { id: 2 }]);
+  await db.insert("default.t", { id: new Uint32Array([3]), name: ["c"] });
+  await db.insert("t", db.query("SELECT 4 AS id, 'x' AS note"));
+  await db.insert("t", await db.query("SELECT 5 AS id, 'e' AS name, 'y' AS note, [9] AS tags").arrow());
+  await db.insert("t", []);
+  expect(await answer(db, "SELECT *, twice FROM t ORDER BY id")).toBe(
+    "1 a \\N [] 2, 2  none [2] 4, 3 c none [3] 6, 4  x [4] 8, 5 e y [9] 10",
+  );
+});
+
+test("a bad row from JavaScript, however late, adds none", async () => {
+  const db = await open();
+  await db.exec(CREATE);
+  async function* rowsThen(last) {
+    yield { id: new Uint32Array(20000) };
+    yield await last();
+  }
+  const failure = (last, options) => db.insert("t", rowsThen(last), options).catch((error) => error.code ?? error.message);
+  expect(await failure(() => ({ id: -1 }))).toBe("TYPE_MISMATCH");
+  expect(await failure(() => ({ id: null }))).toBe("TYPE_MISMATCH");
+  expect(await failure(() => ({ id: 1, twice: 2 }))).toBe("NO_SUCH_COLUMN_IN_TABLE");
+  expect(await failure(() => Promise.reject(new Error("the producer's own")))).toBe("the producer's own");
+  expect(await failure(() => new Promise(() => {}), { signal: AbortSignal.timeout(20) })).toBe("QUERY_WAS_CANCELLED");
+  expect(await answer(db, "SELECT count() FROM t")).toBe("0");
+});
+
+test("FORMAT and VALUES read the statement's input", async () => {
+  const db = await open();
+  await db.exec(CREATE);
+  const insert = (rest, text) => db.exec(`INSERT INTO t ${rest}`, { input: { stream: Readable.from([text]) } });
+  await insert("(name, id) FORMAT CSVWithNames", "id,name\n1,a\n");
+  await insert("(id) VALUES", "(2), (1 + 2);\n");
+  await expect(insert("(id) FORMAT TSV", "4\nfive\n")).rejects.toThrow("five");
+  await expect(insert("FORMAT JSONEachRow", '{"id": 6}')).rejects.toMatchObject({ code: "NOT_IMPLEMENTED" });
+  expect(await answer(db, "SELECT id, name, note FROM t ORDER BY id")).toBe("1 a none, 2  none, 3  none");
+});
+
+test("VALUES may hold more tokens than a query may", async () => {
+  const db = await open();
+  await db.defineFunction("twice", { args: ["Int32"], returns: "Int32", fn: (x) => x * 2 });
+  const rows = Array.from({ length: 110000 }, (_, i) => `(${i},-1,'2024-01-02',1)`);
+  await db.exec(`CREATE TABLE t (a UInt32, b Int8, c Date, d Decimal(9, 2)) ENGINE = Memory;
+    INSERT INTO t VALUES ${rows}, (twice(60000), (SELECT 3), NULL, 0.25)`);
+  expect(await answer(db, "SELECT count(), max(a), sum(b), max(c), sum(d) FROM t")).toBe("110001 120000 -109997 2024-01-02 110000.25");
+});
+
+test("a registered table hides a stored one, and cannot be changed", async () => {
+  const db = await open();
+  await db.exec("CREATE TABLE t ENGINE = Memory AS SELECT 'stored' AS s");
+  await db.register("t", [{ s: "registered" }]);
+  await expect(db.exec("INSERT INTO t VALUES ('x')")).rejects.toMatchObject({ code: "TABLE_IS_READ_ONLY" });
+  expect(await answer(db, "SELECT s FROM t")).toBe("registered");
+  await db.exec("DROP TABLE t");
+  expect(await answer(db, "SELECT s FROM t")).toBe("stored");
+});

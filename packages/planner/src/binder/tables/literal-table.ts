@@ -1,0 +1,25 @@
+import type { Header } from "@millrace/chunk";
+import type { Datum } from "@millrace/chunk/internal";
+import { rowsPipe } from "@millrace/processors";
+import type { Table } from "../../catalog.js";
+import { positionsOf, readStep, type Step } from "../../plan/step.js";
+
+export function readWhole(table: Table): Step {
+  return readStep(table, "", positionsOf(table.header));
+}
+
+/** A table of values that are known already. */
+export function literalTable(header: Header, rows: readonly (readonly Datum[])[]): Table {
+  return {
+    stepName: "ReadFromValues",
+    header,
+    maxRows: rows.length,
+    read: ({ columns }) =>
+      rowsPipe(
+        columns.map((position) => header[position]!),
+        columns.length === header.length && columns.every((position, i) => position === i)
+          ? rows
+          : rows.map((row) => columns.map((position) => row[position]!)),
+      ),
+  };
+}

@@ -1,0 +1,76 @@
+import { type Datum, dataType, withNullable } from "@millrace/chunk/internal";
+import { type ColumnDefinition, headerOf } from "../../definition.js";
+import { positionsOf, type Step } from "../../plan/step.js";
+import { planSteps } from "../../plan-statement.js";
+import type { Expression, ValuesRow } from "../../syntax/index.js";
+import { findNodes } from "../../syntax/walk.js";
+import type { Binder } from "../binder.js";
+import { literalTable, readWhole } from "./literal-table.js";
+import { maskOf } from "./masks.js";
+import { selectFrom } from "./over-table.js";
+import { castTo } from "./row-scope.js";
+import { CellEvaluator, isNullLiteral } from "./values.js";
+
+/** The values of the cells that only a query can work out: those with a subquery, or a user's function. */
+async function runCells(
+  binder: Binder,
+  rows: readonly ValuesRow[],
+  given: readonly ColumnDefinition[],
+): Promise<Map<Expression | undefined, Datum>> {
+  const { context } = binder;
+  const values = new Map<Expression | undefined, Datum>();
+  for (const { cells } of rows) {
+    for (let at = 0; at < cells.length; at++) {
+      const cell = cells[at];
+      if (!cell || cell.kind === "literal") continue;
+      const callsUser =
+        context.userFunctions.size > 0 && findNodes(cell, "call").some(({ name }) => context.userFunctions.has(name));
+      if (!callsUser && findNodes(cell, "subquery").length === 0) continue;
+      const one = literalTable([{ name: "dummy", type: dataType("UInt8") }], [[0]]);
+      const plan = await selectFrom(
+        binder,
+        one,
+        { items: [castTo(cell, withNullable(given[at]!.type, true))] },
+        cell.span,
+      );
+      values.set(cell, (await context.runSubquery(planSteps(plan, context)))[0]![0]!);
+    }
+  }
+  return values;
+}
+
+export async function bindValues(
+  binder: Binder,
+  rows: readonly ValuesRow[],
+  given: readonly ColumnDefinition[],
+): Promise<Step> {
+  const odd = rows.find(({ cells }) => cells.length !== given.length);
+  if (odd)
+    throw binder.error(odd.span, "SYNTAX_ERROR", `Expected ${given.length} values, but found ${odd.cells.length}`);
+  const known = await runCells(binder, rows, given);
+  const isMissing = ({ cells }: ValuesRow, position: number): boolean => {
+    const cell = cells[position];
+    return cell === undefined || ((isNullLiteral(cell) || known.get(cell) === null) && !given[position]!.type.nullable);
+  };
+  const masked = positionsOf(given).filter((at) => given[at]!.default && rows.some((row) => isMissing(row, at)));
+  const masks = masked.map((position) => maskOf(given[position]!));
+
+  const evaluator = new CellEvaluator(binder);
+  try {
+    const data = rows.map((row) => {
+      const values: Datum[] = [];
+      for (let at = 0; at < given.length; at++) {
+        const value = known.get(row.cells[at]);
+        if (value === undefined || value === null)
+          evaluator.put(value === null ? undefined : row.cells[at], given[at]!.type, values, at);
+        else values[at] = value;
+      }
+      for (const position of masked) values.push(Number(isMissing(row, position)));
+      return values;
+    });
+    evaluator.flush();
+    return readWhole(literalTable([...headerOf(given), ...masks], data));
+  } finally {
+    evaluator.close();
+  }
+}
