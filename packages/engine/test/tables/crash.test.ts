@@ -49,7 +49,9 @@ test.each([
 ])("%s is whole or undone, whichever call to the disk fails", async (_, sql) => {
   const folder = newFolder();
   const model = await open({ path: join(folder, "model") });
-  await model.exec("CREATE TABLE t (n UInt8) PARTITION BY n % 2 ORDER BY n; INSERT INTO t VALUES (0), (1), (2); INSERT INTO t VALUES (4)");
+  await model.exec(
+    "CREATE TABLE t (n UInt8) PARTITION BY n % 2 ORDER BY n; INSERT INTO t VALUES (0), (1), (2); INSERT INTO t VALUES (4)",
+  );
   const before = await contentsOf(model);
   cpSync(join(folder, "model"), join(folder, "start"), { recursive: true });
   const disk = await watchDisk();
@@ -88,7 +90,9 @@ test("an insert is acknowledged only after its part, the part's name, the manife
   await db.exec("CREATE TABLE t (n UInt8)");
   const disk = await watchDisk();
   await db.exec("INSERT INTO t VALUES (1)");
-  expect(disk.calls.filter((name) => /write|sync|rename/.test(name)).join(" ")).toMatch(/^(write )+sync sync writeFile sync rename sync$/);
+  expect(disk.calls.filter((name) => /write|sync|rename/.test(name)).join(" ")).toMatch(
+    /^(write )+sync sync writeFile sync rename sync$/,
+  );
 });
 
 const BATCH_ROWS = 30;
@@ -108,7 +112,9 @@ test("a writer that is killed at any moment leaves every acknowledged insert who
   const engine = new URL("../../dist/index.js", import.meta.url).href;
   const acknowledged = [];
   for (let round = 0; round < Number(process.env.MILLRACE_KILLS ?? 4); round++) {
-    const child = spawn(process.execPath, ["--input-type=module", "-e", WRITER, engine, path, String(round * 10000)], { stdio: ["ignore", "pipe", "inherit"] });
+    const child = spawn(process.execPath, ["--input-type=module", "-e", WRITER, engine, path, String(round * 10000)], {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     const closed = once(child, "close");
     let output = "";
     child.stdout.on("data", (bytes) => (output += bytes));

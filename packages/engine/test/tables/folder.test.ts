@@ -15,7 +15,8 @@ const ONE_PART = "CREATE TABLE t ORDER BY n AS SELECT toUInt8(number) AS n, toSt
 
 test("everything lasts but temporary tables and the rows of Memory tables, under any name", async () => {
   const odd = '`../x/\\0 "é`';
-  const path = await folderWith(`CREATE DATABASE ${odd}; CREATE TABLE ${odd}.${odd} (${odd} UInt8, __proto__ UInt8 DEFAULT 9) ORDER BY ${odd};
+  const path =
+    await folderWith(`CREATE DATABASE ${odd}; CREATE TABLE ${odd}.${odd} (${odd} UInt8, __proto__ UInt8 DEFAULT 9) ORDER BY ${odd};
     INSERT INTO ${odd}.${odd} VALUES (1, 2); USE ${odd}; CREATE VIEW default.v AS SELECT * FROM ${odd};
     CREATE TABLE default.m ENGINE = Memory AS SELECT 1 AS x; CREATE TEMPORARY TABLE gone ENGINE = MergeTree AS SELECT 1 AS x`);
   expect(readdirSync(path).sort()).toEqual(["millrace.json", "parts"]);
@@ -52,7 +53,9 @@ test("one engine writes, and others may read what it has committed", async () =>
   const reader = await open({ path, readOnly: true });
   await writer.exec("INSERT INTO t SELECT 1, '' FROM numbers(50000)");
   let rows = 0;
-  for await (const { rowCount } of reader.query("SELECT * FROM t SETTINGS max_block_size = 4, max_threads = 1, max_result_rows = 400, result_overflow_mode = 'break'")) {
+  for await (const { rowCount } of reader.query(
+    "SELECT * FROM t SETTINGS max_block_size = 4, max_threads = 1, max_result_rows = 400, result_overflow_mode = 'break'",
+  )) {
     if (rows === 0) await writer.exec("TRUNCATE t");
     rows += rowCount;
   }
@@ -74,7 +77,12 @@ test("a writer elsewhere counts as dead once it is silent, and then cannot commi
   await expect(open({ path })).rejects.toThrow("another machine or container");
   utimesSync(claim, 0, 0);
   const db = await open({ path });
-  rmSync(join(path, readdirSync(path).find((name) => name.endsWith(".lock"))));
+  rmSync(
+    join(
+      path,
+      readdirSync(path).find((name) => name.endsWith(".lock")),
+    ),
+  );
   await expect(db.exec(ONE_PART)).rejects.toThrow("is gone");
 });
 
@@ -99,11 +107,19 @@ test("damage anywhere in a part is reported by name, and no merge hides it", asy
   const db = await open({ path });
   const [{ path: file }] = await db.query("SELECT path FROM system.parts WHERE rows = 16").rows();
   const whole = readFileSync(file);
-  const damage = (at) => writeFileSync(file, whole.map((byte, i) => (i === at ? byte ^ (1 << at % 8) : byte)));
+  const damage = (at) =>
+    writeFileSync(
+      file,
+      whole.map((byte, i) => (i === at ? byte ^ (1 << (at % 8)) : byte)),
+    );
   const read = () => db.query("SELECT * FROM t").text();
 
   // The metadata is read once, so its turn is first.
-  for (const spoil of [() => rmSync(file), () => writeFileSync(file, whole.subarray(1)), () => damage(whole.length - 99)]) {
+  for (const spoil of [
+    () => rmSync(file),
+    () => writeFileSync(file, whole.subarray(1)),
+    () => damage(whole.length - 99),
+  ]) {
     spoil();
     await expect(read()).rejects.toThrow(file);
   }

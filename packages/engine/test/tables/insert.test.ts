@@ -25,7 +25,8 @@ test("a bad row from JavaScript, however late, adds none", async () => {
     yield { id: new Uint32Array(20000) };
     yield await last();
   }
-  const failure = (last, options) => db.insert("t", rowsThen(last), options).catch((error) => error.code ?? error.message);
+  const failure = (last, options) =>
+    db.insert("t", rowsThen(last), options).catch((error) => error.code ?? error.message);
   expect(await failure(() => ({ id: -1 }))).toBe("TYPE_MISMATCH");
   expect(await failure(() => ({ id: null }))).toBe("TYPE_MISMATCH");
   expect(await failure(() => ({ id: 1, twice: 2 }))).toBe("NO_SUCH_COLUMN_IN_TABLE");
@@ -51,7 +52,9 @@ test("VALUES may hold more tokens than a query may", async () => {
   const rows = Array.from({ length: 110000 }, (_, i) => `(${i},-1,'2024-01-02',1)`);
   await db.exec(`CREATE TABLE t (a UInt32, b Int8, c Date, d Decimal(9, 2)) ENGINE = Memory;
     INSERT INTO t VALUES ${rows}, (twice(60000), (SELECT 3), NULL, 0.25)`);
-  expect(await answer(db, "SELECT count(), max(a), sum(b), max(c), sum(d) FROM t")).toBe("110001 120000 -109997 2024-01-02 110000.25");
+  expect(await answer(db, "SELECT count(), max(a), sum(b), max(c), sum(d) FROM t")).toBe(
+    "110001 120000 -109997 2024-01-02 110000.25",
+  );
 });
 
 test("a registered table hides a stored one, and cannot be changed", async () => {

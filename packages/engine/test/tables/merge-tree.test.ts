@@ -17,7 +17,9 @@ ExpressionTransform
     Concat 2 → 1
       MergeTreeSelect(pool: ReadPoolInOrder, algorithm: InOrder) × 2 0 → 1
 `);
-    expect(await answer(db, `EXPLAIN ${sql}`)).toMatch(/ReadFromMergeTree \(default.table_map\).*Parts: 2 \| Granules: 2/);
+    expect(await answer(db, `EXPLAIN ${sql}`)).toMatch(
+      /ReadFromMergeTree \(default.table_map\).*Parts: 2 \| Granules: 2/,
+    );
     const result = db.query(sql);
     expect(await result.text()).toBe("10\n11\n");
     expect(result.profile.threads).toHaveLength(1);
@@ -41,7 +43,9 @@ ExpressionTransform
     for (const condition of [...skipping, ...others]) {
       const sql = `SELECT count(), sum(k), sum(list[2]) FROM $ WHERE ${condition}`;
       expect(await answer(db, sql.replace("$", "t")), condition).toBe(await answer(db, sql.replace("$", "plain")));
-      const [, read, all] = /statistics.*Granules: (\d+)\/(\d+)/.exec(await answer(db, `EXPLAIN ${sql.replace("$", "t")}`));
+      const [, read, all] = /statistics.*Granules: (\d+)\/(\d+)/.exec(
+        await answer(db, `EXPLAIN ${sql.replace("$", "t")}`),
+      );
       if (skipping.includes(condition)) expect(read / all, condition).toBeLessThan(0.45);
     }
 
@@ -54,7 +58,9 @@ ExpressionTransform
       ["ORDER BY g, k DESC LIMIT 5", "Default"],
       ["WHERE g > 2 ORDER BY k LIMIT 5", "Default"],
     ]) {
-      expect(await answer(db, `SELECT * FROM t ${clauses}`), clauses).toBe(await answer(db, `SELECT * FROM plain ${clauses}`));
+      expect(await answer(db, `SELECT * FROM t ${clauses}`), clauses).toBe(
+        await answer(db, `SELECT * FROM plain ${clauses}`),
+      );
       expect(await answer(db, `EXPLAIN SELECT * FROM t ${clauses}`), clauses).toContain(`Read type: ${readType}`);
     }
   });
@@ -95,7 +101,8 @@ describe("merging", () => {
     const db = await open();
     await db.exec("CREATE TABLE t (batch UInt32, n Int32) PARTITION BY n > 0 ORDER BY batch");
     const insert = async (first) => {
-      for (let batch = first; batch < first + 15; batch++) await db.exec(`INSERT INTO t VALUES (${batch}, 1), (${batch}, -1)`);
+      for (let batch = first; batch < first + 15; batch++)
+        await db.exec(`INSERT INTO t VALUES (${batch}, 1), (${batch}, -1)`);
     };
     const disturb = async (sql) => {
       for (let round = 0; round < 5; round++) {
@@ -115,7 +122,9 @@ describe.each(["Memory", "MergeTree ORDER BY n"])("a table of engine %s", (engin
   test("keeps a query's snapshot through a drop, and then gives its memory back", async () => {
     const db = await open();
     const idle = db.memoryUsage;
-    await db.exec(`CREATE TABLE t ENGINE = ${engine} AS SELECT number AS n, toString(n * n * n) AS s FROM numbers(200000)`);
+    await db.exec(
+      `CREATE TABLE t ENGINE = ${engine} AS SELECT number AS n, toString(n * n * n) AS s FROM numbers(200000)`,
+    );
     let rows = 0;
     for await (const batch of db.query("SELECT * FROM t SETTINGS max_block_size = 5000")) {
       if (rows === 0) await db.exec("INSERT INTO t VALUES (1, ''); TRUNCATE t; DROP TABLE t");
@@ -133,11 +142,15 @@ describe.each(["Memory", "MergeTree ORDER BY n"])("a table of engine %s", (engin
     const failure = (sql, options) => db.exec(sql, options).catch(({ code }) => code);
     const many = "INSERT INTO t SELECT number + throwIf(number = 1200000) FROM system.numbers";
     expect(await failure(many)).toBe("FUNCTION_THROW_IF_VALUE_IS_NON_ZERO");
-    expect(await failure(many, { settings: { max_rows_to_read: 9, read_overflow_mode: "break" } })).toBe("TOO_MANY_ROWS");
+    expect(await failure(many, { settings: { max_rows_to_read: 9, read_overflow_mode: "break" } })).toBe(
+      "TOO_MANY_ROWS",
+    );
     const endless = "INSERT INTO t SELECT number FROM system.numbers WHERE number % 1000 = 0";
     expect(await failure(endless, { signal: AbortSignal.timeout(30) })).toBe("QUERY_WAS_CANCELLED");
     expect(await failure("INSERT INTO t VALUES (1), ('x')")).toBe("CANNOT_PARSE_TEXT");
-    expect(await failure("CREATE OR REPLACE TABLE t AS SELECT throwIf(number = 3) AS x FROM numbers(9)")).toMatch(/THROW/);
+    expect(await failure("CREATE OR REPLACE TABLE t AS SELECT throwIf(number = 3) AS x FROM numbers(9)")).toMatch(
+      /THROW/,
+    );
     expect(await answer(db, "SELECT * FROM t")).toBe("7");
     expect(db.memoryUsage).toBe(before);
   });

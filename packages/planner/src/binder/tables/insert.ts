@@ -83,6 +83,7 @@ async function bindSource(
     case "select":
       return renamed(binder, await bindQuery(binder, source.query), given, source.query.span);
     case "format": {
+      if (source.data && source.format === undefined) return bindTypedBytes(binder, given, target.span);
       // A reader gives these the same value whether the data has it or leaves it out.
       const unclear =
         !columns &&
@@ -97,6 +98,17 @@ async function bindSource(
       return readWhole(await binder.context.catalog.tableFunction("file", args));
     }
   }
+}
+
+/** Bytes that name their own columns, such as Arrow's. */
+async function bindTypedBytes(binder: Binder, given: readonly ColumnDefinition[], span: Span): Promise<Step> {
+  const table = await binder.context.catalog.tableFunction("file", [textConstant("-")]);
+  listedColumns(
+    binder,
+    table.header.map(({ name }) => nameOf(name, span)),
+    given,
+  );
+  return readWhole(table);
 }
 
 /** The types to read values as. Where a column has a default, NULL stands for a value that was left out. */
