@@ -40,7 +40,7 @@ export function mergeableDistinct(distinct: AggregateCall): ColumnsAggregate {
     finishColumns: (context, buffers) => {
       const items = args.map(({ type }, i) => itemsOf(context, buffers[i]!, { ...type, nullable: false }));
       const input = { rows: items[0]!.count, columns: items.map(({ elements }) => elements) };
-      return reducerFor(context.account).reduce(numberElements(context, items[0]!), input, context.rows);
+      return reducerFor(context.account).reduce(context, numberElements(context, items[0]!), input);
     },
   };
 }

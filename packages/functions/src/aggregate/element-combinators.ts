@@ -74,7 +74,7 @@ const bindArray: Binder = (name, args, parameters) => {
   const reducerFor = perAccount((account) => new Reducer(account, [GROUP_NUMBER], inner));
   return deferring(args, inner.type, (context, rowGroups, input) => {
     const { groups, elements } = elementsByGroup(context, rowGroups, input);
-    return reducerFor(context.account).reduce(groups, elements, context.rows);
+    return reducerFor(context.account).reduce(context, groups, elements);
   });
 };
 
@@ -89,7 +89,7 @@ const bindForEach: Binder = (name, args, parameters) => {
     for (let row = 0; row < input.rows; row++) numbers.pushRange(0, ranges.length(row));
     const places = numbersAt(numbers.address);
     // Each place is first met after those before it, so the results are in order.
-    const { rows, columns } = reducerFor(context.account).group([groups, places], elements);
+    const { rows, columns } = reducerFor(context.account).group(context, [groups, places], elements);
     return listsByGroup(context, type, { rows, columns: [columns[0]!, columns[2]!] });
   });
 };
@@ -100,9 +100,12 @@ function keyedReducer(
   calls: readonly AggregateCall[],
 ): (context: FinishContext, groups: Column, elements: RowSet) => RowSet {
   const reducersFor = perAccount((account) => calls.map((inner) => new Reducer(account, [GROUP_NUMBER, key], inner)));
-  return ({ account }, groups, elements) => {
+  return (context, groups, elements) => {
+    const { account } = context;
     // They all meet the keys in one order.
-    const results = reducersFor(account).map((reducer) => reducer.group([groups, elements.columns[0]!], elements));
+    const results = reducersFor(account).map((reducer) =>
+      reducer.group(context, [groups, elements.columns[0]!], elements),
+    );
     const columns = [...results[0]!.columns.slice(0, 2), ...results.map((result) => result.columns[2]!)];
     return sortedBy(account, { rows: results[0]!.rows, columns }, 2);
   };

@@ -15,6 +15,7 @@ import {
 } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import type { Cell } from "../compiler/cell.js";
+import { checkCancelled } from "../compiler/lifting.js";
 import type { ConstantExpr, Expr } from "../expression/expr.js";
 import { arrayOf } from "../scalar/nested/arguments.js";
 import { Lists } from "../scalar/nested/lists.js";
@@ -123,9 +124,10 @@ function bindFunnel(args: readonly Expr[], [window, ...modes]: readonly Constant
       const timeAt = scalarReader(account.heap, sorted.columns[1]!);
       const masks = account.heap.u32.subarray(sorted.columns[2]!.values >>> 2);
       const groups = new Lists(account.heap, times.lists);
-      return buildColumn(account, BYTE, context.rows, (group) =>
-        depthOf(funnel, eventsOf(funnel, timeAt, masks, groups.start(group), groups.end(group))),
-      );
+      return buildColumn(account, BYTE, context.rows, (group) => {
+        checkCancelled(context.host);
+        return depthOf(funnel, eventsOf(funnel, timeAt, masks, groups.start(group), groups.end(group)));
+      });
     },
   };
 }

@@ -57,7 +57,7 @@ export function tallying(values: readonly Stored[], weight: Expr = constant(1n, 
       const weights = itemsOf(context, fields[0]!, WEIGHT);
       const keys = heldTypes.map((type, i) => itemsOf(context, fields[1 + i]!, type).elements);
       const input = { rows: weights.count, columns: [weights.elements] };
-      return reducerFor(context.account).group([numberElements(context, weights), ...keys], input);
+      return reducerFor(context.account).group(context, [numberElements(context, weights), ...keys], input);
     },
   };
 }

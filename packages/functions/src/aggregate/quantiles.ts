@@ -19,6 +19,7 @@ import {
   withNullable,
 } from "@millrace/chunk/internal";
 import { aggregatingModule, kernelsOf } from "@millrace/kernels";
+import { checkCancelled } from "../compiler/lifting.js";
 import type { ConstantExpr, Expr } from "../expression/expr.js";
 import { arrayOf } from "../scalar/nested/arguments.js";
 import { checkTypes } from "../signature.js";
@@ -216,6 +217,7 @@ function quantile(method: Method, isPlural: boolean): AggregateFunction {
         finishColumns: (context, fields) => {
           const rankingOf = ranker.rankings(context, fields);
           const results = Array.from({ length: context.rows }, (_, group) => {
+            checkCancelled(context.host);
             const values = rankingOf(group);
             const picked = levels.map((level) => convert(values.count > 0 ? pick(values, level) : overNoRows));
             return isPlural ? picked : picked[0]!;

@@ -1,8 +1,11 @@
 import type { DataType } from "@millrace/chunk";
 import { type Account, buildColumn, type Column, type RowSet } from "@millrace/chunk/internal";
 import type { AggregateCall } from "../aggregate/aggregate-call.js";
+import type { FinishContext } from "../aggregate/definition.js";
 import { slicesOf } from "../aggregate/finishing.js";
+import { checkCancelled } from "../compiler/lifting.js";
 import { compileExpressions, NO_USER_CODE } from "../compiler/program.js";
+import type { ExpressionHost } from "../scalar/definition.js";
 import { GroupTable } from "./group-table.js";
 import { Grouping } from "./grouping.js";
 
@@ -34,22 +37,23 @@ export class Reducer {
   }
 
   /** Each group's keys and result, in the order that the groups first appear. */
-  group(keys: readonly Column[], input: RowSet): RowSet {
-    return this.fill(this.newTable(this.grouping), keys, input);
+  group({ host }: FinishContext, keys: readonly Column[], input: RowSet): RowSet {
+    return this.fill(host, this.newTable(this.grouping), keys, input);
   }
 
-  /** For one UInt32 key that numbers `count` groups from 0: the result of each, even of one without rows. */
-  reduce(groups: Column, input: RowSet, count: number): Column {
+  /** For one UInt32 key that numbers a group for each of the context's rows: the result of each, even of one without rows. */
+  reduce({ host, rows: count }: FinishContext, groups: Column, input: RowSet): Column {
     const table = this.newTable(this.grouping);
     table.locate({ rows: count, columns: [buildColumn(this.account, groups.type, count, (group) => group)] });
-    return this.fill(table, [groups], input).columns[1]!;
+    return this.fill(host, table, [groups], input).columns[1]!;
   }
 
-  private fill(table: GroupTable, keys: readonly Column[], input: RowSet): RowSet {
+  private fill(host: ExpressionHost, table: GroupTable, keys: readonly Column[], input: RowSet): RowSet {
     const { account, grouping, distinct } = this;
     const { length } = this.keyTypes;
     const seen = distinct && this.newTable(distinct);
     for (const { rows, columns } of slicesOf({ rows: input.rows, columns: [...keys, ...input.columns] }, SLICE_ROWS)) {
+      checkCancelled(host);
       account.scoped(() => {
         const operands = this.operandsOf({ rows, columns: columns.slice(length) });
         const all = { rows, columns: [...columns.slice(0, length), ...operands] };

@@ -2,7 +2,7 @@
 import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../../chunk/src/column/list-layout";
 import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
 import { BUFFER_END, BUFFER_LIMIT, BUFFER_START, ITEM_LENGTH_BYTES } from "../../src/buffer-layout";
-import { allocateBytes, bytesOf, lengthOf, setView } from "../lib/view";
+import { allocateBytes, bytesOf, copyBytes, lengthOf, setView } from "../lib/view";
 import { scrambled } from "./random";
 
 const MIN_ROOM: u32 = 32;
@@ -44,9 +44,11 @@ function extend(buffer: usize, bytes: u32, arena: usize): usize {
 
 export function appendString(buffer: usize, view: usize, arena: usize): void {
   const length = lengthOf(view);
-  const item = extend(buffer, ITEM_LENGTH_BYTES + length, arena);
+  // The copy may write one vector too many.
+  const item = extend(buffer, ITEM_LENGTH_BYTES + length + sizeof<v128>(), arena);
+  store<u32>(buffer, item + ITEM_LENGTH_BYTES + length, BUFFER_END);
   store<u32>(item, length);
-  memory.copy(item + ITEM_LENGTH_BYTES, bytesOf(view), length);
+  copyBytes(item + ITEM_LENGTH_BYTES, bytesOf(view), length);
 }
 
 export function appendBuffer(buffer: usize, other: usize, arena: usize): void {

@@ -27,7 +27,7 @@ export interface AggregationOptions {
   readonly maxBlockRows: number;
 }
 
-/** The table of the query's own groups. Each aggregate that has a table of its own comes after it. */
+/** The table of the query's own groups. Those of single aggregates come after it. */
 export const MAIN_TABLE = 0;
 
 /** Rows for one table. */
@@ -67,7 +67,7 @@ export class Aggregator {
   /** By table. */
   readonly groupings: readonly Grouping[];
   /** For each table after the main one, the position of its aggregate. */
-  private readonly distinct: readonly number[];
+  private readonly tabled: readonly number[];
   private readonly compile: () => ReturnType<typeof compileExpressions>;
   private program: ReturnType<typeof compileExpressions> | undefined;
 
@@ -79,10 +79,10 @@ export class Aggregator {
     const { keys, aggregates } = options;
     const host = hostOf(context, importsOf(options));
     const typesOf = (exprs: readonly Expr[]): Expr["type"][] => exprs.map(({ type }) => type);
-    this.distinct = [...aggregates.keys()].filter((position) => hasOwnTable(aggregates[position]!));
+    this.tabled = [...aggregates.keys()].filter((position) => hasOwnTable(aggregates[position]!));
     this.groupings = [
       new Grouping(account, host, typesOf(keys), aggregates),
-      ...this.distinct.map((position) => {
+      ...this.tabled.map((position) => {
         const values = inputsOf(aggregates[position]!);
         const totals = values
           .splice(0, weightsOf(aggregates[position]!))
@@ -103,10 +103,10 @@ export class Aggregator {
     const all = aggregates.map((call, aggregate) => ({ aggregate, columns: rest.splice(0, inputsOf(call).length) }));
     const plain = all.filter(({ aggregate }) => !hasOwnTable(aggregates[aggregate]!));
     // If all have tables, every group will reach the main table through them.
-    const needsMain = plain.length > 0 || this.distinct.length === 0;
+    const needsMain = plain.length > 0 || this.tabled.length === 0;
     return [
       needsMain ? { keys: { rows, columns: keys }, inputs: plain } : undefined,
-      ...this.distinct.map((position) => {
+      ...this.tabled.map((position) => {
         const values = all[position]!.columns;
         const inputs = values
           .splice(0, weightsOf(aggregates[position]!))
@@ -121,7 +121,7 @@ export class Aggregator {
     const { length } = this.options.keys;
     const totalsFrom = this.groupings[table]!.layout.keys.length;
     const operands = [...columns.slice(totalsFrom), ...columns.slice(length, totalsFrom)];
-    const input = { aggregate: this.distinct[table - 1]!, columns: operands };
+    const input = { aggregate: this.tabled[table - 1]!, columns: operands };
     return { keys: { rows, columns: columns.slice(0, length) }, inputs: [input] };
   }
 }

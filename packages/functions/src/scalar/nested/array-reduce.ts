@@ -45,7 +45,7 @@ function bindReduce(args: readonly Expr[]): ColumnsOverload {
     columns: (context, columns) => {
       const flat = flattenTogether(context, NAME, columns);
       const input = { rows: flat[0].count, columns: flat.map(({ elements }) => elements) };
-      return reducerFor(context.account).reduce(numberElements(context, flat[0]), input, context.rows);
+      return reducerFor(context.account).reduce(context, numberElements(context, flat[0]), input);
     },
   };
 }
