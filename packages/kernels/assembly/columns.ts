@@ -17,8 +17,16 @@ export function countBy(target: usize, first: u64, distance: u64, count: u32): v
 
 @inline
 function gatherAs<T>(target: usize, source: usize, indexes: usize, count: u32): void {
-  for (let i: u32 = 0; i < count; i++) {
-    store<T>(target + i * sizeof<T>(), load<T>(source + load<u32>(indexes + 4 * i) * sizeof<T>()));
+  const end = indexes + 4 * count;
+  // V8 spends more on a turn of the loop than on a value.
+  for (const foursEnd = indexes + 4 * (count & ~3); indexes < foursEnd; indexes += 16, target += 4 * sizeof<T>()) {
+    store<T>(target, load<T>(source + load<u32>(indexes) * sizeof<T>()));
+    store<T>(target, load<T>(source + load<u32>(indexes, 4) * sizeof<T>()), sizeof<T>());
+    store<T>(target, load<T>(source + load<u32>(indexes, 8) * sizeof<T>()), 2 * sizeof<T>());
+    store<T>(target, load<T>(source + load<u32>(indexes, 12) * sizeof<T>()), 3 * sizeof<T>());
+  }
+  for (; indexes < end; indexes += 4, target += sizeof<T>()) {
+    store<T>(target, load<T>(source + load<u32>(indexes) * sizeof<T>()));
   }
 }
 
@@ -29,6 +37,32 @@ export function gather(target: usize, source: usize, width: u32, indexes: usize,
   else if (width == 4) gatherAs<u32>(target, source, indexes, count);
   else if (width == 8) gatherAs<u64>(target, source, indexes, count);
   else gatherAs<v128>(target, source, indexes, count);
+}
+
+/** Gives each pair of a code and one that is less than `size` a code of its own. */
+export function combineCodes(target: usize, high: usize, low: usize, size: u32, count: u32): void {
+  const factor = i32x4.splat(size);
+  for (let at: u32 = 0; at < 4 * count; at += 16) {
+    v128.store(target + at, i32x4.add(i32x4.mul(v128.load(high + at), factor), v128.load(low + at)));
+  }
+}
+
+/**
+ * Lists the rows where a code first appears, and returns their number. Each of the `size` codes gets at `places` its
+ * place in that list, or 0 if no row has it.
+ */
+export function findFirstRows(firstRows: usize, places: usize, size: u32, codes: usize, count: u32): u32 {
+  memory.fill(places, 0xff, 4 * size);
+  let found: u32 = 0;
+  for (let row: u32 = 0; row < count; row++) {
+    const place = places + 4 * load<u32>(codes + 4 * row);
+    if (load<i32>(place) >= 0) continue;
+    store<u32>(place, found);
+    store<u32>(firstRows + 4 * found, row);
+    if (++found == size) break;
+  }
+  for (let code: u32 = 0; code < size; code++) store<i32>(places + 4 * code, max(load<i32>(places + 4 * code), 0));
+  return found;
 }
 
 /** Moves the bytes of `count` strings, whose views lie `stride` bytes apart, into an arena. */

@@ -19,6 +19,18 @@ export interface Column {
    * than a chunk, and so than the zeros at `NO_NULLS`: compare its mask with that before reading it.
    */
   readonly children?: readonly Column[] | undefined;
+  /** Read it through `codingOf`. */
+  readonly coding?: Coding | undefined;
+}
+
+/** What remains of a file's dictionary: rows with equal codes are equal. The column's owners keep the codes alive. */
+export interface Coding {
+  /** A UInt32 a row, each less than `size`. */
+  readonly codes: number;
+  readonly size: number;
+  /** Those of the column that it describes, so that it is ignored in a copy that has others. */
+  readonly values: number;
+  readonly nulls: number;
 }
 
 /** Some columns of equal length. It has a row count even with no columns. */
@@ -45,13 +57,26 @@ export function allOwnersOf({ owners, children = [] }: Column): number[] {
   return [...owners, ...children.flatMap(allOwnersOf)];
 }
 
+export function codingOf({ coding, values, nulls }: Column): Coding | undefined {
+  return coding?.values === values && coding.nulls === nulls ? coding : undefined;
+}
+
+/** The same column with codes, which lie in the block `owner`. */
+export function withCodes(column: Column, codes: number, size: number, owner: number): Column {
+  const { type, values, nulls, owners } = column;
+  return { type, values, nulls, owners: [...owners, owner], coding: { codes, size, values, nulls } };
+}
+
 /** The column from row `offset` on. No bytes move. */
 export function sliceColumn(column: Column, offset: number): Column {
   const nulls = column.nulls === NO_NULLS ? NO_NULLS : column.nulls + offset;
   const { type, owners } = column;
   const children =
     type.kind === "Tuple" ? column.children!.map((child) => sliceColumn(child, offset)) : column.children;
-  return { type, values: column.values + offset * widthOf(type), nulls, owners, children };
+  const values = column.values + offset * widthOf(type);
+  const whole = codingOf(column);
+  const coding = whole && { codes: whole.codes + 4 * offset, size: whole.size, values, nulls };
+  return { type, values, nulls, owners, children, coding };
 }
 
 export function tupleColumn(type: DataType, children: readonly Column[]): Column {

@@ -1,4 +1,4 @@
-import type { Column, RowSet } from "../column/column.js";
+import { type Column, codingOf, type RowSet } from "../column/column.js";
 import { invariant } from "../errors.js";
 import type { Account } from "../heap/account.js";
 import { MAX_CHUNK_ROWS } from "../heap/layout.js";
@@ -16,7 +16,10 @@ const COLUMNS = ROWS + 4;
 const VALUES = 0;
 const NULLS = 1;
 const OWNER_COUNT = 2;
-const COLUMN_WORDS = 3;
+/** Both are 0 for a column without a coding. */
+const CODES = 3;
+const CODING_SIZE = 4;
+const COLUMN_WORDS = 5;
 
 /** A batch of rows, stored by column in the shared heap. It keeps its columns alive, and never changes. */
 export class Chunk extends PayloadHandle implements RowSet {
@@ -41,6 +44,9 @@ export class Chunk extends PayloadHandle implements RowSet {
       u32[entry + VALUES] = column.values;
       u32[entry + NULLS] = column.nulls;
       u32[entry + OWNER_COUNT] = column.owners.length;
+      const coding = codingOf(column);
+      u32[entry + CODES] = coding?.codes ?? 0;
+      u32[entry + CODING_SIZE] = coding?.size ?? 0;
       entry += COLUMN_WORDS;
       rowBytes += widthOf(column.type) + (column.type.nullable ? 1 : 0);
       for (const block of column.owners) {
@@ -94,8 +100,11 @@ export class Chunk extends PayloadHandle implements RowSet {
       const [values, nulls] = [u32[entry + VALUES]!, u32[entry + NULLS]!];
       const owners: number[] = [];
       for (let left = u32[entry + OWNER_COUNT]!; left > 0; left--) owners.push(u32[owner++]!);
+      const codes = u32[entry + CODES]!;
+      const coding = codes === 0 ? undefined : { codes, size: u32[entry + CODING_SIZE]!, values, nulls };
       entry += COLUMN_WORDS;
-      return { type, values, nulls, owners, children: isNested(type) ? childTypes(type).map(decode) : undefined };
+      const children = isNested(type) ? childTypes(type).map(decode) : undefined;
+      return { type, values, nulls, owners, children, coding };
     };
     return this.header.map(({ type }) => decode(type));
   }

@@ -39,6 +39,28 @@ export function spread(target: usize, source: usize, width: u32, nulls: usize, c
   else spreadAs<v128>(target, source, nulls, count, filler);
 }
 
+/** A bit for each of four entries that starts a row. */
+@inline
+function rowStartsAt(repetitions: usize): u32 {
+  return i32x4.bitmask(i32x4.eq(v128.load(repetitions), i32x4.splat(0)));
+}
+
+export function countRowStarts(repetitions: usize, count: u32): u32 {
+  let rows: u32 = 0;
+  let i: u32 = 0;
+  for (; i + 4 <= count; i += 4) rows += popcnt(rowStartsAt(repetitions + 4 * i));
+  for (; i < count; i++) rows += <u32>(load<u32>(repetitions + 4 * i) == 0);
+  return rows;
+}
+
+/** The entry that starts a row after `rows` others have started, or `count` if there is none. */
+export function findRowStart(repetitions: usize, count: u32, rows: u32): u32 {
+  let i: u32 = 0;
+  for (; i + 4 <= count && rows >= 4; i += 4) rows -= popcnt(rowStartsAt(repetitions + 4 * i));
+  for (; i < count; i++) if (load<u32>(repetitions + 4 * i) == 0 && rows-- == 0) break;
+  return i;
+}
+
 /** Lists the entries that start a value inside `depth` lists, the innermost of which has elements from level `exists` on. */
 export function findSlots(slots: usize, repetitions: usize, definitions: usize, count: u32, depth: u32, exists: u32): u32 {
   let found: u32 = 0;

@@ -121,21 +121,20 @@ class EntryReader {
   private pass(rows: number, visit?: (page: Page, start: number, count: number) => void): void {
     if (rows === 0) return;
     const { cursor } = this;
-    const { u32 } = this.account.heap;
+    const { countRowStarts, findRowStart } = kernelsOf(parquetModule, this.account.heap);
     let left = rows;
     for (;;) {
       while (this.entry === cursor.end && !cursor.isAtLastPage) cursor.advance();
       if (this.entry === cursor.end) break;
-      const page = cursor.page();
-      const repetitions = page.repetitions >>> 2;
       const start = this.entry - cursor.first;
-      let end = start;
-      while (end < page.entries && (u32[repetitions + end] !== 0 || left-- > 0)) end++;
-      if (end > start) visit?.(page, start, end - start);
-      this.entry += end - start;
-      if (end < page.entries) break;
+      const repetitions = (visit ? cursor.page().repetitions : cursor.repetitions()) + 4 * start;
+      const count = findRowStart(repetitions, cursor.end - this.entry, left);
+      if (count > 0) visit?.(cursor.page(), start, count);
+      this.entry += count;
+      if (this.entry < cursor.end) return;
+      left -= countRowStarts(repetitions, count);
     }
-    check(left <= 0, "a column has fewer rows than its row group");
+    check(left === 0, "a column has fewer rows than its row group");
   }
 }
 

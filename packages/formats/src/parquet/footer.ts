@@ -1,4 +1,4 @@
-// The footer, as plain data. The numbers are those of the fields in parquet.thrift.
+// The footer. The numbers are those of the fields in parquet.thrift.
 import { isSigned, notImplemented } from "@millrace/chunk/internal";
 import type { InputFile } from "../input/input-file.js";
 import { TYPES_KEY, withExactTypes } from "./exact-types.js";
@@ -45,7 +45,10 @@ export interface RowGroup {
 
 export interface Footer {
   readonly columns: readonly ParquetColumn[];
-  readonly rowGroups: readonly RowGroup[];
+  /** The rows of each row group. */
+  readonly groupRows: readonly number[];
+  /** The row groups as plain data, with the chunks of these leaves alone. */
+  rowGroupsOf(leaves: readonly Leaf[]): RowGroup[];
 }
 
 export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promise<Footer> {
@@ -64,14 +67,19 @@ export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promi
   const leaves = columns.flatMap(({ shape }) => leavesOf(shape));
   const orders = footer.has(FILE.columnOrders) ? footer.list(FILE.columnOrders, asStruct) : [];
   const groups = footer.list(FILE.rowGroups, asStruct).filter((group) => group.count(ROW_GROUP.rows) > 0);
-  const rowGroups = groups.map((group): RowGroup => {
-    const rows = group.count(ROW_GROUP.rows);
-    const chunks = group.list(ROW_GROUP.columns, asStruct);
-    check(chunks.length === leaves.length, "a row group does not match the schema");
-    const isOrdered = (leaf: Leaf): boolean => orders[leaf.index]?.has(TYPE_DEFINED_ORDER) === true;
-    return { rows, chunks: leaves.map((leaf) => chunkOf(chunks[leaf.index]!, leaf, rows, isOrdered(leaf), dataEnd)) };
-  });
-  return { columns, rowGroups };
+  const isOrdered = (leaf: Leaf): boolean => orders[leaf.index]?.has(TYPE_DEFINED_ORDER) === true;
+  const rowGroupsOf = (wanted: readonly Leaf[]): RowGroup[] =>
+    groups.map((group) => {
+      const rows = group.count(ROW_GROUP.rows);
+      const stored = group.list(ROW_GROUP.columns, asStruct);
+      check(stored.length === leaves.length, "a row group does not match the schema");
+      const chunks: Record<number, ColumnChunk> = {};
+      for (const leaf of wanted)
+        chunks[leaf.index] = chunkOf(stored[leaf.index]!, leaf, rows, isOrdered(leaf), dataEnd);
+      return { rows, chunks };
+    });
+  // A query may read no column, so the counts of rows are checked against one.
+  return { columns, groupRows: rowGroupsOf(leaves.slice(0, 1)).map(({ rows }) => rows), rowGroupsOf };
 }
 
 function valueOfKey(footer: Struct, key: string): string | undefined {

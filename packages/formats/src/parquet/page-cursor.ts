@@ -3,9 +3,16 @@ import type { ByteSource } from "./byte-source.js";
 import type { ColumnChunk } from "./footer.js";
 import type { Holdings } from "./holdings.js";
 import { check } from "./limits.js";
-import { type Dictionary, decodeDictionary, decodePage, type Page } from "./page.js";
+import { type Dictionary, decodeDictionary, decodeLevels, decodePage, type Page } from "./page.js";
 import type { Leaf } from "./schema.js";
-import { findPage, loadPage, type PageSections, type StoredPage } from "./stored-page.js";
+import {
+  encodingOf,
+  findPage,
+  isDictionaryEncoding,
+  loadPage,
+  type PageSections,
+  type StoredPage,
+} from "./stored-page.js";
 
 /** Moves forward through the pages of a column chunk. It reads only their headers until it is asked for a page. */
 export class PageCursor {
@@ -19,6 +26,8 @@ export class PageCursor {
   private chunk: ColumnChunk | undefined;
   private stored: StoredPage | undefined;
   private storedDictionary: StoredPage | undefined;
+  /** The current page, where only its repetition levels were needed so far. */
+  private begun: { readonly sections: PageSections; readonly repetitions: number } | undefined;
   private decoded: Page | undefined;
   private dictionary: Dictionary | undefined;
 
@@ -36,10 +45,14 @@ export class PageCursor {
     return this.stored?.end === this.chunk?.end;
   }
 
+  get usesDictionary(): boolean {
+    return isDictionaryEncoding(encodingOf(this.stored!));
+  }
+
   open(chunk: ColumnChunk): void {
     this.chunk = chunk;
     this.first = this.end = 0;
-    this.stored = this.storedDictionary = this.decoded = this.dictionary = undefined;
+    this.stored = this.storedDictionary = this.begun = this.decoded = this.dictionary = undefined;
   }
 
   /** Goes to the page that has this entry. */
@@ -55,7 +68,7 @@ export class PageCursor {
     check(!isDictionary || !this.stored, "a dictionary is not its column's first page");
     if (isDictionary) this.storedDictionary = page;
     this.stored = page;
-    this.decoded = undefined;
+    this.begun = this.decoded = undefined;
     this.first = this.end;
     if (!isDictionary) this.end += page.entries;
   }
@@ -63,14 +76,30 @@ export class PageCursor {
   /** The current page, which stays valid until another is decoded. */
   page(): Page {
     this.decoded ??= this.account.scoped(() => {
-      // The last page's blocks are still in the cache, so they are the best to use again.
-      this.holdPage([]);
-      const stored = this.stored!;
-      const page = decodePage(this.account, this.leaf, this.load(stored), stored.entries, this.loadDictionary());
+      const sections = this.begun?.sections ?? this.loadCurrent();
+      const page = decodePage(this.account, this.leaf, sections, this.stored!.entries, this.loadDictionary());
       this.holdPage([...page.column.owners, page.indexes, page.repetitions, page.definitions]);
       return page;
     });
     return this.decoded;
+  }
+
+  /** The current page's repetition levels, which are all that passing over a list's rows needs. */
+  repetitions(): number {
+    if (this.decoded) return this.decoded.repetitions;
+    this.begun ??= this.account.scoped(() => {
+      const sections = this.loadCurrent();
+      const repetitions = decodeLevels(this.account, sections.repetitions, this.leaf.depth, this.stored!.entries);
+      this.holdPage([sections.repetitions.block, sections.values.block, repetitions]);
+      return { sections, repetitions };
+    });
+    return this.begun.repetitions;
+  }
+
+  private loadCurrent(): PageSections {
+    // The last page's blocks are still in the cache, so they are the best to use again.
+    this.holdPage([]);
+    return this.load(this.stored!);
   }
 
   private loadDictionary(): Dictionary | undefined {

@@ -7,14 +7,15 @@ import {
   NO_NULLS,
   sliceColumn,
   widthOf,
+  withCodes,
   withOwners,
 } from "@millrace/chunk/internal";
 import type { Selection } from "@millrace/functions";
-import { columnsModule, gatherColumn, kernelsOf } from "@millrace/kernels";
+import { areCodesUseful, columnsModule, gatherColumn, kernelsOf } from "@millrace/kernels";
 import { parquetModule } from "../generated/parquet.js";
 import { check } from "./limits.js";
 import type { Leaf } from "./schema.js";
-import { after, type Bytes, ENCODING, type PageSections } from "./stored-page.js";
+import { after, type Bytes, ENCODING, isDictionaryEncoding, type PageSections } from "./stored-page.js";
 import { decodeRuns, decodeValues } from "./values.js";
 
 /** After its `size` values comes one more, which stands for NULL. */
@@ -57,6 +58,11 @@ export function decodeDictionary(
   return { size, column: keepingText(column, plain) };
 }
 
+/** A temporary of UInt32, or 0 for a column that has no such levels. */
+export function decodeLevels(account: Account, bytes: Bytes, most: number, entries: number): number {
+  return most && decodeRuns(account, bytes, 32 - Math.clz32(most), entries, most);
+}
+
 export function decodePage(
   account: Account,
   leaf: Leaf,
@@ -65,19 +71,17 @@ export function decodePage(
   dictionary: Dictionary | undefined,
 ): Page {
   const { isOneRun, markNulls, spread } = kernelsOf(parquetModule, account.heap);
-  const levelsOf = (bytes: Bytes, most: number): number =>
-    most && decodeRuns(account, bytes, 32 - Math.clz32(most), entries, most);
-  const repetitions = levelsOf(sections.repetitions, leaf.depth);
+  const repetitions = decodeLevels(account, sections.repetitions, leaf.depth, entries);
   // Most writers make every column optional, even if it has no NULL.
   const { start, length } = sections.definitions;
   const isFull = leaf.depth === 0 && isOneRun(start, length, leaf.defined, entries);
-  const definitions = isFull ? 0 : levelsOf(sections.definitions, leaf.defined);
+  const definitions = isFull ? 0 : decodeLevels(account, sections.definitions, leaf.defined, entries);
   const nulls = definitions && account.temporary(entries);
   const count = entries - (definitions && markNulls(nulls, definitions, entries, leaf.defined));
   const levels = { entries, repetitions, definitions: repetitions && definitions };
   const { encoding, values } = sections;
 
-  if (count > 0 && (encoding === ENCODING.dictionary || encoding === ENCODING.plainDictionary)) {
+  if (count > 0 && isDictionaryEncoding(encoding)) {
     check(dictionary, "a page refers to a dictionary that is missing");
     const dense = decodeRuns(account, after(values, 1), account.heap.u8[values.start]!, count, dictionary.size - 1);
     if (count === entries)
@@ -99,19 +103,23 @@ export function decodePage(
 /** The values of `count` entries from `first` on, or of those among them that are selected. */
 export function valuesOf(
   account: Account,
-  { column, indexes }: Page,
+  { column, dictionary, indexes }: Page,
   first: number,
   count: number,
   selection?: Selection,
 ): Column {
-  if (indexes === 0) {
+  if (!dictionary) {
     const slice = sliceColumn(column, first);
     return selection ? gatherColumn(account, slice, selection.indexes, selection.count) : slice;
   }
-  if (!selection) return gatherColumn(account, column, indexes + 4 * first, count);
-  const selected = account.temporary(4 * selection.count);
-  kernelsOf(columnsModule, account.heap).gather(selected, indexes + 4 * first, 4, selection.indexes, selection.count);
-  return gatherColumn(account, column, selected, selection.count);
+  const rows = selection?.count ?? count;
+  const block = selection ? account.temporary(4 * rows) : indexes;
+  const codes = selection ? block : indexes + 4 * first;
+  if (selection) kernelsOf(columnsModule, account.heap).gather(codes, indexes + 4 * first, 4, selection.indexes, rows);
+  const values = gatherColumn(account, column, codes, rows);
+  const size = column.nulls === NO_NULLS ? dictionary.size : dictionary.size + 1;
+  // Numbers are as quick to hash and compare as their codes.
+  return isView(column.type) && areCodesUseful(size, rows) ? withCodes(values, codes, size, block) : values;
 }
 
 function keepingText(column: Column, source: Column): Column {

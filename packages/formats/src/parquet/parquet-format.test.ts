@@ -92,6 +92,16 @@ test("streams share one large row group", async () => {
   expect(found.sort((a, b) => a - b)).toEqual(upTo(6).map((i) => 100000 * i + 99999));
 });
 
+test("streams share a row group of lists", async () => {
+  const scan = await openFile(fixture("long-lists"), { heap });
+  const filter = call("less", [call("modulo", [column(0, scan.header[0]!.type), integer(150000)]), integer(2)]);
+  const pipe = scan.read({ columns: [0, 1], streams: 4, maxBlockRows: 65536, isSequenced: false, filter });
+  expect(pipe.streams).toBe(2);
+  const found = (await rowsOf(pipe, [ParquetSource])).sort((a, b) => Number(a.i) - Number(b.i));
+  const wanted = upTo(4).flatMap((i) => [150000 * i, 150000 * i + 1]);
+  expect(found).toEqual(wanted.map((i) => ({ i, list: upTo(i % 7) })));
+});
+
 test("a structure matches by name, casts, and fills in defaults", async () => {
   const structure = toHeader({ real: "Float32", absent: "UInt8", i: "String" });
   expect((await read(fixture("zstd"), {}, { structure })).slice(0, 2)).toEqual([

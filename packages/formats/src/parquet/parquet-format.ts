@@ -4,12 +4,11 @@ import type { Pipe } from "@millrace/graph";
 import { quoted } from "../input/file-errors.js";
 import { InputFile } from "../input/input-file.js";
 import type { InputFormat, ScanRequest } from "../input/input-format.js";
-import { type Footer, MAGIC, type RowGroup, readFooter } from "./footer.js";
+import { type Footer, MAGIC, readFooter } from "./footer.js";
 import { check, located } from "./limits.js";
 import type { ParquetFile, Slice } from "./parquet-source.js";
 import { readRemoteFooter } from "./remote.js";
 import { fileReadingOf, type Match, scanSlices } from "./scan.js";
-import { leavesOf } from "./schema.js";
 
 /** Each slice of a row group decodes the dictionaries and one page again, so they are not small. */
 const MIN_SLICE_ROWS = 256 * 1024;
@@ -25,7 +24,7 @@ export const parquetFormat: InputFormat = {
     try {
       const footer = await (remote ? readRemoteFooter(file, remote, signal) : readFooter(file));
       const matches = matchColumns(footer, structure);
-      const maxRows = footer.rowGroups.reduce((sum, { rows }) => sum + rows, 0);
+      const maxRows = footer.groupRows.reduce((sum, rows) => sum + rows, 0);
       check(Number.isSafeInteger(maxRows), "the file has too many rows");
       return {
         header: headerOf(matches),
@@ -51,14 +50,22 @@ function matchColumns({ columns }: Footer, structure: Header | undefined): Match
 
 function scan(file: ParquetFile, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
   const wanted = request.columns.map((position) => matches[position]!);
-  const reading = fileReadingOf(file, footer, wanted, request.filter);
-  // Only decoding a list's pages shows where its rows start, and each slice of a remote group would fetch all of it.
-  const canSplit = !file.remote && reading.shapes.flatMap(leavesOf).every(({ depth }) => depth === 0);
-  const slices = footer.rowGroups.flatMap((group, index) => slicesOf(group, index, canSplit));
+  const reading = naming(file, () => fileReadingOf(file, footer, wanted, request.filter));
+  // Each slice of a remote group would fetch all of it.
+  const canSplit = !file.remote && request.streams > 1;
+  const slices = footer.groupRows.flatMap((rows, group) => slicesOf(rows, group, canSplit));
   return scanSlices(headerOf(wanted), [reading], slices, request);
 }
 
-function slicesOf({ rows }: RowGroup, group: number, canSplit: boolean): Slice[] {
+function naming<T>({ path }: ParquetFile, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw located(error, `Cannot read ${quoted(path)}`);
+  }
+}
+
+function slicesOf(rows: number, group: number, canSplit: boolean): Slice[] {
   const length = canSplit ? Math.max(1, Math.min(Math.floor(rows / MIN_SLICE_ROWS), MAX_SLICES_A_GROUP)) : 1;
   const size = Math.ceil(rows / length);
   return Array.from({ length }, (_, i) => ({ file: 0, group, start: i * size, end: Math.min(rows, (i + 1) * size) }));

@@ -42,6 +42,9 @@ export interface ParquetSourceOptions {
   readonly isSequenced: boolean;
 }
 
+/** How many spans without a wanted row one call may pass over. */
+const MAX_EMPTY_SPANS = 32;
+
 interface OpenedFile {
   readonly reading: FileReading;
   readonly source: ByteSource;
@@ -62,6 +65,14 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   private left: Slice | undefined;
 
   protected generate(): GeneratedRows | Failure | undefined {
+    for (let left = this.options.isSequenced ? 0 : MAX_EMPTY_SPANS; ; left--) {
+      const next = this.readSpan();
+      // An empty chunk matters only for its place in the order, or to account for bytes.
+      if (left === 0 || !next || !("bytesRead" in next) || next.rows > 0 || next.bytesRead !== 0) return next;
+    }
+  }
+
+  private readSpan(): GeneratedRows | Failure | undefined {
     const { slices, isSequenced } = this.options;
     if (!this.left) {
       this.range = Atomics.add(this.account.heap.i32, this.context.shared >>> 2, 1);

@@ -41,7 +41,9 @@ export class Prefilter {
   select(rows: Rows): Selection | undefined {
     if (this.rest-- > 0) return undefined;
     let selection: Selection | undefined;
-    for (const conjunct of this.conjuncts) {
+    // A look-up for each row is the cheapest test, and spares the others some rows.
+    const ordered = [...this.conjuncts].sort((a, b) => Number(b.isOnDictionary) - Number(a.isOnDictionary));
+    for (const conjunct of ordered) {
       const narrowed = conjunct.narrow(rows, selection);
       if (!narrowed) break;
       if (narrowed.count === 0) return narrowed;
@@ -55,7 +57,7 @@ export class Prefilter {
 
 class Conjunct {
   private readonly account: Account;
-  private readonly select: (input: RowSet) => Selection;
+  private select: ((input: RowSet) => Selection) | undefined;
   private readonly hold: (blocks: readonly number[]) => void;
   /** A byte for each entry of `dictionary`, 1 if it passes. Address 0 if the condition fails on one. */
   private verdicts = 0;
@@ -63,12 +65,15 @@ class Conjunct {
 
   constructor(
     holdings: Holdings,
-    expr: Expr,
+    private readonly expr: Expr,
     private readonly readers: ReadonlyMap<number, FlatReader>,
   ) {
     this.account = holdings.account;
-    this.select = compileCondition(this.account, expr);
     this.hold = holdings.slot();
+  }
+
+  get isOnDictionary(): boolean {
+    return this.readers.size === 1 && [...this.readers.values()].every(({ cursor }) => cursor.usesDictionary);
   }
 
   /** Those of the selected rows that pass, or nothing if the condition fails on one. */
@@ -109,6 +114,7 @@ class Conjunct {
   private attempt(rows: number, read: (reader: FlatReader) => Column): Selection | undefined {
     const columns: Column[] = [];
     for (const [position, reader] of this.readers) columns[position] = read(reader);
+    this.select ??= compileCondition(this.account, this.expr);
     try {
       return this.select({ rows, columns });
     } catch (error) {

@@ -17,11 +17,11 @@ export async function readRemoteFooter(copy: InputFile, remote: RemoteFile, sign
     return copy.bytes(start, end);
   };
   const footer = await readFooter({ size: copy.size, bytes });
-  const rowGroups = footer.rowGroups.map((group) => {
+  const withoutIndexes = (group: RowGroup): RowGroup => {
     const chunks = Object.entries(group.chunks).map(([leaf, chunk]) => [leaf, { ...chunk, pageIndex: undefined }]);
     return { ...group, chunks: Object.fromEntries(chunks) };
-  });
-  return { ...footer, rowGroups };
+  };
+  return { ...footer, rowGroupsOf: (leaves) => footer.rowGroupsOf(leaves).map(withoutIndexes) };
 }
 
 /** Fetches the column chunks of one source's row groups, unless their statistics rule them out. */

@@ -50,13 +50,7 @@ export function fileReadingOf(
   filter: Expr | undefined,
 ): FileReading {
   const reading = readingOf(wanted, filter);
-  const leaves = reading.shapes.flatMap(leavesOf);
-  // Each thread gets a copy of the options, so they name only the chunks that it reads.
-  const rowGroups = footer.rowGroups.map(({ rows, chunks }) => ({
-    rows,
-    chunks: Object.fromEntries(leaves.map(({ index }) => [index, chunks[index]!])),
-  }));
-  return { ...reading, file, rowGroups };
+  return { ...reading, file, rowGroups: footer.rowGroupsOf(reading.shapes.flatMap(leavesOf)) };
 }
 
 function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading {

@@ -104,7 +104,7 @@ export function loadPage(
     const [definitions, packed] = split(rest, details.count(V2.definitionBytes));
     const bytes = header.count(HEADER.bytes) - repetitions.length - definitions.length;
     const values = expand(account, details.flag(V2.isCompressed, true) ? codec : 0, packed, bytes);
-    return { repetitions, definitions, values, encoding: details.count(V2.encoding) };
+    return { repetitions, definitions, values, encoding: encodingOf(page) };
   }
   const takeLevels = (bytes: Bytes, most: number, encodingField: number): [Bytes, Bytes] => {
     if (kind === "dictionary" || most === 0) return split(bytes, 0);
@@ -114,7 +114,7 @@ export function loadPage(
   const whole = expand(account, codec, stored, header.count(HEADER.bytes));
   const [repetitions, rest] = takeLevels(whole, levels.depth, V1.repetitionEncoding);
   const [definitions, values] = takeLevels(rest, levels.defined, V1.definitionEncoding);
-  return { repetitions, definitions, values, encoding: details.count(V1.encoding) };
+  return { repetitions, definitions, values, encoding: encodingOf(page) };
 }
 
 export const ENCODING = {
@@ -127,6 +127,15 @@ export const ENCODING = {
   dictionary: 8,
   splitStreams: 9,
 } as const;
+
+export function isDictionaryEncoding(encoding: number): boolean {
+  return encoding === ENCODING.dictionary || encoding === ENCODING.plainDictionary;
+}
+
+/** Of a page's values. */
+export function encodingOf({ kind, details }: StoredPage): number {
+  return details.count(kind === "v2" ? V2.encoding : V1.encoding);
+}
 
 export function temporaryBytes(account: Account, length: number): Bytes {
   const block = account.temporary(length);

@@ -6,9 +6,17 @@ const [STOP, TRUE, FALSE, BYTE, I16, I32, I64, DOUBLE, BINARY, LIST, SET, MAP, S
 
 type Value = boolean | number | Buffer | Struct | readonly Value[];
 
+type Fields = ReadonlyMap<number, Value>;
+
 /** Fields by number. Asking for one that is missing, or of another type, is an error. */
 export class Struct {
-  constructor(private readonly fields: ReadonlyMap<number, Value>) {}
+  /** Most of a footer is about columns that a query does not read, so a structure may be parsed only on need. */
+  constructor(private contents: Fields | ThriftReader) {}
+
+  private get fields(): Fields {
+    if (this.contents instanceof ThriftReader) this.contents = this.contents.fields();
+    return this.contents;
+  }
 
   has(id: number): boolean {
     return this.fields.has(id);
@@ -63,20 +71,27 @@ export function asStruct(value: unknown): Struct {
 }
 
 export class ThriftReader {
-  position = 0;
   /** Whether it failed for want of more bytes. */
   isCutShort = false;
 
-  constructor(private readonly input: Buffer) {}
+  constructor(
+    private readonly input: Buffer,
+    public position = 0,
+  ) {}
 
-  struct(depth = 0): Struct {
+  struct(): Struct {
+    return new Struct(this.fields());
+  }
+
+  /** The structures in lists are checked and passed over. */
+  fields(depth = 0): Fields {
     const fields = new Map<number, Value>();
     for (let id = 0, tag = this.byte(); tag !== STOP; tag = this.byte()) {
       id = tag >> 4 ? id + (tag >> 4) : this.integer();
       const type = tag & 15;
       fields.set(id, type === TRUE || type === FALSE ? type === TRUE : this.value(type, depth + 1));
     }
-    return new Struct(fields);
+    return fields;
   }
 
   private value(type: number, depth: number): Value {
@@ -98,7 +113,9 @@ export class ThriftReader {
       case LIST:
       case SET: {
         const tag = this.byte();
-        return this.repeat(tag >> 4 === 15 ? this.varint() : tag >> 4, () => this.value(tag & 15, depth + 1));
+        const type = tag & 15;
+        const read = (): Value => (type === STRUCT ? this.deferStruct(depth + 1) : this.value(type, depth + 1));
+        return this.repeat(this.listSize(tag), read);
       }
       case MAP: {
         const count = this.varint();
@@ -106,10 +123,38 @@ export class ThriftReader {
         return this.repeat(count, () => [this.value(types >> 4, depth + 1), this.value(types & 15, depth + 1)]);
       }
       case STRUCT:
-        return this.struct(depth);
+        return new Struct(this.fields(depth));
       default:
         throw damaged("the metadata has a field of no known type");
     }
+  }
+
+  private deferStruct(depth: number): Struct {
+    const struct = new Struct(new ThriftReader(this.input, this.position));
+    this.skipStruct(depth);
+    return struct;
+  }
+
+  /** Does what `value` does, without making the value for the usual types. */
+  private skip(type: number, depth: number): void {
+    if (type === I32 || type === I64) this.varint();
+    else if (type === BINARY) this.pass(this.varint());
+    else if (type === STRUCT && depth <= MAX_DEPTH) this.skipStruct(depth);
+    else if (type === LIST && depth <= MAX_DEPTH) {
+      const tag = this.byte();
+      for (let left = this.listSize(tag); left > 0; left--) this.skip(tag & 15, depth + 1);
+    } else this.value(type, depth);
+  }
+
+  private skipStruct(depth: number): void {
+    for (let tag = this.byte(); tag !== STOP; tag = this.byte()) {
+      if (tag >> 4 === 0) this.varint();
+      if ((tag & 15) !== TRUE && (tag & 15) !== FALSE) this.skip(tag & 15, depth + 1);
+    }
+  }
+
+  private listSize(tag: number): number {
+    return tag >> 4 === 15 ? this.varint() : tag >> 4;
   }
 
   private repeat(count: number, read: () => Value): Value[] {
@@ -134,14 +179,18 @@ export class ThriftReader {
   }
 
   private byte(): number {
-    this.need(1);
+    if (this.position >= this.input.length) this.need(1);
     return this.input[this.position++]!;
   }
 
   private take(bytes: number): Buffer {
+    this.pass(bytes);
+    return this.input.subarray(this.position - bytes, this.position);
+  }
+
+  private pass(bytes: number): void {
     this.need(bytes);
     this.position += bytes;
-    return this.input.subarray(this.position - bytes, this.position);
   }
 
   private need(bytes: number): void {

@@ -15,6 +15,7 @@ import { isTrue } from "./cell.js";
 import { FusedLoop } from "./fusion.js";
 import { apply, applyingOnce } from "./lifting.js";
 import { Lowering, type Node, type OperationNode } from "./lowering.js";
+import { compilePerCode } from "./per-code.js";
 
 /** The state of one run of a program. */
 interface Evaluation {
@@ -140,6 +141,11 @@ export function compileExpressions(
   exprs: readonly Expr[],
   host: ExpressionHost = NO_USER_CODE,
 ): (input: RowSet) => Column[] {
+  const compile = (some: readonly Expr[]): ((input: RowSet) => Column[]) => compileColumns(account, some, host);
+  return compilePerCode(account, exprs, compile, compile);
+}
+
+function compileColumns(account: Account, exprs: readonly Expr[], host: ExpressionHost): (input: RowSet) => Column[] {
   const program = new Program(account, host);
   const nodes = exprs.map((expr) => program.lower(expr));
   program.schedule(nodes);
@@ -152,6 +158,15 @@ export function compileCondition(
   condition: Expr,
   host: ExpressionHost = NO_USER_CODE,
 ): (input: RowSet) => Selection {
+  return compilePerCode(
+    account,
+    [condition],
+    ([rest]) => compileSelection(account, rest!, host),
+    (parts) => compileColumns(account, parts, host),
+  );
+}
+
+function compileSelection(account: Account, condition: Expr, host: ExpressionHost): (input: RowSet) => Selection {
   const program = new Program(account, host);
   const node = program.lower(condition);
   const fused = program.startLoop();

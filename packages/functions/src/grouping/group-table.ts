@@ -1,5 +1,5 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
-import { columnsModule, hashingModule, kernelsOf, SLOT_BYTES } from "@millrace/kernels";
+import { columnsModule, DistinctRows, hashingModule, kernelsOf, SLOT_BYTES } from "@millrace/kernels";
 import type { Grouping, TableView } from "./grouping.js";
 
 const ENTRIES = 0;
@@ -57,6 +57,11 @@ export class GroupTable implements TableView {
 
   /** Finds or adds each row's group, and returns a temporary list of their entries. */
   locate(keys: RowSet): number {
+    const distinct = DistinctRows.of(this.account, keys);
+    return distinct ? distinct.expandWords(this.locateEach(distinct)) : this.locateEach(keys);
+  }
+
+  private locateEach(keys: RowSet): number {
     this.reserve(keys.rows);
     const places = this.account.temporary(4 * keys.rows);
     this.setEnd(this.grouping.locate(this, keys, places));

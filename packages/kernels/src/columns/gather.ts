@@ -2,15 +2,22 @@ import {
   type Account,
   allocateColumn,
   type Column,
+  codingOf,
   isView,
   NO_NULLS,
   type RowSet,
   tupleColumn,
   widthOf,
+  withCodes,
   withOwners,
 } from "@millrace/chunk/internal";
 import { kernelsOf } from "../fixed-module.js";
 import { columnsModule } from "../generated/columns.js";
+
+/** Whether so many rows are sure to repeat their codes often enough to pay for using them. */
+export function areCodesUseful(size: number, rows: number): boolean {
+  return 4 * size <= rows;
+}
 
 /** A temporary column of the rows at `count` UInt32 indexes. Strings and lists keep pointing into the source's contents. */
 export function gatherColumn(account: Account, source: Column, indexes: number, count: number): Column {
@@ -21,7 +28,12 @@ export function gatherColumn(account: Account, source: Column, indexes: number, 
   gather(target.values, source.values, widthOf(source.type), indexes, count);
   if (source.nulls !== NO_NULLS) gather(target.nulls, source.nulls, 1, indexes, count);
   if (source.children) return { ...target, children: source.children };
-  return isView(source.type) ? withOwners(target, source.owners) : target;
+  const column = isView(source.type) ? withOwners(target, source.owners) : target;
+  const coding = codingOf(source);
+  if (!coding || !areCodesUseful(coding.size, count)) return column;
+  const codes = account.temporary(4 * count);
+  gather(codes, coding.codes, 4, indexes, count);
+  return withCodes(column, codes, coding.size, codes);
 }
 
 export function gatherRows(account: Account, columns: readonly Column[], indexes: number, count: number): RowSet {

@@ -2,12 +2,12 @@ import type { Field } from "@millrace/chunk";
 import { type Account, type Scalar, sameType, scalarReader } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { FileLocation } from "../../input/file-reader.js";
-import { type Footer, readFooter, type Span, type Statistics } from "../footer.js";
+import { type Footer, type RowGroup, readFooter, type Span, type Statistics } from "../footer.js";
 import { check } from "../limits.js";
 import type { FileReading, Slice } from "../parquet-source.js";
 import { decodeBound, pagesOf } from "../pruning.js";
 import { fileReadingOf } from "../scan.js";
-import type { Leaf, Shape } from "../schema.js";
+import { type Leaf, leavesOf, type Shape } from "../schema.js";
 import { type Struct, ThriftReader } from "../thrift.js";
 
 /** Some rows of a row group. */
@@ -21,6 +21,7 @@ export type Range = readonly [min: Scalar, max: Scalar] | "allNull" | "unknown";
 /** What is known of a file that `encodeGranularGroup` wrote, without reading its pages. */
 export class GranularFile {
   readonly granules: readonly Granule[];
+  private readonly rowGroups: readonly RowGroup[];
   private readonly shapes: ReadonlyMap<string, Shape>;
   private readonly ranges = new Map<Leaf, readonly Range[]>();
 
@@ -40,7 +41,8 @@ export class GranularFile {
     private readonly indexAt: (span: Span) => Struct,
   ) {
     this.shapes = new Map(footer.columns.map(({ name, shape }) => [name, shape]));
-    this.granules = footer.rowGroups.flatMap(({ rows, chunks }, group) => {
+    this.rowGroups = footer.rowGroupsOf([...this.shapes.values()].flatMap(leavesOf));
+    this.granules = this.rowGroups.flatMap(({ rows, chunks }, group) => {
       const indexed = Object.values(chunks).find(({ pageIndex }) => pageIndex);
       const spans = indexed?.pageIndex ? this.pagesOf(indexed.pageIndex, rows) : [{ start: 0, end: rows }];
       return spans.map(({ start, end }) => ({ group, start, end }));
@@ -72,7 +74,7 @@ export class GranularFile {
   }
 
   private statisticsOf({ index }: Leaf): Statistics[] {
-    return this.footer.rowGroups.flatMap(({ rows, chunks }, group): Statistics[] => {
+    return this.rowGroups.flatMap(({ rows, chunks }, group): Statistics[] => {
       const { pageIndex, statistics } = chunks[index]!;
       if (pageIndex) return this.pagesOf(pageIndex, rows);
       return this.granules.filter((granule) => granule.group === group).map(() => statistics);

@@ -44,7 +44,8 @@ test.each([
   ["String", ["\xff", "b", "ab"], "6162", "ff"],
   ["Decimal(38, 0)", [1n, -1n], "ff".repeat(16), `${"00".repeat(15)}01`],
 ])("the bounds of %s follow its order", async (type, data, ...expected) => {
-  const { min, max } = (await footerOf(await write(type, [data]))).rowGroups[0].chunks[0].statistics;
+  const footer = await footerOf(await write(type, [data]));
+  const { min, max } = footer.rowGroupsOf([footer.columns[0].shape])[0].chunks[0].statistics;
   expect([min, max].map((bound) => bound && Buffer.from(bound, "latin1").toString("hex"))).toEqual(expected);
 });
 
@@ -57,7 +58,7 @@ test("row groups have the size that was asked for", async () => {
     ],
     { output_format_parquet_row_group_size: 2 },
   );
-  expect((await footerOf(bytes)).rowGroups.map(({ rows }) => rows)).toEqual([2, 2, 1]);
+  expect((await footerOf(bytes)).groupRows).toEqual([2, 2, 1]);
 });
 
 test("type names that do not fit the file change no value", async () => {

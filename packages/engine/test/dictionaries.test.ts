@@ -1,0 +1,30 @@
+// Columns that keep a Parquet dictionary's codes must give what the same rows give without them.
+import { expect, test } from "vitest";
+import { CheckedEngine, temporaryFiles } from "./checked-engine.js";
+
+const ROWS = `(SELECT number AS n, concat('a rather long name ', toString(intDiv(n, 7) % 11)) AS name,
+  if(n % 5 = 0, NULL, toString(n % 3)) AS maybe, if(n % 100 = 99, 'none', toString(n % 4)) AS digits FROM numbers(5000))`;
+const path = temporaryFiles()("coded.parquet", "");
+const engine = await CheckedEngine.open({ threads: 2 }, async (db) => {
+  await db.exec(`INSERT INTO FUNCTION file('${path}') SELECT * FROM ${ROWS}
+    SETTINGS engine_file_truncate_on_insert = 1, output_format_parquet_row_group_size = 2000`);
+});
+
+test.each([
+  "SELECT name, maybe, count(), sum(n) FROM t GROUP BY name, maybe ORDER BY name, maybe",
+  "SELECT upper(name) AS u, isNull(maybe) AS m, min(n) FROM t WHERE n % 3 != 1 GROUP BY u, m ORDER BY u, m",
+  "SELECT assumeNotNull(nullIf(digits, '1')) = '2' AS k, nullIf(digits, '1') AS d, count() FROM t GROUP BY k, d ORDER BY d",
+  "SELECT n, splitByChar(' ', name), concat(maybe, '!'), (name, reverse(name)) FROM t LIMIT 900 OFFSET 1500",
+  "SELECT sum(n) FROM t WHERE name LIKE '%1%' OR n < 9",
+  "SELECT sum(toUInt8(digits)) FROM t WHERE n % 100 != 99",
+  "SELECT sum(if(n % 100 = 99, 0, toUInt8(digits))) FROM t",
+  "SELECT uniqExact(concat(name, toString(rand64()))), uniqExact(name) FROM t",
+  "SELECT sum(arraySum(x -> x + length(lower(name)), [n, 1])) FROM t",
+])("%s", async (query) => {
+  const from = (table: string) => engine.text(query.replace("FROM t", `FROM ${table}`));
+  expect(await from(`file('${path}')`)).toBe(await from(ROWS));
+});
+
+test("a function fails on a value that a row has", async () => {
+  expect((await engine.failure(`SELECT sum(toUInt8(digits)) FROM file('${path}')`)).code).toBe("CANNOT_PARSE_TEXT");
+});
