@@ -109,6 +109,10 @@ export class Pipe {
     return this.parts.main.length;
   }
 
+  get hasTotals(): boolean {
+    return this.parts.totals !== undefined;
+  }
+
   /** How many threads it can use: one for each stream at its widest, up to the cap. */
   get threads(): number {
     return Math.max(1, Math.min(this.parts.threadCap, this.parts.widest));

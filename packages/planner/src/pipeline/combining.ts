@@ -37,7 +37,10 @@ export function join(step: JoinStep, [left, right]: readonly Streams[], settings
 /** Where order matters, each input's rows come after those of the one before. */
 export function union(inputs: readonly Streams[], needsOrder: boolean, { max_threads }: PlanSettings): Streams {
   // There is room for only one row of totals.
-  const parts = inputs.map((input, i) => (i === 0 ? input : { ...input, pipe: input.pipe.dropTotalsAndExtremes() }));
+  const first = inputs.findIndex(({ pipe }) => pipe.hasTotals);
+  const parts = inputs.map((input, i) =>
+    i === first ? input : { ...input, pipe: input.pipe.dropTotalsAndExtremes() },
+  );
   if (needsOrder) return { pipe: Pipe.unite(parts.map(inOneStream)).concat() };
   const pipe = Pipe.unite(parts.map((part) => part.pipe));
   return { pipe: pipe.streams > max_threads ? pipe.resize(max_threads) : pipe };
