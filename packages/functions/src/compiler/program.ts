@@ -16,6 +16,7 @@ import { FusedLoop } from "./fusion.js";
 import { apply, applyingOnce } from "./lifting.js";
 import { Lowering, type Node, type OperationNode } from "./lowering.js";
 import { compilePerCode } from "./per-code.js";
+import { runInSlices, scansLists } from "./slicing.js";
 
 /** The state of one run of a program. */
 interface Evaluation {
@@ -64,7 +65,8 @@ class Program {
     const left = emitted.filter((node) => !this.scheduled.has(node));
     if (left.length === 0) return;
 
-    const fused = this.startLoop();
+    const fused = this.startLoop(left);
+    const isSliced = left.some(scansLists);
     const { loop } = fused;
     loop.routine.forRange(loop.rows, (row) => {
       for (const node of left) loop.write(fused.cellOf(node, row), row);
@@ -72,13 +74,20 @@ class Program {
     this.schedule(fused.leaves);
     for (const node of left) this.scheduled.add(node);
     this.steps.push((evaluation) => {
-      const { outputs } = loop.run({ rows: evaluation.rows, inputs: this.columnsOf(fused.leaves, evaluation) });
+      const input = { rows: evaluation.rows, columns: this.columnsOf(fused.leaves, evaluation) };
+      const outputs = isSliced
+        ? runInSlices(loop, input, this.host)
+        : loop.run({ rows: input.rows, inputs: input.columns }).outputs;
       for (const [i, node] of left.entries()) evaluation.computed.set(node, outputs[i]!);
     });
   }
 
-  startLoop(): FusedLoop {
-    return new FusedLoop(this.account, (node) => this.scheduled.has(node));
+  /** A loop that may be run in slices must do nothing but write its `outputs`, so only those may scan lists in it. */
+  startLoop(outputs: readonly Node[] = []): FusedLoop {
+    return new FusedLoop(
+      this.account,
+      (node) => this.scheduled.has(node) || (scansLists(node) && !outputs.includes(node)),
+    );
   }
 
   /** Runs the steps, and gives the columns of nodes that were scheduled. */

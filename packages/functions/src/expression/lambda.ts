@@ -2,7 +2,6 @@ import type { DataType } from "@millrace/chunk";
 import { MillraceError } from "@millrace/chunk";
 import { withoutLowCardinality } from "@millrace/chunk/internal";
 import type { ScalarFunction } from "../scalar/definition.js";
-import { isArrayJoin } from "../scalar/nested/array-join.js";
 import { intervalOf } from "../scalar/time/units.js";
 import { checkArity } from "../signature.js";
 import { call, isVolatile } from "./call.js";
@@ -15,17 +14,16 @@ const ELEMENT = 2;
 
 /**
  * Makes a closure of a body in which `parameters` stand among the columns of the row around it. It captures the
- * largest parts that do not vary within a row, of those that `canCapture` allows.
+ * largest parts that do not vary within a row, of those that `canCapture` allows. As in ClickHouse, a
+ * volatile call that reads no parameter has one value in a row.
  */
 export function closeOver(body: Expr, parameters: readonly Expr[], canCapture?: (part: Expr) => boolean): Closure {
   const levels = new Map<Expr, number>(parameters.map((parameter) => [parameter, ELEMENT]));
   const levelOf = (expr: Expr): number => {
-    // It is computed before the lambda, as a column of more rows.
-    if (isArrayJoin(expr)) return ROW;
     if (expr.kind !== "call") return levels.get(expr) ?? (expr.kind === "column" ? ROW : NOTHING);
     const level =
       levels.get(expr) ??
-      expr.args.reduce((most, arg) => Math.max(most, levelOf(arg)), isVolatile(expr) ? ELEMENT : NOTHING);
+      expr.args.reduce((most, arg) => Math.max(most, levelOf(arg)), isVolatile(expr) ? ROW : NOTHING);
     levels.set(expr, level);
     return level;
   };
@@ -36,14 +34,19 @@ export function closeOver(body: Expr, parameters: readonly Expr[], canCapture?: 
     let result = levelOf(expr) === NOTHING ? expr : inner.get(expr);
     if (result) return result;
     // No column can hold an interval.
-    if (expr.kind === "call" && (levelOf(expr) === ELEMENT || intervalOf(expr) || canCapture?.(expr) === false))
+    if (
+      expr.kind === "call" &&
+      (levelOf(expr) === ELEMENT || intervalOf(expr) || (canCapture?.(expr) === false && !isVolatile(expr)))
+    )
       result = { ...expr, args: expr.args.map(convert) };
     else result = column(parameters.length + captured.push(expr) - 1, expr.type);
     inner.set(expr, result);
     return result;
   };
   const closed = convert(body);
-  const hasVolatileCall = [...levels.keys()].some((part) => part.kind === "call" && isVolatile(part));
+  const hasVolatileCall = [...levels].some(
+    ([part, level]) => level === ELEMENT && part.kind === "call" && isVolatile(part),
+  );
   return { parameters: parameters.map(({ type }) => type), body: closed, isVolatile: hasVolatileCall, captured };
 }
 

@@ -41,6 +41,8 @@ interface OverloadBase {
 export interface EmittedOverload extends OverloadBase {
   /** It calls `failIf`. */
   readonly canFail?: boolean | undefined;
+  /** It goes through Arrays. Rows may share a long one, so a chunk may take too long to wait for a cancel. */
+  readonly scansLists?: true;
   /** The value must be of the result's register type and within its width. */
   emit(row: RowContext, args: readonly Cell[]): Term | Omit<Cell, "type">;
 }

@@ -89,7 +89,7 @@ function asString(arg: Expr): Expr {
 }
 
 export const STRING_FUNCTIONS: readonly ScalarFunction[] = [
-  onStrings({ name: "length", anyCase: true, aliases: ["OCTET_LENGTH"], arity: 1 }, SIZE, (_, text) =>
+  onStrings({ name: "length", anyCase: true, aliases: ["OCTET_LENGTH", "CARDINALITY"], arity: 1 }, SIZE, (_, text) =>
     lengthOf(text).to("u64"),
   ),
   onStrings({ name: "lengthUTF8", aliases: ["CHAR_LENGTH", "CHARACTER_LENGTH"], arity: 1 }, SIZE, ({ routine }, text) =>

@@ -109,13 +109,18 @@ function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Prun
   return { ...kept, step: { ...pruned, description, isDistinct, sets, totals: totals && { ...totals, condition } } };
 }
 
-/** Every list stays, since each decides how many rows there are, or that there is an error. */
+/** One list must stay, to say how many rows there are. As in ClickHouse, the others' sizes then go unchecked. */
 function pruneArrayJoin(step: ArrayJoinStep, wanted: readonly number[]): Pruned {
-  const own = wanted.filter((position) => position < step.kept.length);
-  const kept = own.map((position) => step.kept[position]!);
-  const { step: input, moved } = prune(step.input, [...kept, ...step.lists]);
-  const pruned = arrayJoinStep(input, { ...step, kept: kept.map(moved), lists: step.lists.map(moved) });
-  return keeping([...own, ...step.lists.map((_, i) => step.kept.length + i)], pruned);
+  const width = step.kept.length;
+  const [own, used] = [wanted.filter((position) => position < width), wanted.filter((position) => position >= width)];
+  const elements = used.length > 0 ? used : [width];
+  const [kept, lists] = [
+    own.map((position) => step.kept[position]!),
+    elements.map((position) => step.lists[position - width]!),
+  ];
+  const { step: input, moved } = prune(step.input, [...kept, ...lists]);
+  const pruned = arrayJoinStep(input, { ...step, kept: kept.map(moved), lists: lists.map(moved) });
+  return keeping([...own, ...elements], pruned);
 }
 
 function pruneWindow(step: WindowStep, wanted: readonly number[]): Pruned {

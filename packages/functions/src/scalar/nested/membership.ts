@@ -1,13 +1,6 @@
 // IN, with a nested value on either side.
 import { type DataType, MillraceError } from "@millrace/chunk";
-import {
-  buildDatumColumn,
-  childTypes,
-  type Datum,
-  isNested,
-  type Scalar,
-  scalarReader,
-} from "@millrace/chunk/internal";
+import { childTypes, type Datum, isNested } from "@millrace/chunk/internal";
 import { call } from "../../expression/call.js";
 import { datumExpr, datumOf, partsOf } from "../../expression/datum.js";
 import { constant, type Expr, NULL } from "../../expression/expr.js";
@@ -15,7 +8,7 @@ import { illegalTypes } from "../../signature.js";
 import { isMember } from "../constant-set.js";
 import type { EmittedOverload } from "../definition.js";
 import { packed } from "../packing/functions.js";
-import { Packer } from "../packing/pack.js";
+import { packData } from "../packing/pack.js";
 import { FLAG } from "../text/views.js";
 import { connect } from "./comparison.js";
 import { exactDatum } from "./constants.js";
@@ -42,21 +35,11 @@ function isItem(subject: Expr, item: Expr): Expr {
 
 /** Looks for a packed value among the packed `members`, which are of its type. */
 function lookUp(subject: Expr, members: readonly Datum[], isNegated: boolean): EmittedOverload {
-  const { type } = subject;
   return {
     type: FLAG,
     args: [packed(subject)],
     emit: (row, [cell]) => {
-      const { account } = row;
-      const keys = account.scoped(() => {
-        const column = new Packer(account, type, "exact").pack(
-          buildDatumColumn(account, type, members),
-          members.length,
-        );
-        const read = scalarReader(account.heap, column);
-        return members.map((_, i): Scalar => read(i));
-      });
-      const isFound = isMember(row, cell!, keys);
+      const isFound = isMember(row, cell!, packData(row.account, subject.type, members));
       return isNegated ? isFound.isZero() : isFound;
     },
   };

@@ -67,6 +67,7 @@ function bindJoin(args: readonly Expr[]): EmittedOverload {
   return {
     type: STRING,
     args: [cast(args[0]!, arrayOf({ ...STRING, nullable })), args[1] ?? textConstant("")],
+    scansLists: true,
     emit: (row, [list, separator]) => {
       const { routine } = row;
       const sizeOf = ({ value }: Cell): Term => value.load("u32", VIEW_LENGTH).to("u64");

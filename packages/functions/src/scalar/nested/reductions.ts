@@ -48,32 +48,24 @@ function wholeNumbersOf(list: Datum | undefined): bigint[] {
   return partsOf(list).map((element) => (typeof element === "object" ? 0n : BigInt(element)));
 }
 
-function folding(
-  type: DataType,
-  array: Expr,
-  neutral: number,
-  step: (total: Term, value: Term) => Term,
-): EmittedOverload {
-  const register = registerOf(type);
-  return {
-    type,
-    args: [array],
-    emit: (row, [list]) => {
-      const total = row.routine.let(literal(register, neutral));
-      forElements(row, list!, ({ value }) => row.routine.set(total, step(total, value.to(register))));
-      // Even the product of no elements is 0.
-      return neutral === 0 ? total : lengthOf(list!).select(total, 0);
-    },
-  };
-}
-
 function bindSum(array: Expr): Overload {
   const type = sumTypeOf("arraySum", array);
-  if (!isDecimal(type)) return folding(type, array, 0, (total, value) => total.add(value));
+  if (isDecimal(type)) {
+    return {
+      type,
+      args: [array],
+      values: ([list]: readonly Datum[]) => wholeNumbersOf(list).reduce((total, value) => total + value, 0n),
+    };
+  }
   return {
     type,
     args: [array],
-    values: ([list]: readonly Datum[]) => wholeNumbersOf(list).reduce((total, value) => total + value, 0n),
+    scansLists: true,
+    emit: (row, [list]) => {
+      const total = row.routine.let(literal(registerOf(type), 0));
+      forElements(row, list!, ({ value }) => row.routine.set(total, total.add(value.to(total.type))));
+      return total;
+    },
   };
 }
 
@@ -83,9 +75,21 @@ function bindAverage(array: Expr): Expr {
   return call("divide", [cast(call("arraySum", [array]), FLOAT), length]);
 }
 
+/** Integers are multiplied as such, and wrap around. */
 function bindProduct(array: Expr): Overload {
-  const factors = isDecimal(sumTypeOf("arrayProduct", array)) ? cast(array, arrayOf(FLOAT)) : array;
-  return folding(FLOAT, factors, 1, (total, value) => total.mul(value));
+  const type = sumTypeOf("arrayProduct", array);
+  if (isDecimal(type)) return bindProduct(cast(array, arrayOf(FLOAT)));
+  return {
+    type: FLOAT,
+    args: [array],
+    scansLists: true,
+    emit: (row, [list]) => {
+      // The product of no elements is 0 in ClickHouse.
+      const total = row.routine.let(lengthOf(list!).ne(0).to(registerOf(type)));
+      forElements(row, list!, ({ value }) => row.routine.set(total, total.mul(value.to(total.type))));
+      return total.to("f64");
+    },
+  };
 }
 
 /** NULLs are passed over, and so are NaNs if there is anything else. */
@@ -97,6 +101,7 @@ function bindExtreme(name: string, array: Expr): EmittedOverload | Expr {
   return {
     type,
     args: [array],
+    scansLists: true,
     emit: (row, [list]) => {
       const { routine } = row;
       const value = routine.let(row.constant(defaultScalar(withNullable(type, false)), type).value);

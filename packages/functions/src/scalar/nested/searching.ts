@@ -49,6 +49,7 @@ function bindSearch(name: string, args: readonly Expr[], tally: Tally, type = SI
   return {
     type,
     args: [comparable.elements(args[0]!), comparable.value(args[1]!)],
+    scansLists: true,
     emit: (row, [list, wanted]) =>
       tally(row, list!, (element) => areSame(row, element, wanted!)).to(type === SIZE ? "u64" : "u32"),
   };
@@ -88,7 +89,12 @@ function relation(name: string, emit: (row: RowContext, list: Cell, other: Cell)
     arity: 2,
     bind: (args) => {
       const { elements } = comparableFor(args.map((arg) => elementOf(name, args, arg)));
-      return { type: FLAG, args: args.map(elements), emit: (row, [list, other]) => emit(row, list!, other!) };
+      return {
+        type: FLAG,
+        args: args.map(elements),
+        scansLists: true,
+        emit: (row, [list, other]) => emit(row, list!, other!),
+      };
     },
   };
 }
@@ -128,6 +134,7 @@ function tallying(name: string, tally: Tally, type = INDEX): ScalarFunction {
   return higherOrder(name, { isLambdaOptional: true }, (_, results) => ({
     type,
     args: [flagsOf(name, results)],
+    scansLists: true,
     emit: (row, [flags]) => tally(row, flags!, isTrue),
   }));
 }

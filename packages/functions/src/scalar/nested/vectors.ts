@@ -63,6 +63,7 @@ function overArrays(name: string, args: readonly Expr[], type: DataType, emit: (
   return {
     type,
     canFail: args.length > 1,
+    scansLists: true,
     emit: (row, cells) => {
       const report = { code: "SIZES_OF_ARRAYS_DONT_MATCH", message: `The arrays of ${name} must have equal sizes` };
       if (cells[1]) row.failIf(lengthOf(cells[0]!).ne(lengthOf(cells[1])), report);
@@ -139,7 +140,7 @@ export function vectorFunctions(): ScalarFunction[] {
     (pairs) => sumOf(pairs.map((pair) => call("multiply", pair))),
   );
   const cosineDistance = measure(
-    { name: "cosineDistance", arity: 2 },
+    { name: "cosineDistance", aliases: ["distanceCosine"], arity: 2 },
     (args, types) =>
       overArrays("cosineDistance", args, floatTypeFor(types), (fold) => {
         const squares = fold((total, a) => total.add(a.mul(a))).mul(fold((total, _, b) => total.add(b.mul(b))));

@@ -75,11 +75,3 @@ export function byteSwapped(routine: Routine, value: Term, { bytes }: Word): Ter
   }
   return result;
 }
-
-export function packedDefault(type: DataType): number[] {
-  if (type.nullable) return [NULL_LAST];
-  const storage = storageOf(type);
-  if (storage === "tuple") return childTypes(type).flatMap(packedDefault);
-  if (storage === "list" || storage === "view") return [END];
-  return Array.from({ length: widthOf(type) }, (_, i) => (i === 0 && isSigned(type) ? 0x80 : 0));
-}

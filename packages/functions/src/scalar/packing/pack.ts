@@ -1,12 +1,15 @@
 import type { DataType } from "@millrace/chunk";
 import {
   type Account,
+  buildDatumColumn,
   type Column,
+  type Datum,
   dataType,
   isFloat,
   LIST_LENGTH,
   LIST_START,
   NO_NULLS,
+  scalarReader,
   storageOf,
   VIEW_LENGTH,
   widthOf,
@@ -31,6 +34,15 @@ import {
  * NULL last. The other two are for comparing and sorting: -0 is 0, and NaN and NULL are where the name says.
  */
 export type Packing = "exact" | "nullsLast" | "nullsFirst";
+
+/** Packs some values that are known already, each into a byte string. */
+export function packData(account: Account, type: DataType, data: readonly Datum[]): string[] {
+  return account.scoped(() => {
+    const column = new Packer(account, type, "exact").pack(buildDatumColumn(account, type, data), data.length);
+    const read = scalarReader(account.heap, column);
+    return data.map((_, row) => String(read(row)));
+  });
+}
 
 /** The loop that packs the values of one type. */
 export class Packer {

@@ -4,6 +4,7 @@ import {
   allocateColumn,
   type Column,
   dataType,
+  defaultDatum,
   LIST_LENGTH,
   LIST_START,
   MAX_INLINE_BYTES,
@@ -19,7 +20,8 @@ import {
 import { literal, packingModule, type Term, type Variable } from "@millrace/kernels";
 import { isNullTerm } from "../../compiler/cell.js";
 import { RowLoop } from "../../compiler/row-loop.js";
-import { byteSwapped, END, flipsOf, PRESENT, packedDefault, type Shape, shapesOf, wordsOf } from "./layout.js";
+import { byteSwapped, END, flipsOf, PRESENT, type Shape, shapesOf, wordsOf } from "./layout.js";
+import { packData } from "./pack.js";
 
 /** Turns packed values back into a column. One pass counts the elements of lists, and a second fills their room. */
 export class Unpacker {
@@ -32,9 +34,10 @@ export class Unpacker {
     type: DataType,
   ) {
     this.shapes = shapesOf(type);
+    const [packedDefault] = packData(account, type, [defaultDatum(type)]);
     const hasLists = this.shapes.some((shape) => storageOf(shape.type) === "list");
-    this.counting = hasLists ? new Pass(new RowLoop(account), this.shapes, false) : undefined;
-    this.filling = new Pass(new RowLoop(account), this.shapes, true);
+    this.counting = hasLists ? new Pass(new RowLoop(account), this.shapes, packedDefault!, false) : undefined;
+    this.filling = new Pass(new RowLoop(account), this.shapes, packedDefault!, true);
   }
 
   unpack(packed: Column, rows: number): Column {
@@ -72,12 +75,13 @@ class Pass {
   constructor(
     readonly loop: RowLoop,
     shapes: readonly Shape[],
+    packedDefault: string,
     private readonly fills: boolean,
   ) {
     const { routine } = loop;
     this.cursor = routine.variable("u32");
     this.counts = shapes.map(() => routine.variable("u32"));
-    const fallback = loop.data(Uint8Array.from(packedDefault(shapes[0]!.type)));
+    const fallback = loop.data(Buffer.from(packedDefault, "latin1"));
     routine.forRange(loop.rows, (row) => {
       const cell = loop.read(0, dataType("String", true), row);
       const length = routine.let(cell.value.load("u32", VIEW_LENGTH));
