@@ -5,8 +5,13 @@ import { bytesEqual, findBytes, NOT_FOUND } from "./lib/search";
 import { characterStarts } from "./lib/utf8";
 import { bytesOf, compareViews, copyBytes, lengthOf, moveToArena, setView, viewsEqual } from "./lib/view";
 
+export { cycle, hasToken, hex, isToken, reverse, substringIndex } from "./lib/editing";
 export { foldCase, lower, upper } from "./lib/letter-case";
 export { endsInEscape, like } from "./lib/like";
+export {
+  cutFragment, cutQueryString, cutUrlParameter, cutWww, decodeUrl, domain, encodeUrl, fragment, path, port, protocol,
+  queryString, significantSubdomain, topLevelDomain, urlParameter,
+} from "./lib/urls";
 
 export function equal(a: usize, b: usize): bool {
   return viewsEqual(a, b);

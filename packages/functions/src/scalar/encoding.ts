@@ -3,7 +3,7 @@ import { isEnum, isFloat, isNested, isNumber, type Scalar, spellingOf, widthOf }
 import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
 import { onText, toBuffer } from "./text/byte-strings.js";
-import { STRING } from "./text/views.js";
+import { isString, make, STRING } from "./text/views.js";
 import { isExtended } from "./time/types.js";
 
 /** A string's bytes, a float's or a Decimal's as they lie in memory, or an integer's from the first that is not zero to the lowest. */
@@ -28,6 +28,8 @@ function printing(name: string, print: (bytes: Buffer) => string): ScalarFunctio
     alsoTakes: (type) => !isNested(type),
     bind: (args) => {
       checkTypes(name, args, (type) => !isExtended(type) && !isEnum(type));
+      if (name === "hex" && isString(args[0]!.type))
+        return { type: STRING, emit: (row, [text]) => make(row, "hex", text!.value, row.arena) };
       return { type: STRING, values: ([value]) => print(bytesOf(value!, args[0]!.type)) };
     },
   };

@@ -1,15 +1,14 @@
-import { MillraceError } from "@millrace/chunk";
 import { dataType, type Scalar } from "@millrace/chunk/internal";
-import type { ScalarFunction } from "./definition.js";
+import type { Expr } from "../expression/expr.js";
+import { checkTypes } from "../signature.js";
+import type { EmittedOverload, ScalarFunction } from "./definition.js";
 import { checkSize, isValidUtf8, onText } from "./text/byte-strings.js";
-import { FLAG, SIZE } from "./text/views.js";
+import { ask, FLAG, isString, SIZE } from "./text/views.js";
 
 const MAX_EDITED_BYTES = 1 << 16;
 const CRC32_POLYNOMIAL = 0xedb88320;
 /** The digit of each letter from A to Z. Those with 0 are not written, but part two equal digits. */
 const SOUNDEX_DIGITS = "01230120022455012623010202";
-/** An ASCII byte that is neither a letter nor a digit. */
-const TOKEN_SEPARATOR = /[^a-zA-Z\d\x80-\xff]/;
 
 function crc32(text: string): number {
   let crc = ~0;
@@ -44,17 +43,24 @@ function soundex(text: string): string {
   return (letters[0] + distinct.slice(1).replaceAll("0", "")).padEnd(4, "0").slice(0, 4);
 }
 
-function hasToken(text: string, needle: Scalar): number {
-  const token = String(needle);
-  if (TOKEN_SEPARATOR.test(token)) throw new MillraceError("BAD_ARGUMENTS", "A token cannot hold a separator");
-  return Number(token !== "" && text.includes(token) && text.split(TOKEN_SEPARATOR).includes(token));
+function bindHasToken(args: readonly Expr[]): EmittedOverload {
+  checkTypes("hasToken", args, isString);
+  return {
+    type: FLAG,
+    canFail: true,
+    emit: (row, [text, token]) => {
+      const message = "A token cannot hold a separator";
+      row.failIf(ask(row.routine, "isToken", token!.value).isZero(), { code: "BAD_ARGUMENTS", message });
+      return ask(row.routine, "hasToken", text!.value, token!.value);
+    },
+  };
 }
 
 export const STRING_ANALYSIS_FUNCTIONS: readonly ScalarFunction[] = [
   onText({ name: "ascii", anyCase: true, arity: 1, gives: dataType("Int32") }, (text) => text.charCodeAt(0) || 0),
   onText({ name: "CRC32", anyCase: true, arity: 1, gives: dataType("UInt32") }, crc32),
   onText({ name: "editDistance", aliases: ["levenshteinDistance"], arity: 2, gives: SIZE }, editDistance),
-  onText({ name: "hasToken", arity: 2, gives: FLAG }, hasToken),
+  { name: "hasToken", arity: 2, bind: bindHasToken },
   onText({ name: "isValidUTF8", arity: 1, gives: FLAG }, (text) => Number(isValidUtf8(text))),
   onText({ name: "soundex", anyCase: true, arity: 1 }, soundex),
 ];

@@ -18,4 +18,7 @@ testAnswers(String.raw`
   translate('abc', 'ab', 'x') → String xc
   format('{1} {{ {0}', 'a', 2) → String 2 { a
   format('{}{}', 'a') → BAD_ARGUMENTS
+  leftPadUTF8('é', 4, 'ü.') → String ü.üé
+  length(repeat(repeat('a', 1000000), 1000000)) → TOO_LARGE_STRING_SIZE
+  upperUTF8(materialize('straße')) → String STRASSE
 `);

@@ -1,49 +1,65 @@
 import { MillraceError } from "@millrace/chunk";
-import { fromByteString, isInteger, type Scalar, toByteString } from "@millrace/chunk/internal";
+import {
+  allocateColumn,
+  fromByteString,
+  isInteger,
+  readString,
+  type Scalar,
+  StringArena,
+  toByteString,
+  VIEW_BYTES,
+  withOwners,
+  writeString,
+} from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
 import { constant, type Expr, textConstant } from "../expression/expr.js";
-import { checkTypes, constantValue, type Signature } from "../signature.js";
-import type { ScalarFunction } from "./definition.js";
-import { charactersOf, checkSize, isAscii, onText } from "./text/byte-strings.js";
-import { isString, STRING } from "./text/views.js";
-
-/** ClickHouse's limit on a padded length, and on a number of repeats. */
-const MAX_COUNT = 1_000_000;
+import { checkTypes, constantValue } from "../signature.js";
+import type { ColumnsOverload, EmittedOverload, ScalarFunction } from "./definition.js";
+import { STRING_REPEATING_FUNCTIONS } from "./string-repeating.js";
+import { isAscii, onText } from "./text/byte-strings.js";
+import { isString, lengthOf, make, onStrings, STRING } from "./text/views.js";
 
 function badArguments(message: string): MillraceError {
   return new MillraceError("BAD_ARGUMENTS", message);
 }
 
-function padding(names: Omit<Signature, "arity">, side: "left" | "right", split: typeof charactersOf): ScalarFunction {
-  return onText({ ...names, arity: [2, 3], takes: [isString, isInteger, isString] }, (text, count, filler) => {
-    const length = Number(count);
-    if (length < 0) {
-      throw new MillraceError("INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE", `Cannot pad to a length of ${length}`);
-    }
-    checkSize(names.name, length, MAX_COUNT);
-    const kept = split(text).slice(0, length);
-    const cycle = split(String(filler || " "));
-    const added = Array.from({ length: length - kept.length }, (_, i) => cycle[i % cycle.length]);
-    return (side === "left" ? [...added, ...kept] : [...kept, ...added]).join("");
-  });
+function bindSubstringIndex(args: readonly Expr[]): EmittedOverload {
+  checkTypes("substringIndex", args, isString, isString, isInteger);
+  return {
+    type: STRING,
+    canFail: true,
+    emit: (row, [text, delimiter, count]) => {
+      const message = "The delimiter of substringIndex must be one byte";
+      row.failIf(lengthOf(delimiter!.value).ne(1), { code: "BAD_ARGUMENTS", message });
+      return make(row, "substringIndex", text!.value, delimiter!.value, count!.value.to("i64"));
+    },
+  };
 }
 
-function bytesOf(text: string): string[] {
-  return text.split("");
-}
-
-function repeat(text: string, times: Scalar): string {
-  const count = Math.max(Number(times), 0);
-  checkSize("repeat", count, MAX_COUNT);
-  checkSize("repeat", count * text.length);
-  return text.repeat(count);
-}
-
-function substringIndex(text: string, delimiter: Scalar, count: Scalar): string {
-  const separator = String(delimiter);
-  if (separator.length !== 1) throw badArguments("The delimiter of substringIndex must be one byte");
-  const parts = text.split(separator);
-  return (Number(count) < 0 ? parts.slice(Number(count)) : parts.slice(0, Number(count))).join(separator);
+/** The kernel for ASCII serves every row but those with a character of several bytes. */
+function changingCase(ascii: "lower" | "upper", change: (text: string) => string): ScalarFunction {
+  const name = `${ascii}UTF8`;
+  const bind = (args: readonly Expr[]): ColumnsOverload => {
+    checkTypes(name, args, isString);
+    return {
+      type: STRING,
+      args: [call(ascii, args), call("notEquals", [call("length", args), call("lengthUTF8", args)])],
+      canFail: false,
+      columns: ({ account, rows }, [texts, isLeft]) => {
+        const { heap } = account;
+        const changed = allocateColumn(account, STRING, rows);
+        const arena = StringArena.temporary(account);
+        heap.u8.copyWithin(changed.values, texts!.values, texts!.values + rows * VIEW_BYTES);
+        for (let row = 0; row < rows; row++) {
+          const view = changed.values + row * VIEW_BYTES;
+          if (heap.u8[isLeft!.values + row])
+            writeString(heap, view, change(readString(heap, view, "utf8")), "utf8", arena);
+        }
+        return withOwners(changed, [...texts!.owners, ...arena.owners()]);
+      },
+    };
+  };
+  return { name, arity: 1, bind };
 }
 
 function overlay(text: string, replacement: Scalar, position: Scalar, length: Scalar = -1): string {
@@ -93,22 +109,16 @@ function bindFormat(args: readonly Expr[]): Expr {
 }
 
 export const STRING_EDITING_FUNCTIONS: readonly ScalarFunction[] = [
-  padding({ name: "leftPad", aliases: ["lpad"] }, "left", bytesOf),
-  padding({ name: "rightPad", aliases: ["rpad"] }, "right", bytesOf),
-  padding({ name: "leftPadUTF8" }, "left", charactersOf),
-  padding({ name: "rightPadUTF8" }, "right", charactersOf),
-  onText({ name: "repeat", anyCase: true, arity: 2, takes: [isString, isInteger] }, repeat),
-  { name: "space", anyCase: true, arity: 1, bind: ([count]) => call("repeat", [textConstant(" "), count!]) },
-  onText({ name: "reverse", anyCase: true, arity: 1 }, (text) => bytesOf(text).reverse().join("")),
-  onText({ name: "reverseUTF8", arity: 1 }, (text) => charactersOf(text).reverse().join("")),
-  onText({ name: "lowerUTF8", arity: 1 }, (text) => toByteString(fromByteString(text).toLowerCase())),
-  onText({ name: "upperUTF8", arity: 1 }, (text) => toByteString(fromByteString(text).toUpperCase())),
+  ...STRING_REPEATING_FUNCTIONS,
+  onStrings({ name: "reverse", anyCase: true, arity: 1 }, STRING, (row, text) =>
+    make(row, "reverse", text, 0, row.arena),
+  ),
+  onStrings({ name: "reverseUTF8", arity: 1 }, STRING, (row, text) => make(row, "reverse", text, 1, row.arena)),
+  changingCase("lower", (text) => text.toLowerCase()),
+  changingCase("upper", (text) => text.toUpperCase()),
   onText({ name: "initcap", anyCase: true, arity: 1 }, initcap),
   onText({ name: "toValidUTF8", arity: 1 }, toValidUtf8),
-  onText(
-    { name: "substringIndex", aliases: ["SUBSTRING_INDEX"], arity: 3, takes: [isString, isString, isInteger] },
-    substringIndex,
-  ),
+  { name: "substringIndex", aliases: ["SUBSTRING_INDEX"], arity: 3, bind: bindSubstringIndex },
   onText({ name: "overlay", anyCase: true, arity: [3, 4], takes: [isString, isString, isInteger] }, overlay),
   onText({ name: "translate", arity: 3 }, translate),
   { name: "format", arity: [2, Number.POSITIVE_INFINITY], bind: bindFormat },

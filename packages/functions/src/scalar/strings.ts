@@ -1,15 +1,15 @@
-import { isNumber, VIEW_BYTES } from "@millrace/chunk/internal";
+import { isNumber } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels";
-import type { Cell } from "../compiler/cell.js";
 import { call } from "../expression/call.js";
 import { type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes, constantValue, type Signature } from "../signature.js";
-import type { RowContext, ScalarFunction } from "./definition.js";
+import type { ScalarFunction } from "./definition.js";
 import { clamp } from "./terms.js";
 import {
   ask,
   BYTES,
   CHARACTERS,
+  concatViews,
   FLAG,
   isString,
   lengthOf,
@@ -78,12 +78,6 @@ function trim(name: string, alias: string, ends: { readonly left: boolean; reado
   };
 }
 
-function concat(row: RowContext, parts: readonly Cell[]): Term {
-  const views = row.scratch(parts.length * VIEW_BYTES);
-  for (const [i, { value }] of parts.entries()) row.routine.store("v128", views, value.load("v128"), i * VIEW_BYTES);
-  return make(row, "concat", views, parts.length, row.arena);
-}
-
 function asString(arg: Expr): Expr {
   return isString(arg.type) ? arg : call("toString", [arg]);
 }
@@ -127,7 +121,15 @@ export const STRING_FUNCTIONS: readonly ScalarFunction[] = [
     arity: [0, Number.POSITIVE_INFINITY],
     bind: (args) => {
       if (args.length <= 1) return asString(args[0] ?? textConstant(""));
-      return { type: STRING, args: args.map(asString), emit: concat };
+      return {
+        type: STRING,
+        args: args.map(asString),
+        emit: (row, parts) =>
+          concatViews(
+            row,
+            parts.map(({ value }) => value),
+          ),
+      };
     },
   },
   {

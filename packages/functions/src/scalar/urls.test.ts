@@ -7,6 +7,8 @@ testAnswers(`
   domainWithoutWWW('www.ex.com/p') → String ex.com
   topLevelDomain('http://1.2.3.4/') → String
   firstSignificantSubdomain('//www.ex.co.uk/') → String ex
+  firstSignificantSubdomain('a.b.ac.uk') → String b
+  firstSignificantSubdomain('a.b.com.xyz') → String com
   cutToFirstSignificantSubdomain('http://a.b.ex.com') → String ex.com
   port('ex.com:81') → UInt16 81
   port('http://ex.com/', toUInt16(80)) → UInt16 80
@@ -18,6 +20,10 @@ testAnswers(`
   cutQueryString('http://ex.com/?a=1#f') → String http://ex.com/#f
   extractURLParameter('/?ba=1&a=2#f', 'a') → String 2
   cutURLParameter('/?b=1&a=2#f', 'a') → String /?b=1#f
+  cutWWW('http://www.') → String http://www.
+  cutToFirstSignificantSubdomain('.com') → String
+  port('ex.com:99999') → UInt16 0
+  decodeURLFormComponent('%%41%+1+') → String %%41%+1
   encodeURLFormComponent('a b+é~*') → String a+b%2B%C3%A9~%2A
   decodeURLComponent('a+%41%zz%4') → String a+A%zz%4
 `);

@@ -24,3 +24,10 @@ export function isLetter(byte: u32): bool {
 export function isAlphanumeric(byte: u32): bool {
   return isLetter(byte) || byte - 0x30 < 10;
 }
+
+/** A hexadecimal digit's value, or -1. */
+@inline
+export function hexDigitOf(byte: u32): i32 {
+  const letter = (byte | 0x20) - 0x61;
+  return byte - 0x30 < 10 ? <i32>byte - 0x30 : letter < 6 ? <i32>letter + 10 : -1;
+}

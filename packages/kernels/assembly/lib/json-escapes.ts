@@ -1,8 +1,7 @@
 // The escapes of JSON's strings, read and written.
-import { BACKSLASH, byteAt, CR, LF, QUOTE, splat, TAB } from "./ascii";
-import { isDigit, ZERO } from "./parse-integer";
+import { BACKSLASH, byteAt, CR, hexDigitOf, LF, QUOTE, splat, TAB } from "./ascii";
 import { SLASH, SPACE } from "./parse-time";
-import { code, printByte, printLiteral } from "./print-text";
+import { code, printByte, printHexByte, printLiteral } from "./print-text";
 import { encode } from "./utf8";
 
 export const LETTER_U: u32 = 0x75;
@@ -30,14 +29,9 @@ export function escapedByte(letter: u32): u32 {
 
 /** The value of the `\uXXXX` at `escape`, or -1 if those are not four hexadecimal digits. */
 export function codeUnitAt(escape: usize): i32 {
-  let unit: u32 = 0;
-  for (let at = escape + 2; at < escape + UNIT_ESCAPE_BYTES; at++) {
-    const byte = byteAt(at);
-    const letter = (byte | 0x20) - 0x61;
-    if (!isDigit(byte) && letter >= 6) return -1;
-    unit = 16 * unit + (isDigit(byte) ? byte - ZERO : letter + 10);
-  }
-  return <i32>unit;
+  let unit = 0;
+  for (let at = escape + 2; at < escape + UNIT_ESCAPE_BYTES; at++) unit = (unit << 4) | hexDigitOf(byteAt(at));
+  return max(unit, -1);
 }
 
 @inline
@@ -102,10 +96,5 @@ export function escapeForJson(at: usize, byte: u8): usize {
   if (byte == SEPARATOR_FIRST_BYTE) return printByte(at, byte);
   const letter = letterFor(byte);
   if (letter != 0) return printByte(printByte(at, BACKSLASH), letter);
-  return printHexDigit(printHexDigit(printLiteral(at, "\\u00"), byte >> 4), byte & 15);
-}
-
-@inline
-function printHexDigit(at: usize, digit: u8): usize {
-  return printByte(at, digit < 10 ? code("0") + digit : code("A") + digit - 10);
+  return printHexByte(printLiteral(at, "\\u00"), byte);
 }

@@ -27,3 +27,13 @@ export function printByte(at: usize, byte: u32): usize {
 export function printBool(at: usize, value: u32): usize {
   return value != 0 ? printLiteral(at, "true") : printLiteral(at, "false");
 }
+
+@inline
+export function printHexByte(at: usize, byte: u32): usize {
+  return printHexDigit(printHexDigit(at, byte >> 4), byte & 15);
+}
+
+@inline
+function printHexDigit(at: usize, digit: u32): usize {
+  return printByte(at, digit + select<u32>(code("0"), code("A") - 10, digit < 10));
+}

@@ -6,9 +6,6 @@ import { checkTypes, type Signature } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
 import { isString, STRING } from "./views.js";
 
-/** Within what a JavaScript string can hold. */
-const MAX_RESULT_BYTES = 2 ** 28;
-
 export function toBuffer(bytes: string): Buffer {
   return Buffer.from(bytes, "latin1");
 }
@@ -21,12 +18,7 @@ export function isValidUtf8(bytes: string): boolean {
   return isUtf8(toBuffer(bytes));
 }
 
-/** Each byte but a continuation starts a character. */
-export function charactersOf(bytes: string): string[] {
-  return bytes.match(/.[\x80-\xbf]*/gs) ?? [];
-}
-
-export function checkSize(name: string, size: number, limit = MAX_RESULT_BYTES): void {
+export function checkSize(name: string, size: number, limit: number): void {
   if (size <= limit) return;
   throw new MillraceError(
     "TOO_LARGE_STRING_SIZE",

@@ -1,6 +1,6 @@
 // What emitted code does with strings, each of which is the address of a view.
 import type { DataType } from "@millrace/chunk";
-import { dataType, VIEW_LENGTH } from "@millrace/chunk/internal";
+import { dataType, VIEW_BYTES, VIEW_LENGTH } from "@millrace/chunk/internal";
 import { type Operand, type Routine, stringsModule, type Term } from "@millrace/kernels";
 import { checkTypes, type Signature } from "../../signature.js";
 import type { RowContext, ScalarFunction } from "../definition.js";
@@ -29,6 +29,12 @@ export function make(row: RowContext, kernel: StringKernel, ...args: Operand[]):
   const target = row.scratch();
   row.routine.run(stringsModule, kernel, target, ...args);
   return target;
+}
+
+export function concatViews(row: RowContext, parts: readonly Term[]): Term {
+  const views = row.scratch(parts.length * VIEW_BYTES);
+  for (const [i, part] of parts.entries()) row.routine.store("v128", views, part.load("v128"), i * VIEW_BYTES);
+  return make(row, "concat", views, parts.length, row.arena);
 }
 
 /** Defines an emitted function whose arguments are all strings. */
