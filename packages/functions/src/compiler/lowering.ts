@@ -56,8 +56,7 @@ const SKIP_NULLS: EmittedOverload = {
 export class Lowering {
   private readonly nodes = new Map<string, Node>();
   private readonly lowered = new Map<Expr, Map<Node | undefined, Node>>();
-  /** Numbers that tell lambdas apart. */
-  private readonly bodies = new Map<Expr, number>();
+  private readonly numbers = new Map<Expr, number>();
   /** The uniform nodes that could not be folded, since they fail. */
   private readonly unfoldable = new Set<Node>();
 
@@ -95,15 +94,9 @@ export class Lowering {
       const text = arg.kind === "call" && isDatum(arg) ? arg.args[0]! : arg;
       return text.kind === "constant" ? keyOfConstant(text.value, arg.type) : typeName(arg.type);
     });
-    const body = expr.lambda?.body;
-    if (body && !this.bodies.has(body)) this.bodies.set(body, this.bodies.size);
-    const key = JSON.stringify([
-      expr.name,
-      written,
-      args.map(({ id }) => id),
-      unused?.id,
-      body && this.bodies.get(body),
-    ]);
+    // What a lambda captured may have been moved into its body.
+    const lambda = expr.lambda && [expr.lambda.body, ...expr.args].map((part) => this.numberOf(part));
+    const key = JSON.stringify([expr.name, written, args.map(({ id }) => id), unused?.id, lambda]);
     const varies = isVolatile(expr);
     const propagatesNulls = !definition.handlesNulls;
     return this.intern(varies ? `?${this.nodes.size}` : key, (id) => {
@@ -112,6 +105,11 @@ export class Lowering {
       const folded = isUniform && !isNested(type) ? this.tryToFold(node) : undefined;
       return folded ? { id, type, kind: "constant", value: folded.value } : node;
     });
+  }
+
+  private numberOf(expr: Expr): number {
+    if (!this.numbers.has(expr)) this.numbers.set(expr, this.numbers.size);
+    return this.numbers.get(expr)!;
   }
 
   private tryToFold(node: OperationNode): ReturnType<Folder> {

@@ -116,7 +116,7 @@ function refuseAggregateSyntax(binder: Binder, { name, parameters, distinct, fil
   throw binder.error(span, "UNKNOWN_FUNCTION", message);
 }
 
-function unknownFunction(binder: Binder, { name, parameters, span }: Call): Error {
+export function unknownFunction(binder: Binder, { name, parameters, span }: Call): Error {
   const { sql, userFunctions, userAggregates } = binder.context;
   if (parameters) return binder.unsupported(span, `The parametric function ${name}`);
   // A name that is not in the text came from an operator, so it is no misspelling.

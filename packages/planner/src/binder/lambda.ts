@@ -1,5 +1,6 @@
 import { type Expr, isAggregateName, lambdaParametersOf, scalarIndex } from "@millrace/functions";
 import type { Call, Expression, Identifier, Lambda } from "../syntax/index.js";
+import { unknownFunction } from "./call.js";
 import { isPlainCall } from "./elements.js";
 import { bindExpression } from "./expression.js";
 import type { Scope } from "./scope.js";
@@ -35,7 +36,12 @@ export function bindLambdaCall(scope: Scope, call: Call): Expr | undefined {
   const lambda =
     first?.kind === "lambda" ? first : first && definition?.lambdaParameters && asLambda(scope, first, rest.length);
   if (!lambda) return undefined;
-  if (!definition) throw binder.unsupported(span, `The function ${name} with a lambda`);
+  if (!definition) {
+    const isKnown = isOverRows(scope, call) || binder.context.userFunctions.has(name);
+    throw isKnown
+      ? binder.error(span, "ILLEGAL_TYPE_OF_ARGUMENT", `Function ${name} takes no lambda`)
+      : unknownFunction(binder, call);
+  }
   const operands = bindAll(rest);
   const types = binder.at(span, () => lambdaParametersOf(definition, operands, lambda.parameters.length));
   const open = openParameters.get(scope) ?? 0;

@@ -14,13 +14,14 @@ import { perAccount } from "../../compiler/per-account.js";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
 import type { Expr } from "../../expression/expr.js";
-import { closureOf, mapOver } from "../../expression/lambda.js";
+import { mapOver } from "../../expression/lambda.js";
 import { commonTypeOf } from "../../types/common-type.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
 import { packed } from "../packing/functions.js";
 import { ANY_TYPES, arrayOf, elementOf, INDEX, isEmptyType, MANY, ONE } from "./arguments.js";
 import { ElementLoop, type ListRow } from "./element-loop.js";
 import { areSame, lengthOf } from "./elements.js";
+import { keepWhere } from "./filtering.js";
 import { higherOrder } from "./lambdas.js";
 import { flatten, Lists } from "./lists.js";
 import { rearranging } from "./reshaping.js";
@@ -97,17 +98,6 @@ function enumeration(name: string, emit: (row: ListRow) => void): ScalarFunction
 /** The first of each value, and of the NULLs. */
 function firstOccurrences(array: Expr): Expr {
   return keepWhere([array, call("arrayEnumerateUniq", [array])], (_, occurrence) => call("equals", [occurrence, ONE]));
-}
-
-export function keepWhere(arrays: readonly Expr[], test: (...elements: Expr[]) => Expr): Expr {
-  return call(
-    "arrayFilter",
-    arrays,
-    closureOf(
-      arrays.map((array) => elementOf("arrayFilter", [array])),
-      test,
-    ),
-  );
 }
 
 function bindDistinct(args: readonly Expr[]): Expr {

@@ -4,6 +4,7 @@ import { arrayJoinFunction } from "./array-join.js";
 import { arrayReduceFunction } from "./array-reduce.js";
 import { constructorFunctions } from "./constructors.js";
 import { distinctFunctions } from "./distinct.js";
+import { filteringFunctions } from "./filtering.js";
 import { lambdaFunctions } from "./lambdas.js";
 import { mapFunctions } from "./maps.js";
 import { printingFunctions } from "./printing.js";
@@ -22,6 +23,7 @@ export function nestedFunctions(): ScalarFunction[] {
     ...lambdaFunctions(),
     ...searchingFunctions(),
     ...reshapingFunctions(),
+    ...filteringFunctions(),
     ...sortingFunctions(),
     ...distinctFunctions(),
     ...reductionFunctions(),

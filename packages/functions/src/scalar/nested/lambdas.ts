@@ -16,7 +16,7 @@ import { checkCancelled } from "../../compiler/lifting.js";
 import { perAccount } from "../../compiler/per-account.js";
 import { compileExpressions } from "../../compiler/program.js";
 import { call } from "../../expression/call.js";
-import { type Closure, column, type Expr } from "../../expression/expr.js";
+import { type Closure, column, type Expr, NULL } from "../../expression/expr.js";
 import { applyClosure, closeOver } from "../../expression/lambda.js";
 import { canFail } from "../../expression/traits.js";
 import { illegalTypes } from "../../signature.js";
@@ -204,6 +204,7 @@ export function higherOrder(
     handlesNulls: true,
     lambdaParameters: (args, count) => elementParameters(name, arraysOf(args), count),
     bind: (args, closure) => {
+      if (!closure && args[0]!.type.kind === "Nothing") return NULL;
       const arrays = arraysOf(args);
       if (closure || !isLambdaOptional) return bind(args[0]!, call("arrayMap", arrays, required(name, closure)));
       if (args.length > 1) throw illegalTypes(name, args);

@@ -2,15 +2,15 @@
 import { MillraceError, typeName } from "@millrace/chunk";
 import { childTypes, withNullable } from "@millrace/chunk/internal";
 import { call, cast } from "../../expression/call.js";
-import type { Expr } from "../../expression/expr.js";
+import { type Expr, NULL } from "../../expression/expr.js";
 import { closureOf, mapOver } from "../../expression/lambda.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
 import { ANY_TYPES, arrayOf, elementOf, MANY, ONE, tupleType } from "./arguments.js";
-import { keepWhere } from "./distinct.js";
+import { bindFilter, keepWhere } from "./filtering.js";
 import { higherOrder } from "./lambdas.js";
 import { sumTypeOf } from "./reductions.js";
-import { bindConcat, bindFilter } from "./reshaping.js";
+import { bindConcat } from "./reshaping.js";
 import { elementAt } from "./tuples.js";
 
 /** The elements of an Array, or the entries of a Map, as an Array. */
@@ -103,6 +103,7 @@ function onMaps(
     arity,
     handlesNulls: true,
     bind: (args) => {
+      if (args[0]!.type.kind === "Nothing") return NULL;
       if (args.slice(0, maps).some(({ type }) => type.kind !== "Map")) throw illegalTypes(name, args);
       return bind(args);
     },

@@ -1,7 +1,6 @@
 // Functions that choose and rearrange the elements of Arrays, whatever those are.
 import type { DataType } from "@millrace/chunk";
 import {
-  type Account,
   type Column,
   childTypes,
   dataType,
@@ -9,30 +8,26 @@ import {
   isInteger,
   scalarReader,
   tupleColumn,
-  widthOf,
 } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
+import { concatColumn } from "@millrace/kernels";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
 import { constant, type Expr, NULL } from "../../expression/expr.js";
-import { mapOver } from "../../expression/lambda.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import { commonTypeOf } from "../../types/common-type.js";
 import type { ColumnsContext, ColumnsOverload, ScalarFunction } from "../definition.js";
 import { ANY_TYPES, arrayOf, elementOf, isArray, isEmptyType, MANY, tupleType } from "./arguments.js";
 import { sizesOf } from "./constructors.js";
-import { higherOrder } from "./lambdas.js";
 import {
   chooseElements,
   countElements,
   flatten,
   flattenTogether,
-  Indexes,
+  type Indexes,
   Lists,
   listsOf,
   mergeLists,
 } from "./lists.js";
-import { flagsOf } from "./searching.js";
 
 const number = (value: number): Expr => constant(value, dataType("Int8"));
 const isCount = (type: DataType): boolean => isInteger(type) && !type.nullable;
@@ -83,86 +78,6 @@ function rotation(name: string, direction: 1 | -1): ScalarFunction {
       });
     },
   };
-}
-
-/** A lambda's results as one byte each, which is not 0 where it holds. */
-function bytesOf(name: string, results: Expr): Expr {
-  const flag = elementOf(name, [flagsOf(name, results)]);
-  if (!flag.nullable && widthOf(flag) === 1) return results;
-  return mapOver([results], (result) => call("not", [call("isZeroOrNull", [result])]));
-}
-
-/** Gives the flags of a row's elements by their indexes, after `offsetOf` is added to those. */
-function flagReader(
-  { heap }: Account,
-  lists: Lists,
-  column: Column,
-): { bytes: Uint8Array; offsetOf(row: number): number } {
-  const flags = new Lists(heap, column);
-  return { bytes: heap.u8.subarray(flags.elements.values), offsetOf: (row) => flags.start(row) - lists.start(row) };
-}
-
-export function bindFilter(name: string, list: Expr, results: Expr): ColumnsOverload {
-  return {
-    type: list.type,
-    args: [list, bytesOf(name, results)],
-    columns: (context, columns) => {
-      const { account, rows } = context;
-      const [{ lists, elements, count }, flags] = flattenTogether(context, name, columns);
-      const [kept, { address }] = [Lists.allocate(account, list.type, rows), new Indexes(account, count)];
-      const { filter } = kernelsOf(listsModule, account.heap);
-      const keptCount = filter(kept.column.values, address, lists.values, flags!.elements.values, rows);
-      return kept.over(gatherColumn(account, elements, address, keptCount));
-    },
-  };
-}
-
-/** An element for which the lambda does not hold is replaced by the one before, or in reverse by the one after. */
-function fill(name: string, isReversed: boolean): ScalarFunction {
-  return higherOrder(name, {}, (list, results) =>
-    rearranging([list, bytesOf(name, results)], ({ account }, lists, [flags]) => {
-      const { bytes, offsetOf } = flagReader(account, lists, flags!);
-      return (row, chosen) => {
-        const length = lists.length(row);
-        for (let i = 0, kept = 0; i < length; i++) {
-          const at = isReversed ? length - 1 - i : i;
-          if (i === 0 || bytes[lists.start(row) + at + offsetOf(row)]) kept = at;
-          chosen.items[chosen.count + at] = lists.start(row) + kept;
-        }
-        chosen.count += length;
-      };
-    }),
-  );
-}
-
-/** Cuts before each element for which the lambda holds, or in reverse after each. */
-function split(name: string, isReversed: boolean): ScalarFunction {
-  return higherOrder(name, {}, (list, results): ColumnsOverload => {
-    const type = arrayOf(list.type);
-    return {
-      type,
-      args: [list, bytesOf(name, results)],
-      columns: ({ account, rows, skipped }, [column, flags]) => {
-        const lists = new Lists(account.heap, column!);
-        const { bytes, offsetOf } = flagReader(account, lists, flags!);
-        const [outer, parts] = [
-          Lists.allocate(account, type, rows),
-          Lists.allocate(account, list.type, countElements(account, column!, rows)),
-        ];
-        for (let row = 0, count = 0; row < rows; row++) {
-          const first = count;
-          const end = account.heap.u8[skipped + row] ? 0 : lists.end(row);
-          for (let from = lists.start(row), cut = from + 1; cut <= end; cut++) {
-            if (cut < end && !bytes[cut - Number(isReversed) + offsetOf(row)]) continue;
-            parts.set(count++, from, cut - from);
-            from = cut;
-          }
-          outer.set(row, first, count - first);
-        }
-        return outer.over(parts.over(lists.elements));
-      },
-    };
-  });
 }
 
 /** A NULL offset is the start, and a NULL length is all the rest. A negative length leaves out so many at the end. */
@@ -299,10 +214,5 @@ export function reshapingFunctions(): ScalarFunction[] {
     { ...ANY_TYPES, name: "arrayZip", arity: [0, MANY], bind: bindZip },
     rotation("arrayRotateLeft", 1),
     rotation("arrayRotateRight", -1),
-    higherOrder("arrayFilter", {}, (list, results) => bindFilter("arrayFilter", list, results)),
-    fill("arrayFill", false),
-    fill("arrayReverseFill", true),
-    split("arraySplit", false),
-    split("arrayReverseSplit", true),
   ];
 }
