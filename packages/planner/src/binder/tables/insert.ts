@@ -1,5 +1,5 @@
 import { type Header, MillraceError, typeName } from "@millrace/chunk";
-import { isNested, withNullable } from "@millrace/chunk/internal";
+import { isNested, sameType, withNullable } from "@millrace/chunk/internal";
 import { column, textConstant } from "@millrace/functions";
 import { type ColumnDefinition, headerOf, ordinaryColumns, storedHeader } from "../../definition.js";
 import { expressionStep, type Step } from "../../plan/step.js";
@@ -33,7 +33,7 @@ export function completeRows(outer: Binder, input: Step, columns: readonly Colum
       castTo(call("if", [isMissing, fallback, castTo(nameOf(name), type)], NOWHERE), type);
     if (givenTypes.has(maskName(name))) return choose(nameOf(maskName(name)));
     if (givenType.nullable && !type.nullable) return choose(call("isNull", [nameOf(name)], NOWHERE));
-    return castTo(nameOf(name), type);
+    return sameType(givenType, type) ? nameOf(name) : castTo(nameOf(name), type);
   };
   const scope = rowScope(binder, input, new Map(columns.map((it) => [it.name, columnValue(it)])));
   const stored = storedHeader(columns).map(({ name }) => ({ name, expr: bindOverRow(scope, nameOf(name)) }));
