@@ -1,28 +1,11 @@
 import { MillraceError } from "@millrace/chunk";
-import { Account, buildColumn, datumReader, fromByteString, toByteString } from "@millrace/chunk/internal";
+import { fromByteString } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { RE2JS } from "re2js";
 import { expect, test } from "vitest";
-import { heap } from "../../../../../test-support/pipelines.js";
-import { compileExpressions } from "../../compiler/program.js";
-import { call } from "../../expression/call.js";
-import { column, textConstant } from "../../expression/expr.js";
-import { STRING } from "../text/views.js";
+import { applyToTexts } from "../../../../../test-support/expressions.js";
 
 const inBrackets = (pattern: string) => `(${pattern})`;
-
-function apply(name: string, pattern: string, texts: string[], isCancelled = () => false) {
-  const account = Account.open(heap);
-  try {
-    const host = { isCancelled, resolve: () => undefined, runUserCode: <T>(code: () => T) => code() };
-    const run = compileExpressions(account, [call(name, [column(0, STRING), textConstant(pattern)])], host);
-    const columns = [buildColumn(account, STRING, texts.length, (row) => toByteString(texts[row]!))];
-    const read = datumReader(heap, run({ rows: texts.length, columns })[0]!);
-    return texts.map((_, row) => read(row));
-  } finally {
-    account.close();
-  }
-}
 
 function expectSameAsRe2(pattern: string, texts: string[]) {
   const reference = RE2JS.compile(inBrackets(pattern), RE2JS.DOTALL);
@@ -30,9 +13,9 @@ function expectSameAsRe2(pattern: string, texts: string[]) {
     const matcher = reference.matcher(text);
     return matcher.find() ? Array.from({ length: reference.groupCount() }, (_, i) => matcher.group(i + 1) ?? "") : [];
   });
-  const found = apply("extractGroups", inBrackets(pattern), texts) as string[][];
+  const found = applyToTexts("extractGroups", texts, [inBrackets(pattern)]) as string[][];
   expect(found.map((groups) => groups.map(fromByteString))).toEqual(expected);
-  expect(apply("match", pattern, texts)).toEqual(expected.map((groups) => Number(groups.length > 0)));
+  expect(applyToTexts("match", texts, [pattern])).toEqual(expected.map((groups) => Number(groups.length > 0)));
 }
 
 const ATOMS = String.raw`a b ab abc k é É € 😀 . \n \w \W \d \s [^a] [a-cé] [^é-€] \p{Lu} ^ $ \b \A \z (?:)`.split(" ");
@@ -73,7 +56,7 @@ test("keeps groups when the states outgrow their cache", () => {
 });
 
 test("a long search can be cancelled", () => {
-  expect(() => apply("match", "[ab]*[cd]", ["ab".repeat(2 ** 20)], () => true)).toThrow(
+  expect(() => applyToTexts("match", ["ab".repeat(2 ** 20)], ["[ab]*[cd]"], () => true)).toThrow(
     new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled"),
   );
 });

@@ -1,6 +1,6 @@
 // Arrays of strings that kernels cut out of a column's strings, whose bytes they share.
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { type Account, allocateColumn, type Column, isInteger, withOwners } from "@millrace/chunk/internal";
+import { allocateColumn, type Column, isInteger, withOwners } from "@millrace/chunk/internal";
 import { call } from "../../expression/call.js";
 import { type Expr, NULL, textConstant } from "../../expression/expr.js";
 import { constantValue, illegalTypes, type Signature } from "../../signature.js";
@@ -12,6 +12,8 @@ export const NO_LIMIT = 2 ** 31 - 1;
 
 /** Their views would fill half of the largest heap. */
 const MAX_PIECES = 2 ** 27;
+const MAX_EXPECTED_PER_ROW = 64;
+const HEADROOM = 1.125;
 
 interface PieceKernels {
   beginPieces(lists: number, views: number, capacity: number): void;
@@ -20,39 +22,27 @@ interface PieceKernels {
 
 export interface Pieces {
   readonly lists: Column;
-  /** The one child of `lists`, and its length. */
-  readonly pieces: Column;
+  /** How many elements they have in all. */
   readonly count: number;
 }
 
-/** Runs a kernel that lists pieces of `texts`, and runs it again if they were more than it had room for. */
-export function collectPieces(
-  account: Account,
-  kernels: PieceKernels,
-  { texts, rows, expected }: { readonly texts: Column; readonly rows: number; readonly expected: number },
-  cut: () => void,
-): Pieces {
-  const lists = allocateColumn(account, STRINGS, rows);
-  for (let capacity = Math.min(Math.ceil(expected), MAX_PIECES); ; ) {
-    const views = allocateColumn(account, STRING, capacity);
-    kernels.beginPieces(lists.values, views.values, capacity);
-    cut();
-    const count = kernels.countPieces() >>> 0;
-    if (count > MAX_PIECES) throw new MillraceError("TOO_LARGE_ARRAY_SIZE", "A block of rows has too many elements");
-    const pieces = withOwners(views, texts.owners);
-    if (count <= capacity) return { lists: { ...lists, children: [pieces] }, pieces, count };
-    capacity = count;
-  }
-}
-
-/** Collects one chunk's pieces after another, and expects as many for each row as there were the last time. */
+/** Collects one chunk's pieces after another, and expects about as many for each row as there were the last time. */
 export class PieceCollector {
   private perRow = 2;
 
+  /** Runs a kernel that lists pieces of `texts`, and runs it again if they were more than it had room for. */
   collect({ account, rows }: ColumnsContext, kernels: PieceKernels, texts: Column, cut: () => void): Pieces {
-    const result = collectPieces(account, kernels, { texts, rows, expected: 1.125 * this.perRow * rows }, cut);
-    this.perRow = Math.min(result.count / Math.max(rows, 1), 64);
-    return result;
+    const lists = allocateColumn(account, STRINGS, rows);
+    for (let capacity = Math.ceil(HEADROOM * this.perRow * rows); ; ) {
+      const views = allocateColumn(account, STRING, capacity);
+      kernels.beginPieces(lists.values, views.values, capacity);
+      cut();
+      const count = kernels.countPieces() >>> 0;
+      if (count > MAX_PIECES) throw new MillraceError("TOO_LARGE_ARRAY_SIZE", "A block of rows has too many elements");
+      this.perRow = Math.min(count / Math.max(rows, 1), MAX_EXPECTED_PER_ROW);
+      if (count <= capacity) return { lists: { ...lists, children: [withOwners(views, texts.owners)] }, count };
+      capacity = count;
+    }
   }
 }
 
