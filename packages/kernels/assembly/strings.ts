@@ -4,6 +4,7 @@ import { beginString, finishString } from "./lib/new-string";
 import { bytesEqual, findBytes, NOT_FOUND } from "./lib/search";
 import { characterStarts } from "./lib/utf8";
 import { bytesOf, compareViews, copyBytes, lengthOf, moveToArena, setView, viewsEqual } from "./lib/view";
+import { findDistantBytes } from "./lib/wide-search";
 
 export { cycle, hasToken, hex, isToken, reverse, substringIndex } from "./lib/editing";
 export { foldCase, lower, upper } from "./lib/letter-case";
@@ -39,7 +40,7 @@ export function endsWith(text: usize, suffix: usize): bool {
 
 /** The needle's first offset from `from` on, or a number beyond the end of any string. */
 export function find(text: usize, needle: usize, from: u32): u32 {
-  return findBytes(bytesOf(text), lengthOf(text), bytesOf(needle), lengthOf(needle), from);
+  return findDistantBytes(bytesOf(text), lengthOf(text), bytesOf(needle), lengthOf(needle), from);
 }
 
 /** How many times, up to `limit`, the needle occurs from `from` on without overlapping. An empty one never does. */
@@ -47,7 +48,7 @@ export function countOccurrences(text: usize, needle: usize, from: u32, limit: u
   if (lengthOf(needle) == 0) return 0;
   let count: u32 = 0;
   for (; count < limit; count++) {
-    const at = find(text, needle, from);
+    const at = findBytes(bytesOf(text), lengthOf(text), bytesOf(needle), lengthOf(needle), from);
     if (at == NOT_FOUND) break;
     from = at + lengthOf(needle);
   }

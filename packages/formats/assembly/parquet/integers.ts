@@ -1,16 +1,16 @@
-// Bit packing, runs, deltas and split streams.
+// Bit packing, deltas and split streams.
 
 /** The widest value that, with up to 7 bits before it, still lies in one 32-bit lane. */
 const MAX_LANE_BITS: u32 = 25;
 const MAX_VARINT_BYTES: u32 = 10;
 
 /** The length of the varint at `at`, or 0 if it does not end before `end`. */
-function varintBytes(at: usize, end: usize): u32 {
+export function varintBytes(at: usize, end: usize): u32 {
   for (let i: u32 = 0; i < MAX_VARINT_BYTES && at + i < end; i++) if (load<u8>(at + i) < 0x80) return i + 1;
   return 0;
 }
 
-function varint(at: usize, bytes: u32): u64 {
+export function varint(at: usize, bytes: u32): u64 {
   let value: u64 = 0;
   for (let i: u32 = 0; i < bytes; i++) value |= (<u64>(load<u8>(at + i) & 0x7f)) << (7 * i);
   return value;
@@ -23,7 +23,7 @@ function unzigzag(value: u64): u64 {
 
 /** Value number `index` among packed ones of up to 64 bits. */
 @inline
-function bitsAt(source: usize, index: u32, width: u32): u64 {
+export function bitsAt(source: usize, index: u32, width: u32): u64 {
   const bit = <u64>index * width;
   const at = source + <usize>(bit >> 3);
   const word = (load<u64>(at) >> (bit & 7)) | (((<u64>load<u8>(at, 8)) << 1) << (63 - (bit & 7)));
@@ -62,39 +62,6 @@ export function unpackBits(target: usize, count: u32, source: usize, width: u32)
     v128.store(target, v128.and(i32x4.shr_u(low, 7), mask));
     v128.store(target, v128.and(i32x4.shr_u(high, 7), mask), 16);
   }
-}
-
-/** Decodes the hybrid of repeated and bit-packed runs to UInt32. */
-export function unpackRuns(target: usize, count: u32, source: usize, bytes: u32, width: u32): i32 {
-  if (width > 32) return -1;
-  const end = source + bytes;
-  while (count > 0) {
-    const headerBytes = varintBytes(source, end);
-    if (headerBytes == 0 || headerBytes > 5) return -1;
-    const header = varint(source, headerBytes);
-    source += headerBytes;
-    const isPacked = (header & 1) != 0;
-    const length = <u32>min<u64>(isPacked ? (header >> 1) * 8 : header >> 1, count);
-    const size = ((isPacked ? <u64>length * width : <u64>width) + 7) >> 3;
-    if (size > <u64>(end - source)) return -1;
-    if (isPacked) unpackBits(target, length, source, width);
-    else {
-      const value = i32x4.splat(<u32>bitsAt(source, 0, 8 * <u32>size));
-      for (let i: u32 = 0; i < length; i += 4) v128.store(target + 4 * i, value);
-    }
-    source += <usize>size;
-    target += 4 * length;
-    count -= length;
-  }
-  return 0;
-}
-
-/** Whether the first run repeats `value`, which fits in a byte, at least `count` times. */
-export function isOneRun(source: usize, bytes: u32, value: u32, count: u32): bool {
-  const headerBytes = varintBytes(source, source + bytes);
-  if (headerBytes == 0 || headerBytes > 5 || headerBytes == bytes) return false;
-  const header = varint(source, headerBytes);
-  return (header & 1) == 0 && header >> 1 >= <u64>count && <u32>load<u8>(source + headerBytes) == value;
 }
 
 /** The greatest of some UInt32, or -1 if there are none. */

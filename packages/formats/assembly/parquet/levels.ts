@@ -1,5 +1,6 @@
 // From repetition and definition levels, which are UInt32 here, to null masks and lists.
 import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../../chunk/src/column/list-layout";
+import { held } from "../../../kernels/assembly/lib/vectors";
 
 /** Writes 1 for each entry whose level is not `defined`, and gives their number. */
 export function markNulls(nulls: usize, definitions: usize, count: u32, defined: u32): u32 {
@@ -30,11 +31,26 @@ function spreadAs<T>(target: usize, source: usize, nulls: usize, count: u32, fil
   }
 }
 
+/** Four at a time: a product sums the bytes before each, which says how far on its value is. */
+function spreadWords(target: usize, source: usize, nulls: usize, count: u32, filler: usize): void {
+  const lanes = held(i8x16(0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3));
+  const toLanes = held(i8x16(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3));
+  const fillers = v128.load_splat<u32>(filler);
+  for (let i: u32 = 0; i < count; i += 4) {
+    const marks = load<u32>(nulls + i);
+    const sums = (marks ^ 0x01010101) * 0x04040404;
+    const order = i8x16.add(i8x16.swizzle(i32x4.splat((sums << 8) | (marks << 7)), toLanes), lanes);
+    const isNull = i32x4.shr_s(order, 31);
+    v128.store(target + 4 * i, v128.or(i8x16.swizzle(v128.load(source), order), v128.and(fillers, isNull)));
+    source += sums >> 24;
+  }
+}
+
 /** Gives the values their places among `count` entries, and each NULL the value at `filler`. */
 export function spread(target: usize, source: usize, width: u32, nulls: usize, count: u32, filler: usize): void {
   if (width == 1) spreadAs<u8>(target, source, nulls, count, filler);
   else if (width == 2) spreadAs<u16>(target, source, nulls, count, filler);
-  else if (width == 4) spreadAs<u32>(target, source, nulls, count, filler);
+  else if (width == 4) spreadWords(target, source, nulls, count, filler);
   else if (width == 8) spreadAs<u64>(target, source, nulls, count, filler);
   else spreadAs<v128>(target, source, nulls, count, filler);
 }

@@ -78,7 +78,13 @@ export class PageCursor {
     this.decoded ??= this.account.scoped(() => {
       const sections = this.begun?.sections ?? this.loadCurrent();
       const page = decodePage(this.account, this.leaf, sections, this.stored!.entries, this.loadDictionary());
-      this.holdPage([...page.column.owners, page.indexes, page.repetitions, page.definitions]);
+      this.holdPage([
+        ...page.column.owners,
+        ...(page.codes?.blocks ?? []),
+        page.nulls,
+        page.repetitions,
+        page.definitions,
+      ]);
       return page;
     });
     return this.decoded;

@@ -14,8 +14,9 @@ import type { Selection } from "@millrace/functions";
 import { areCodesUseful, columnsModule, gatherColumn, kernelsOf } from "@millrace/kernels";
 import { parquetModule } from "../generated/parquet.js";
 import { check } from "./limits.js";
+import { codesWithNulls, type PageCodes, packedCodes } from "./page-codes.js";
 import type { Leaf } from "./schema.js";
-import { after, type Bytes, ENCODING, isDictionaryEncoding, type PageSections } from "./stored-page.js";
+import { type Bytes, ENCODING, isDictionaryEncoding, type PageSections, temporaryBytes } from "./stored-page.js";
 import { decodeRuns, decodeValues } from "./values.js";
 
 /** After its `size` values comes one more, which stands for NULL. */
@@ -29,8 +30,10 @@ export interface Page {
   /** The entries' values, or the dictionary's. */
   readonly column: Column;
   readonly dictionary: Dictionary | undefined;
+  readonly codes: PageCodes | undefined;
+  /** A block with the entries' null mask, or `NO_NULLS`. */
+  readonly nulls: number;
   // Each of these is a block with a UInt32 for every entry, or 0.
-  readonly indexes: number;
   readonly repetitions: number;
   readonly definitions: number;
 }
@@ -70,56 +73,74 @@ export function decodePage(
   entries: number,
   dictionary: Dictionary | undefined,
 ): Page {
-  const { isOneRun, markNulls, spread } = kernelsOf(parquetModule, account.heap);
-  const repetitions = decodeLevels(account, sections.repetitions, leaf.depth, entries);
-  // Most writers make every column optional, even if it has no NULL.
-  const { start, length } = sections.definitions;
-  const isFull = leaf.depth === 0 && isOneRun(start, length, leaf.defined, entries);
-  const definitions = isFull ? 0 : decodeLevels(account, sections.definitions, leaf.defined, entries);
-  const nulls = definitions && account.temporary(entries);
-  const count = entries - (definitions && markNulls(nulls, definitions, entries, leaf.defined));
-  const levels = { entries, repetitions, definitions: repetitions && definitions };
   const { encoding, values } = sections;
+  const repetitions = decodeLevels(account, sections.repetitions, leaf.depth, entries);
+  const { definitions, nulls, count } = presenceOf(account, leaf, sections.definitions, entries);
+  const pageOf = (column: Column, codes?: PageCodes): Page => {
+    return { entries, column, dictionary: codes && dictionary, codes, nulls, repetitions, definitions };
+  };
 
   if (count > 0 && isDictionaryEncoding(encoding)) {
     check(dictionary, "a page refers to a dictionary that is missing");
-    const dense = decodeRuns(account, after(values, 1), account.heap.u8[values.start]!, count, dictionary.size - 1);
-    if (count === entries)
-      return { ...levels, dictionary, indexes: dense, column: { ...dictionary.column, nulls: NO_NULLS } };
-    const [indexes, nullIndex] = [account.temporary(4 * entries), account.temporary(4)];
-    account.heap.u32[nullIndex >>> 2] = dictionary.size;
-    spread(indexes, dense, 4, nulls, entries, nullIndex);
-    return { ...levels, dictionary, indexes, column: dictionary.column };
+    const { column, size } = dictionary;
+    const codes =
+      count === entries
+        ? packedCodes(account, values, size)
+        : codesWithNulls(account, values, size, { nulls, entries, count });
+    return pageOf({ ...column, nulls: NO_NULLS }, codes);
   }
 
   const dense = decodeValues(account, leaf, encoding, values, count);
-  if (count === entries) return { ...levels, dictionary: undefined, indexes: 0, column: dense };
+  if (count === entries) return pageOf(dense);
   const column = keepingText(allocateColumn(account, leaf.type, entries, false), dense);
-  spread(column.values, dense.values, widthOf(leaf.type), nulls, entries, ZERO);
-  const masked = leaf.type.nullable ? withOwners({ ...column, nulls }, [nulls]) : column;
-  return { ...levels, dictionary: undefined, indexes: 0, column: masked };
+  kernelsOf(parquetModule, account.heap).spread(column.values, dense.values, widthOf(leaf.type), nulls, entries, ZERO);
+  return pageOf(leaf.type.nullable ? withOwners({ ...column, nulls }, [nulls]) : column);
+}
+
+/** Which entries have a value, and how many do. Their levels are kept only inside a list. */
+function presenceOf(
+  account: Account,
+  { depth, defined }: Leaf,
+  levels: Bytes,
+  entries: number,
+): { definitions: number; nulls: number; count: number } {
+  const { isOneRun, markNulls, unpackNulls } = kernelsOf(parquetModule, account.heap);
+  // Most writers make every column optional, even if it has no NULL.
+  if (defined === 0 || (depth === 0 && isOneRun(levels.start, levels.length, defined, entries)))
+    return { definitions: 0, nulls: NO_NULLS, count: entries };
+  const nulls = account.temporary(entries);
+  const definitions = depth > 0 || defined > 1 ? decodeLevels(account, levels, defined, entries) : 0;
+  const missing = definitions
+    ? markNulls(nulls, definitions, entries, defined)
+    : unpackNulls(nulls, entries, levels.start, levels.length);
+  check(missing >= 0, "a page's runs are damaged");
+  return { definitions: depth && definitions, nulls: missing > 0 ? nulls : NO_NULLS, count: entries - missing };
 }
 
 /** The values of `count` entries from `first` on, or of those among them that are selected. */
-export function valuesOf(
-  account: Account,
-  { column, dictionary, indexes }: Page,
-  first: number,
-  count: number,
-  selection?: Selection,
-): Column {
-  if (!dictionary) {
+export function valuesOf(account: Account, page: Page, first: number, count: number, selection?: Selection): Column {
+  const { column, dictionary, codes, nulls } = page;
+  if (!dictionary || !codes) {
     const slice = sliceColumn(column, first);
     return selection ? gatherColumn(account, slice, selection.indexes, selection.count) : slice;
   }
   const rows = selection?.count ?? count;
-  const block = selection ? account.temporary(4 * rows) : indexes;
-  const codes = selection ? block : indexes + 4 * first;
-  if (selection) kernelsOf(columnsModule, account.heap).gather(codes, indexes + 4 * first, 4, selection.indexes, rows);
-  const values = gatherColumn(account, column, codes, rows);
-  const size = column.nulls === NO_NULLS ? dictionary.size : dictionary.size + 1;
+  const selected = (start: number, block: number, width: number): Bytes => {
+    if (!selection) return { block, start, length: width * rows };
+    const target = temporaryBytes(account, width * rows);
+    kernelsOf(columnsModule, account.heap).gather(target.start, start, width, selection.indexes, rows);
+    return target;
+  };
+  const all = codes.read(first, count);
+  const { start, block } = selected(all.start, all.block, 4);
+  let values = gatherColumn(account, column, start, rows);
+  if (nulls !== NO_NULLS && column.type.nullable) {
+    const mask = selected(nulls + first, nulls, 1);
+    values = { type: column.type, values: values.values, nulls: mask.start, owners: [...values.owners, mask.block] };
+  }
+  const size = nulls === NO_NULLS ? dictionary.size : dictionary.size + 1;
   // Numbers are as quick to hash and compare as their codes.
-  return isView(column.type) && areCodesUseful(size, rows) ? withCodes(values, codes, size, block) : values;
+  return isView(column.type) && areCodesUseful(size, rows) ? withCodes(values, start, size, block) : values;
 }
 
 function keepingText(column: Column, source: Column): Column {

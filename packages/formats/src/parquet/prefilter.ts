@@ -1,7 +1,7 @@
 // Finds the rows that pass the query's condition before the other columns are decoded.
 import { MillraceError } from "@millrace/chunk";
 import { type Account, type Column, MAX_CHUNK_ROWS, type RowSet } from "@millrace/chunk/internal";
-import { compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions";
+import { call, compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import { parquetModule } from "../generated/parquet.js";
 import type { FlatReader, Rows } from "./column-reader.js";
@@ -24,17 +24,28 @@ export function conjunctsOf(condition: Expr): Expr[] {
   return [...conjuncts];
 }
 
+export function allOf(conjuncts: readonly Expr[]): Expr {
+  return conjuncts.length === 1 ? conjuncts[0]! : call("and", conjuncts);
+}
+
 export class Prefilter {
-  private readonly conjuncts: Conjunct[] = [];
+  private readonly conjuncts: readonly Conjunct[];
   private rest = 0;
 
   /** `readers` has a reader for each of the condition's columns that can be read ahead of the others. */
   constructor(holdings: Holdings, conjuncts: readonly Expr[], readers: readonly (FlatReader | undefined)[]) {
+    // Those on the same columns, such as the two ends of a range, are decided together.
+    const groups = new Map<string, { readonly positions: readonly number[]; readonly exprs: Expr[] }>();
     for (const expr of conjuncts) {
-      const positions = new Set([...nodesOf([expr])].flatMap((node) => (node.kind === "column" ? [node.index] : [])));
-      if (positions.size === 0 || [...positions].some((position) => !readers[position])) continue;
-      this.conjuncts.push(new Conjunct(holdings, expr, new Map([...positions].map((at) => [at, readers[at]!]))));
+      const read = new Set([...nodesOf([expr])].flatMap((node) => (node.kind === "column" ? [node.index] : [])));
+      const positions = [...read].sort((a, b) => a - b);
+      if (positions.length === 0 || positions.some((position) => !readers[position])) continue;
+      groups.set(positions.join(), { positions, exprs: [...(groups.get(positions.join())?.exprs ?? []), expr] });
     }
+    this.conjuncts = [...groups.values()].map(
+      ({ positions, exprs }) =>
+        new Conjunct(holdings, allOf(exprs), new Map(positions.map((at) => [at, readers[at]!]))),
+    );
   }
 
   /** The rows that may pass, or nothing to take them all. */
@@ -81,10 +92,10 @@ class Conjunct {
     const count = selection?.count ?? rows.count;
     const { heap } = this.account;
     const { cursor } = [...this.readers.values()][0]!;
-    const { dictionary, indexes: entries } = cursor.page();
-    if (this.readers.size === 1 && dictionary && this.judge(dictionary)) {
+    const { dictionary, codes } = cursor.page();
+    if (this.readers.size === 1 && dictionary && codes && this.judge(dictionary)) {
       const indexes = this.account.temporary(4 * count);
-      const start = entries + 4 * (rows.first - cursor.first);
+      const { start } = codes.read(rows.first - cursor.first, rows.count);
       return {
         indexes,
         count: kernelsOf(parquetModule, heap).keepMarked(indexes, selection?.indexes ?? 0, count, start, this.verdicts),

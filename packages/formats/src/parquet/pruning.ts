@@ -5,6 +5,7 @@ import { call, column, compileCondition, type Expr } from "@millrace/functions";
 import type { ByteSource } from "./byte-source.js";
 import type { RowGroup, Span, Statistics } from "./footer.js";
 import { check, MAX_FOOTER_BYTES } from "./limits.js";
+import { allOf } from "./prefilter.js";
 import type { Leaf } from "./schema.js";
 import { ENCODING, temporaryBytes } from "./stored-page.js";
 import { asBytes, asFlag, asStruct, type Struct, ThriftReader } from "./thrift.js";
@@ -63,7 +64,11 @@ export class Pruner {
     private readonly source: ByteSource,
     tests: readonly BoundsTest[],
   ) {
-    this.tests = tests.map(({ leaf, condition }) => ({ leaf, select: compileCondition(account, condition) }));
+    const leaves = new Map(tests.map(({ leaf }) => [leaf.index, leaf]));
+    this.tests = [...leaves.values()].map((leaf) => {
+      const conditions = tests.flatMap((test) => (test.leaf.index === leaf.index ? [test.condition] : []));
+      return { leaf, select: compileCondition(account, allOf(conditions)) };
+    });
   }
 
   /** Spans of the group's rows that certainly fail, in order of their starts. They may overlap. */

@@ -4,16 +4,22 @@ import { Account, scalarReader } from "@millrace/chunk/internal";
 import { afterAll, expect, test } from "vitest";
 import { heap } from "../../../../test-support/pipelines.js";
 import type { Physical } from "./leaf-type.js";
+import { packedCodes } from "./page-codes.js";
 import { ENCODING, temporaryBytes } from "./stored-page.js";
 import { decodeValues } from "./values.js";
 
 const account = Account.open(heap);
 afterAll(() => account.close());
 
-function decode(physical: Physical, type: string, encoding: number, hex: string, count: number, length = 2) {
+function place(hex: string) {
   const stored = Buffer.from(hex.replaceAll(" ", ""), "hex");
   const bytes = temporaryBytes(account, stored.length);
   heap.u8.set(stored, bytes.start);
+  return bytes;
+}
+
+function decode(physical: Physical, type: string, encoding: number, hex: string, count: number, length = 2) {
+  const bytes = place(hex);
   const column = decodeValues(account, { physical, type: parseType(type), length }, encoding, bytes, count);
   const read = scalarReader(heap, column);
   return Array.from({ length: count }, (_, row) => read(row));
@@ -79,4 +85,17 @@ test.each([
     const read = decode("FIXED_LEN_BYTE_ARRAY", `Decimal(${precision}, 0)`, ENCODING.plain, hex, values.length, length);
     expect(read.map(BigInt)).toEqual(values);
   }
+});
+
+test("dictionary indexes are read from any entry on, and must lie in the dictionary", () => {
+  const wordsOf = (hex: string, size: number, first: number, count: number) => {
+    const { start } = packedCodes(account, place(hex), size).read(first, count);
+    return [...heap.u32.subarray(start >>> 2, (start >>> 2) + count)];
+  };
+  const runs = "02 1603 05e4e41b1b 0601";
+  const all = [...Array(11).fill(3), 0, 1, 2, 3, 0, 1, 2, 3, 3, 2, 1, 0, 3, 2, 1, 0, 1, 1, 1];
+  for (const first of all.keys()) expect(wordsOf(runs, 4, first, all.length - first)).toEqual(all.slice(first));
+  expect(() => wordsOf(runs, 3, 0, 1)).toThrow("out of range");
+  expect(() => wordsOf(runs, 4, 29, 2)).toThrow("damaged");
+  expect(() => wordsOf("02 16ff", 4, 0, 1)).toThrow("damaged");
 });

@@ -49,11 +49,19 @@ export function decodeValues(account: Account, leaf: LeafType, encoding: number,
 
 /** A temporary of `count` UInt32, each at most `most`. */
 export function decodeRuns(account: Account, bytes: Bytes, bits: number, count: number, most: number): number {
-  const { unpackRuns, largest } = kernelsOf(parquetModule, account.heap);
+  const { unpackRuns } = kernelsOf(parquetModule, account.heap);
   const target = account.temporary(4 * count);
-  check(count === 0 || unpackRuns(target, count, bytes.start, bytes.length, bits) === 0, "a page's runs are damaged");
-  check(2 ** bits - 1 <= most || largest(target, count) <= most, "a level or a dictionary index is out of range");
+  check(
+    count === 0 || unpackRuns(target, count, bytes.start, bytes.length, bits, 0) === 0,
+    "a page's runs are damaged",
+  );
+  checkLargest(account, target, count, bits, most);
   return target;
+}
+
+export function checkLargest({ heap }: Account, words: number, count: number, bits: number, most: number): void {
+  const fits = 2 ** bits - 1 <= most || kernelsOf(parquetModule, heap).largest(words, count) <= most;
+  check(fits, "a level or a dictionary index is out of range");
 }
 
 function unsupported(encoding: number, physical: Physical): MillraceError {

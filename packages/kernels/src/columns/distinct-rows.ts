@@ -7,8 +7,8 @@ import { areCodesUseful, gatherColumn, gatherRows } from "./gather.js";
 export class DistinctRows implements RowSet {
   readonly rows: number;
   readonly columns: readonly Column[];
-  /** For each of the input's rows, which of these it equals. */
-  private readonly numbers: number;
+  /** For each code, which of these rows has it. */
+  private readonly places: number;
 
   /** Gives nothing unless every column has codes, and they are few. */
   static of(account: Account, input: RowSet): DistinctRows | undefined {
@@ -28,28 +28,31 @@ export class DistinctRows implements RowSet {
   private constructor(
     private readonly account: Account,
     private readonly input: RowSet,
-    codes: number,
-    size: number,
+    private readonly codes: number,
+    private readonly size: number,
   ) {
-    const { findFirstRows, gather } = kernelsOf(columnsModule, account.heap);
-    const [firstRows, places] = [account.temporary(4 * size), account.temporary(4 * size)];
-    this.rows = findFirstRows(firstRows, places, size, codes, input.rows);
+    const firstRows = account.temporary(4 * size);
+    this.places = account.temporary(4 * size);
+    this.rows = kernelsOf(columnsModule, account.heap).findFirstRows(firstRows, this.places, size, codes, input.rows);
     this.columns = gatherRows(account, input.columns, firstRows, this.rows).columns;
-    this.numbers = account.temporary(4 * input.rows);
-    gather(this.numbers, places, 4, codes, input.rows);
   }
 
   /** From a column over these rows to one over the input's. */
   expand(column: Column): Column {
-    const expanded = gatherColumn(this.account, { ...column, coding: undefined }, this.numbers, this.input.rows);
-    return expanded.children ? expanded : withCodes(expanded, this.numbers, this.rows, this.numbers);
+    const { account, input } = this;
+    const numbers = this.gatherWords(this.places, this.codes, input.rows);
+    const expanded = gatherColumn(account, { ...column, coding: undefined }, numbers, input.rows);
+    return expanded.children ? expanded : withCodes(expanded, numbers, this.rows, numbers);
   }
 
   /** The same for a list of UInt32. */
   expandWords(words: number): number {
-    const { account, input } = this;
-    const expanded = account.temporary(4 * input.rows);
-    kernelsOf(columnsModule, account.heap).gather(expanded, words, 4, this.numbers, input.rows);
-    return expanded;
+    return this.gatherWords(this.gatherWords(words, this.places, this.size), this.codes, this.input.rows);
+  }
+
+  private gatherWords(words: number, indexes: number, count: number): number {
+    const gathered = this.account.temporary(4 * count);
+    kernelsOf(columnsModule, this.account.heap).gather(gathered, words, 4, indexes, count);
+    return gathered;
   }
 }

@@ -1,0 +1,37 @@
+// Finding a run of bytes that is probably not near, if it is there at all.
+import { bytesEqual, findBytes, NOT_FOUND } from "./search";
+
+@inline
+function candidatesAt(start: usize, middle: u32, last: u32, firsts: v128, middles: v128, lasts: v128): u64 {
+  const ends = v128.and(i8x16.eq(v128.load(start), firsts), i8x16.eq(v128.load(start + last), lasts));
+  return <u32>i8x16.bitmask(v128.and(ends, i8x16.eq(v128.load(start + middle), middles)));
+}
+
+/**
+ * What `findBytes` finds, from 64 offsets at a time and three of the needle's bytes. For most strings that is one step
+ * and no false candidate, so no branch is mispredicted.
+ */
+@inline
+export function findDistantBytes(text: usize, length: u32, needle: usize, needleLength: u32, from: u32): u32 {
+  if (length <= 16 || needleLength - 1 >= length) return findBytes(text, length, needle, needleLength, from);
+  const lastOffset = length - needleLength;
+  const last = needleLength - 1;
+  const middle = last >> 1;
+  const firsts = v128.load_splat<u8>(needle);
+  const middles = v128.load_splat<u8>(needle + middle);
+  const lasts = v128.load_splat<u8>(needle + last);
+  for (let at = from; at <= lastOffset; at += 64) {
+    const start = text + at;
+    let candidates =
+      candidatesAt(start, middle, last, firsts, middles, lasts) |
+      (candidatesAt(start + 16, middle, last, firsts, middles, lasts) << 16) |
+      (candidatesAt(start + 32, middle, last, firsts, middles, lasts) << 32) |
+      (candidatesAt(start + 48, middle, last, firsts, middles, lasts) << 48);
+    candidates &= u64.MAX_VALUE >> (63 - min<u32>(lastOffset - at, 63));
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const offset = at + <u32>ctz(candidates);
+      if (bytesEqual(text + offset, needle, needleLength)) return offset;
+    }
+  }
+  return NOT_FOUND;
+}
