@@ -30,4 +30,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/aggregating": 1 * KIB,
   "kernels/joining": 4 * KIB,
   "kernels/lists": 4 * KIB,
+  "kernels/spilling": 1 * KIB,
 };

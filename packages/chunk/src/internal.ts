@@ -13,6 +13,7 @@ export { MAX_CHUNK_ROWS, NO_NULLS } from "./heap/layout.js";
 export type { SharedMemory } from "./heap/memory.js";
 export { CALLER_THREAD, Mutex } from "./heap/mutex.js";
 export { HeapRecord } from "./heap/record.js";
+export * from "./heap/spill-file.js";
 export * from "./heap/stored-value.js";
 export { isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
 export * from "./js/decimal.js";

@@ -27,12 +27,12 @@ import { type Request, Session } from "./session.js";
  * await db.close();
  */
 export async function connect(options: ConnectOptions = {}): Promise<Database> {
-  const { threads, memoryLimit, path, readOnly = false, ...others } = options;
+  const { threads, memoryLimit, temporaryFolder, path, readOnly = false, ...others } = options;
   const [unknown] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
   if (unknown !== undefined) throw notImplemented(`The option ${unknown} of connect()`);
   if (path === undefined ? readOnly : typeof path !== "string" || path === "")
     throw new MillraceError("BAD_ARGUMENTS", "`path` must name a folder, and `readOnly` needs one");
-  const runner = new Runner({ threads, memoryLimit }, ENGINE_PROCESSORS, workerSource);
+  const runner = new Runner({ threads, memoryLimit, temporaryFolder }, ENGINE_PROCESSORS, workerSource);
   try {
     return new Database(new Session(runner, await Store.open(path, readOnly)));
   } catch (error) {

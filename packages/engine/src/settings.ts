@@ -43,6 +43,7 @@ const READERS = {
     read: (value: string) => (value === "auto" ? 0 : count.read(value)),
   },
   max_block_size: positive,
+  max_memory_usage: count,
   max_rows_to_read: count,
   max_bytes_to_read: count,
   read_overflow_mode: overflowMode,
@@ -127,7 +128,8 @@ export function plannerSettings(
   settings: Settings,
   { threads, heap }: Pick<Runner, "threads" | "heap">,
 ): Settings & PlanSettings {
-  const defaultBlockRows = Math.min(DEFAULT_BLOCK_ROWS, Math.floor(heap.capacityBytes / HEAP_BYTES_PER_BLOCK_ROW));
+  const memoryBytes = Math.min(heap.capacityBytes, settings.max_memory_usage || Number.POSITIVE_INFINITY);
+  const defaultBlockRows = Math.min(DEFAULT_BLOCK_ROWS, Math.ceil(memoryBytes / HEAP_BYTES_PER_BLOCK_ROW));
   return {
     ...settings,
     max_threads: Math.min(settings.max_threads || threads, threads),

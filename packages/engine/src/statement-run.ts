@@ -263,6 +263,7 @@ function finishPipe({ pipe, isSequenced, settings }: Planned, format: OutputForm
 
 function limitsOf(settings: Settings): Limits {
   return {
+    maxMemoryBytes: settings.max_memory_usage,
     maxRowsToRead: settings.max_rows_to_read,
     maxBytesToRead: settings.max_bytes_to_read,
     readOverflowMode: settings.read_overflow_mode,

@@ -1,10 +1,11 @@
 import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { Pool, type PoolOptions } from "./pool/pool.js";
 import { CodeLoader } from "./query/code-loader.js";
-import type { Driver, Execution } from "./query/execution.js";
+import type { Driver, Execution, ExecutionOptions } from "./query/execution.js";
 import { stepDriver } from "./step-driver.js";
 
 const MAX_THREADS = 1024;
@@ -14,25 +15,31 @@ export interface ExecutorOptions {
   readonly threads?: number | undefined;
   /** The heap's size in bytes. By default 4 GiB, which is also the most, or half the machine's memory if that is less. */
   readonly memoryLimit?: number | undefined;
+  /** Where queries put what does not fit in the heap. By default it is the system's folder for temporary files. */
+  readonly temporaryFolder?: string | undefined;
 }
 
 /** Owns a pool, replaces it if it breaks, and keeps track of the runs on it so that closing leaves nothing behind. */
 export class Runner {
   readonly threads: number;
   /** Runs on the workers. */
-  readonly pooled: Driver = { start: (pipeline, options) => this.track(this.pool().start(pipeline, options)) };
+  readonly pooled: Driver = {
+    start: (pipeline, options) => this.track(this.pool().start(pipeline, this.withFolder(options))),
+  };
   /** Runs on the caller, in step mode. */
   readonly stepped: Driver = {
-    start: (pipeline, options) => this.track(stepDriver(this.heap, this.poolOptions.loader).start(pipeline, options)),
+    start: (pipeline, options) =>
+      this.track(stepDriver(this.heap, this.poolOptions.loader).start(pipeline, this.withFolder(options))),
   };
 
+  private readonly temporaryFolder: string | undefined;
   private readonly poolOptions: PoolOptions;
   private readonly executions = new Set<Execution>();
   private current: Pool | undefined;
   private closing: Promise<void> | undefined;
 
   constructor(
-    { threads = availableParallelism(), memoryLimit }: ExecutorOptions,
+    { threads = availableParallelism(), memoryLimit, temporaryFolder }: ExecutorOptions,
     processors: readonly RegisteredClass[],
     workerSource: string,
   ) {
@@ -42,6 +49,10 @@ export class Runner {
         `threads must be a whole number from 1 to ${MAX_THREADS}, not ${threads}`,
       );
     }
+    if (temporaryFolder !== undefined && (typeof temporaryFolder !== "string" || temporaryFolder === "")) {
+      throw new MillraceError("BAD_ARGUMENTS", "temporaryFolder must name a folder");
+    }
+    this.temporaryFolder = temporaryFolder && resolve(temporaryFolder);
     this.threads = threads;
     this.poolOptions = { workers: threads, memoryLimit, workerSource, loader: new CodeLoader(processors) };
     this.current = new Pool(this.poolOptions);
@@ -71,6 +82,10 @@ export class Runner {
     if (!this.current) throw new MillraceError("INVALID_STATE", "This has been closed, and runs nothing more");
     if (!this.current.isSound) this.current = new Pool(this.poolOptions);
     return this.current;
+  }
+
+  private withFolder(options: ExecutionOptions): ExecutionOptions {
+    return { ...options, temporaryFolder: this.temporaryFolder };
   }
 
   private track(execution: Execution): Execution {

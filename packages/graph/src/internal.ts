@@ -3,7 +3,7 @@ export { AccumulatingTransform } from "./base/accumulating-transform.js";
 export { OutputFormat, STREAM_ROLES, type StreamRole } from "./base/output-format.js";
 export { SimpleTransform } from "./base/simple-transform.js";
 export { Sink } from "./base/sink.js";
-export { type GeneratedRows, Source } from "./base/source.js";
+export { type GeneratedRows, NOTHING_YET, Source } from "./base/source.js";
 export { GRAPH_PROCESSORS } from "./catalogue.js";
 export type { TaggedSpec } from "./pipeline/pipeline.js";
 export { describe, repeat, type SharedBlock, type UserCode } from "./pipeline/spec.js";

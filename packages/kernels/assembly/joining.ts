@@ -3,10 +3,10 @@
 import { SLOT_BYTES, SLOT_ENTRY } from "../src/hash-layout";
 import { ASOF_COUNT, ASOF_ROWS, ROW_NEXT } from "../src/join-layout";
 
-/** Pairs each left row from `first` up to `end` with its head, if it has one. Returns the number of pairs. */
-export function pairWithHeads(lefts: usize, rights: usize, heads: usize, first: u32, end: u32): u32 {
+/** Pairs each left row with its head, if it has one. Returns the number of pairs. */
+export function pairWithHeads(lefts: usize, rights: usize, heads: usize, rows: u32): u32 {
   let at: usize = 0;
-  for (let row = first; row < end; row++) {
+  for (let row: u32 = 0; row < rows; row++) {
     const head = load<u32>(heads + 4 * row);
     store<u32>(lefts + at, row);
     store<u32>(rights + at, head);

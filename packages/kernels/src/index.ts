@@ -22,6 +22,7 @@ export { parsingModule } from "./generated/parsing.js";
 export { printingModule } from "./generated/printing.js";
 export { regexpModule } from "./generated/regexp.js";
 export { spelledModule } from "./generated/spelled.js";
+export { spillingModule } from "./generated/spilling.js";
 export { splittingModule } from "./generated/splitting.js";
 export { stringsModule } from "./generated/strings.js";
 export { wideModule } from "./generated/wide.js";

@@ -9,6 +9,7 @@ import { ArrayJoinTransform } from "./expressions/array-join-transform.js";
 import { ExpressionTransform } from "./expressions/expression-transform.js";
 import { FilterTransform } from "./expressions/filter-transform.js";
 import { FillingTransform } from "./filling/filling-transform.js";
+import { DelayedJoinedBlocksSource } from "./joining/delayed-joined-blocks-source.js";
 import { FillingRightJoinSide } from "./joining/filling-right-join-side.js";
 import { IndexingRightJoinSide } from "./joining/indexing-right-join-side.js";
 import { JoiningTransform } from "./joining/joining-transform.js";
@@ -22,6 +23,7 @@ import { MergingSortedTransform } from "./sorting/merging-sorted-transform.js";
 import { PartialSortingTransform } from "./sorting/partial-sorting-transform.js";
 import { Numbers } from "./sources/numbers.js";
 import { SourceFromRows } from "./sources/source-from-rows.js";
+import { SpilledChunksSource } from "./spilling/spilled-chunks-source.js";
 import { PartitionLimitTransform } from "./windows/partition-limit-transform.js";
 import { RowNumberTransform } from "./windows/row-number-transform.js";
 import { ScatterByPartitionTransform } from "./windows/scatter-by-partition-transform.js";
@@ -42,6 +44,8 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   FillingRightJoinSide,
   IndexingRightJoinSide,
   JoiningTransform,
+  DelayedJoinedBlocksSource,
+  SpilledChunksSource,
   RecursiveCTESource,
   WorkingTableSource,
   Limit,

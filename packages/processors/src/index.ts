@@ -13,7 +13,7 @@ export { addFilling, type Filling } from "./filling/filling-transform.js";
 export type { Point } from "./filling/gaps.js";
 export type { Fill, Stride } from "./filling/series.js";
 export { addJoin, type JoinKey } from "./joining/join.js";
-export type { JoinRows } from "./joining/joining-transform.js";
+export type { JoinRows } from "./joining/matcher.js";
 export { addCreatingSets } from "./joining/sets.js";
 export { addLimit, type LimitOptions, limitTotals } from "./limiting/limit.js";
 export { addLimitBy, type LimitByOptions } from "./limiting/limit-by-transform.js";

@@ -17,7 +17,9 @@ const FIRST_BLOCK = 0;
 const USED_BYTES = 1;
 const PEAK_BYTES = 2;
 const FIRST_PUBLISHED = 3;
-const RECORD_BYTES = 16;
+/** 0 if there is none. */
+const LIMIT_BYTES = 4;
+const RECORD_BYTES = 20;
 
 // The words of an item in the list of published blocks.
 const ITEM_NAME = 0;
@@ -44,13 +46,15 @@ export class Account {
   private readonly maxCachedBytes: number;
   private readonly temporaries: number[] = [];
 
-  static open(heap: Heap): Account {
+  /** With a limit, it refuses to hold more than that, whatever room the heap has. */
+  static open(heap: Heap, limitBytes = 0): Account {
     heap.mutex.lock();
     const address = heap.allocator.take(blockSizeFor(RECORD_BYTES));
     if (address !== 0) heap.u32[(address >>> 2) + ACCOUNT] = address;
     heap.mutex.unlock();
     if (address === 0) throw outOfMemory(heap, RECORD_BYTES);
     heap.u8.fill(0, address, address + RECORD_BYTES);
+    heap.u32[(address >>> 2) + LIMIT_BYTES] = limitBytes < heap.capacityBytes ? limitBytes : 0;
     return new Account(heap, address);
   }
 
@@ -59,8 +63,27 @@ export class Account {
     readonly heap: Heap,
     readonly address: number,
   ) {
-    this.maxCachedBytes = Math.min(MAX_CACHED_BYTES, heap.capacityBytes * CACHED_SHARE_OF_HEAP);
+    this.maxCachedBytes = Math.min(MAX_CACHED_BYTES, this.capacityBytes * CACHED_SHARE_OF_HEAP);
     heap.accounts.set(address, this);
+  }
+
+  /** The most that it could ever hold. */
+  get capacityBytes(): number {
+    return this.heap.u32[(this.address >>> 2) + LIMIT_BYTES] || this.heap.capacityBytes;
+  }
+
+  get usedBytes(): number {
+    return this.heap.u32[(this.address >>> 2) + USED_BYTES]!;
+  }
+
+  /** How much more it could take now. */
+  get spareBytes(): number {
+    return Math.min(this.heap.capacityBytes - this.heap.usedBytes, this.capacityBytes - this.usedBytes);
+  }
+
+  /** Whether it holds more than is left, and should spill. By that rule, any number of queries share the heap evenly. */
+  get isShortOfMemory(): boolean {
+    return this.usedBytes > this.spareBytes;
   }
 
   get peakBytes(): number {
@@ -241,7 +264,8 @@ export class Account {
     const { allocator, mutex, u32 } = this.heap;
     const record = this.address >>> 2;
     mutex.lock();
-    const block = allocator.take(size);
+    const isOverLimit = this.usedBytes + size > this.capacityBytes;
+    const block = isOverLimit ? 0 : allocator.take(size);
     if (block !== 0) {
       u32[(block >>> 2) + ACCOUNT] = this.address;
       allocator.link(record + FIRST_BLOCK, block);
@@ -250,7 +274,7 @@ export class Account {
     }
     mutex.unlock();
     if (block !== 0) return block;
-    if (this.cachedBytes === 0) throw outOfMemory(this.heap, size);
+    if (this.cachedBytes === 0) throw outOfMemory(isOverLimit ? this : this.heap, size);
     this.emptyCache();
     return this.takeFromHeap(size);
   }
@@ -266,10 +290,11 @@ export class Account {
   }
 }
 
-function outOfMemory(heap: Heap, bytes: number): MillraceError {
+function outOfMemory(full: Heap | Account, bytes: number): MillraceError {
   const mib = (count: number): string => `${(count / 2 ** 20).toFixed(2)} MiB`;
+  const limit = full instanceof Account && full.capacityBytes < full.heap.capacityBytes ? " of the query" : "";
   return new MillraceError(
     "MEMORY_LIMIT_EXCEEDED",
-    `Memory limit exceeded: ${mib(bytes)} more is needed, with ${mib(heap.usedBytes)} of ${mib(heap.capacityBytes)} in use`,
+    `Memory limit${limit} exceeded: ${mib(bytes)} more is needed, with ${mib(full.usedBytes)} of ${mib(full.capacityBytes)} in use`,
   );
 }

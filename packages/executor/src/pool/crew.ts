@@ -30,7 +30,9 @@ export class Crew {
     this.board.resetThread(thread);
     const workerData: WorkerData = { memory: this.heap.memory, board: this.board.address, thread };
     // The parent's flags, such as --input-type=module, would break a script given as text.
-    const worker = new Worker(this.source, { eval: true, execArgv: [], workerData, name: `millrace-${thread}` });
+    // A query's temporary files are opened by its workers, and closed by its caller.
+    const options = { eval: true, execArgv: [], workerData, name: `millrace-${thread}`, trackUnmanagedFds: false };
+    const worker = new Worker(this.source, options);
     let cause: unknown;
     worker.on("error", (error) => {
       cause = error;

@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { Account, type Heap, reviveError } from "@millrace/chunk/internal";
+import { Account, allowSpilling, closeSpillFiles, type Heap, reviveError } from "@millrace/chunk/internal";
 import type { Pipeline } from "@millrace/graph";
 import { dumpGraph, type EdgeOrder, GraphReplica } from "@millrace/graph/internal";
 import { SLICE_MS, yieldToEventLoop } from "../clock.js";
@@ -15,6 +15,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ExecutionOptions extends RunOptions {
   readonly edgeOrder?: EdgeOrder | undefined;
+  readonly temporaryFolder?: string | undefined;
 }
 
 /** Something that can run pipelines: a pool of workers, or the caller's own thread. */
@@ -57,8 +58,9 @@ export abstract class Execution {
     this.startedAt = thread.clock();
     this.yieldedAt = this.startedAt;
     const deadline = this.startedAt + (limits.maxExecutionMs || Number.POSITIVE_INFINITY);
-    const account = Account.open(heap);
+    const account = Account.open(heap, limits.maxMemoryBytes);
     try {
+      allowSpilling(account, options.temporaryFolder);
       this.replica = GraphReplica.create(account, pipeline, workers.length > 0);
       const threads = [thread.id, ...workers];
       this.query = QueryState.create(account, {
@@ -122,6 +124,7 @@ export abstract class Execution {
   private release(): void {
     if (this.leakedBytes !== undefined) return;
     for (const cleanup of this.cleanups.splice(0)) cleanup();
+    closeSpillFiles(this.query.account);
     this.leakedBytes = this.closeAccount();
   }
 

@@ -5,6 +5,8 @@ export interface Limits {
   readonly maxRowsToRead?: number | undefined;
   readonly maxBytesToRead?: number | undefined;
   readonly readOverflowMode?: OverflowMode | undefined;
+  /** The most of the heap that it may hold. Passing it is always an error, but processors that can spill do so first. */
+  readonly maxMemoryBytes?: number | undefined;
   readonly maxExecutionMs?: number | undefined;
   readonly timeoutOverflowMode?: OverflowMode | undefined;
 }

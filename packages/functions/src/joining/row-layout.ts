@@ -29,6 +29,8 @@ export class RowLayout {
   readonly keys: readonly KeyLayout[];
   readonly bytes: number;
   readonly flagOffset: number;
+  readonly viewOffsets: readonly number[];
+  readonly bufferOffsets: readonly number[] = [];
 
   constructor(private readonly shape: RowShape) {
     const { types, nullsMatch, hasFlag } = shape;
@@ -36,6 +38,7 @@ export class RowLayout {
     this.fields = entry.keys.slice(0, types.length);
     this.keys = entry.keys.slice(0, nullsMatch.length);
     this.bytes = entry.bytes;
+    this.viewOffsets = entry.viewOffsets;
     this.flagOffset = entry.keys[types.length]?.value.offset ?? 0;
   }
 

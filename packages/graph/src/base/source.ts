@@ -16,9 +16,14 @@ export interface GeneratedRows extends RowSet {
   readonly bytesRead?: number | undefined;
 }
 
+/** For `generate` to return when it has done a part of a long job, and has no rows to show for it. */
+export const NOTHING_YET: GeneratedRows = { rows: 0, columns: [] };
+
 /** A processor with one output, which makes at most one chunk in each `work`, and only when asked. */
 export abstract class Source<Options = unknown> extends Processor<Options> {
   protected readonly output = this.outputs[0]!;
+  /** Whether its rows are the query's input, and so count for its progress and its limits on reading. */
+  protected readonly readsInput: boolean = true;
   private readonly held = this.state.payload<Payload>(this.output.header);
   private readonly exhausted = this.state.flag();
 
@@ -53,10 +58,10 @@ export abstract class Source<Options = unknown> extends Processor<Options> {
     } else if ("raise" in result) {
       this.held.put(result);
       this.exhausted.value = true;
-    } else {
+    } else if (result !== NOTHING_YET) {
       const chunk = Chunk.create(this.account, this.output.header, result, result.sequence);
       this.held.put(chunk);
-      this.context.runtime.reportRead(result.rows, result.bytesRead ?? chunk.bytes);
+      if (this.readsInput) this.context.runtime.reportRead(result.rows, result.bytesRead ?? chunk.bytes);
     }
   }
 }

@@ -48,6 +48,6 @@ let lastName = 0;
 
 /** A number for one part of a query to publish something under, and another to find it by. */
 export function newPublishedName(): number {
-  lastName = (lastName + 1) >>> 0;
+  lastName = (lastName + 1) >>> 0 || 1;
   return lastName;
 }

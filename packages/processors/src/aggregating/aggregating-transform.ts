@@ -88,14 +88,16 @@ export class AggregatingTransform extends Processor<{
     const distinctTables = Array.from({ length: this.tableCount - 1 }, (_, i) => MAIN_TABLE + 1 + i);
     let pipe: Pipe;
     if (this.phase.value === Phase.toExpand && distinctTables.length > 0) {
-      const buckets = distinctTables.flatMap((table) => manifest.bucketsOf(table));
+      const buckets = distinctTables.flatMap((table) =>
+        manifest.bucketsOf(table, this.aggregator.groupings[table]!.layout),
+      );
       pipe = this.sources(FoldingDistinctSource, buckets, [], placementOf(this.aggregation)).resize(1);
       this.phase.value = Phase.folding;
     } else {
       for (const table of distinctTables) manifest.releaseTable(table);
       pipe = this.sources(
         MergingAggregatedSource,
-        manifest.bucketsOf(MAIN_TABLE),
+        manifest.bucketsOf(MAIN_TABLE, this.aggregator.groupings[MAIN_TABLE]!.layout),
         this.output.header,
         "movable",
       ).mergeInOrder();

@@ -3,10 +3,10 @@ import { GroupTable } from "@millrace/functions";
 import type { Status } from "@millrace/graph";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { listEntries } from "../hashing/list-entries.js";
 import { type AggregationOptions, Aggregator, MAIN_TABLE } from "./aggregator.js";
-import { listEntries } from "./grouping-sets.js";
 import { type Bucket, Manifest } from "./manifest.js";
-import { mergePartitions } from "./run.js";
+import { mergePartitions } from "./merge-partitions.js";
 
 export interface BucketOptions {
   readonly aggregation: AggregationOptions;
@@ -25,6 +25,7 @@ export const STATES = { name: "states", type: dataType("UInt32") };
 
 /** Claims buckets one after another, and merges each in a table of its own. */
 export abstract class BucketSource extends Source<BucketOptions> {
+  protected override readonly readsInput = false;
   protected readonly aggregator = new Aggregator(this.account, this.context, this.options.aggregation);
   protected readonly manifest = new Manifest(this.account, this.options.aggregation, this.options.manifest);
   private readonly manifestReference = this.state.block();
@@ -85,8 +86,9 @@ export abstract class BucketSource extends Source<BucketOptions> {
     if (!bucket) return false;
     if (this.table.isEmpty || buckets[this.claimed.value]!.table !== bucket.table)
       this.table.adopt(GroupTable.create(account));
-    const table = new GroupTable(account, this.aggregator.groupings[bucket.table]!, this.table.address);
-    mergePartitions(account, table, this.manifest.runsOf(bucket.table), bucket);
+    const grouping = this.aggregator.groupings[bucket.table]!;
+    const table = new GroupTable(account, grouping, this.table.address);
+    mergePartitions(account, grouping, table, this.manifest.runsOf(bucket.table), bucket);
     this.claimed.value = next;
     this.rowsGiven.value = 0;
     this.isBucketOpen.value = true;

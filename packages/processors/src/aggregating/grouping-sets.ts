@@ -8,6 +8,7 @@ import {
 } from "@millrace/chunk/internal";
 import { type Grouping, GroupTable } from "@millrace/functions";
 import { gatherColumn } from "@millrace/kernels";
+import { listEntries } from "../hashing/list-entries.js";
 
 /** One way to group in a ROLLUP, a CUBE or GROUPING SETS. Some key must tell its groups from those of the others. */
 export interface GroupingSet {
@@ -20,13 +21,6 @@ export interface GroupingSet {
 const SLICE_ROWS = 1 << 16;
 /** The zero page, as a list of indexes. */
 const FIRST_ROW_ALWAYS = 0;
-
-/** A temporary list of the addresses of some entries. */
-export function listEntries(account: Account, { layout }: Grouping, entries: number, count: number): number {
-  const list = account.temporary(4 * count);
-  for (let i = 0; i < count; i++) account.heap.u32[(list >>> 2) + i] = entries + i * layout.bytes;
-  return list;
-}
 
 /**
  * Rows are grouped only once, by all the keys. This makes each set's groups by merging those, so a set costs as much as

@@ -1,15 +1,21 @@
 import { type Account, HeapRecord } from "@millrace/chunk/internal";
 import { PARTITIONS } from "@millrace/kernels";
+import { ALL_PARTITIONS, countEntries, Run } from "../hashing/run.js";
+import type { EntryShape } from "../spilling/spilled-entries.js";
 import { type AggregationOptions, tableCountOf } from "./aggregator.js";
-import { ALL_PARTITIONS, countEntries, type PartitionRange, Run } from "./run.js";
+import type { GroupRange } from "./merge-partitions.js";
 
 /** A bucket's table should stay in the second-level cache. */
 const ENTRIES_PER_BUCKET = 1 << 13;
 /** Few groups may still be much work, if their states grow. */
 const STRING_BYTES_PER_BUCKET = 1 << 20;
 
+/** A table has slots and room to grow beside its entries, and the steps after the merge need memory too. */
+const ROOM_PER_BYTE = 8;
+const MAX_SHARES = 256;
+
 /** A unit of merging: some partitions of one table. */
-export interface Bucket extends PartitionRange {
+export interface Bucket extends GroupRange {
   readonly table: number;
 }
 
@@ -26,7 +32,7 @@ export class Manifest {
 
   constructor(
     private readonly account: Account,
-    options: AggregationOptions,
+    private readonly options: AggregationOptions,
     readonly address: number,
   ) {
     this.record = new HeapRecord(account, address);
@@ -49,7 +55,7 @@ export class Manifest {
   }
 
   /** A small table is one bucket, and a large one has a bucket for each partition. */
-  bucketsOf(table: number): Bucket[] {
+  bucketsOf(table: number, shape: EntryShape): Bucket[] {
     const runs = this.runsOf(table);
     const stringBytes = runs.reduce((sum, run) => sum + run.stringBytes, 0);
     const wanted = Math.max(
@@ -58,6 +64,22 @@ export class Manifest {
     );
     const count = Math.min(PARTITIONS, 2 ** Math.floor(Math.log2(Math.max(1, wanted))));
     const size = PARTITIONS / count;
-    return Array.from({ length: count }, (_, i) => ({ table, first: i * size, end: (i + 1) * size }));
+    return Array.from({ length: count }, (_, i) => ({ table, first: i * size, end: (i + 1) * size })).flatMap(
+      (bucket) => {
+        const shares = this.sharesOf(bucket, runs, shape);
+        return Array.from({ length: shares }, (_, share) => ({ ...bucket, share, shares }));
+      },
+    );
+  }
+
+  /** In how many passes a bucket must be merged, for each thread's table to fit in memory. */
+  private sharesOf({ first, end }: Bucket, runs: readonly Run[], shape: EntryShape): number {
+    let bytes = 0;
+    for (const run of runs)
+      for (let partition = first; partition < end; partition++) bytes += run.bytesOf(partition, shape);
+    return Math.min(
+      MAX_SHARES,
+      Math.max(1, Math.ceil((bytes * ROOM_PER_BYTE * this.options.threads) / this.account.spareBytes)),
+    );
   }
 }

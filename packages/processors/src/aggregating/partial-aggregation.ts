@@ -1,8 +1,9 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
 import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functions";
 import { PARTITIONS } from "@millrace/kernels";
+import { ALL_PARTITIONS, countEntries, Run, spillRuns } from "../hashing/run.js";
 import { deriveSets, type GroupingSet } from "./grouping-sets.js";
-import { ALL_PARTITIONS, countEntries, mergePartitions, Run } from "./run.js";
+import { mergePartitions } from "./merge-partitions.js";
 
 const TABLE = 0;
 const NEWEST_RUN = 1;
@@ -15,7 +16,8 @@ const NEXT_PARTITION = 5;
 const RUN_BYTES = 6;
 /** The size of the runs when they were last compacted, or found not to need it. */
 const SETTLED_BYTES = 7;
-const WORDS = 8;
+const HAS_SPILLED = 8;
+const WORDS = 9;
 
 /** A table this large is emptied into a run. Past the cache, a probe costs more than merging a group twice. */
 const MAX_TABLE_GROUPS = 1 << 17;
@@ -28,11 +30,13 @@ const COMPACTION_GROWTH = 3;
 const FUTILE_BACKOFF = 4;
 /** Partition 0 is a fair sample of them all, if it has this many entries. */
 const MIN_SAMPLE = 256;
+const SHARE_KEPT_AT_END = 1 / 4;
 const ENTRIES_PER_STEP = 1 << 16;
 
 /**
  * One stream's groups: a table that stays small enough for the cache, and the runs that it was emptied into. Runs
  * repeat groups, so they are compacted from time to time, and memory follows the number of groups and not of rows.
+ * When memory runs short they are spilled instead.
  */
 export class PartialAggregation {
   private readonly record: HeapRecord;
@@ -54,7 +58,7 @@ export class PartialAggregation {
   ) {
     this.record = new HeapRecord(account, address);
     this.table = new GroupTable(account, grouping, this.record.get(TABLE));
-    this.maxTableBytes = Math.min(MAX_TABLE_BYTES, account.heap.capacityBytes * MAX_TABLE_SHARE);
+    this.maxTableBytes = Math.min(MAX_TABLE_BYTES, account.capacityBytes * MAX_TABLE_SHARE);
   }
 
   /** While this holds, call `compactSome` and nothing else. */
@@ -71,8 +75,11 @@ export class PartialAggregation {
     if (!isFull && this.bytesOf(table) < this.maxTableBytes) return;
 
     this.flush();
-    const settledBytes = Math.max(this.record.get(SETTLED_BYTES), this.maxTableBytes);
-    if (this.record.get(RUN_BYTES) > COMPACTION_GROWTH * settledBytes) this.startCompaction();
+    const { account, record } = this;
+    if (account.isShortOfMemory) this.spill(() => account.isShortOfMemory);
+    const runBytes = record.get(RUN_BYTES);
+    const hasGrown = runBytes > COMPACTION_GROWTH * Math.max(record.get(SETTLED_BYTES), this.maxTableBytes);
+    if (hasGrown && !record.get(HAS_SPILLED) && runBytes < account.spareBytes) this.startCompaction();
   }
 
   compactSome(): void {
@@ -86,7 +93,7 @@ export class PartialAggregation {
     for (let merged = 0; partition < PARTITIONS && merged < ENTRIES_PER_STEP; partition++) {
       const range = { first: partition, end: partition + 1 };
       const before = countEntries(runs, range);
-      mergePartitions(account, table, runs, range);
+      mergePartitions(account, grouping, table, runs, range);
       if (partition === 0 && before >= MIN_SAMPLE && table.count > before / 2) {
         this.endCompaction();
         return;
@@ -110,7 +117,15 @@ export class PartialAggregation {
   finish(): number {
     if (this.grouping.layout.keys.length === 0) this.onlyEntry();
     this.flush();
-    return this.record.detach(NEWEST_RUN);
+    const { account, record } = this;
+    // The merge, and the steps after it, need room too.
+    if (record.get(HAS_SPILLED)) this.spill(() => account.usedBytes > account.spareBytes * SHARE_KEPT_AT_END);
+    return record.detach(NEWEST_RUN);
+  }
+
+  private spill(mustGoOn: () => boolean): void {
+    this.record.set(HAS_SPILLED, 1);
+    spillRuns(Run.chain(this.account, this.record.get(NEWEST_RUN)), this.grouping.layout, mustGoOn);
   }
 
   private get hasBuffers(): boolean {

@@ -1,11 +1,12 @@
-import { buildColumn, defaultScalar } from "@millrace/chunk/internal";
-import { BOUNDS_BYTES, compileExpressions } from "@millrace/functions";
+import { compileExpressions } from "@millrace/functions";
 import type { Status } from "@millrace/graph";
-import { ROW_NEXT } from "@millrace/kernels";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
-import { allocateIndex } from "./join-index.js";
+import { allocateIndex, INDEX_BYTES_PER_ROW } from "./join-index.js";
 import { Counter, type TableOptions } from "./join-table.js";
 import { TableUser } from "./table-user.js";
+
+/** Of the memory that is spare. The steps after the join need the rest. */
+const MAX_INDEX_SHARE = 2 / 3;
 
 /** Stores one stream's rows in a join's table. Its output carries no rows: that it has finished is all that it says. */
 export class FillingRightJoinSide extends TableUser<{ readonly table: TableOptions; readonly stream: number }> {
@@ -27,26 +28,33 @@ export class FillingRightJoinSide extends TableUser<{ readonly table: TableOptio
 
   override work(): void {
     const { account, table, joining } = this;
-    const { stored, fillers } = table.options;
+    const { stored } = table.options;
     const part = table.part(this.options.stream);
     if (this.pulled.isEmpty) {
       part.finish(joining);
-      this.hasEnded.value = true;
-      if (table.count(Counter.fillersEnded) === fillers) allocateIndex(account, table, joining, this.makeBlankRow());
+      this.end();
       return;
     }
     const chunk = this.pulled.peek();
     this.program ??= compileExpressions(account, stored, hostOf(this.context, userCodeOf(stored)));
     part.add(joining, { rows: chunk.rows, columns: this.program(chunk) });
     this.pulled.clear();
+    if (account.isShortOfMemory && part.newestRun !== 0) this.delay();
+    if (table.isDelayed) part.spillAll(joining);
   }
 
-  private makeBlankRow(): number {
+  /** The last stream to end settles whether the table stays in memory. */
+  private end(): void {
     const { account, table, joining } = this;
-    const columns = table.options.shape.types.map((type) => buildColumn(account, type, 1, () => defaultScalar(type)));
-    const row = account.allocate(joining.layout.bytes);
-    joining.store({ rows: 1, columns }, row, account.temporary(BOUNDS_BYTES), table.part(this.options.stream).arena);
-    account.heap.u32[(row + ROW_NEXT) >>> 2] = 0;
-    return row;
+    this.hasEnded.value = true;
+    if (table.count(Counter.fillersEnded) < table.options.fillers) return;
+    if (table.rowCount * INDEX_BYTES_PER_ROW > account.spareBytes * MAX_INDEX_SHARE) this.delay();
+    if (table.isDelayed) for (const part of table.parts) part.spillAll(joining);
+    else allocateIndex(account, table, joining, { mayBeDense: true });
+  }
+
+  /** A set is looked in by expressions, which cannot wait. */
+  private delay(): void {
+    if (!this.table.isDelayed && this.table.options.probers > 0) this.table.count(Counter.delays);
   }
 }

@@ -18,7 +18,7 @@ export class IndexingRightJoinSide extends TableUser<{ readonly table: TableOpti
 
   override work(): void {
     const { table } = this;
-    const bucket = table.buckets[table.count(Counter.bucketsClaimed) - 1];
+    const bucket = table.isDelayed ? undefined : table.buckets[table.count(Counter.bucketsClaimed) - 1];
     if (bucket) {
       indexBucket(this.account, table, this.joining, bucket);
       return;

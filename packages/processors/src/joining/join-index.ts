@@ -1,6 +1,7 @@
 // Chooses and fills the index of a join's table.
-import type { Account } from "@millrace/chunk/internal";
+import { type Account, buildColumn, defaultScalar } from "@millrace/chunk/internal";
 import {
+  BOUNDS_BYTES,
   INDEX_BODY,
   INDEX_KIND,
   INDEX_LEAST,
@@ -15,12 +16,14 @@ import {
   SEGMENT_COUNT,
   SEGMENT_START,
 } from "@millrace/functions";
-import { columnsModule, joiningModule, kernelsOf, PARTITIONS, SLOT_BYTES } from "@millrace/kernels";
-import { countEntries, type PartitionRange } from "../aggregating/run.js";
+import { columnsModule, joiningModule, kernelsOf, PARTITIONS, ROW_NEXT, SLOT_BYTES } from "@millrace/kernels";
+import { countEntries, type PartitionRange } from "../hashing/run.js";
 import { Counter, type JoinTable } from "./join-table.js";
 
 /** Linear probing wants at most half of the slots full. */
 const SLOTS_PER_ROW = 2;
+/** At most, since the number of slots is rounded up to a power of two. */
+export const INDEX_BYTES_PER_ROW: number = 2 * SLOTS_PER_ROW * SLOT_BYTES;
 /** A dense index may have this many values for each row, which makes it no larger than a hashed one can be. */
 const DENSE_VALUES_PER_ROW = 8;
 /** A larger share is worth it while the index fits the second-level cache. */
@@ -32,14 +35,19 @@ const ROWS_PER_BLOOM_WORD = 2;
 const ASOF_BYTES_PER_ROW = 8;
 
 /** Gives the filled table an index with no rows in it yet, and its other blocks. */
-export function allocateIndex(account: Account, table: JoinTable, joining: Joining, blankRow: number): void {
+export function allocateIndex(
+  account: Account,
+  table: JoinTable,
+  joining: Joining,
+  { mayBeDense }: { mayBeDense: boolean },
+): void {
   const { isAsof, publishes } = table.options;
-  const dense = joining.layout.canBeDense && !isAsof ? allocateDense(account, table) : 0;
+  const dense = mayBeDense && joining.layout.canBeDense && !isAsof ? allocateDense(account, table) : 0;
   table.adopt({
     index: dense || allocateHashed(account, table, joining.layout.keys.length > 0),
     bloom: !dense && publishes?.as === "filter" ? allocateBloom(account, table.rowCount) : 0,
     asofLists: isAsof ? account.allocate(table.rowCount * ASOF_BYTES_PER_ROW) : 0,
-    blankRow,
+    blankRow: makeBlankRow(account, table, joining),
   });
 }
 
@@ -60,6 +68,14 @@ export function indexBucket(account: Account, table: JoinTable, joining: Joining
   if (!table.options.isAsof) return;
   const lists = table.asofLists + countEntries(runs, { first: 0, end: bucket.first }) * ASOF_BYTES_PER_ROW;
   kernelsOf(joiningModule, heap).listChains(lists, slots, slotCount);
+}
+
+function makeBlankRow(account: Account, table: JoinTable, joining: Joining): number {
+  const columns = table.options.shape.types.map((type) => buildColumn(account, type, 1, () => defaultScalar(type)));
+  const row = account.allocate(joining.layout.bytes);
+  joining.store({ rows: 1, columns }, row, account.temporary(BOUNDS_BYTES), table.part(0).arena);
+  account.heap.u32[(row + ROW_NEXT) >>> 2] = 0;
+  return row;
 }
 
 function allocateZeroed(account: Account, kind: number, size: number, words: number): number {

@@ -1,8 +1,8 @@
 import { type Account, HeapRecord } from "@millrace/chunk/internal";
 import { type Expr, PUBLISHED_INDEX, type RowShape } from "@millrace/functions";
-import type { SharedBlock } from "@millrace/graph/internal";
+import { LATCH_BYTES, Latch, type SharedBlock } from "@millrace/graph/internal";
 import { PARTITIONS } from "@millrace/kernels";
-import { type PartitionRange, Run } from "../aggregating/run.js";
+import { type PartitionRange, Run } from "../hashing/run.js";
 import { StoredRows } from "./stored-rows.js";
 
 /** What all the processors of one table are given. */
@@ -27,8 +27,12 @@ export const Counter = {
   bucketsWithRepeats: 3,
   probersEnded: 4,
   finished: 5,
+  /** Once this is not 0, the table goes to files, and is joined a partition at a time. */
+  delays: 6,
 } as const;
-const RECORD = 6;
+const RECORD = 7;
+/** One for each prober. */
+const LATCHES = 8;
 
 // The record's words all own a block.
 const INDEX = PUBLISHED_INDEX;
@@ -42,7 +46,7 @@ const ROWS_PER_BUCKET = 1 << 13;
 
 /** The right side of a hash join, in the heap. This object is one processor's handle on it. */
 export class JoinTable {
-  static readonly block = (): SharedBlock => ({ bytes: 4 * (RECORD + 1) });
+  static readonly block = (probers: number): SharedBlock => ({ bytes: 4 * LATCHES + probers * LATCH_BYTES });
 
   constructor(
     private readonly account: Account,
@@ -81,12 +85,31 @@ export class JoinTable {
     return this.parts.flatMap(({ newestRun }) => Run.chain(this.account, newestRun));
   }
 
+  /** The rows that the probers of a delayed table have stored, once all have ended. */
+  get leftRuns(): Run[] {
+    const parts = Array.from({ length: this.options.probers }, (_, prober) => this.leftPart(prober));
+    return parts.flatMap(({ newestRun }) => Run.chain(this.account, newestRun));
+  }
+
+  /** They fire when the last prober of a delayed table has ended. */
+  get latches(): Latch[] {
+    const first = this.shared + 4 * LATCHES;
+    return Array.from(
+      { length: this.options.probers },
+      (_, i) => new Latch(this.account.heap, first + i * LATCH_BYTES),
+    );
+  }
+
+  get isDelayed(): boolean {
+    return this.countOf(Counter.delays) > 0;
+  }
+
   get rowCount(): number {
     return this.parts.reduce((sum, { count }) => sum + count, 0);
   }
 
   get hasRepeats(): boolean {
-    return Atomics.load(this.account.heap.i32, (this.shared >>> 2) + Counter.bucketsWithRepeats) > 0;
+    return this.countOf(Counter.bucketsWithRepeats) > 0;
   }
 
   /** The units of indexing. A small table is one bucket, and a large one has a bucket for each partition. */
@@ -100,6 +123,16 @@ export class JoinTable {
     const { record } = this;
     if (record.get(PARTS + filler) === 0) record.adopt(PARTS + filler, StoredRows.create(this.account));
     return new StoredRows(this.account, record.get(PARTS + filler));
+  }
+
+  leftPart(prober: number): StoredRows {
+    return this.part(this.options.fillers + prober);
+  }
+
+  /** For a table that only one processor uses: starts it afresh, and returns the one reference to it. */
+  reset(): number {
+    this.account.heap.u8.fill(0, this.shared, this.shared + 4 * LATCHES);
+    return this.address;
   }
 
   /** Takes over the references to these blocks, of which the middle two may be 0. */
@@ -116,12 +149,21 @@ export class JoinTable {
     return Atomics.add(this.account.heap.i32, (this.shared >>> 2) + counter, 1) + 1;
   }
 
+  countOf(counter: number): number {
+    return Atomics.load(this.account.heap.i32, (this.shared >>> 2) + counter);
+  }
+
   /** Lets expressions find the indexed table. A filter keeps only its own block alive, since it reads no row. */
   publish(): void {
     const { account } = this;
     const { publishes } = this.options;
     if (!publishes) return;
     const kept = publishes.as === "set" ? this.address : this.bloom || this.index;
+    if (kept === 0) {
+      // An earlier round of a recursive query may have published one.
+      account.publish(publishes.name, 0);
+      return;
+    }
     account.retain(kept);
     if (publishes.as === "set") {
       account.publish(publishes.name, kept);
@@ -141,7 +183,7 @@ export class JoinTable {
   private get record(): HeapRecord {
     const { account } = this;
     if (this.loadRecord() === 0) {
-      const words = PARTS + this.options.fillers;
+      const words = PARTS + this.options.fillers + this.options.probers;
       const { address } = HeapRecord.create(account, words, words);
       if (Atomics.compareExchange(account.heap.i32, (this.shared >>> 2) + RECORD, 0, address) !== 0)
         account.release(address);

@@ -5,7 +5,8 @@ import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { addTableBuilding } from "./build-table.js";
 import { JoinTable, type TableOptions } from "./join-table.js";
-import { importsOf, JoiningTransform, type JoinRows } from "./joining-transform.js";
+import { JoiningTransform } from "./joining-transform.js";
+import { importsOf, type JoinRows } from "./matcher.js";
 
 /** Two values that match when their bytes do. Each is over its own side's columns, and neither is nested. */
 export interface JoinKey {
@@ -54,22 +55,19 @@ export function addJoin(left: Pipe, right: Pipe, join: Join): Pipe {
   };
   const options = {
     ...{ table, pairs, keepsUnmatchedLeft, rightRows, residual, columns },
+    leftHeader: left.header,
     sought: sides.map((side) => side.left),
     asof: asof?.relation,
     maxBlockRows: Math.min(join.maxBlockRows, MAX_PAIRS),
   };
-  const shared = JoinTable.block();
+  const shared = JoinTable.block(left.streams);
   const outputs = [join.kept.map((position) => both[position]!)];
-  const spec = describe(JoiningTransform, {
-    inputs: [left.header, []],
-    outputs,
-    imports: importsOf(options),
-    shared,
-    options,
-  });
+  const common = { inputs: [left.header, []], outputs, imports: importsOf(options), shared };
   const built = addTableBuilding(right, table, shared).resize(left.streams);
   return Pipe.join([left.dropTotalsAndExtremes(), built], (add, [rows, signals]) => ({
-    main: rows!.main.map((stream, index) => add(spec, [stream, signals!.main[index]!])[0]!),
+    main: rows!.main.flatMap((port, stream) =>
+      add(describe(JoiningTransform, { ...common, options: { ...options, stream } }), [port, signals!.main[stream]!]),
+    ),
   }));
 }
 

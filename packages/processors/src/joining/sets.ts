@@ -42,5 +42,5 @@ function buildSet({ name, pipe }: SetSource, threads: number): Pipe {
     indexers: threads,
     probers: 0,
   };
-  return addTableBuilding(pipe, table, JoinTable.block());
+  return addTableBuilding(pipe, table, JoinTable.block(0));
 }

@@ -1,7 +1,7 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
 import { BOUNDS_BYTES, BOUNDS_GREATEST, BOUNDS_LEAST, type Joining } from "@millrace/functions";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
-import { Run } from "../aggregating/run.js";
+import { Run, spillRuns } from "../hashing/run.js";
 
 const NEWEST_RUN = 0;
 const PENDING = 1;
@@ -11,10 +11,15 @@ const PENDING_COUNT = 3;
 const CAPACITY = 4;
 const COUNT = 5;
 const BOUNDS = 6;
-const WORDS = BOUNDS + BOUNDS_BYTES / 4;
+const HAS_NEW_RUN = BOUNDS + BOUNDS_BYTES / 4;
+const WORDS = HAS_NEW_RUN + 1;
 
 /** Rows are sorted into partitions when they take this much, which is while they are still in the cache. */
-const PENDING_BYTES = 512 << 10;
+const MIN_RUN_BYTES = 512 << 10;
+/** Runs grow with the table, up to a share of the memory, since a spilled one is read back a partition at a time. */
+const RUN_GROWTH = 1 / 8;
+const MAX_RUN_SHARE = 1 / 48;
+const MAX_RUN_BYTES = 16 << 20;
 
 /** The rows that one stream has added to a join's table: runs, and the rows that are waiting to make the next. */
 export class StoredRows {
@@ -55,24 +60,48 @@ export class StoredRows {
   }
 
   add(joining: Joining, rows: RowSet): void {
-    const { account, record } = this;
-    const { bytes } = joining.layout;
-    const pending = record.get(PENDING_COUNT);
-    if (pending + rows.rows > record.get(CAPACITY)) {
-      record.set(CAPACITY, 2 * pending + rows.rows);
-      const larger = account.allocate(record.get(CAPACITY) * bytes);
-      kernelsOf(columnsModule, account.heap).copy(larger, record.get(PENDING), pending * bytes);
-      record.adopt(PENDING, larger);
-    }
-    joining.store(rows, record.get(PENDING) + pending * bytes, record.address + 4 * BOUNDS, this.arena);
-    record.set(PENDING_COUNT, pending + rows.rows);
-    record.set(COUNT, this.count + rows.rows);
-    if ((pending + rows.rows) * bytes >= PENDING_BYTES) this.flush(joining);
+    this.append(joining, rows.rows, (target) =>
+      joining.store(rows, target, this.record.address + 4 * BOUNDS, this.arena),
+    );
+  }
+
+  /** Adds rows that were stored before. It leaves the bounds as they are. */
+  addStored(joining: Joining, rows: number, count: number): void {
+    const { copy, ownStrings } = kernelsOf(columnsModule, this.account.heap);
+    const { bytes, viewOffsets } = joining.layout;
+    this.append(joining, count, (target) => {
+      copy(target, rows, count * bytes);
+      for (const offset of viewOffsets) ownStrings(target + offset, bytes, count, this.arena.address);
+    });
+  }
+
+  /** Spills the runs that are in memory, if any has been made since the last time. */
+  spillAll({ layout }: Joining): void {
+    if (this.record.get(HAS_NEW_RUN)) spillRuns(Run.chain(this.account, this.newestRun), layout, () => true);
+    this.record.set(HAS_NEW_RUN, 0);
   }
 
   finish(joining: Joining): void {
     this.flush(joining);
     this.record.adopt(PENDING, 0);
+  }
+
+  private append(joining: Joining, count: number, write: (target: number) => void): void {
+    const { account, record } = this;
+    const { bytes } = joining.layout;
+    const pending = record.get(PENDING_COUNT);
+    if (pending + count > record.get(CAPACITY)) {
+      record.set(CAPACITY, Math.ceil(1.5 * pending) + count);
+      const larger = account.allocate(record.get(CAPACITY) * bytes);
+      kernelsOf(columnsModule, account.heap).copy(larger, record.get(PENDING), pending * bytes);
+      record.adopt(PENDING, larger);
+    }
+    write(record.get(PENDING) + pending * bytes);
+    record.set(PENDING_COUNT, pending + count);
+    record.set(COUNT, this.count + count);
+    const wanted = Math.max(MIN_RUN_BYTES, this.count * bytes * RUN_GROWTH);
+    const runBytes = Math.min(wanted, MAX_RUN_BYTES, account.capacityBytes * MAX_RUN_SHARE);
+    if ((pending + count) * bytes + this.arena.sizeBytes >= runBytes) this.flush(joining);
   }
 
   private flush({ layout }: Joining): void {
@@ -86,5 +115,6 @@ export class StoredRows {
       { layout },
     );
     record.set(PENDING_COUNT, 0);
+    record.set(HAS_NEW_RUN, 1);
   }
 }

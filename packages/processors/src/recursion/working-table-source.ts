@@ -13,6 +13,7 @@ export interface WorkingTableOptions {
 /** Gives the rows that the last round of a recursive query made. */
 export class WorkingTableSource extends Source<WorkingTableOptions> {
   static readonly kind = "WorkingTableSource";
+  protected override readonly readsInput = false;
   /** The item that was last given. It is held, since the round may end, and the table be replaced, while this reads. */
   private readonly item = this.state.block();
 

@@ -1,14 +1,19 @@
 import { Chunk, isView, type RowSet, sliceRows } from "@millrace/chunk/internal";
-import { Processor, type Status } from "@millrace/graph";
+import { type Expansion, Processor, type Status } from "@millrace/graph";
 import { concatRows, createRun, dataBytes, mergeRuns } from "@millrace/kernels";
 import type { SortingOptions } from "./options.js";
 import { RunList } from "./run-list.js";
+import { SpilledRuns } from "./spilled-runs.js";
 import { ThresholdSlot } from "./threshold-slot.js";
 
 /** With wide rows, this bounds a merged chunk, and so the time that one `work` takes. */
 const MAX_BLOCK_BYTES = 4 << 20;
+const MAX_BLOCK_SHARE = 1 / 64;
 /** The rows in each chunk of an early merge, which nobody else sees. */
 const EARLY_BLOCK_ROWS = 16_384;
+
+/** Of the query's memory. To spill less would free little, and make many runs. */
+const MIN_SPILLED_SHARE = 1 / 128;
 
 // Every step of a merge pays for each run, so small runs are joined whenever there are this many.
 const MAX_SMALL_RUNS = 64;
@@ -18,6 +23,9 @@ const SMALL_RUN_BYTES = MAX_BLOCK_BYTES / MAX_SMALL_RUNS;
 /**
  * Collects sorted chunks, and merges them, a chunk in each `work`, when its input ends. Under a limit it also merges
  * early, to shed the rows past the limit and to find the threshold that later rows must beat.
+ *
+ * When memory runs short it merges what it holds into a file. At the end it then expands the pipeline with a merge of
+ * those runs, and forwards its chunks.
  */
 export class MergeSortingTransform extends Processor<SortingOptions> {
   static readonly kind = "MergeSortingTransform";
@@ -41,8 +49,13 @@ export class MergeSortingTransform extends Processor<SortingOptions> {
   private readonly bytesPerRow = this.state.number();
   private readonly isFinalMerge = this.state.flag();
 
+  private readonly spilled = new SpilledRuns(this.account, this.state, this.options);
+  /** Set once its rows come from a merge of spilled runs, on its last input. */
+  private readonly isReadingBack = this.state.flag();
+
   prepare(): Status {
-    const { input, output, result } = this;
+    const { output, result, spilled } = this;
+    const input = this.inputs.at(-1)!;
     if (output.isFinished()) return this.finish();
     if (!output.canPush()) {
       input.setNotNeeded();
@@ -53,24 +66,42 @@ export class MergeSortingTransform extends Processor<SortingOptions> {
       return this.rowsToMerge.value > 0 ? "PortFull" : this.finish();
     }
     if (this.rowsToMerge.value > 0) return "Ready";
-    if (input.isFinished()) return this.heldRows.value > 0 ? "Ready" : this.finish();
+    if (input.isFinished()) {
+      if (this.heldRows.value > 0) return "Ready";
+      spilled.endRun();
+      return spilled.count > 0 ? "ExpandPipeline" : this.finish();
+    }
     input.setNeeded();
     if (!input.hasData()) return "NeedData";
+    if (this.isReadingBack.value && !spilled.isWriting) {
+      output.push(input.pull());
+      return "PortFull";
+    }
     this.pulled.put(input.pull(true));
     return "Ready";
   }
 
   override work(): void {
-    if (!this.pulled.isEmpty) {
-      this.consume(this.pulled.peek());
-      this.pulled.clear();
+    const { pulled, spilled } = this;
+    if (!pulled.isEmpty) {
+      if (this.isReadingBack.value) spilled.write(pulled.peek());
+      else this.consume(pulled.peek());
+      pulled.clear();
     } else if (this.rowsToMerge.value === 0) {
-      this.isFinalMerge.value = true;
+      if (spilled.count > 0) spilled.startRun();
+      else this.isFinalMerge.value = true;
       this.beginMerge();
     }
     if (this.rowsToMerge.value === 0) return;
-    if (this.isFinalMerge.value) this.result.put(this.toChunk(this.mergeBlock(this.options.blockRows)));
+    if (spilled.isWriting) this.spillBlock();
+    else if (this.isFinalMerge.value) this.result.put(this.toChunk(this.mergeBlock(this.options.blockRows)));
     else this.mergeEarly();
+  }
+
+  override expandPipeline(expansion: Expansion): void {
+    const pipe = this.spilled.readBack(this.input.header);
+    expansion.connect(pipe.addTo(expansion).main[0]!, expansion.newInput(pipe.header));
+    this.isReadingBack.value = true;
   }
 
   protected override finish(): "Finished" {
@@ -87,7 +118,20 @@ export class MergeSortingTransform extends Processor<SortingOptions> {
     const { limit } = this.options;
     const isEager = !this.hasThreshold.value && limit <= EARLY_BLOCK_ROWS;
     if (this.heldRows.value >= (isEager ? limit : 2 * limit)) this.beginMerge();
-    else if (this.smallRuns.length >= MAX_SMALL_RUNS) this.joinSmallRuns();
+    else if (this.mustSpill()) {
+      this.spilled.startRun();
+      this.beginMerge();
+    } else if (this.smallRuns.length >= MAX_SMALL_RUNS) this.joinSmallRuns();
+  }
+
+  private mustSpill(): boolean {
+    const { account } = this;
+    return account.isShortOfMemory && this.heldBytes.value >= account.capacityBytes * MIN_SPILLED_SHARE;
+  }
+
+  private spillBlock(): void {
+    this.spilled.write(this.mergeBlock(EARLY_BLOCK_ROWS));
+    if (this.rowsToMerge.value === 0) this.spilled.endRun();
   }
 
   private hold(rows: RowSet): void {
@@ -123,7 +167,8 @@ export class MergeSortingTransform extends Processor<SortingOptions> {
   }
 
   private mergeBlock(maxRows: number): RowSet {
-    const rowsThatFit = Math.ceil(MAX_BLOCK_BYTES / this.bytesPerRow.value);
+    const blockBytes = Math.min(MAX_BLOCK_BYTES, this.account.capacityBytes * MAX_BLOCK_SHARE);
+    const rowsThatFit = Math.ceil(blockBytes / this.bytesPerRow.value);
     const block = this.merge(this.merging, Math.min(maxRows, rowsThatFit, this.rowsToMerge.value));
     this.rowsToMerge.value -= block.rows;
     if (this.rowsToMerge.value === 0) this.merging.clear();

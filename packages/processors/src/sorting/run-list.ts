@@ -39,6 +39,15 @@ export class RunList {
     other.setLength(0);
   }
 
+  /** Takes off the first runs, at most `count`, and gives their references to the caller. */
+  shift(count: number): number[] {
+    const { runs } = this;
+    const taken = [...runs.subarray(0, count)];
+    runs.copyWithin(0, taken.length);
+    this.setLength(runs.length - taken.length);
+    return taken;
+  }
+
   dropExhausted(): void {
     const { runs } = this;
     let kept = 0;

@@ -44,6 +44,8 @@ export class SelectSubqueries extends Answers {
   decidedBy(keys: ReadonlySet<Expr>, results: readonly { readonly expr: Expr }[]): Expr[] {
     if (this.dependencies.size === 0) return [];
     const parts = [...nodesOf(results.map(({ expr }) => expr))];
-    return parts.filter((part) => this.dependencies.get(part)?.every((deciding) => keys.has(deciding)));
+    const isDecided = (expr: Expr): boolean =>
+      keys.has(expr) || (expr.kind === "call" ? expr.args.every(isDecided) : expr.kind === "constant");
+    return parts.filter((part) => this.dependencies.get(part)?.every(isDecided));
   }
 }

@@ -1,14 +1,13 @@
 // A correlated subquery becomes a left join of the enclosing query's rows with the subquery's.
 import { withNullable } from "@millrace/chunk/internal";
-import { call, cast, column, constant, type Expr, isDatum, literalOf, NULL, nodesOf } from "@millrace/functions";
-import { joinStep } from "../../plan/join-step.js";
-import { columnsOf, expressionStep } from "../../plan/step.js";
+import { call, cast, constant, type Expr, isDatum, literalOf, NULL } from "@millrace/functions";
 import type { Span } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import type { BoundSelect } from "../query.js";
 import type { Scope } from "../scope.js";
 import type { Correlation } from "./correlation.js";
 import { decorrelate } from "./decorrelate.js";
+import { MarkJoin } from "./mark-join.js";
 import { nullWithValue, pairUp } from "./sets.js";
 import type { SubqueryUse } from "./subquery.js";
 
@@ -20,15 +19,14 @@ export function joinCorrelated(
   use: SubqueryUse,
   span: Span,
 ): Expr {
-  const { binder, subqueries } = scope;
+  const { binder } = scope;
   const left = scope.relation!.plan;
   const { plan, conditions, items, ofNoRows } = decorrelate(binder, left, select, correlation, use.kind, span);
   if (use.kind === "scalar" && items.length > 1) {
     throw binder.unsupported(span, "A correlated subquery that stands for a tuple");
   }
-  const own = columnsOf(plan);
-  const right = expressionStep(plan, "Mark", [...own, { name: "exists", expr: literalOf(1n) }]);
-  const isMatched = column(left.header.length + own.length, literalOf(1n).type);
+  const join = new MarkJoin(scope, plan);
+  const { isMatched } = join;
   const equalities = (values: readonly Expr[], members: readonly Expr[]): Expr[] =>
     binder.at(span, () => pairUp(binder, values, members, span).map((sides) => call("equals", sides)));
 
@@ -56,14 +54,8 @@ export function joinCorrelated(
     answer = nullWithValue(use.values, isFound);
   }
 
-  const pairs = ofNoRows ? "all" : "first";
-  subqueries.plan = joinStep({ left, right, pairs, keepsUnmatchedLeft: true, conditions: joinConditions });
   const deciding = [...correlation.references.values(), ...(use.kind === "in" ? use.values : [])];
-  const adopted = binder.pool.adopt(answer);
-  for (const part of nodesOf([adopted])) {
-    if (part.kind === "column" && part.index >= left.header.length) subqueries.dependencies.set(part, deciding);
-  }
-  return adopted;
+  return join.attach(ofNoRows ? "all" : "first", joinConditions, answer, deciding);
 }
 
 function unsupportedType(binder: Binder, span: Span): Error {

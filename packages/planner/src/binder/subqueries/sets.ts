@@ -1,39 +1,90 @@
 // IN with a subquery that is not correlated: its rows become a set before the query reads its own.
 import { typeName } from "@millrace/chunk";
-import { isNested } from "@millrace/chunk/internal";
-import { call, column, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions";
+import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
+import { call, cast, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions";
 import { newPublishedName } from "../../plan/combining-steps.js";
 import { allOf } from "../../plan/conditions.js";
+import { estimateOf } from "../../plan/estimate.js";
 import { inTypeOfSet } from "../../plan/join-keys.js";
 import { aggregatingStep, columnsOf, expressionStep, filterStep, positionsOf, type Step } from "../../plan/step.js";
 import type { Span } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
+import type { Scope } from "../scope.js";
+import { MarkJoin } from "./mark-join.js";
 import type { SubqueryAnswer } from "./subquery.js";
 
-export function bindSet(binder: Binder, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
-  const members = plan.header.map(({ type }, position) => column(position, type));
-  const keysFor = (given: readonly Expr[]): (readonly [Expr, Expr])[] =>
-    pairUp(binder, given, members, span).map(([value, member]) => {
-      const alike = binder.at(span, () => inTypeOfSet(value, member));
-      if (alike) return isNested(alike[0].type) ? [packed(alike[0]), packed(alike[1])] : alike;
-      const message = `IN cannot look for a ${typeName(value.type)} among values of ${typeName(member.type)}`;
-      throw binder.error(span, "TYPE_MISMATCH", message);
-    });
-  if (pairUp(binder, values, members, span).some(([{ type }]) => type.kind === "Nothing")) {
-    return () => (members.length === 1 ? NULL : literalOf(0n));
-  }
+/** A set cannot spill, so it may take only this share of the query's memory, at about this much for each value. */
+const MAX_SET_SHARE = 1 / 4;
+const SET_BYTES_PER_VALUE = 48;
 
+export function mayNotFit({ context: { heap, settings } }: Binder, plan: Step): boolean {
+  const memoryBytes = Math.min(heap.capacityBytes, settings.max_memory_usage || Number.POSITIVE_INFINITY);
+  return estimateOf(plan).rows * plan.header.length * SET_BYTES_PER_VALUE > memoryBytes * MAX_SET_SHARE;
+}
+
+export function bindSet(binder: Binder, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
+  const keys = keysFor(binder, plan, values, span);
+  if (!keys) return () => neverFound(values);
   const name = newPublishedName();
-  const keys = keysFor(values).map(([, member]) => member);
-  binder.addSets([{ name, plan: distinctValues(plan, keys) }]);
+  binder.addSets([
+    {
+      name,
+      plan: distinctValues(
+        plan,
+        keys.map(([, member]) => member),
+      ),
+    },
+  ]);
   return (given) =>
     nullWithValue(
       given,
       inSet(
         name,
-        keysFor(given).map(([value]) => value),
+        keysFor(binder, plan, given, span)!.map(([value]) => value),
       ),
     );
+}
+
+/** The same answer from a join with the rows of FROM, which can spill. */
+export function joinSet(scope: Scope, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
+  const keys = keysFor(scope.binder, plan, values, span);
+  if (!keys) return () => neverFound(values);
+  const members = distinctValues(
+    plan,
+    keys.map(([, member]) => member),
+  );
+  const join = new MarkJoin(scope, members);
+  // A set matches floats by their bits.
+  const exact = (expr: Expr): Expr => (isFloat(expr.type) ? packed(cast(expr, withNullable(expr.type, true))) : expr);
+  const conditions = keys.map(([value], i) => call("equals", [exact(value), exact(join.rightColumn(i))]));
+  const answer = join.attach("first", conditions, nullWithValue(values, join.isMatched), values);
+  return () => answer;
+}
+
+/** Each value and its column of the subquery, as keys of one type. Nothing if a value is a bare NULL. */
+function keysFor(
+  binder: Binder,
+  plan: Step,
+  values: readonly Expr[],
+  span: Span,
+): (readonly [Expr, Expr])[] | undefined {
+  const pairs = pairUp(
+    binder,
+    values,
+    columnsOf(plan).map(({ expr }) => expr),
+    span,
+  );
+  if (pairs.some(([{ type }]) => type.kind === "Nothing")) return undefined;
+  return pairs.map(([value, member]) => {
+    const alike = binder.at(span, () => inTypeOfSet(value, member));
+    if (alike) return isNested(alike[0].type) ? [packed(alike[0]), packed(alike[1])] : alike;
+    const message = `IN cannot look for a ${typeName(value.type)} among values of ${typeName(member.type)}`;
+    throw binder.error(span, "TYPE_MISMATCH", message);
+  });
+}
+
+function neverFound([value, another]: readonly Expr[]): Expr {
+  return another || value!.type.kind === "Tuple" ? literalOf(0n) : NULL;
 }
 
 /** Each value with the column that it is looked for in. Either side may be one Tuple for the other's several. */

@@ -1,4 +1,5 @@
-import { type Expr, nodesOf } from "@millrace/functions";
+import type { Expr } from "@millrace/functions";
+import { columnsReadBy } from "../../plan/expressions.js";
 import type { Step } from "../../plan/step.js";
 import type { Query, Span } from "../../syntax/index.js";
 import type { Environment } from "../declarations.js";
@@ -6,7 +7,7 @@ import { arrange, type BoundSelect, bindSelect, planOf, withSets } from "../quer
 import type { Scope } from "../scope.js";
 import { joinCorrelated } from "./correlated.js";
 import { Correlation } from "./correlation.js";
-import { bindSet } from "./sets.js";
+import { bindSet, joinSet, mayNotFit } from "./sets.js";
 import { Suspension } from "./suspension.js";
 import { runExists, runScalar } from "./uncorrelated.js";
 
@@ -21,7 +22,10 @@ export type SubqueryAnswer = (values: readonly Expr[]) => Expr;
 export function bindSubquery(scope: Scope, query: Query, span: Span, use: SubqueryUse): Expr {
   const { binder, environment } = scope;
   const values = use.kind === "in" ? use.values : [];
-  const key = JSON.stringify([use.kind, values.map(({ type }) => type)]);
+  const key = JSON.stringify([
+    use.kind,
+    areOfRow(scope, values) ? binder.pool.keyOf(values) : values.map(({ type }) => type),
+  ]);
   const known = scope.subqueries.find(query, key) ?? binder.sharedAnswers.find(query, key, environment);
   if (known) return binder.pool.adopt(binder.at(span, () => known(values)));
 
@@ -38,15 +42,17 @@ export function bindSubquery(scope: Scope, query: Query, span: Span, use: Subque
       binder.addSets(sets);
       checkJoinable(scope, values, span);
       const answer = joinCorrelated(scope, bound, correlation, use, span);
-      scope.subqueries.add(query, key, (again) => {
-        if (again.every((value, i) => value === values[i])) return answer;
-        throw binder.unsupported(span, "One correlated subquery for two different values");
-      });
+      scope.subqueries.add(query, key, () => answer);
       return;
     }
     const whole = withSets(bound, sets);
     if (use.kind === "in") {
-      scope.subqueries.add(query, key, bindSet(binder, whole, values, span));
+      const mustJoin = mayNotFit(binder, whole) && scope.subqueries.canJoin && areOfRow(scope, values);
+      scope.subqueries.add(
+        query,
+        key,
+        mustJoin ? joinSet(scope, whole, values, span) : bindSet(binder, whole, values, span),
+      );
       return;
     }
     const value = await (use.kind === "scalar" ? runScalar : runExists)(scope, whole, span);
@@ -55,10 +61,13 @@ export function bindSubquery(scope: Scope, query: Query, span: Span, use: Subque
 }
 
 function checkJoinable(scope: Scope, values: readonly Expr[], span: Span): void {
-  const { binder, subqueries, relation } = scope;
+  const { binder, subqueries } = scope;
   if (!subqueries.canJoin) throw binder.unsupported(span, "A correlated subquery in this clause");
-  const isOfRow = (expr: Expr): boolean =>
-    expr.kind !== "column" || (expr.index >= 0 && expr.index < relation!.header.length);
-  if ([...nodesOf(values)].every(isOfRow)) return;
+  if (areOfRow(scope, values)) return;
   throw binder.unsupported(span, "IN with a correlated subquery, for a value that is not of one row of FROM,");
+}
+
+/** Whether they read only the columns of FROM, which keep their positions when binding is resumed. */
+function areOfRow({ relation }: Scope, values: readonly Expr[]): boolean {
+  return columnsReadBy(values).every((position) => position >= 0 && position < (relation?.header.length ?? 0));
 }

@@ -1,6 +1,7 @@
-import { type Account, HeapRecord, type StringArena } from "@millrace/chunk/internal";
+import { type Account, HeapRecord, type StringArena, writeSpill } from "@millrace/chunk/internal";
 import type { Grouping, GroupTable } from "@millrace/functions";
 import { columnsModule, hashingModule, kernelsOf, PARTITIONS } from "@millrace/kernels";
+import { type EntryShape, readEntries, writeEntries } from "../spilling/spilled-entries.js";
 
 /** The first owning word, which is the one that a release follows without recursion. */
 const OLDER_RUN = 0;
@@ -10,7 +11,12 @@ const OWNED_WORDS = BLOCKS + PARTITIONS;
 const STARTS = OWNED_WORDS;
 const COUNTS = STARTS + PARTITIONS;
 const STRING_BYTES = COUNTS + PARTITIONS;
-const WORDS = STRING_BYTES + 1;
+// Once it is spilled, `STARTS` are offsets from `POSITION`, a Float64, and `SIZE` is where the last partition ends.
+const IS_SPILLED = STRING_BYTES + 1;
+const FILE = STRING_BYTES + 2;
+const SIZE = STRING_BYTES + 3;
+const POSITION = STRING_BYTES + 4;
+const WORDS = POSITION + 2;
 
 /** Some partitions, from `first` up to `end`. */
 export interface PartitionRange {
@@ -21,8 +27,9 @@ export interface PartitionRange {
 export const ALL_PARTITIONS: PartitionRange = { first: 0, end: PARTITIONS };
 
 /**
- * Groups that have left a hash table, sorted into partitions by their hashes. A group may be in several runs, but
- * always in the same partition, so partitions merge independently, each in a table small enough for the cache.
+ * Groups that have left a hash table, or rows of a join, sorted into partitions by their hashes. A key may be in several
+ * runs, but always in the same partition, so partitions are dealt with independently, each in a table small enough for
+ * the cache. A run is in memory until it is spilled to a file.
  */
 export class Run {
   private readonly record: HeapRecord;
@@ -90,6 +97,50 @@ export class Run {
     return this.record.get(STRING_BYTES);
   }
 
+  get isSpilled(): boolean {
+    return this.record.get(IS_SPILLED) !== 0;
+  }
+
+  /** Writes it to a file, and frees all but its record. */
+  spill(shape: EntryShape): void {
+    const { account, record } = this;
+    const { file, position } = writeSpill(account, this.address, 0);
+    let size = 0;
+    for (let partition = 0; partition < PARTITIONS; partition++) {
+      const [entries, count] = [this.startOf(partition), this.countOf(partition)];
+      record.set(STARTS + partition, size);
+      if (count > 0) size += writeEntries(account, shape, entries, count).size;
+    }
+    for (let word = STRINGS; word < OWNED_WORDS; word++) record.adopt(word, 0);
+    record.set(IS_SPILLED, 1);
+    record.set(FILE, file);
+    record.set(SIZE, size);
+    account.heap.f64[(this.address + 4 * POSITION) / 8] = position;
+  }
+
+  /** A temporary block with a partition's entries. Unless the run is spilled, they point to the run's own strings. */
+  copyOf(partition: number, shape: EntryShape): number {
+    const { account } = this;
+    const [start, count] = [this.startOf(partition), this.countOf(partition)];
+    if (!this.isSpilled) {
+      const entries = account.temporary(count * shape.bytes);
+      kernelsOf(columnsModule, account.heap).copy(entries, start, count * shape.bytes);
+      return entries;
+    }
+    const place = {
+      file: this.record.get(FILE),
+      position: account.heap.f64[(this.address + 4 * POSITION) / 8]! + start,
+    };
+    return readEntries(account, shape, place, this.bytesOf(partition, shape), count);
+  }
+
+  /** The size of a partition with its strings. In memory, those are taken to be spread evenly. */
+  bytesOf(partition: number, { bytes }: EntryShape): number {
+    if (!this.isSpilled) return this.countOf(partition) * bytes + this.stringBytes / PARTITIONS;
+    return (partition + 1 < PARTITIONS ? this.startOf(partition + 1) : this.record.get(SIZE)) - this.startOf(partition);
+  }
+
+  /** The address of a partition's entries, while the run is in memory. */
   startOf(partition: number): number {
     return this.record.get(STARTS + partition);
   }
@@ -105,19 +156,7 @@ export function countEntries(runs: readonly Run[], { first, end }: PartitionRang
   return count;
 }
 
-/** Replaces what is in `table` by the groups of some partitions, each of them once. */
-export function mergePartitions(
-  account: Account,
-  table: GroupTable,
-  runs: readonly Run[],
-  range: PartitionRange,
-): void {
-  account.release(table.clear());
-  table.reserve(countEntries(runs, range));
-  for (let partition = range.first; partition < range.end; partition++) {
-    for (const run of runs) {
-      const count = run.countOf(partition);
-      if (count > 0) account.scoped(() => table.merge(run.startOf(partition), count));
-    }
-  }
+/** Spills runs, oldest first, for as long as `mustGoOn`. */
+export function spillRuns(runs: readonly Run[], shape: EntryShape, mustGoOn: () => boolean): void {
+  for (const run of runs) if (!run.isSpilled && mustGoOn()) run.spill(shape);
 }

@@ -1,0 +1,13 @@
+import type { Account } from "@millrace/chunk/internal";
+
+/** A temporary list of the addresses of some neighbouring entries. */
+export function listEntries(
+  account: Account,
+  { layout }: { layout: { bytes: number } },
+  entries: number,
+  count: number,
+): number {
+  const list = account.temporary(4 * count);
+  for (let i = 0; i < count; i++) account.heap.u32[(list >>> 2) + i] = entries + i * layout.bytes;
+  return list;
+}

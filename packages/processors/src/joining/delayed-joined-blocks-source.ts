@@ -1,0 +1,134 @@
+import { Chunk, type RowSet } from "@millrace/chunk/internal";
+import { Joining } from "@millrace/functions";
+import type { Status } from "@millrace/graph";
+import { NOTHING_YET, Source } from "@millrace/graph/internal";
+import { PARTITIONS } from "@millrace/kernels";
+import { countEntries, type Run } from "../hashing/run.js";
+import { allocateIndex, INDEX_BYTES_PER_ROW, indexBucket } from "./join-index.js";
+import { Counter, JoinTable } from "./join-table.js";
+import { LeftRows } from "./left-rows.js";
+import { type JoiningOptions, Matcher } from "./matcher.js";
+
+export interface DelayedJoinOptions extends JoiningOptions {
+  readonly stream: number;
+  /** The address of the join's shared block. Whoever adds the source has retained the table on its behalf. */
+  readonly shared: number;
+}
+
+/** All the sources' slices together take at most this share of the memory that is spare. */
+const SLICES_SHARE = 1 / 3;
+const MAX_LEFT_ROWS = 32_768;
+
+/**
+ * Joins the two sides of a join that did not fit in memory, one partition at a time. A partition's right rows become a
+ * small table. If even they are too many, as those of one hot key may be, they go in slices, and each slice meets all
+ * the partition's left rows.
+ */
+export class DelayedJoinedBlocksSource extends Source<DelayedJoinOptions> {
+  static readonly kind = "DelayedJoinedBlocksSource";
+  protected override readonly readsInput = false;
+  private readonly whole = new JoinTable(this.account, this.options.shared, this.options.table);
+  private readonly joining = new Joining(this.account, this.options.table.shape);
+  private readonly matcher = new Matcher(this.context, this.options, this.joining);
+  private readonly wholeReference = this.state.block();
+  private readonly sliceReference = this.state.block();
+  private readonly sliceOptions = { ...this.options.table, publishes: undefined, fillers: 1, indexers: 1, probers: 0 };
+  private readonly slice = new JoinTable(this.account, this.state.bytes(JoinTable.block(0).bytes), this.sliceOptions);
+  private readonly partition = this.state.number();
+  /** The first right run that no slice of the partition has had, or 0 if there is none. */
+  private readonly nextRightRun = this.state.number();
+  /** Set if the partition has several slices and it matters which left rows have matched: a byte for each. */
+  private readonly matched = this.state.block();
+  // The left rows: how many of the partition's have met this slice, and those of one run that are in memory.
+  private readonly leftRowsDone = this.state.number();
+  private readonly nextLeftRun = this.state.number();
+  private readonly piece = this.state.block();
+  private readonly pieceRowsLeft = this.state.number();
+  private loaded: { readonly leftRows: LeftRows; readonly left: Run[]; readonly right: Run[] } | undefined;
+
+  override prepare(): Status {
+    if (this.wholeReference.isEmpty) this.wholeReference.adopt(this.whole.address);
+    return super.prepare();
+  }
+
+  protected generate(): RowSet | undefined {
+    const { matcher, slice, whole } = this;
+    if (whole.countOf(Counter.probersEnded) < whole.options.probers) {
+      this.waitFor(whole.latches[this.options.stream]!);
+      return undefined;
+    }
+    if (this.sliceReference.isEmpty && !this.loadSlice()) return undefined;
+    if (!matcher.hasChunk) this.startLeftRows();
+    const rows = matcher.hasChunk ? matcher.next(slice) : matcher.nextRightRows(slice);
+    if (!rows) this.sliceReference.clear();
+    return rows?.rows ? rows : NOTHING_YET;
+  }
+
+  private get sides(): NonNullable<DelayedJoinedBlocksSource["loaded"]> {
+    const { whole } = this;
+    this.loaded ??= { leftRows: new LeftRows(this.context, this.options), left: whole.leftRuns, right: whole.runs };
+    return this.loaded;
+  }
+
+  /** Returns false when no partition is left. */
+  private loadSlice(): boolean {
+    const { account, joining, slice, nextRightRun } = this;
+    const { pairs, keepsUnmatchedLeft, asof, table } = this.options;
+    const { left, right } = this.sides;
+    const isFirst = nextRightRun.value === 0;
+    if (isFirst) this.partition.value = this.whole.count(Counter.bucketsClaimed) - 1;
+    const partition = this.partition.value;
+    if (partition >= PARTITIONS) return false;
+
+    this.sliceReference.adopt(slice.reset());
+    const part = slice.part(0);
+    // These two choose among all the rows with the same keys.
+    const canSlice = !asof && pairs !== "oneForKeys";
+    let room = canSlice ? (account.spareBytes * SLICES_SHARE) / table.probers : Number.POSITIVE_INFINITY;
+    for (; nextRightRun.value < right.length && (room > 0 || part.count === 0); nextRightRun.value++) {
+      const run = right[nextRightRun.value]!;
+      const count = run.countOf(partition);
+      if (count > 0) account.scoped(() => part.addStored(joining, run.copyOf(partition, joining.layout), count));
+      room -= run.bytesOf(partition, joining.layout) + count * INDEX_BYTES_PER_ROW;
+    }
+    if (nextRightRun.value === right.length) nextRightRun.value = 0;
+    part.finish(joining);
+    allocateIndex(account, slice, joining, { mayBeDense: false });
+    for (const bucket of slice.buckets) indexBucket(account, slice, joining, bucket);
+
+    if (isFirst) {
+      const needsMarks = nextRightRun.value !== 0 && (keepsUnmatchedLeft || pairs === "first");
+      const leftRows = countEntries(left, { first: partition, end: partition + 1 });
+      this.matched.adopt(needsMarks ? account.allocateZeroed(leftRows) : 0);
+    }
+    this.leftRowsDone.value = 0;
+    this.nextLeftRun.value = 0;
+    return true;
+  }
+
+  /** Gives the matcher the partition's next left rows, if there are any. */
+  private startLeftRows(): void {
+    const { account, piece, pieceRowsLeft, nextLeftRun } = this;
+    const { leftRows, left } = this.sides;
+    const { layout } = leftRows.joining;
+    const partition = this.partition.value;
+    while (pieceRowsLeft.value === 0) {
+      const run = left[nextLeftRun.value];
+      if (!run) return;
+      nextLeftRun.value++;
+      pieceRowsLeft.value = run.countOf(partition);
+      if (pieceRowsLeft.value === 0) continue;
+      const block = run.copyOf(partition, layout);
+      account.retain(block);
+      piece.adopt(block);
+    }
+    const done = left[nextLeftRun.value - 1]!.countOf(partition) - pieceRowsLeft.value;
+    const count = Math.min(pieceRowsLeft.value, MAX_LEFT_ROWS);
+    const rows = leftRows.read(piece.address + done * layout.bytes, count, piece.address);
+    const marks = { matched: this.matched.address + this.leftRowsDone.value, isLast: this.nextRightRun.value === 0 };
+    const chunk = Chunk.create(account, this.options.leftHeader, rows);
+    this.matcher.start(chunk, this.slice, this.matched.isEmpty ? undefined : marks);
+    pieceRowsLeft.value -= count;
+    this.leftRowsDone.value += count;
+  }
+}

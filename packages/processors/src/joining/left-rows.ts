@@ -1,0 +1,50 @@
+import { type Account, isNested, isView, type RowSet, withOwners } from "@millrace/chunk/internal";
+import { column, compileExpressions, type Expr, Joining, packed, unpacked } from "@millrace/functions";
+import type { ProcessorContext } from "@millrace/graph";
+import { hostOf } from "../expressions/user-code.js";
+import { listEntries } from "../hashing/list-entries.js";
+import { importsOf, type JoiningOptions } from "./matcher.js";
+import type { StoredRows } from "./stored-rows.js";
+
+type Program = ReturnType<typeof compileExpressions>;
+
+/** One thread's code for keeping left rows as the right's are kept, so that equal keys fall in the same partition. */
+export class LeftRows {
+  readonly joining: Joining;
+  private readonly account: Account;
+  /** By left column, the field that keeps it. */
+  private readonly fields: readonly number[];
+  private readonly toFields: Program;
+  private readonly toColumns: Program;
+
+  constructor(context: ProcessorContext, options: JoiningOptions) {
+    const { leftHeader, sought, table } = options;
+    const { nullsMatch } = table.shape;
+    const stored: Expr[] = sought.slice(0, nullsMatch.length);
+    this.fields = leftHeader.map(({ type }, position) => {
+      const key = stored.findIndex((expr) => expr.kind === "column" && expr.index === position);
+      return key >= 0 ? key : stored.push(isNested(type) ? packed(column(position, type)) : column(position, type)) - 1;
+    });
+    const restored = leftHeader.map(({ type }, position) => {
+      const field = column(position, stored[this.fields[position]!]!.type);
+      return isNested(type) ? unpacked(field, type) : field;
+    });
+    this.account = context.account;
+    this.joining = new Joining(this.account, { types: stored.map(({ type }) => type), nullsMatch, hasFlag: false });
+    this.toFields = compileExpressions(this.account, stored, hostOf(context, importsOf(options)));
+    this.toColumns = compileExpressions(this.account, restored);
+  }
+
+  add(part: StoredRows, chunk: RowSet): void {
+    part.add(this.joining, { rows: chunk.rows, columns: this.toFields(chunk) });
+    part.spillAll(this.joining);
+  }
+
+  /** The columns of some neighbouring rows, whose strings are in the block at `owner`. */
+  read(first: number, rows: number, owner: number): RowSet {
+    const fields = this.joining
+      .fetch(listEntries(this.account, this.joining, first, rows), rows, this.fields)
+      .map((field) => (isView(field.type) ? withOwners(field, [owner]) : field));
+    return { rows, columns: this.toColumns({ rows, columns: fields }) };
+  }
+}

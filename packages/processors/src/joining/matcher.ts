@@ -1,0 +1,225 @@
+import type { Header } from "@millrace/chunk";
+import {
+  buildDatumColumn,
+  type Chunk,
+  type Column,
+  defaultDatum,
+  NO_NULLS,
+  type RowSet,
+} from "@millrace/chunk/internal";
+import { type AsofRelation, compileCondition, compileExpressions, type Expr, type Joining } from "@millrace/functions";
+import type { ProcessorContext } from "@millrace/graph";
+import type { BlockCell, FlagCell, NumberCell, PayloadCell, UserCode } from "@millrace/graph/internal";
+import { columnsModule, joiningModule, kernelsOf } from "@millrace/kernels";
+import { hostOf, userCodeOf } from "../expressions/user-code.js";
+import { ALL_PARTITIONS, countEntries } from "../hashing/run.js";
+import type { JoinTable, TableOptions } from "./join-table.js";
+import { PairColumns, type Pairs } from "./pair-columns.js";
+
+/** Which rows a join gives. */
+export interface JoinRows {
+  /** Of the pairs that match: all, the first of each left row, one for each value of the keys, or none. */
+  readonly pairs: "all" | "first" | "oneForKeys" | "none";
+  readonly keepsUnmatchedLeft: boolean;
+  /** The right rows to give at the end, beside a left row of defaults. */
+  readonly rightRows?: "matched" | "unmatched" | undefined;
+}
+
+export interface JoiningOptions extends JoinRows {
+  readonly table: TableOptions;
+  readonly leftHeader: Header;
+  /** Over the left's columns: the keys and then, in an ASOF join, the value to find the nearest to. */
+  readonly sought: readonly Expr[];
+  readonly asof: AsofRelation | undefined;
+  /** These two are over a pair's row. */
+  readonly residual: Expr | undefined;
+  readonly columns: readonly Expr[];
+  readonly maxBlockRows: number;
+}
+
+export function importsOf({ sought, residual }: Pick<JoiningOptions, "sought" | "residual">): UserCode[] {
+  return userCodeOf(residual ? [...sought, residual] : sought);
+}
+
+/** For a table that is only one slice of the right rows with these keys. */
+export interface Slice {
+  /** A byte for each left row, set once it has matched in any slice. */
+  readonly matched: number;
+  readonly isLast: boolean;
+}
+
+type Program = ReturnType<typeof compileExpressions>;
+
+interface Code {
+  readonly sought: Program;
+  readonly residual: { readonly inputs: PairColumns; readonly select: ReturnType<typeof compileCondition> } | undefined;
+  readonly output: { readonly inputs: PairColumns; readonly compute: Program };
+}
+
+/** The heap starts with zeros, so this lists row 0 again and again. */
+const FIRST_ROW_REPEATED = NO_NULLS;
+const NO_ROWS: RowSet = { rows: 0, columns: [] };
+
+/** Joins left chunks with a table, a bounded number of rows at a time. Its state is part of its processor's. */
+export class Matcher {
+  private readonly chunk: PayloadCell;
+  /** For each row of the chunk, the next right row to pair it with. */
+  private readonly heads: BlockCell;
+  private readonly ownMatched: BlockCell;
+  /** The bytes that say which rows have matched, or 0 if having a head settles that. */
+  private readonly matched: NumberCell;
+  private readonly owesUnmatched: FlagCell;
+  private readonly isGivingUnmatched: FlagCell;
+  /** The next row of the chunk or, at the end, of a run of the table. */
+  private readonly nextRow: NumberCell;
+  private readonly nextRun: NumberCell;
+  private compiled: Code | undefined;
+
+  constructor(
+    private readonly context: ProcessorContext,
+    private readonly options: JoiningOptions,
+    private readonly joining: Joining,
+  ) {
+    const { state } = context;
+    this.chunk = state.payload(options.leftHeader);
+    [this.heads, this.ownMatched] = [state.block(), state.block()];
+    [this.owesUnmatched, this.isGivingUnmatched] = [state.flag(), state.flag()];
+    [this.matched, this.nextRow, this.nextRun] = [state.number(), state.number(), state.number()];
+  }
+
+  /** While this holds, call `next`. */
+  get hasChunk(): boolean {
+    return !this.chunk.isEmpty;
+  }
+
+  /** Takes over a chunk, and finds each of its rows' head. */
+  start(chunk: Chunk, table: JoinTable, slice?: Slice): void {
+    const { joining, kernels } = this;
+    const { account } = this.context;
+    const { asof, residual, pairs, keepsUnmatchedLeft } = this.options;
+    const { rows } = chunk;
+    this.chunk.put(chunk);
+    this.heads.adopt(account.allocate(4 * rows));
+    const heads = this.heads.address;
+    const keys = this.code.sought(chunk);
+    const nearestTo = asof && keys.pop();
+    joining.probe({ rows, columns: keys }, table.index, heads);
+    if (nearestTo) joining.findNearest(rows, nearestTo, asof, heads);
+
+    if (residual && !slice) this.ownMatched.adopt(account.allocateZeroed(rows));
+    this.matched.value = slice?.matched ?? this.ownMatched.address;
+    this.owesUnmatched.value = keepsUnmatchedLeft && this.matched.value !== 0 && (slice?.isLast ?? true);
+    if (this.matched.value !== 0) return;
+    if (keepsUnmatchedLeft) kernels.headMissing(heads, rows, table.blankRow, Number(pairs !== "none"));
+    // Where pairs only serve to mark the right rows, one left row for each chain is enough.
+    else if (pairs === "oneForKeys" || pairs === "none") kernels.claimHeads(heads, rows, joining.layout.flagOffset);
+  }
+
+  /** More of the chunk's result, perhaps no rows. It is valid until the next sweep. */
+  next(table: JoinTable): RowSet {
+    const chunk = this.chunk.peek();
+    const candidates = this.nextPairs(chunk.rows, table);
+    const pairs = this.isGivingUnmatched.value ? candidates : this.keepMatches(candidates, chunk, table);
+    const result = this.rowsOf(pairs, chunk.columns, table);
+    if (this.nextRow.value < chunk.rows) return result;
+
+    this.nextRow.value = 0;
+    this.isGivingUnmatched.value = this.owesUnmatched.value;
+    this.owesUnmatched.value = false;
+    if (this.isGivingUnmatched.value) {
+      this.kernels.headUnmatched(this.heads.address, chunk.rows, table.blankRow, this.matched.value);
+      return result;
+    }
+    this.context.account.releaseLater(this.chunk.detach());
+    this.heads.clear();
+    this.ownMatched.clear();
+    return result;
+  }
+
+  /** After all left rows: more of the right rows that are due, perhaps no rows, or nothing at their end. */
+  nextRightRows(table: JoinTable): RowSet | undefined {
+    const { nextRow, nextRun } = this;
+    const { account } = this.context;
+    const { rightRows, maxBlockRows, leftHeader } = this.options;
+    const { bytes, flagOffset } = this.joining.layout;
+    const run = rightRows && table.runs[nextRun.value];
+    if (!run) {
+      nextRun.value = 0;
+      return undefined;
+    }
+    const left = countEntries([run], ALL_PARTITIONS) - nextRow.value;
+    const rows = Math.min(left, maxBlockRows);
+    const rights = account.temporary(4 * rows);
+    const first = run.startOf(0) + nextRow.value * bytes;
+    const count = this.kernels.listMarked(rights, first, bytes, rows, flagOffset, Number(rightRows === "matched"));
+    nextRow.value = rows === left ? 0 : nextRow.value + rows;
+    if (rows === left) nextRun.value++;
+    const blanks = leftHeader.map(({ type }) => buildDatumColumn(account, type, [defaultDatum(type)]));
+    return this.rowsOf({ lefts: FIRST_ROW_REPEATED, rights, count }, blanks, table);
+  }
+
+  private get kernels(): NonNullable<typeof joiningModule.exports> {
+    return kernelsOf(joiningModule, this.context.account.heap);
+  }
+
+  private get code(): Code {
+    const { context, joining, options } = this;
+    const { account } = context;
+    const { sought, residual, columns, leftHeader } = options;
+    if (this.compiled) return this.compiled;
+    const host = hostOf(context, importsOf(options));
+    const inputsOf = (exprs: readonly Expr[]): PairColumns => new PairColumns(account, joining, leftHeader, exprs);
+    this.compiled = {
+      sought: compileExpressions(account, sought, host),
+      residual: residual && { inputs: inputsOf([residual]), select: compileCondition(account, residual, host) },
+      output: { inputs: inputsOf(columns), compute: compileExpressions(account, columns) },
+    };
+    return this.compiled;
+  }
+
+  private nextPairs(rows: number, table: JoinTable): Pairs {
+    const { kernels } = this;
+    const { account } = this.context;
+    const { asof, pairs, residual, rightRows, maxBlockRows } = this.options;
+    const heads = this.heads.address;
+    const wantsChains = !asof && (pairs === "all" || residual || rightRows);
+    const walksChains = wantsChains && table.hasRepeats && !this.isGivingUnmatched.value;
+    const capacity = walksChains ? maxBlockRows : rows;
+    const [lefts, rights] = [account.temporary(4 * capacity), account.temporary(4 * capacity)];
+    if (!walksChains) {
+      const count = kernels.pairWithHeads(lefts, rights, heads, rows);
+      this.nextRow.value = rows;
+      return { lefts: count === rows && this.matched.value === 0 ? undefined : lefts, rights, count };
+    }
+    const skipped = pairs === "all" || rightRows ? NO_NULLS : this.matched.value;
+    const count = kernels.pairWithChains(lefts, rights, capacity, heads, skipped, this.nextRow.value, rows);
+    this.nextRow.value = count < capacity ? rows : account.heap.u32[(lefts >>> 2) + count - 1]!;
+    return { lefts, rights, count };
+  }
+
+  /** Applies the residual, notes which rows have matched, and returns the pairs to give. */
+  private keepMatches(candidates: Pairs, chunk: Chunk, table: JoinTable): Pairs {
+    const { kernels } = this;
+    const { pairs, rightRows, keepsUnmatchedLeft } = this.options;
+    const { residual } = this.code;
+    const [{ lefts, rights }, matched] = [candidates, this.matched.value];
+    let { count } = candidates;
+    if (residual && count > 0) {
+      const passed = residual.select(residual.inputs.of(candidates, chunk.columns, table.address));
+      const { gather } = kernelsOf(columnsModule, this.context.account.heap);
+      for (const list of [lefts!, rights]) gather(list, list, 4, passed.indexes, passed.count);
+      count = passed.count;
+    }
+    if (matched !== 0) count = kernels.markLefts(lefts!, rights, count, matched, Number(pairs === "first"));
+    if (rightRows) kernels.markRights(rights, count, this.joining.layout.flagOffset);
+    // An anti join whose heads have settled it has only its unmatched rows left.
+    const givesNone = pairs === "none" && (matched !== 0 || !keepsUnmatchedLeft);
+    return { lefts, rights, count: givesNone ? 0 : count };
+  }
+
+  private rowsOf(pairs: Pairs, left: readonly Column[], table: JoinTable): RowSet {
+    if (pairs.count === 0) return NO_ROWS;
+    const { inputs, compute } = this.code.output;
+    return { rows: pairs.count, columns: compute(inputs.of(pairs, left, table.address)) };
+  }
+}
