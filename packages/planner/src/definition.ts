@@ -52,7 +52,7 @@ export function headerOf(columns: readonly ColumnDefinition[]): Header {
 
 export const DEFAULT_GRANULE_ROWS = 8192;
 
-/** The most rows in a page of a part, which is the least that a query can read. */
+/** The most rows in a granule of a part, which is the least that a query can read. */
 export function granuleRowsOf({ settings }: TableDefinition): number {
   return Number(settings.index_granularity ?? DEFAULT_GRANULE_ROWS);
 }

@@ -31,7 +31,7 @@ ExpressionTransform
       toDateTime(day) + k AS at, concat('s', toString(k + 1000)) AS s, if(k < 500, NULL, k) AS n,
       if(k % 997 = 0, nan, k / 2) AS f, [k, g] AS list FROM numbers(${from}, 1000)`;
     await db.exec(`CREATE TABLE plain ENGINE = Memory EMPTY AS ${rows(0)}; SYSTEM STOP MERGES;
-      CREATE TABLE t AS plain ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (g, k) SETTINGS index_granularity = 16`);
+      CREATE TABLE t AS plain ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (g, k) SETTINGS index_granularity = 4`);
     for (const from of [0, 1000, 2000]) await db.exec(`INSERT INTO plain ${rows(from)}; INSERT INTO t ${rows(from)}`);
 
     const skipping = [

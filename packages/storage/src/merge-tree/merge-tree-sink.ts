@@ -3,7 +3,7 @@ import { deserialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import type { Header } from "@millrace/chunk";
 import type { Chunk } from "@millrace/chunk/internal";
-import { bytesOfChunk, GRANULAR_START, granularFooter } from "@millrace/formats";
+import { borrowString, bytesOfChunk, GRANULAR_START, granularFooter } from "@millrace/formats";
 import { Sink } from "@millrace/graph/internal";
 import { syncFolder, writing } from "../folder/disk.js";
 import type { PartFiles } from "../folder/part-files.js";
@@ -104,7 +104,9 @@ export class MergeTreeSink extends Sink<NewFileParts> {
     if (this.isWritten) {
       this.isWritten = false;
     } else if (this.label) {
-      this.waitFor(this.options.add(chunk.sequence!.range, this.label, bytesOfChunk(chunk)));
+      // The chunk is held until the write ends, unless the query does first, and then the file is doomed anyway.
+      const pages = borrowString(this.account.heap, chunk.columns[0]!.values);
+      this.waitFor(this.options.add(chunk.sequence!.range, this.label, pages));
       [this.label, this.isWritten] = [undefined, true];
     } else {
       this.label = deserialize(bytesOfChunk(chunk));

@@ -19,6 +19,8 @@ import { partitionFilter } from "./partition-filter.js";
 const SHARED_SOURCE = "MergeTreeSelect(pool: ReadPool, algorithm: Thread)";
 const IN_ORDER_SOURCE = "MergeTreeSelect(pool: ReadPoolInOrder, algorithm: InOrder)";
 const PARTS_OPENED_AT_ONCE = 16;
+/** Fewer rows are read sooner than another thread is set up. */
+const MIN_STREAM_ROWS = 16_384;
 
 const PART_COLUMNS: ReadonlyMap<string, (part: FilePart) => string> = new Map([
   ["_part", (part: FilePart) => part.name],
@@ -93,7 +95,7 @@ export class MergeTreeTable implements Table {
       );
     const wantsFirstRows = request.limit !== undefined && request.streams === 1;
     if (chosen.length === 0 || (!request.isSorted && !wantsFirstRows))
-      return scan(chosen, SHARED_SOURCE, request.streams);
+      return scan(chosen, SHARED_SOURCE, Math.min(request.streams, Math.ceil(this.maxRows / MIN_STREAM_ROWS)));
     const streams = Pipe.unite(chosen.map((choice, at) => scan([choice], IN_ORDER_SOURCE, 1, at)));
     return request.isSorted ? streams : streams.concat();
   }

@@ -1,7 +1,14 @@
 import { serialize } from "node:v8";
 import { type Header, MillraceError } from "@millrace/chunk";
 import { allocateColumn, Chunk, type Column, dataType, scalarReader, sliceRows } from "@millrace/chunk/internal";
-import { encodeGranularGroup, GroupEncoder, type RowGroupSummary, type Steps } from "@millrace/formats";
+import {
+  encodeGranularGroup,
+  type Granularity,
+  GroupEncoder,
+  type RowGroupSummary,
+  releasePages,
+  type Steps,
+} from "@millrace/formats";
 import { concatColumn, concatRows, gatherRows, sortRows } from "@millrace/kernels";
 import { type Partition, partitionOf } from "./partition.js";
 
@@ -14,7 +21,7 @@ export interface PartWriterOptions {
   /** Positions in the input. */
   readonly partitionKey: readonly number[];
   readonly sortingKey: readonly number[];
-  readonly granuleRows: number;
+  readonly granularity: Granularity;
   readonly maxPartitions: number;
 }
 
@@ -28,7 +35,7 @@ export class PartWriter extends GroupEncoder<PartWriterOptions> {
   static readonly kind = "PartWriter";
 
   protected *encode(group: Chunk[]): Steps<void> {
-    const { stored, granuleRows } = this.options;
+    const { stored, granularity } = this.options;
     const block = yield* this.joinColumns(group);
     const order = this.sort(block);
     const { rows } = order;
@@ -37,10 +44,11 @@ export class PartWriter extends GroupEncoder<PartWriterOptions> {
       for (let first = start; first < end; first += ROW_GROUP_ROWS) {
         const count = Math.min(ROW_GROUP_ROWS, end - first);
         const rowGroup = this.gather(block.slice(0, stored.length), order, first, count);
-        const { summary, pages } = yield* encodeGranularGroup(this.account, rowGroup, granuleRows);
+        const { summary, pages } = yield* encodeGranularGroup(this.account, rowGroup, granularity);
         rowGroup.release();
         this.emit([serialize({ ...partition, summary } satisfies RowGroupLabel)], false);
         this.emit(pages, first + count === rows);
+        releasePages(this.account, pages);
         yield;
       }
     }

@@ -1,8 +1,8 @@
 // The pipelines that make parts.
 import type { Header } from "@millrace/chunk";
 import { type Heap, isNested, MAX_CHUNK_ROWS } from "@millrace/chunk/internal";
-import { granularFooter, MAX_GROUP_BYTES, RowGroupSplitter, TEXT_HEADER } from "@millrace/formats";
-import { column, type Expr, packed } from "@millrace/functions";
+import { type Granularity, granularFooter, MAX_GROUP_BYTES, RowGroupSplitter, TEXT_HEADER } from "@millrace/formats";
+import { column, type Expr, nodesOf, packed } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { granuleRowsOf, keysOf, type PlannedQuery, storedHeader, type TableDefinition } from "@millrace/planner";
@@ -46,7 +46,7 @@ export function insertParts(
     positions.slice(0, keys.partition.length),
     positions.slice(keys.partition.length),
   ];
-  const options = { stored, partitionKey, sortingKey, maxPartitions, granuleRows: granuleRowsOf(definition) };
+  const options = { stored, partitionKey, sortingKey, maxPartitions, granularity: granularityOf(context) };
   const writers = isSmall ? 1 : Math.min(threads, MAX_WRITERS);
   const stream = isSequenced ? keyed.mergeInOrder() : keyed.resize(1);
   return write(split(stream, heap, writers, MAX_CHUNK_ROWS, MAX_BLOCK_BYTES), options, new NewFileParts(files, stored));
@@ -67,7 +67,7 @@ export async function mergeParts(parts: readonly FilePart[], context: WriteConte
     partitionKey: [],
     sortingKey: [],
     maxPartitions: 1,
-    granuleRows: granuleRowsOf(definition),
+    granularity: granularityOf(context),
   };
   const groups = split(merged, heap, Math.min(threads, MAX_WRITERS), ROW_GROUP_ROWS, MAX_GROUP_BYTES);
   return write(
@@ -75,6 +75,14 @@ export async function mergeParts(parts: readonly FilePart[], context: WriteConte
     options,
     new NewFileParts(files, stored, parts[0]!.written),
   );
+}
+
+function granularityOf({ definition, heap }: WriteContext): Granularity {
+  const nodes = [...nodesOf(keysOf(definition, heap).sorting)];
+  return {
+    rows: granuleRowsOf(definition),
+    keyColumns: nodes.flatMap((node) => (node.kind === "column" ? [node.index] : [])),
+  };
 }
 
 /** Adds a flat column for each key that is not one already. */

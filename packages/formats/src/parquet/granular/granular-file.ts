@@ -43,8 +43,10 @@ export class GranularFile {
     this.shapes = new Map(footer.columns.map(({ name, shape }) => [name, shape]));
     this.rowGroups = footer.rowGroupsOf([...this.shapes.values()].flatMap(leavesOf));
     this.granules = this.rowGroups.flatMap(({ rows, chunks }, group) => {
-      const indexed = Object.values(chunks).find(({ pageIndex }) => pageIndex);
-      const spans = indexed?.pageIndex ? this.pagesOf(indexed.pageIndex, rows) : [{ start: 0, end: rows }];
+      // The longest list of pages is that of a key.
+      const indexes = Object.values(chunks).flatMap(({ pageIndex }) => pageIndex ?? []);
+      const [finest] = indexes.sort(({ locations: a }, { locations: b }) => b.end - b.start - (a.end - a.start));
+      const spans = finest ? this.pagesOf(finest, rows) : [{ start: 0, end: rows }];
       return spans.map(({ start, end }) => ({ group, start, end }));
     });
   }
@@ -73,11 +75,17 @@ export class GranularFile {
     return { ...fileReadingOf(this.location, this.footer, wanted, filter), boundsTests: [] };
   }
 
+  /** For each granule, those of the page that holds it, or else of its row group. */
   private statisticsOf({ index }: Leaf): Statistics[] {
-    return this.rowGroups.flatMap(({ rows, chunks }, group): Statistics[] => {
-      const { pageIndex, statistics } = chunks[index]!;
-      if (pageIndex) return this.pagesOf(pageIndex, rows);
-      return this.granules.filter((granule) => granule.group === group).map(() => statistics);
+    const pagesByGroup = this.rowGroups.map(({ rows, chunks }) => {
+      const { pageIndex } = chunks[index]!;
+      return pageIndex ? this.pagesOf(pageIndex, rows).reverse() : [];
+    });
+    return this.granules.map(({ group, start, end }) => {
+      const pages = pagesByGroup[group]!;
+      while ((pages.at(-1)?.end ?? Infinity) <= start) pages.pop();
+      const page = pages.at(-1);
+      return page && end <= page.end ? page : this.rowGroups[group]!.chunks[index]!.statistics;
     });
   }
 

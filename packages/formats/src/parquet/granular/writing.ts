@@ -1,37 +1,48 @@
-// Writing files whose columns all have their pages cut at the same rows. Such a run of rows is a granule.
+// Writing files whose pages all start and end at the edges of granules, which are short runs of rows.
 import type { Header } from "@millrace/chunk";
-import { type Account, type Chunk, type RowSet, sliceRows } from "@millrace/chunk/internal";
+import { type Account, type Chunk, sliceColumn } from "@millrace/chunk/internal";
 import { dataBytes } from "@millrace/kernels";
 import { MAGIC } from "../footer.js";
-import { type ColumnChunk, encodeColumnChunk, releasePages, type Steps } from "../write/column-chunk.js";
+import { type ColumnChunk, encodeColumnChunk, type Steps } from "../write/column-chunk.js";
 import { Footer, type RowGroupSummary } from "../write/footer.js";
 import { schemaOf } from "../write/schema.js";
 
 const PAGES = { compression: "snappy", isIndexed: true } as const;
-/** Wide rows make shorter granules, so that a page stays about this small. */
-const GRANULE_BYTES = 8 << 20;
+/** Wide rows make shorter granules, so that one stays about this small. */
+const GRANULE_BYTES = 4 << 20;
+/** Short pages would halve the speed of a scan, and a look-up decodes other columns only where the key matches. */
+const GRANULES_IN_A_PAGE = 4;
 
 export const GRANULAR_START = Buffer.from(MAGIC);
 
-/** The chunk's lists must be packed, as `concatRows` leaves them. */
+export interface Granularity {
+  /** The most rows in a granule. */
+  readonly rows: number;
+  /** The positions of the columns by which rows are sought. These have a page for each granule. */
+  readonly keyColumns: readonly number[];
+}
+
+/** The chunk's lists must be packed, as `concatRows` leaves them. The caller must release the pages. */
 export function* encodeGranularGroup(
   account: Account,
   chunk: Chunk,
-  maxGranuleRows: number,
-): Steps<{ summary: RowGroupSummary; pages: Buffer[] }> {
+  granularity: Granularity,
+): Steps<{ summary: RowGroupSummary; pages: ColumnChunk["pages"] }> {
   const { rows } = chunk;
-  const step = Math.min(maxGranuleRows, Math.ceil((rows * GRANULE_BYTES) / dataBytes(account.heap, chunk)));
-  const granules: RowSet[] = [];
-  for (let row = 0; row < rows; row += step) granules.push(sliceRows(chunk, row, Math.min(step, rows - row)));
+  const granuleRows = Math.min(granularity.rows, Math.ceil((rows * GRANULE_BYTES) / dataBytes(account.heap, chunk)));
   const columns: ColumnChunk[] = [];
   for (const leaf of schemaOf(chunk.header).leaves) {
-    const slices = granules.map((granule) => [{ rows: granule.rows, column: granule.columns[leaf.route[0]!]! }]);
+    const position = leaf.route[0]!;
+    const step = granuleRows * (granularity.keyColumns.includes(position) ? 1 : GRANULES_IN_A_PAGE);
+    const slices = Array.from({ length: Math.ceil(rows / step) }, (_, page) => [
+      { rows: Math.min(step, rows - page * step), column: sliceColumn(chunk.columns[position]!, page * step) },
+    ]);
     columns.push(yield* encodeColumnChunk(account, PAGES, leaf, slices));
   }
-  const stored = columns.flatMap(({ pages }) => pages);
-  const pages = stored.map(({ address, length }) => Buffer.from(account.heap.u8.subarray(address, address + length)));
-  releasePages(account, stored);
-  return { summary: { rows, columns: columns.map(({ summary }) => summary) }, pages };
+  return {
+    summary: { rows, columns: columns.map(({ summary }) => summary) },
+    pages: columns.flatMap(({ pages }) => pages),
+  };
 }
 
 /** It throws if a type cannot be written. */
