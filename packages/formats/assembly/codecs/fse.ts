@@ -15,6 +15,12 @@ export function bitsAt(stream: usize, position: i32, count: i32): u32 {
   return <u32>(load<u64>(stream + <usize>(position >> 3)) >> (position & 7)) & ((<u32>1 << count) - 1);
 }
 
+/** At least 56 of the bits below `position`, at the top of a word. */
+@inline
+export function wordBelow(stream: usize, position: i32): u64 {
+  return load<u64>(stream + <usize>(position >> 3) - 7) << (8 - (position & 7));
+}
+
 /** How many bits lie below the marker that ends a backward stream. Negative if there is no marker. */
 @inline
 export function bitsIn(stream: usize, end: usize): i32 {

@@ -1,6 +1,6 @@
 // The literals section of a Zstandard block, and its Huffman codes (RFC 8878, sections 3.1.1.3.1 and 4.2).
 import { copyBytes } from "../../../kernels/assembly/lib/view";
-import { bitsAt, bitsIn, entryOf, floorLog2, nextEntry, readTable, stepBitsOf, symbolOf } from "./fse";
+import { bitsAt, bitsIn, entryOf, floorLog2, nextEntry, readTable, stepBitsOf, symbolOf, wordBelow } from "./fse";
 import {
   DAMAGED,
   FSE_TABLE,
@@ -121,10 +121,10 @@ function buildCodes(scratch: usize, count: i32): bool {
   return true;
 }
 
-/** The bits below `position`, at the top of a word. Its lowest bit is set, so that shifts can be counted afterwards. */
+/** Its lowest bit is set, so that shifts can be counted afterwards. */
 @inline
-function wordBelow(stream: usize, position: i32): u64 {
-  return (load<u64>(stream + <usize>(position >> 3) - 7) << (8 - (position & 7))) | 1;
+function markedWord(stream: usize, position: i32): u64 {
+  return wordBelow(stream, position) | 1;
 }
 
 /** Returns the word without the symbol's code. */
@@ -136,7 +136,7 @@ function decodeSymbol(scratch: usize, word: u64, target: usize): u64 {
 }
 
 function decodeStream(scratch: usize, stream: usize, position: i32, target: usize, end: usize): bool {
-  while (target < end && position > 0) position -= <i32>ctz(decodeSymbol(scratch, wordBelow(stream, position), target++));
+  while (target < end && position > 0) position -= <i32>ctz(decodeSymbol(scratch, markedWord(stream, position), target++));
   return target == end && position == 0;
 }
 
@@ -155,10 +155,10 @@ function decodeFourStreams(scratch: usize, source: usize, end: usize, count: u32
   let d = bitsIn(fourth, end);
   let out = literals;
   for (const shortestEnd = literals + count - 3 * share; out + SYMBOLS_A_WORD <= shortestEnd && (a | b | c | d) >= 0; ) {
-    let wordA = wordBelow(first, a);
-    let wordB = wordBelow(second, b);
-    let wordC = wordBelow(third, c);
-    let wordD = wordBelow(fourth, d);
+    let wordA = markedWord(first, a);
+    let wordB = markedWord(second, b);
+    let wordC = markedWord(third, c);
+    let wordD = markedWord(fourth, d);
     for (const stop = out + SYMBOLS_A_WORD; out < stop; out++) {
       wordA = decodeSymbol(scratch, wordA, out);
       wordB = decodeSymbol(scratch, wordB, out + share);

@@ -1,7 +1,7 @@
 // The sequences section of a Zstandard block (RFC 8878, sections 3.1.1.3.2 and 3.1.1.4). Sequences are decoded in
 // batches and then carried out, since one loop for both needs more registers than there are.
 import { copyBytes } from "../../../kernels/assembly/lib/view";
-import { bitsAt, bitsIn } from "./fse";
+import { bitsAt, bitsIn, wordBelow } from "./fse";
 import { copyMatch } from "./match";
 import {
   BATCH,
@@ -118,12 +118,15 @@ function decodeBatch(scratch: usize, stream: usize, end: usize): void {
   let offsetState = <usize>load<u32>(scratch, OFFSET_STATE);
   let matchState = <usize>load<u32>(scratch, MATCH_LENGTH_STATE);
   for (let sequence = scratch + SEQUENCES; sequence < end; sequence += SEQUENCE_BYTES) {
+    // This load need not wait for the states.
+    let word = wordBelow(stream, position);
     // Both counts of bits are added at once, and then to each other.
     const counts =
       <u32>load<u16>(literalState, VALUE_BITS) + load<u16>(offsetState, VALUE_BITS) + load<u16>(matchState, VALUE_BITS);
     const bits = (counts & 0xff) + (counts >> 8);
     position -= bits;
-    let word = wordAt(stream, position);
+    word >>= 64 - bits;
+    if (bits > WORD_BITS) word = wordAt(stream, position);
     const nextOffsetState = stepFrom(offsetState, word);
     word >>= load<u8>(offsetState, STEP_BITS);
     const nextMatchState = stepFrom(matchState, word);
