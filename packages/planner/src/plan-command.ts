@@ -8,11 +8,17 @@ import { bindPartition, bindPartsWhere, bindRewrite, changedColumns, type Parts 
 import { defineTable, defineView } from "./binder/tables/create.js";
 import { bindInsert, completeRows } from "./binder/tables/insert.js";
 import { readWhole } from "./binder/tables/literal-table.js";
+import { bindNames } from "./binder/tables/names.js";
 import type { ReadRequest } from "./catalog.js";
 import type { PlanContext } from "./context.js";
 import type { ColumnDefinition, TableDefinition, ViewDefinition } from "./definition.js";
 import { type PlannedQuery, planSteps } from "./plan-statement.js";
-import type { AddColumn, CreateTable, CreateView, DropColumn, Expression, Insert } from "./syntax/index.js";
+import type { AddColumn, Command, CreateTable, CreateView, DropColumn, Expression, Insert } from "./syntax/index.js";
+
+/** The command with the values of the parameters that name its tables. */
+export function withGivenNames(command: Command, context: PlanContext): Command {
+  return bindNames(new Binder(context), command);
+}
 
 /** The rows that an INSERT adds, with the table's stored columns. */
 export async function planInsert(insert: Insert, table: TableDefinition, context: PlanContext): Promise<PlannedQuery> {

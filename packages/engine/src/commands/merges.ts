@@ -33,6 +33,8 @@ export interface MergeRun {
 export class Merges {
   private areAllStopped = false;
   private readonly running = new Set<Running>();
+  /** The tables in which a large merge may be due. Those run one at a time. */
+  private readonly changed = new Set<TableState>();
   private hasBackgroundMerge = false;
 
   constructor(
@@ -43,6 +45,7 @@ export class Merges {
   /** Does the small merges that are due, so that inserts cannot outrun them, and starts a large one in the background. */
   async catchUp(state: TableState): Promise<void> {
     while (await this.start(state, "small"));
+    this.changed.add(state);
     if (!this.hasBackgroundMerge) void this.mergeInBackground();
   }
 
@@ -104,7 +107,11 @@ export class Merges {
 
   private async mergeInBackground(): Promise<void> {
     this.hasBackgroundMerge = true;
-    for (const { entry } of this.store.contents.entries()) while (await this.start(entry.state, "large"));
+    // A Set's iterator also visits what is added on the way.
+    for (const state of this.changed) {
+      this.changed.delete(state);
+      if (await this.start(state, "large")) this.changed.add(state);
+    }
     this.hasBackgroundMerge = false;
   }
 

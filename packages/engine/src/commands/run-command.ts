@@ -1,4 +1,4 @@
-import type { Command, Truncate } from "@millrace/planner";
+import { type Command, type Truncate, withGivenNames } from "@millrace/planner";
 import { SYSTEM_DATABASE } from "@millrace/storage";
 import { alter } from "./alter.js";
 import { createDatabase, createTable, createView } from "./create.js";
@@ -12,7 +12,7 @@ import { tableToChange } from "./writing.js";
 export async function runCommand(host: CommandHost, command: Command): Promise<void> {
   const { store, merges } = host.session;
   try {
-    await dispatch(host, command);
+    await dispatch(host, await host.plan((context) => withGivenNames(command, context)));
   } finally {
     await merges.cancel((state) => !store.contents.findTable(state));
     await store.settle();

@@ -46,6 +46,14 @@ test("FORMAT and VALUES read the statement's input", async () => {
   expect(await answer(db, "SELECT id, name, note FROM t ORDER BY id")).toBe("1 a none, 2  none, 3  none");
 });
 
+test("in a script, data ends at a blank line, and a parameter may name the table", async () => {
+  const db = await open();
+  const script = `CREATE TABLE {t:Identifier} (s String); INSERT INTO {t:Identifier} FORMAT TSV\nit's;\n
+    INSERT INTO default.{t:Identifier} FORMAT JSONEachRow {"s": "b"};\n\nRENAME TABLE {t:Identifier} TO u`;
+  await db.exec(script, { params: { t: "a; b" } });
+  expect(await db.query("SELECT s FROM u").rows()).toEqual([{ s: "it's;" }, { s: "b" }]);
+});
+
 test("VALUES may hold more tokens than a query may", async () => {
   const db = await open();
   await db.defineFunction("twice", { args: ["Int32"], returns: "Int32", fn: (x) => x * 2 });
@@ -55,6 +63,18 @@ test("VALUES may hold more tokens than a query may", async () => {
   expect(await answer(db, "SELECT count(), max(a), sum(b), max(c), sum(d) FROM t")).toBe(
     "110001 120000 -109997 2024-01-02 110000.25",
   );
+});
+
+test("many calls of one shape have the values that each would alone", async () => {
+  const db = await open();
+  const cells = (i) =>
+    `bitNot(${i * 9}), toDate('2024-01-01') + ${i}, round(1.23456, ${i % 4}), nullIf(${i % 2}, 1), [upper('${i}x')]`;
+  const rows = Array.from({ length: 60 }, (_, i) => cells(i));
+  await db.exec(`CREATE TABLE t (a Int32, b Date, c Float64, d Nullable(UInt8), e Array(String)) ENGINE = Memory;
+    INSERT INTO t VALUES (${rows.join("), (")})`);
+  expect(await answer(db, "SELECT * FROM t")).toBe((await answer(db, `SELECT ${rows}`)).replace(/\] /g, "], "));
+  const dates = rows.map((_, i) => `(toDate('${i === 40 ? "never" : "2024-01-01"}'))`);
+  await expect(db.exec(`INSERT INTO t (b) VALUES\n${dates.join(",\n")}`)).rejects.toThrow("line 42");
 });
 
 test("a registered table hides a stored one, and cannot be changed", async () => {

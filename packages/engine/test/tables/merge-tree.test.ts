@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { answer, open } from "./support.js";
 
@@ -84,6 +85,17 @@ describe("merging", () => {
     for (let n = 40; n < 60; n++) await db.exec(`INSERT INTO t VALUES (${n})`);
     expect(Number(await answer(db, PARTS))).toBeLessThan(4);
     expect(await answer(db, "SELECT n FROM t")).toBe(await answer(db, "SELECT * FROM numbers(60)"));
+  });
+
+  test("large parts are merged in the background", async () => {
+    const db = await open();
+    await db.exec("CREATE TABLE t (n UInt32) ORDER BY n; SYSTEM STOP MERGES");
+    for (let part = 0; part < 16; part++)
+      await db.exec(`INSERT INTO t SELECT number * 16 + ${part} FROM numbers(70000)`);
+    await db.exec("SYSTEM START MERGES");
+    expect(await answer(db, "SELECT count(), max(n) FROM t")).toBe("1120000 1119999");
+    while ((await answer(db, PARTS)) !== "1") await sleep(20);
+    expect(await answer(db, "SELECT n FROM t LIMIT 1000000, 2")).toBe("1000000, 1000001");
   });
 
   test("OPTIMIZE leaves one sorted part in each partition", async () => {

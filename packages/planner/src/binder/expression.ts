@@ -89,7 +89,7 @@ function bindNode(scope: Scope, expression: Expression): Expr {
 }
 
 /** A string in the syntax tree is bytes already. */
-function constantOf({ value }: Literal): ConstantExpr {
+export function constantOf({ value }: Literal): ConstantExpr {
   return typeof value === "string" ? constant(value, dataType("String")) : literalOf(value);
 }
 

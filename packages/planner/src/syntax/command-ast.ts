@@ -1,5 +1,5 @@
 // The statements that change tables and databases, and those that ask about them.
-import type { Expression, Output, Query, Setting, Span } from "./ast.js";
+import type { Expression, Output, Parameter, Query, Setting, Span } from "./ast.js";
 
 interface Node {
   readonly span: Span;
@@ -30,6 +30,8 @@ export type Command =
 export interface TableName extends Node {
   readonly database?: string | undefined;
   readonly name: string;
+  /** The parts that were written as `{name:Identifier}`. `withGivenNames` fills them in. */
+  readonly parameters?: { readonly database: Parameter | undefined; readonly name: Parameter | undefined };
 }
 
 /** What a CREATE does when its name is taken. */

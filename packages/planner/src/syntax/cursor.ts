@@ -25,7 +25,11 @@ export class Cursor {
   private depth = 0;
   private statementTokens = 0;
 
-  constructor(sql: string) {
+  constructor(
+    sql: string,
+    /** Whether it may hold several statements. */
+    readonly isScript = false,
+  ) {
     this.sql = sql;
     this.lexer = new Lexer(sql);
     this.token = this.lexer.next();
@@ -50,10 +54,11 @@ export class Cursor {
     return this.previous;
   }
 
-  /** Consumes the current token and all the text after it, which need not be SQL. Nothing may have been peeked. */
-  skipToEnd(): void {
-    this.lexer.skipToEnd();
-    this.advance();
+  /** Consumes the current token and the text up to `end`, which need not be SQL, and ends the statement there. Nothing may have been peeked. */
+  endStatementAt(end: number): void {
+    this.lexer.skipTo(end);
+    this.previous = { ...this.token, end };
+    this.token = { kind: "symbol", value: ";", key: ";", start: end, end };
   }
 
   /** What follows does not add to the tokens counted so far. */

@@ -12,6 +12,7 @@ import { parseTableName } from "./table-name.js";
 
 /** Between a format's name and its data. */
 const BEFORE_DATA = /[ \t]*(?:\r?\n)?/y;
+const BLANK_LINE = /\r?\n\r?\n/g;
 const NO_DATA = /\s*(?:;|$)/y;
 
 /** What follows `INSERT INTO [TABLE]`. */
@@ -49,15 +50,20 @@ function parseSource(cursor: Cursor): InsertSource {
   return { kind: "select", query: parseQuery(cursor) };
 }
 
-/** All the text after the format's name is data, unless the statement ends there. */
+/** The text after the format's name is data, unless the statement ends there. In a script a blank line ends it. */
 function parseFormat(cursor: Cursor): InsertSource {
   const { value: format, end } = cursor.token;
   NO_DATA.lastIndex = BEFORE_DATA.lastIndex = end;
   if (!cursor.atName() || NO_DATA.test(cursor.sql))
     return { kind: "format", format: cursor.name("the name of a format") };
   BEFORE_DATA.test(cursor.sql);
-  cursor.skipToEnd();
-  return { kind: "format", format, data: Buffer.from(cursor.sql.slice(BEFORE_DATA.lastIndex)) };
+  const start = BEFORE_DATA.lastIndex;
+  BLANK_LINE.lastIndex = start;
+  const dataEnd = (cursor.isScript ? BLANK_LINE.exec(cursor.sql)?.index : undefined) ?? cursor.sql.length;
+  cursor.endStatementAt(dataEnd);
+  const data = cursor.sql.slice(start, dataEnd);
+  // In other formats a last semicolon could be part of a value.
+  return { kind: "format", format, data: Buffer.from(/^JSON/i.test(format) ? data.trimEnd().replace(/;$/, "") : data) };
 }
 
 /** The commas between rows are optional. Each row has the limits of a statement to itself. */

@@ -40,8 +40,8 @@ export class Lexer {
     return this.previous;
   }
 
-  skipToEnd(): void {
-    this.position = this.sql.length;
+  skipTo(position: number): void {
+    this.position = position;
   }
 
   private read(): Token {

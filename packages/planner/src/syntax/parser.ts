@@ -20,7 +20,7 @@ const UNSUPPORTED_EXPLAINS = ["AST", "SYNTAX", "ESTIMATE", "ANALYZE", "QUERY TRE
 /** Parses statements separated by semicolons. Empty ones are skipped. */
 export function parseScript(sql: string): Statement[] {
   checkLength(sql);
-  const cursor = new Cursor(sql);
+  const cursor = new Cursor(sql, true);
   const statements: Statement[] = [];
   while (skipToStatement(cursor)) statements.push(parseWhole(cursor));
   return statements;

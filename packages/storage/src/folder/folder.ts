@@ -16,6 +16,7 @@ const PARTS = "parts";
 /** A database's folder. The one step that changes what it holds is the renaming of a manifest. */
 export class Folder {
   readonly files: PartFiles;
+  private savedText: string | undefined;
 
   /** Makes a database that is `empty` if there is none. */
   static async open(given: string, isReadOnly: boolean, empty: Manifest["databases"]): Promise<Folder> {
@@ -65,7 +66,7 @@ export class Folder {
   /** Resolves once the change would survive a crash. If it fails, the folder is as it was. */
   async save(databases: Manifest["databases"]): Promise<void> {
     const next = { id: this.manifest.id, databases };
-    const [before, text] = [encodeManifest(this.manifest), encodeManifest(next)];
+    const [before, text] = [this.savedText ?? encodeManifest(this.manifest), encodeManifest(next)];
     if (text === before) return;
     if (!this.lock) throw readOnlyError();
     await writing(join(this.path, MANIFEST), async () => {
@@ -82,7 +83,7 @@ export class Folder {
       }
     });
     this.files.keepsAll = false;
-    this.manifest = next;
+    [this.manifest, this.savedText] = [next, text];
   }
 
   async close(): Promise<void> {

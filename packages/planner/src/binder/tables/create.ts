@@ -15,6 +15,7 @@ import type {
 } from "../../syntax/index.js";
 import { findNodes } from "../../syntax/walk.js";
 import type { Binder } from "../binder.js";
+import { OUTERMOST } from "../declarations.js";
 import { bindQuery } from "../query.js";
 import { literalTable, readWhole } from "./literal-table.js";
 import { bindOverRow, castTo, nameOf, rowScope } from "./row-scope.js";
@@ -51,7 +52,7 @@ export async function defineView(
   { query, text, comment, target }: CreateView,
 ): Promise<ViewDefinition> {
   const hasParameters = findNodes(query, "parameter").length > 0;
-  const columns = hasParameters ? [] : (await bindQuery(binder, query)).header;
+  const columns = hasParameters ? [] : (await bindQuery(binder, query, { ...OUTERMOST, depth: 1 })).header;
   checkDistinct(binder, columns, target.span);
   return { engine: "View", sql: text, database: binder.context.catalog.currentDatabase ?? "default", columns, comment };
 }

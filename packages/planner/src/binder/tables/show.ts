@@ -7,6 +7,7 @@ import type { Question, ShowStatement, Subject } from "../../syntax/index.js";
 import { nameInSql } from "../../syntax/quoting.js";
 import type { Binder } from "../binder.js";
 import { literalTable } from "./literal-table.js";
+import { givenName } from "./names.js";
 import { selectFrom } from "./over-table.js";
 
 interface Answer {
@@ -17,7 +18,13 @@ interface Answer {
 export function bindShow(binder: Binder, { question, span }: ShowStatement): Promise<Step> {
   const { directory } = binder.context.catalog;
   if (!directory) throw binder.unsupported(span, "Asking about tables");
-  const { header, rows } = binder.at(span, () => answer(directory, question));
+  const named =
+    "name" in question
+      ? { ...question, name: givenName(binder, question.name) }
+      : "table" in question
+        ? { ...question, table: givenName(binder, question.table) }
+        : question;
+  const { header, rows } = binder.at(span, () => answer(directory, named));
   const data = rows.map((row) => row.map((cell) => (typeof cell === "string" ? toByteString(cell) : cell)));
   const { where, limit: count } = "where" in question ? question : { where: undefined, limit: undefined };
   const items = [{ kind: "asterisk", qualifier: [], transformers: [], span } as const];

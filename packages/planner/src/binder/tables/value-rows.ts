@@ -11,6 +11,9 @@ import { selectFrom } from "./over-table.js";
 import { castTo } from "./row-scope.js";
 import { CellEvaluator, isNullLiteral } from "./values.js";
 
+/** Looking for it in the text is far quicker than walking the tree. */
+const QUERY_WORD = /SELECT|FROM/i;
+
 /** The values of the cells that only a query can work out: those with a subquery, or a user's function. */
 async function runCells(
   binder: Binder,
@@ -25,7 +28,8 @@ async function runCells(
       if (!cell || cell.kind === "literal") continue;
       const callsUser =
         context.userFunctions.size > 0 && findNodes(cell, "call").some(({ name }) => context.userFunctions.has(name));
-      if (!callsUser && findNodes(cell, "subquery").length === 0) continue;
+      const mayHaveQuery = QUERY_WORD.test(context.sql.slice(cell.span.start, cell.span.end));
+      if (!callsUser && !(mayHaveQuery && findNodes(cell, "subquery").length > 0)) continue;
       const one = literalTable([{ name: "dummy", type: dataType("UInt8") }], [[0]]);
       const plan = await selectFrom(
         binder,

@@ -18,8 +18,10 @@ import type { Binder } from "../binder.js";
 import { OUTERMOST } from "../declarations.js";
 import { Scope } from "../scope.js";
 import { bindOverRow, emptyValue } from "./row-scope.js";
+import { evaluateTogether, type Template, templateOf } from "./template.js";
 
 const BATCH_ROWS = 8192;
+const MIN_TEMPLATE_ROWS = 16;
 const MAX_INT64 = 2n ** 63n - 1n;
 const PLAIN_NUMBER = /^-?[\d.]+(?:e[+-]?\d+)?$/i;
 
@@ -31,22 +33,29 @@ const LITERAL_TYPES = {
   truth: dataType("Bool"),
 };
 
-/** A literal that waits to be converted, and where the result belongs. */
-interface Pending {
-  readonly literal: Literal;
-  readonly value: Scalar;
+/** Where a value belongs. */
+interface Place {
   readonly into: Datum[];
   readonly index: number;
 }
 
+type PendingCall = Template & Place;
+
+/** A literal that waits to be converted. */
+interface Pending extends Place {
+  readonly literal: Literal;
+  readonly value: Scalar;
+}
+
 /**
- * Works out the cells of VALUES. Compiling is far dearer than running, so literals, which most cells are, wait until
- * many can go through one cast together. Close it afterwards.
+ * Works out the cells of VALUES. Compiling is far dearer than running, so cells wait until many that are alike
+ * can go through one loop together. Close it afterwards.
  */
 export class CellEvaluator {
   private readonly account: Account;
   /** By the type that they are to have, and then by their own. */
   private readonly batches = new Map<DataType, Map<DataType, Pending[]>>();
+  private readonly calls = new Map<DataType, Map<string, PendingCall[]>>();
   private readonly emptyValues = new Map<DataType, Datum>();
 
   constructor(
@@ -60,10 +69,12 @@ export class CellEvaluator {
   put(cell: Expression | undefined, type: DataType, into: Datum[], index: number): void {
     if (cell === undefined || isNullLiteral(cell)) into[index] = this.emptyValueOf(type);
     else if (cell.kind === "literal" && !isNested(type)) this.putLiteral(cell, type, into, index);
-    else into[index] = (cell.kind === "call" && this.takeApart(cell, type)) || this.compute(cell, type);
+    else if (cell.kind === "call") this.putCall(cell, type, into, index);
+    else into[index] = this.compute(cell, type);
   }
 
   flush(): void {
+    for (const [type, groups] of this.calls) for (const group of groups.values()) this.computeAll(group, type);
     for (const [to, batches] of this.batches) for (const [from, batch] of batches) this.convert(batch, from, to);
   }
 
@@ -76,10 +87,26 @@ export class CellEvaluator {
     into[index] = ready ?? null;
     if (ready !== undefined) return;
     const [from, value] = this.typed(literal, type);
-    const batches = this.batches.get(type) ?? new Map<DataType, Pending[]>();
-    const batch = batches.get(from) ?? [];
-    this.batches.set(type, batches.set(from, batch));
+    const batch = listIn(this.batches, type, from);
     if (batch.push({ literal, value, into, index }) === BATCH_ROWS) this.convert(batch, from, type);
+  }
+
+  private putCall(cell: Call, type: DataType, into: Datum[], index: number): void {
+    const parts = this.takeApart(cell, type);
+    const template = parts ? undefined : templateOf(cell);
+    into[index] = parts ?? (template ? null : this.compute(cell, type));
+    if (!template) return;
+    const group = listIn(this.calls, type, template.key);
+    if (group.push({ ...template, into, index }) === BATCH_ROWS) this.computeAll(group, type);
+  }
+
+  /** Empties the group. */
+  private computeAll(group: PendingCall[], type: DataType): void {
+    const together =
+      group.length >= MIN_TEMPLATE_ROWS ? evaluateTogether(this.binder, this.account, group, type) : undefined;
+    for (const [row, { call, into, index }] of group.entries())
+      into[index] = together ? together[row]! : this.compute(call, type);
+    group.length = 0;
   }
 
   private typed({ value, span }: Literal, to: DataType): [DataType, Scalar] {
@@ -155,6 +182,13 @@ export class CellEvaluator {
     }
     batch.length = 0;
   }
+}
+
+function listIn<Key, Item>(lists: Map<DataType, Map<Key, Item[]>>, type: DataType, key: Key): Item[] {
+  const ofType = lists.get(type) ?? new Map<Key, Item[]>();
+  const list = ofType.get(key) ?? [];
+  if (list.length === 0) lists.set(type, ofType.set(key, list));
+  return list;
 }
 
 export function isNullLiteral(cell: Expression): boolean {

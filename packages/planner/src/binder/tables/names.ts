@@ -1,0 +1,32 @@
+import type { Command, Parameter, TableName } from "../../syntax/index.js";
+import type { Binder } from "../binder.js";
+import { identifierOf, isIdentifierParameter } from "../parameter.js";
+
+/** The name with the values of its parameters in their places. */
+export function givenName(binder: Binder, { database, name, parameters, span }: TableName): TableName {
+  const textOf = (parameter: Parameter | undefined): string | undefined => {
+    if (!parameter || isIdentifierParameter(parameter)) return parameter && identifierOf(binder, parameter).parts[0];
+    throw binder.error(
+      parameter.span,
+      "BAD_QUERY_PARAMETER",
+      "A parameter that names a table must have the type Identifier",
+    );
+  };
+  return { database: textOf(parameters?.database) ?? database, name: textOf(parameters?.name) ?? name, span };
+}
+
+export function bindNames(binder: Binder, command: Command): Command {
+  const given = (name: TableName): TableName => givenName(binder, name);
+  switch (command.kind) {
+    case "createTable":
+      return { ...command, target: given(command.target), model: command.model && given(command.model) };
+    case "drop":
+      return { ...command, targets: command.targets.map(given) };
+    case "rename":
+      return { ...command, moves: command.moves.map(({ from, to }) => ({ from: given(from), to: given(to) })) };
+    case "exchange":
+      return { ...command, first: given(command.first), second: given(command.second) };
+    default:
+      return "target" in command && command.target ? { ...command, target: given(command.target) } : command;
+  }
+}
