@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { CheckedEngine, temporaryFiles } from "./checked-engine.js";
 
 const ROWS = `(SELECT number AS n, concat('a rather long name ', toString(intDiv(n, 7) % 11)) AS name,
-  if(n % 5 = 0, NULL, toString(n % 3)) AS maybe, if(n % 100 = 99, 'none', toString(n % 4)) AS digits FROM numbers(5000))`;
+  if(n % 5 = 0, NULL, toString(n % 3)) AS maybe, if(n % 100 = 99, 'none', toString(n % 4)) AS digits,
+  arrayMap(i -> toString(i + n % 2), range(n % 3)) AS tags FROM numbers(5000))`;
 const path = temporaryFiles()("coded.parquet", "");
 const engine = await CheckedEngine.open({ threads: 2 }, async (db) => {
   await db.exec(`INSERT INTO FUNCTION file('${path}') SELECT * FROM ${ROWS}
@@ -20,6 +21,13 @@ test.each([
   "SELECT sum(if(n % 100 = 99, 0, toUInt8(digits))) FROM t",
   "SELECT uniqExact(concat(name, toString(rand64()))), uniqExact(name) FROM t",
   "SELECT sum(arraySum(x -> x + length(lower(name)), [n, 1])) FROM t",
+  "SELECT tags[2] AS tag, count() FROM t GROUP BY tag ORDER BY tag",
+  "SELECT tag, count() FROM t LEFT ARRAY JOIN tags AS tag GROUP BY tag ORDER BY tag",
+  "SELECT arrayMap(tag -> concat(tag, lower(name)), tags) AS k, count() FROM t GROUP BY k ORDER BY k",
+  "SELECT name, maybe, count() FROM t GROUP BY ROLLUP(name, maybe) ORDER BY ALL",
+  "SELECT name, count() FROM t AS a FULL JOIN numbers(6000) AS b ON n = b.number + 900 GROUP BY name ORDER BY name",
+  "SELECT n, name FROM t WHERE n % 2 = 0 LIMIT 2 BY name",
+  "SELECT DISTINCT maybe, digits FROM t ORDER BY ALL",
 ])("%s", async (query) => {
   const from = (table: string) => engine.text(query.replace("FROM t", `FROM ${table}`));
   expect(await from(`file('${path}')`)).toBe(await from(ROWS));

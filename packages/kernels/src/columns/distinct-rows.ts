@@ -41,7 +41,7 @@ export class DistinctRows implements RowSet {
   expand(column: Column): Column {
     const { account, input } = this;
     const numbers = this.gatherWords(this.places, this.codes, input.rows);
-    const expanded = gatherColumn(account, { ...column, coding: undefined }, numbers, input.rows);
+    const expanded = gatherColumn(account, column, numbers, input.rows);
     return expanded.children ? expanded : withCodes(expanded, numbers, this.rows, numbers);
   }
 

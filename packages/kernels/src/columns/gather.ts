@@ -19,23 +19,33 @@ export function areCodesUseful(size: number, rows: number): boolean {
   return 4 * size <= rows;
 }
 
-/** A temporary column of the rows at `count` UInt32 indexes. Strings and lists keep pointing into the source's contents. */
+/**
+ * A temporary column of the rows at `count` UInt32 indexes. Strings and lists keep pointing into the source's contents.
+ * It has no codes, so the caller may overwrite its rows.
+ */
 export function gatherColumn(account: Account, source: Column, indexes: number, count: number): Column {
   if (source.type.kind === "Tuple")
-    return tupleColumn(source.type, gatherRows(account, source.children!, indexes, count).columns);
+    return tupleColumn(
+      source.type,
+      source.children!.map((child) => gatherColumn(account, child, indexes, count)),
+    );
   const { gather } = kernelsOf(columnsModule, account.heap);
   const target = allocateColumn(account, source.type, count, source.nulls !== NO_NULLS);
   gather(target.values, source.values, widthOf(source.type), indexes, count);
   if (source.nulls !== NO_NULLS) gather(target.nulls, source.nulls, 1, indexes, count);
   if (source.children) return { ...target, children: source.children };
-  const column = isView(source.type) ? withOwners(target, source.owners) : target;
-  const coding = codingOf(source);
-  if (!coding || !areCodesUseful(coding.size, count)) return column;
-  const codes = account.temporary(4 * count);
-  gather(codes, coding.codes, 4, indexes, count);
-  return withCodes(column, codes, coding.size, codes);
+  return isView(source.type) ? withOwners(target, source.owners) : target;
 }
 
+/** The same for whole rows, which keep their codes and so must not be changed. */
 export function gatherRows(account: Account, columns: readonly Column[], indexes: number, count: number): RowSet {
-  return { rows: count, columns: columns.map((column) => gatherColumn(account, column, indexes, count)) };
+  const gatherWithCodes = (source: Column): Column => {
+    const column = gatherColumn(account, source, indexes, count);
+    const coding = codingOf(source);
+    if (!coding || !areCodesUseful(coding.size, count)) return column;
+    const codes = account.temporary(4 * count);
+    kernelsOf(columnsModule, account.heap).gather(codes, coding.codes, 4, indexes, count);
+    return withCodes(column, codes, coding.size, codes);
+  };
+  return { rows: count, columns: columns.map(gatherWithCodes) };
 }
