@@ -1,10 +1,13 @@
+import { tmpdir } from "node:os";
 import { type HeaderLike, MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
 import { Runner } from "@millrace/executor/internal";
+import { removeLeftovers } from "@millrace/formats";
 import { parseScript, parseStatement } from "@millrace/planner";
 import { Store } from "@millrace/storage";
 import { ENGINE_PROCESSORS } from "./catalogue.js";
 import { insertStatement } from "./commands/insert-objects.js";
+import { confinementOf } from "./confinement.js";
 import {
   type AggregateDefinition,
   type FunctionDefinition,
@@ -27,14 +30,26 @@ import { type Request, Session } from "./session.js";
  * await db.close();
  */
 export async function connect(options: ConnectOptions = {}): Promise<Database> {
-  const { threads, memoryLimit, temporaryFolder, path, readOnly = false, ...others } = options;
+  const {
+    threads,
+    memoryLimit,
+    temporaryFolder,
+    path,
+    readOnly = false,
+    allowedFolders,
+    allowedHosts,
+    limits,
+    ...others
+  } = options;
   const [unknown] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
   if (unknown !== undefined) throw notImplemented(`The option ${unknown} of connect()`);
-  if (path === undefined ? readOnly : typeof path !== "string" || path === "")
-    throw new MillraceError("BAD_ARGUMENTS", "`path` must name a folder, and `readOnly` needs one");
+  if (path !== undefined && (typeof path !== "string" || path === ""))
+    throw new MillraceError("BAD_ARGUMENTS", "`path` must name a folder");
+  const confinement = await confinementOf({ allowedFolders, allowedHosts, limits });
   const runner = new Runner({ threads, memoryLimit, temporaryFolder }, ENGINE_PROCESSORS, workerSource);
   try {
-    return new Database(new Session(runner, await Store.open(path, readOnly)));
+    await removeLeftovers(runner.temporaryFolder ?? tmpdir());
+    return new Database(new Session(runner, await Store.open(path, readOnly, runner.temporaryFolder), confinement));
   } catch (error) {
     await runner.close();
     throw error;

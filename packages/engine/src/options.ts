@@ -1,12 +1,19 @@
 import type { ExecutorOptions, Progress } from "@millrace/executor";
 import type { StreamedInput } from "@millrace/storage";
+import type { SettingLimits } from "./confinement.js";
 import type { SettingValue } from "./settings.js";
 
 export interface ConnectOptions extends ExecutorOptions {
   /** The folder that keeps the tables, made if need be. Without one they end with the engine. */
   readonly path?: string | undefined;
-  /** Reads the folder while another engine may be writing to it. */
+  /** Refuses to write files, or to change tables other than temporary ones. Another engine may be writing to `path`. */
   readonly readOnly?: boolean | undefined;
+  /** If given, SQL can read and write files only in these folders and below them. */
+  readonly allowedFolders?: readonly string[] | undefined;
+  /** If given, SQL can connect only to these: `example.com`, `*.example.com` or `localhost:8123`. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  /** Values of settings such as `max_execution_time`, which SQL may lower but not raise. */
+  readonly limits?: SettingLimits | undefined;
 }
 
 export interface QueryOptions {
@@ -14,6 +21,10 @@ export interface QueryOptions {
   readonly params?: Readonly<Record<string, unknown>> | undefined;
   /** By ClickHouse's names, such as `max_threads`. They hold over SET, and a SETTINGS clause holds over them. */
   readonly settings?: Readonly<Record<string, SettingValue | undefined>> | undefined;
+  /** Like the engine's `limits`, which hold as well. */
+  readonly limits?: SettingLimits | undefined;
+  /** Refuses every statement that would leave something changed: a table, a file, a setting or the current database. */
+  readonly readOnly?: boolean | undefined;
   /** What the statement reads as `table`. */
   readonly input?: StreamedInput | undefined;
   /** Aborting it fails the query with `QUERY_WAS_CANCELLED`. */

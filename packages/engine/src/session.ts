@@ -10,6 +10,7 @@ import {
   type UserTableFunction,
 } from "@millrace/storage";
 import { Merges } from "./commands/merges.js";
+import { type Confinement, lowered, readLimits, withinLimits } from "./confinement.js";
 import type { QueryOptions } from "./options.js";
 import { type Settings, withSetting } from "./settings.js";
 
@@ -32,6 +33,7 @@ export class Session {
   constructor(
     readonly runner: Runner,
     readonly store: Store,
+    readonly confinement: Confinement,
   ) {
     this.merges = new Merges(store, runner);
   }
@@ -43,17 +45,20 @@ export class Session {
 
   /** Runs a SET statement. It changes all of its settings or none. */
   set(request: Request): void {
-    this.settings = applyClause(this.settings, request.statement.settings, request);
+    const settings = applyClause(this.settings, request.statement.settings, request);
+    withinLimits(settings, this.confinement.limits);
+    this.settings = settings;
   }
 
   settingsFor(request: Request): Settings {
     const { statement, options } = request;
-    let { settings } = this;
+    const limits = readLimits(options.limits, this.confinement.limits);
+    let settings = lowered(this.settings, limits);
     for (const [name, value] of Object.entries(options.settings ?? {})) {
       if (value !== undefined) settings = withSetting(settings, name, value);
     }
     const ofSelect = "query" in statement ? settingsOf(statement.query) : [];
-    return applyClause(settings, [...statement.settings, ...ofSelect], request);
+    return withinLimits(applyClause(settings, [...statement.settings, ...ofSelect], request), limits);
   }
 }
 

@@ -2,7 +2,7 @@ import { type Batch, type Header, MillraceError, type ValueOptions } from "@mill
 import { type Chunk, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation, type Execution } from "@millrace/executor/internal";
-import { bytesOfChunk, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
+import { bytesOfChunk, checkPath, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
 import type { Pipe } from "@millrace/graph";
 import {
   type Command,
@@ -16,6 +16,7 @@ import { addExtremes, addResultLimits, limitTotals } from "@millrace/processors"
 import { QueryCatalog, type StoreLease, type StreamedInput, type TableLease } from "@millrace/storage";
 import type { CommandHost } from "./commands/host.js";
 import { runCommand } from "./commands/run-command.js";
+import { checkReadOnly } from "./confinement.js";
 import { targetOf, withStructure } from "./outfile/target.js";
 import { writeWholeFile } from "./outfile/whole-file.js";
 import type { Request, Session } from "./session.js";
@@ -45,7 +46,7 @@ interface Planned extends PlannedQuery {
 export class StatementRun {
   private readonly registered: TableLease;
   private readonly stored: StoreLease;
-  private readonly copies = new PlainCopies();
+  private readonly copies: PlainCopies;
   private reader: ChunkReader | undefined;
   /** The latest of a command's pipelines. */
   private execution: Execution | undefined;
@@ -56,6 +57,7 @@ export class StatementRun {
   ) {
     this.registered = session.registered.lease();
     this.stored = session.store.lease();
+    this.copies = new PlainCopies(session.runner.temporaryFolder);
   }
 
   get asides(): { readonly totals: Batch | undefined; readonly extremes: Batch | undefined } | undefined {
@@ -83,6 +85,10 @@ export class StatementRun {
    * the second run happens does not depend on timing.
    */
   async *deliver<T>(delivery: Delivery<T>): AsyncGenerator<T, void> {
+    checkReadOnly(this.request.statement, {
+      engine: this.session.store.isReadOnly,
+      query: Boolean(this.request.options.readOnly),
+    });
     if (this.request.statement.kind === "set") {
       this.session.set(this.request);
       return;
@@ -161,6 +167,7 @@ export class StatementRun {
 
   private async writeFile(outfile: Outfile, formatName: string | undefined, inspectsWholeFile = false): Promise<void> {
     const target = targetOf(outfile, formatName, this.session.settingsFor(this.request));
+    await checkPath(this.session.confinement.allowedFolders, target.path);
     const { format } = target;
     const planned = await this.plan(inspectsWholeFile);
     const pipe = withStructure(planned.pipe, outfile.structure);
@@ -216,6 +223,7 @@ export class StatementRun {
     const { sql, options } = this.request;
     const { signal, params = {} } = options;
     const { heap } = runner;
+    const { allowedFolders, allowedHosts } = this.session.confinement;
     if (signal?.aborted) throw cancellation(signal.reason);
 
     const settings = this.session.settingsFor(this.request);
@@ -227,6 +235,8 @@ export class StatementRun {
       registered: this.registered,
       stored: this.stored,
       copies: this.copies,
+      allowedFolders,
+      allowedHosts,
       input,
       userTables,
     });

@@ -32,7 +32,7 @@ export class Runner {
       this.track(stepDriver(this.heap, this.poolOptions.loader).start(pipeline, this.withFolder(options))),
   };
 
-  private readonly temporaryFolder: string | undefined;
+  readonly temporaryFolder: string | undefined;
   private readonly poolOptions: PoolOptions;
   private readonly executions = new Set<Execution>();
   private current: Pool | undefined;

@@ -1,6 +1,7 @@
+export { type AllowedFolders, checkPath, findAllowedFolders, isPathAllowed } from "./access/folders.js";
+export { type AllowedHosts, checkHost, parseAllowedHosts } from "./access/hosts.js";
 export { openArrowBytes } from "./arrow/arrow-format.js";
 export { FORMAT_PROCESSORS } from "./catalogue.js";
-export { removeAtExit } from "./input/at-exit.js";
 export { PlainCopies, type Streamed } from "./input/compressed/plain-copies.js";
 export { conformColumn } from "./input/conform.js";
 export { isWrongGuess } from "./input/fault.js";
@@ -14,3 +15,7 @@ export { findOutputFormat, type OutputFormat } from "./output/output-formats.js"
 export { bytesOfChunk } from "./output/text-chunk.js";
 export * from "./parquet/granular/index.js";
 export { conjunctsOf } from "./parquet/prefilter.js";
+export { removeAtExit } from "./temporary/at-exit.js";
+export { removeLeftovers, temporaryName } from "./temporary/leftovers.js";
+export { PrivateFolder } from "./temporary/private-folder.js";
+export { fateOf, ownProcessTag, PROCESS_TAG } from "./temporary/process-tag.js";

@@ -1,7 +1,7 @@
 // Where an account's owner puts what does not fit in memory. Each thread appends to a file of its own, which any thread
 // may read. A file is unlinked as soon as it is open, so it is gone when it is closed, or when the process is killed.
 import { randomUUID } from "node:crypto";
-import { closeSync, openSync, readSync, unlinkSync, writeSync } from "node:fs";
+import { closeSync, openSync, readSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { invariant, MillraceError } from "../errors.js";
@@ -90,7 +90,7 @@ function openSpillFile(account: Account): number {
     const next = (item >>> 2) + NEXT;
     do i32[next] = Atomics.load(i32, first);
     while (Atomics.compareExchange(i32, first, i32[next]!, item) !== i32[next]);
-    unlinkSync(path);
+    rmSync(path, { force: true });
     return file;
   } catch (cause) {
     throw cannotSpill(account, cause);

@@ -21,6 +21,7 @@ import type { CommandHost } from "./host.js";
 import { writeParts } from "./writing.js";
 
 export function createDatabase(store: Store, { name, ifExists }: CreateDatabase): Promise<void> {
+  store.checkWritable({ database: name, name: "" });
   return store.commit((contents) => {
     if (!contents.databaseNames().includes(name)) return contents.withDatabase(name);
     if (ifExists === "keep") return contents;

@@ -11,6 +11,7 @@ export async function drop(session: Session, { targets, only, mayBeAbsent }: Dro
   const names = targets
     .filter((target) => !registered.includes(target))
     .map((target) => (only === "temporary" ? { database: NO_DATABASE, name: target.name } : store.resolve(target)));
+  for (const { name } of registered) store.checkWritable({ database: DEFAULT_DATABASE, name });
   await store.commit((start) =>
     names.reduce((contents, name) => {
       if (mayBeAbsent && !contents.find(name)) return contents;

@@ -1,5 +1,4 @@
 // Writes a file so that it appears whole or not at all.
-import { randomBytes } from "node:crypto";
 import { type BigIntStats, constants, linkSync, renameSync, statSync } from "node:fs";
 import { access, copyFile, open, realpath, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -7,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { MillraceError } from "@millrace/chunk";
 import { cancellation } from "@millrace/executor/internal";
+import { removeAtExit, removeLeftovers, temporaryName } from "@millrace/formats";
 
 export interface Destination {
   readonly path: string;
@@ -29,6 +29,9 @@ const REASONS: Readonly<Record<string, readonly [code: string, reason: string]>>
   ENOSPC: ["NOT_ENOUGH_SPACE", "the disk is full"],
   EDQUOT: ["NOT_ENOUGH_SPACE", "the disk quota is used up"],
 };
+
+/** Remembered so that writing many files to one folder does not list it for each. */
+let tidiedFolder: string | undefined;
 
 const statOf = (path: string): BigIntStats | undefined => statSync(path, { bigint: true, throwIfNoEntry: false });
 
@@ -56,8 +59,12 @@ async function writeBeside(destination: Destination, content: Content, signal: A
   if (old) await access(path, constants.W_OK);
   const continues = ifExists === "append" && old !== undefined && old.size > 0;
 
-  const temporary = join(dirname(path), `.millrace-${randomBytes(8).toString("hex")}.tmp`);
+  const folder = dirname(path);
+  if (folder !== tidiedFolder) await removeLeftovers(folder);
+  tidiedFolder = folder;
+  const temporary = join(folder, `.${temporaryName()}`);
   const file = await open(temporary, "ax", old && 0o600);
+  const keepAtExit = removeAtExit(temporary);
   try {
     try {
       if (continues) await copyFile(path, temporary, constants.COPYFILE_FICLONE);
@@ -72,6 +79,7 @@ async function writeBeside(destination: Destination, content: Content, signal: A
     publish(temporary, path, ifExists, old);
   } finally {
     await rm(temporary, { force: true });
+    keepAtExit();
   }
 }
 

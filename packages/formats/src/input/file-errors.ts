@@ -1,4 +1,3 @@
-import { tmpdir } from "node:os";
 import { MillraceError } from "@millrace/chunk";
 
 /** A path or a value inside a message, with control characters made harmless. */
@@ -20,11 +19,11 @@ export function fileShrank(path: string): MillraceError {
   return new MillraceError("CANNOT_READ_ALL_DATA", `File ${quoted(path)} became shorter while it was being read`);
 }
 
-export function copyError(path: string, cause: unknown): MillraceError {
+export function copyError(path: string, folder: string, cause: unknown): MillraceError {
   if (cause instanceof Error && "syscall" in cause && cause.syscall === "read") return fileError(path, cause);
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
-  const isFull = code === "ENOSPC" || code === "EDQUOT";
-  const problem = `${isFull ? "the disk is full" : code}. Set TMPDIR to use another folder`;
-  const message = `Cannot make a plain copy of ${quoted(path)} in ${quoted(tmpdir())}: ${problem}`;
+  const isFull = code === "ENOSPC" || code === "EDQUOT" || code === "EFBIG";
+  const problem = `${isFull ? "the disk is full" : code}. Set temporaryFolder or TMPDIR to use another`;
+  const message = `Cannot make a plain copy of ${quoted(path)} in ${quoted(folder)}: ${problem}`;
   return new MillraceError(isFull ? "NOT_ENOUGH_SPACE" : "CANNOT_WRITE_TO_FILE", message, { cause });
 }

@@ -2,6 +2,8 @@ import type { Readable } from "node:stream";
 import { type Header, MillraceError } from "@millrace/chunk";
 import { fromByteString, notImplemented } from "@millrace/chunk/internal";
 import {
+  type AllowedFolders,
+  type AllowedHosts,
   type FileScan,
   isUrl,
   type OpenOptions,
@@ -37,6 +39,8 @@ export interface FileContext extends Omit<OpenOptions, "format" | "structure" | 
   /** Its owner removes them when the statement ends. */
   readonly copies: PlainCopies;
   readonly input?: StreamedInput | undefined;
+  readonly allowedFolders?: AllowedFolders;
+  readonly allowedHosts?: AllowedHosts;
 }
 
 /** The table function `file(path[, format[, structure]])`. A relative path is resolved now, and only now. */
@@ -49,7 +53,9 @@ export async function openFileTable(args: readonly TableArgument[], context: Fil
 export async function openUrlTable(args: readonly TableArgument[], context: FileContext): Promise<Table & FileScan> {
   const [pattern = "", format, columns] = textsOf("url", args);
   const options = { ...context, format, structure: structureOf(columns) };
-  const addresses = expandBraces(pattern).reverse().map(parseWebAddress);
+  const addresses = expandBraces(pattern)
+    .reverse()
+    .map((text) => parseWebAddress(text, context.allowedHosts));
   return openAll(addresses, options, async (address) => ({
     ...withStructure(await openUrl(address, context.copies, options), options.structure),
     path: address.path,
@@ -72,7 +78,7 @@ async function openPath(
     throw new MillraceError("BAD_ARGUMENTS", "The statement was given no input to read as '-'");
   if (isUrl(path)) throw new MillraceError("BAD_ARGUMENTS", "file reads only local files. Use url for one on the web");
   const options = { ...context, format, structure: structureOf(columns) };
-  const paths = isInput ? [path] : await findFiles(path, context.signal);
+  const paths = isInput ? [path] : await findFiles(path, context);
   return openAll(paths, options, (it) => openOne(it, options));
 }
 

@@ -1,7 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, parse, resolve, sep } from "node:path";
 import { MillraceError } from "@millrace/chunk";
-import { fileError, quoted } from "@millrace/formats";
+import { type AllowedFolders, checkPath, fileError, isPathAllowed, quoted } from "@millrace/formats";
 
 /** Each file has processors of its own in the pipeline. */
 const MAX_FILES = 10_000;
@@ -11,18 +11,28 @@ const WILDCARD = /[*?]/;
 const BRACES = /\{(?:(\d{1,15})\.\.(\d{1,15})|([^{},]*,[^{}]*))\}/;
 const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
+interface Search {
+  readonly signal?: AbortSignal | undefined;
+  readonly allowedFolders?: AllowedFolders;
+}
+
 /** The absolute paths that a pattern matches, sorted. A plain path, or that of a file which exists, gives itself. */
-export async function findFiles(pattern: string, signal: AbortSignal | undefined): Promise<string[]> {
+export async function findFiles(pattern: string, search: Search): Promise<string[]> {
   const folder = process.cwd();
   const literal = resolve(folder, pattern);
   const isPlain = !WILDCARD.test(pattern) && !BRACES.test(pattern);
-  if (isPlain || (await stat(literal).catch(() => undefined))) return [literal];
+  if (isPlain) await checkPath(search.allowedFolders, literal);
+  if (
+    isPlain ||
+    ((await isPathAllowed(search.allowedFolders, literal)) && (await stat(literal).catch(() => undefined)))
+  )
+    return [literal];
 
   const found = new Set<string>();
   for (const choice of expandBraces(pattern)) {
     const { root } = parse(choice);
     const segments = choice.slice(root.length).split(SEPARATOR).flatMap(splitAnyDepth);
-    for await (const path of walk(resolve(folder, root), segments, signal)) {
+    for await (const path of walk(resolve(folder, root), segments, search)) {
       if (found.add(path).size > MAX_FILES) throw tooMany();
     }
   }
@@ -66,28 +76,25 @@ function splitAnyDepth(segment: string, position: number, { length }: readonly s
   return segment.startsWith(ANY_DEPTH) && !isWhole ? [ANY_DEPTH, segment.replace(/^\*+/, "*")] : [segment];
 }
 
-async function* walk(
-  path: string,
-  segments: readonly string[],
-  signal: AbortSignal | undefined,
-): AsyncGenerator<string, void> {
-  if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+async function* walk(path: string, segments: readonly string[], search: Search): AsyncGenerator<string, void> {
+  if (search.signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
   const [segment, ...rest] = segments;
+  if (segment !== undefined && !WILDCARD.test(segment)) return yield* walk(join(path, segment), rest, search);
+  await checkPath(search.allowedFolders, path);
   if (segment === undefined) {
     if ((await unlessMissing(path, stat(path)))?.isFile()) yield path;
     return;
   }
-  if (!WILDCARD.test(segment)) return yield* walk(join(path, segment), rest, signal);
 
-  if (segment === ANY_DEPTH) yield* walk(path, rest, signal);
+  if (segment === ANY_DEPTH) yield* walk(path, rest, search);
   for (const entry of (await unlessMissing(path, readdir(path, { withFileTypes: true }))) ?? []) {
     if (entry.name.startsWith(".") && !segment.startsWith(".")) continue;
     const child = join(path, entry.name);
     if (segment === ANY_DEPTH) {
       // A link does not count as a folder, so a cycle of them cannot trap the search.
-      if (entry.isDirectory()) yield* walk(child, segments, signal);
+      if (entry.isDirectory()) yield* walk(child, segments, search);
     } else if (matches([...segment], [...entry.name])) {
-      yield* walk(child, rest, signal);
+      yield* walk(child, rest, search);
     }
   }
 }

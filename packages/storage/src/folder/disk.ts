@@ -15,7 +15,7 @@ export async function writing<T>(path: string, action: () => Promise<T>): Promis
   } catch (cause) {
     const code = systemCode(cause);
     if (code === undefined) throw cause;
-    const isFull = code === "ENOSPC" || code === "EDQUOT";
+    const isFull = code === "ENOSPC" || code === "EDQUOT" || code === "EFBIG";
     const message = `Cannot write ${quoted(path)}: ${isFull ? "the disk is full" : code}`;
     throw new MillraceError(isFull ? "NOT_ENOUGH_SPACE" : "CANNOT_WRITE_TO_FILE", message, { cause });
   }

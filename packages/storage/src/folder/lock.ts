@@ -1,25 +1,20 @@
 // Node cannot lock a file. So a writer makes a file whose name says who it is, and then looks for others. Of two that
 // start together at least one sees the other, and a claim whose process has died is ignored.
-import { createHash, randomBytes } from "node:crypto";
-import { readFileSync, readlinkSync } from "node:fs";
+import { randomBytes } from "node:crypto";
 import { access, readdir, rm, stat, utimes, writeFile } from "node:fs/promises";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MillraceError } from "@millrace/chunk";
-import { quoted, removeAtExit } from "@millrace/formats";
+import { fateOf, ownProcessTag, PROCESS_TAG, quoted, removeAtExit } from "@millrace/formats";
 import { systemCode } from "./disk.js";
 
-/** The space of process numbers, the process, when it started, the folder's inode, and a random part. */
-const CLAIM = /^millrace-([\da-f]{16})-(\d+)-(\w+)-(\d+)-[\da-f]{8}\.lock$/;
+/** The process, the folder's inode, and a random part. */
+const CLAIM = new RegExp(`^millrace-(${PROCESS_TAG})-(\\d+)-[\\da-f]{8}\\.lock$`);
 const ATTEMPTS = 4;
 const MAX_PAUSE_MS = 40;
 /** A process on another machine, or in another container, shows that it lives by touching its claim. */
 const HEARTBEAT_MS = 2000;
 const SILENCE_OF_THE_DEAD_MS = 20_000;
-
-/** Counted from the field after the name, in Linux's `/proc/PID/stat`. */
-const STAT = { state: 0, startTime: 19 };
 
 export class WriterLock {
   private readonly heartbeat = setInterval(() => this.touch(), HEARTBEAT_MS).unref();
@@ -27,7 +22,7 @@ export class WriterLock {
 
   static async take(folder: string): Promise<WriterLock> {
     const { ino } = await stat(folder, { bigint: true });
-    const name = `millrace-${processSpace()}-${process.pid}-${startOf(process.pid) ?? 0}-${ino}-${randomBytes(4).toString("hex")}.lock`;
+    const name = `millrace-${ownProcessTag()}-${ino}-${randomBytes(4).toString("hex")}.lock`;
     for (let attempt = 1; ; attempt++) {
       await writeFile(join(folder, name), "", { flag: "wx" });
       const lock = new WriterLock(join(folder, name));
@@ -74,12 +69,13 @@ export class WriterLock {
 /** Says who else holds the folder, and removes the claims of the dead. */
 async function findRival(folder: string, ownName: string, ownInode: string): Promise<string | undefined> {
   for (const name of await readdir(folder)) {
-    const [, space, pid, start, inode] = CLAIM.exec(name) ?? [];
-    if (space === undefined || name === ownName) continue;
+    const [, tag, inode] = CLAIM.exec(name) ?? [];
+    if (tag === undefined || name === ownName) continue;
     const path = join(folder, name);
-    if (space === processSpace()) {
+    const { pid, fate } = fateOf(tag);
+    if (fate !== "unknown") {
       // A claim with another inode came here in a copy of its folder.
-      if (inode === ownInode && isRunning(Number(pid), start!)) return `process ${pid}`;
+      if (inode === ownInode && fate === "running") return `process ${pid}`;
     } else {
       const touched = await stat(path).then(
         ({ mtimeMs }) => mtimeMs,
@@ -90,39 +86,4 @@ async function findRival(folder: string, ownName: string, ownInode: string): Pro
     await rm(path, { force: true });
   }
   return undefined;
-}
-
-/** It is the same for two processes that can see each other. */
-function processSpace(): string {
-  const namespace = orNothing(() => readlinkSync("/proc/self/ns/pid"));
-  return createHash("sha256").update(`${hostname()} ${namespace}`).digest("hex").slice(0, 16);
-}
-
-function isRunning(pid: number, start: string): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (systemCode(error) === "ESRCH") return false;
-  }
-  // The number may have gone to another process since.
-  return (startOf(pid) ?? start) === start;
-}
-
-/** Where the system tells: the boot and the tick at which a process started, or that it has ended. */
-function startOf(pid: number): string | undefined {
-  return orNothing(() => {
-    const fields = readFileSync(`/proc/${pid}/stat`, "latin1")
-      .replace(/^.*\) /s, "")
-      .split(" ");
-    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "latin1").slice(0, 8);
-    return fields[STAT.state] === "Z" ? "ended" : `${boot}t${fields[STAT.startTime]}`;
-  });
-}
-
-function orNothing<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

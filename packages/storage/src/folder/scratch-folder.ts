@@ -1,27 +1,21 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { removeAtExit } from "@millrace/formats";
+import { PrivateFolder } from "@millrace/formats";
 import { writing } from "./disk.js";
 import { PartFiles } from "./part-files.js";
 
 /** Holds the parts of an engine that has no path, until it closes. */
 export class ScratchFolder {
   readonly files: PartFiles;
-  private readonly keepAtExit: () => void;
 
-  static make(): Promise<ScratchFolder> {
-    return writing(tmpdir(), async () => new ScratchFolder(await mkdtemp(join(tmpdir(), "millrace-tables-"))));
+  static make(parent: string): Promise<ScratchFolder> {
+    return writing(parent, async () => new ScratchFolder(new PrivateFolder(parent)));
   }
 
-  private constructor(path: string) {
-    this.files = new PartFiles(path, "", false);
-    this.keepAtExit = removeAtExit(path);
+  private constructor(private readonly folder: PrivateFolder) {
+    this.files = new PartFiles(folder.path, "", false);
   }
 
   async close(): Promise<void> {
     await this.files.settle();
-    await rm(this.files.folder, { recursive: true, force: true });
-    this.keepAtExit();
+    await this.folder.remove();
   }
 }

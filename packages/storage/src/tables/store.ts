@@ -1,3 +1,4 @@
+import { tmpdir } from "node:os";
 import { MillraceError } from "@millrace/chunk";
 import { readOnlyError } from "../folder/disk.js";
 import { Folder } from "../folder/folder.js";
@@ -25,19 +26,21 @@ export class Store {
   private scratch: Promise<ScratchFolder> | undefined;
 
   /** Without a path, nothing outlasts the store. */
-  static async open(path: string | undefined, isReadOnly: boolean): Promise<Store> {
+  static async open(path: string | undefined, isReadOnly: boolean, temporaryFolder = tmpdir()): Promise<Store> {
     const store = new Store(
       path === undefined ? undefined : await Folder.open(path, isReadOnly, recordsOf(Contents.EMPTY)),
+      isReadOnly,
+      temporaryFolder,
     );
     if (store.folder) await store.load(store.folder);
     return store;
   }
 
-  private constructor(private readonly folder: Folder | undefined) {}
-
-  get isReadOnly(): boolean {
-    return this.folder?.isReadOnly ?? false;
-  }
+  private constructor(
+    private readonly folder: Folder | undefined,
+    readonly isReadOnly: boolean,
+    private readonly temporaryFolder: string,
+  ) {}
 
   /** A temporary table hides any other of its name. */
   resolve({ database, name }: GivenName): FullName {
@@ -55,7 +58,7 @@ export class Store {
     this.checkOpen();
     if (this.isReadOnly) throw readOnlyError();
     if (this.folder) return this.folder.files;
-    this.scratch ??= ScratchFolder.make().catch((error: unknown) => {
+    this.scratch ??= ScratchFolder.make(this.temporaryFolder).catch((error: unknown) => {
       this.scratch = undefined;
       throw error;
     });

@@ -1,10 +1,9 @@
-import { createWriteStream, mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { MillraceError } from "@millrace/chunk";
-import { removeAtExit } from "../at-exit.js";
+import { PrivateFolder } from "../../temporary/private-folder.js";
 import { copyError } from "../file-errors.js";
 import { InputFile } from "../input-file.js";
 import type { OpenOptions } from "../input-format.js";
@@ -23,10 +22,11 @@ export interface Streamed {
 
 /** One statement's compressed and streamed inputs, as plain files in a private folder, since readers need to seek. */
 export class PlainCopies {
-  private folder: string | undefined;
+  private folder: PrivateFolder | undefined;
   private readonly copies = new Map<string, string>();
-  private keepAtExit: (() => void) | undefined;
   private filesMade = 0;
+
+  constructor(private readonly temporaryFolder = tmpdir()) {}
 
   /**
    * The path of the file's copy, if it needs one. A second plan of the statement finds the same one. With `streamed`, the
@@ -60,14 +60,14 @@ export class PlainCopies {
     if (folder === undefined) return;
     this.folder = undefined;
     this.copies.clear();
-    await rm(folder, { recursive: true, force: true });
-    this.keepAtExit?.();
+    await folder.remove();
   }
 
   /** Makes a new file of these bytes, and gives its path. */
   async write(path: string, bytes: AsyncIterable<Uint8Array>, signal: AbortSignal | undefined): Promise<string> {
     try {
-      const copy = join(this.folder ?? this.makeFolder(), String(this.filesMade++));
+      this.folder ??= new PrivateFolder(this.temporaryFolder);
+      const copy = join(this.folder.path, String(this.filesMade++));
       const file = createWriteStream(copy, { flags: "wx", mode: OWNER_ONLY, highWaterMark: BUFFERED_BYTES });
       // After a failure the file may still be being made, and must not appear while the folder is removed.
       const closed = new Promise<void>((resolve) => file.once("close", resolve));
@@ -75,14 +75,7 @@ export class PlainCopies {
       return copy;
     } catch (error) {
       if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
-      throw error instanceof MillraceError ? error : copyError(path, error);
+      throw error instanceof MillraceError ? error : copyError(path, this.temporaryFolder, error);
     }
-  }
-
-  /** Only its owner can enter a folder that `mkdtemp` made. */
-  private makeFolder(): string {
-    this.folder = mkdtempSync(join(tmpdir(), "millrace-input-"));
-    this.keepAtExit = removeAtExit(this.folder);
-    return this.folder;
   }
 }

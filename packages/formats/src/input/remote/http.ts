@@ -1,12 +1,15 @@
 // GET requests. No error carries a cause, since `fetch` puts the whole URL in some of its own.
 import { STATUS_CODES } from "node:http";
 import { MillraceError } from "@millrace/chunk";
+import { checkHost } from "../../access/hosts.js";
 import { quoted } from "../file-errors.js";
 import type { WebAddress } from "./web-address.js";
 
 const OK = 200;
 const PARTIAL_CONTENT = 206;
 const RANGE_NOT_SATISFIABLE = 416;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_REDIRECTS = 20;
 const CONTENT_RANGE = /^bytes (\d{1,15})-(\d{1,15})\/(\d{1,15})$/;
 
 /** Where a reply's bytes lie in the file. */
@@ -27,16 +30,11 @@ export interface Reply {
   discard(): Promise<void>;
 }
 
-/** `range` is spelt as in HTTP, such as `0-99` or `-100`. Redirects are followed, without credentials to another origin. */
+/** `range` is spelt as in HTTP, such as `0-99` or `-100`. */
 export async function get(address: WebAddress, signal: AbortSignal | undefined, range?: string): Promise<Reply> {
-  const { url, authorization } = address;
-  const headers = {
+  const response = await follow(address, signal, {
     "accept-encoding": "identity",
-    ...(authorization && { authorization }),
     ...(range && { range: `bytes=${range}` }),
-  };
-  const response = await fetch(url, { headers, signal: signal ?? null }).catch((error) => {
-    throw networkError(address, signal, "NETWORK_ERROR", reasonOf(error));
   });
   const { status } = response;
   const discard = async (): Promise<void> => response.body?.cancel().catch(() => {});
@@ -48,6 +46,32 @@ export async function get(address: WebAddress, signal: AbortSignal | undefined, 
   const content = status === OK ? "whole" : (partOf(response) ?? "unusable");
   const version = response.headers.get("etag") ?? response.headers.get("last-modified") ?? "";
   return { content, version, body: bodyOf(response, address, signal, content), discard };
+}
+
+/** Follows redirects itself, to check each host before it is asked. Credentials never go to another origin. */
+async function follow(
+  address: WebAddress,
+  signal: AbortSignal | undefined,
+  common: Record<string, string>,
+): Promise<Response> {
+  const fail = (problem: string): MillraceError => networkError(address, signal, "NETWORK_ERROR", problem);
+  let url = new URL(address.url);
+  let { authorization } = address;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    checkHost(address.allowedHosts, url);
+    const headers = { ...common, ...(authorization && { authorization }) };
+    const response = await fetch(url, { headers, redirect: "manual", signal: signal ?? null }).catch((error) => {
+      throw fail(reasonOf(error));
+    });
+    const location = response.headers.get("location");
+    if (location === null || !REDIRECTS.includes(response.status)) return response;
+    await response.body?.cancel().catch(() => {});
+    const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
+    if (!next || !/^https?:$/.test(next.protocol)) throw fail("it redirects to something that is not on the web");
+    if (next.origin !== url.origin) authorization = undefined;
+    url = next;
+  }
+  throw fail("redirect count exceeded");
 }
 
 export function networkError(

@@ -1,5 +1,5 @@
 import { truncate } from "node:fs/promises";
-import { extname } from "node:path";
+import { dirname, extname } from "node:path";
 import { Readable } from "node:stream";
 import { MAGIC } from "../../parquet/footer.js";
 import { parquetFormat } from "../../parquet/parquet-format.js";
@@ -24,7 +24,7 @@ export async function openUrl(address: WebAddress, copies: PlainCopies, options:
   if (typeof tail?.content === "object" && tail.content.end === tail.content.fileSize) {
     const { start, fileSize: size } = tail.content;
     const plainCopy = await copies.write(path, Readable.from([]), signal);
-    await truncate(plainCopy, size).catch((error) => Promise.reject(copyError(path, error)));
+    await truncate(plainCopy, size).catch((error) => Promise.reject(copyError(path, dirname(plainCopy), error)));
     const remote = { ...address, plainCopy, size, version: tail.version, fetchedFrom: start };
     await storePart(remote, start, tail);
     if (await endsAsParquet(remote)) return parquetFormat.open(path, { ...options, plainCopy, remote });

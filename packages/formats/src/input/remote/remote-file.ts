@@ -1,5 +1,6 @@
 // A remote file is read through a local copy of its full size, whose holes are filled as their bytes are needed.
 import { open } from "node:fs/promises";
+import { dirname } from "node:path";
 import { copyError } from "../file-errors.js";
 import { get, networkError, type Reply } from "./http.js";
 import type { WebAddress } from "./web-address.js";
@@ -39,7 +40,7 @@ export async function fetchRange(
 
 export async function storePart({ path, plainCopy }: RemoteFile, start: number, { body }: Reply): Promise<void> {
   const fail = (error: unknown): never => {
-    throw copyError(path, error);
+    throw copyError(path, dirname(plainCopy), error);
   };
   // This never creates the file, which is removed when its statement ends.
   const copy = await open(plainCopy, "r+").catch(fail);

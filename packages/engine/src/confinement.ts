@@ -1,0 +1,82 @@
+// The bounds that an engine's host sets, and that SQL cannot move.
+import { MillraceError } from "@millrace/chunk";
+import { type AllowedFolders, type AllowedHosts, findAllowedFolders, parseAllowedHosts } from "@millrace/formats";
+import { givesRows, type Statement } from "@millrace/planner";
+import { type Settings, withSetting } from "./settings.js";
+
+/** For each of these settings, 0 means that there is no limit. */
+const LIMIT_NAMES = [
+  "max_threads",
+  "max_memory_usage",
+  "max_execution_time",
+  "max_rows_to_read",
+  "max_bytes_to_read",
+  "max_result_rows",
+  "max_result_bytes",
+] as const;
+
+export type SettingLimits = { readonly [Name in (typeof LIMIT_NAMES)[number]]?: number | undefined };
+
+export interface Confinement {
+  readonly allowedFolders: AllowedFolders;
+  readonly allowedHosts: AllowedHosts;
+  readonly limits: SettingLimits;
+}
+
+interface Options {
+  readonly allowedFolders: readonly string[] | undefined;
+  readonly allowedHosts: readonly string[] | undefined;
+  readonly limits: SettingLimits | undefined;
+}
+
+export async function confinementOf({ allowedFolders, allowedHosts, limits }: Options): Promise<Confinement> {
+  for (const [name, list] of Object.entries({ allowedFolders, allowedHosts })) {
+    if (list !== undefined && !(Array.isArray(list) && list.every((item) => typeof item === "string")))
+      throw new MillraceError("BAD_ARGUMENTS", `${name} must be an array of strings`);
+  }
+  return {
+    allowedFolders: allowedFolders && (await findAllowedFolders(allowedFolders)),
+    allowedHosts: allowedHosts && parseAllowedHosts(allowedHosts),
+    limits: readLimits(limits, {}),
+  };
+}
+
+/** Checks the limits that the host gave, and adds those that hold already. */
+export function readLimits(given: SettingLimits | undefined, outer: SettingLimits): SettingLimits {
+  if (given === undefined) return outer;
+  let limits: Settings = {};
+  for (const [name, value] of Object.entries(given)) {
+    if (!LIMIT_NAMES.some((known) => known === name))
+      throw new MillraceError("BAD_ARGUMENTS", `limits takes ${LIMIT_NAMES.join(", ")}, but not ${name}`);
+    limits = withSetting(limits, name, value);
+  }
+  return lowered(limits, outer);
+}
+
+/** Brings each setting down to its limit. */
+export function lowered(settings: Settings, limits: SettingLimits): Settings {
+  let result = settings;
+  for (const name of LIMIT_NAMES) {
+    const limit = limits[name];
+    if (limit) result = { ...result, [name]: Math.min(limit, settings[name] || limit) };
+  }
+  return result;
+}
+
+/** Refuses a setting that is above its limit, and gives the limit to one that is absent. */
+export function withinLimits(settings: Settings, limits: SettingLimits): Settings {
+  for (const name of LIMIT_NAMES) {
+    const [value, limit] = [settings[name], limits[name]];
+    if (limit && value !== undefined && (value === 0 || value > limit))
+      throw new MillraceError("SETTING_CONSTRAINT_VIOLATION", `${name} must be above 0 and at most ${limit}`);
+  }
+  return lowered(settings, limits);
+}
+
+/** A read-only engine's store guards the tables itself. */
+export function checkReadOnly(statement: Statement, readOnly: { engine: boolean; query: boolean }): void {
+  if (givesRows(statement) && statement.outfile && (readOnly.engine || readOnly.query))
+    throw new MillraceError("READONLY", "No file can be written in read-only mode");
+  if (!givesRows(statement) && readOnly.query)
+    throw new MillraceError("READONLY", "Only statements that change nothing can run in read-only mode");
+}
