@@ -35,5 +35,5 @@ export { mergeRuns } from "./sorting/merge.js";
 export type { SortKey } from "./sorting/order.js";
 export { type RowRanges, scatterRows, selectLeaders, tieFinder } from "./sorting/partitions.js";
 export { createRun, rowsLeftIn } from "./sorting/run.js";
-export { sortRows } from "./sorting/sort.js";
+export { selectUpTo, sortRows, type TopRows } from "./sorting/sort.js";
 export { enumTable, temporaryEnumTable } from "./spelled/enum-table.js";

@@ -2,6 +2,7 @@ import type { DataType, Header } from "@millrace/chunk";
 import type { Scalar } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
+import type { TopRows } from "@millrace/processors";
 import type { ColumnDefinition, Definition, ViewDefinition } from "./definition.js";
 
 export interface ReadRequest {
@@ -21,6 +22,8 @@ export interface ReadRequest {
   readonly isSorted?: boolean | undefined;
   /** No more than this many rows from the end of each sorted run will be used. */
   readonly lastRows?: number | undefined;
+  /** About the rows that pass `filter`, which is then the only one, and a key among `columns`. */
+  readonly top?: TopRows | undefined;
 }
 
 /** Something that a query can read. */

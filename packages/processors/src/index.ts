@@ -1,5 +1,5 @@
 export { concat, copy, delayedPorts, fork, resize, strictResize } from "@millrace/graph";
-export type { SortKey } from "@millrace/kernels";
+export type { SortKey, TopRows } from "@millrace/kernels";
 export { type Aggregation, addAggregation } from "./aggregating/aggregating-transform.js";
 export { addExtremes } from "./aggregating/extremes-transform.js";
 export type { GroupingSet } from "./aggregating/grouping-sets.js";

@@ -2,6 +2,7 @@ import type { Header } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
 import type { Expr } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
+import type { TopRows } from "@millrace/kernels";
 import type { RemoteFile } from "./remote/remote-file.js";
 import type { InputSettings } from "./settings.js";
 
@@ -35,6 +36,8 @@ export interface ScanRequest {
   readonly limit?: number | undefined;
   /** A condition over `columns` that every row used will pass. The reader may leave out rows that fail it. */
   readonly filter?: Expr | undefined;
+  /** About the rows that pass `filter`, which is then the only one, and a key among `columns`. */
+  readonly top?: TopRows | undefined;
 }
 
 /** A file whose columns are known. It holds nothing open. */

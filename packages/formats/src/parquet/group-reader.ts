@@ -1,5 +1,6 @@
 import type { Account, RowSet } from "@millrace/chunk/internal";
 import { compileExpressions, type Expr } from "@millrace/functions";
+import type { TopRows } from "@millrace/kernels";
 import type { ByteSource } from "./byte-source.js";
 import { type ColumnReader, FlatReader, readerOf } from "./column-reader.js";
 import type { RowGroup, Span } from "./footer.js";
@@ -8,6 +9,7 @@ import { PageCursor } from "./page-cursor.js";
 import { Prefilter } from "./prefilter.js";
 import { type BoundsTest, Pruner } from "./pruning.js";
 import { leavesOf, type Shape } from "./schema.js";
+import { TopFilter } from "./top-filter.js";
 
 /** What to read from each row group, as plain data. */
 export interface Reading {
@@ -17,6 +19,8 @@ export interface Reading {
   /** Conditions over `shapes` that every wanted row passes. */
   readonly conjuncts: readonly Expr[];
   readonly boundsTests: readonly BoundsTest[];
+  /** About the rows that pass all the conjuncts. */
+  readonly top: TopRows | undefined;
 }
 
 /** Reads the wanted rows of one row group after another. */
@@ -24,22 +28,21 @@ export class GroupReader {
   /** The block that keeps its pages. It has one reference, for the caller. */
   readonly address: number;
   private readonly readers: readonly ColumnReader[];
-  private readonly prefilter: Prefilter;
+  private readonly filter: Prefilter | TopFilter;
   private readonly pruner: Pruner;
   private readonly project: ReturnType<typeof compileExpressions>;
   private group: RowGroup | undefined;
   /** The spans of rows that are ruled out, the nearest last. */
   private failing: Span[] = [];
 
-  constructor(account: Account, source: ByteSource, { shapes, outputs, conjuncts, boundsTests }: Reading) {
-    const holdings = new Holdings(account, shapes.flatMap(leavesOf).length * PageCursor.SLOTS + conjuncts.length);
+  constructor(account: Account, source: ByteSource, { shapes, outputs, conjuncts, boundsTests, top }: Reading) {
+    const slots = shapes.flatMap(leavesOf).length * PageCursor.SLOTS + conjuncts.length + TopFilter.SLOTS;
+    const holdings = new Holdings(account, slots);
     this.address = holdings.record.address;
     this.readers = shapes.map((shape) => readerOf(account, shape, (leaf) => new PageCursor(holdings, source, leaf)));
-    this.prefilter = new Prefilter(
-      holdings,
-      conjuncts,
-      this.readers.map((it) => (it instanceof FlatReader ? it : undefined)),
-    );
+    const flatReaders = this.readers.map((it) => (it instanceof FlatReader ? it : undefined));
+    const prefilter = new Prefilter(holdings, conjuncts, flatReaders);
+    this.filter = (top && TopFilter.of(holdings, top, flatReaders, prefilter)) ?? prefilter;
     this.pruner = new Pruner(account, source, boundsTests);
     this.project = compileExpressions(account, outputs);
   }
@@ -55,7 +58,7 @@ export class GroupReader {
     let count = Math.min(maxRows, Math.min(end, failing?.start ?? end) - start);
     for (const reader of this.readers) count = Math.min(count, reader.seek(start));
     const rows = { first: start, count };
-    const selection = this.prefilter.select(rows);
+    const selection = this.filter.select(rows);
     if (selection?.count === 0) return { found: undefined, end: start + count };
     const stored = {
       rows: selection?.count ?? count,

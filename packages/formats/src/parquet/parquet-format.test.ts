@@ -176,6 +176,13 @@ test("pages that statistics rule out are not read", async () => {
   expect(near.length).toBeLessThan(100);
 });
 
+test("rows that the first ones beat are left out, but not those that tie", async () => {
+  const top = (column: number, count: number) => ({ key: { column, descending: false, nullsFirst: false }, count });
+  const filter = call("greaterOrEquals", [pagedColumn(0), integer(10)]);
+  expect(await read(fixture("paged"), { filter, top: top(0, 3) })).toEqual(pagedRows.slice(10, 13));
+  expect(await read(fixture("paged"), { top: top(4, 1) })).toEqual(pagedRows.slice(0, 40));
+});
+
 test("a condition that fails on some value is left to the query", async () => {
   const filter = call("greater", [call("intDiv", [integer(1), pagedColumn(0)]), integer(0)]);
   expect(await read(fixture("paged"), { filter })).toContainEqual(pagedRows[1]);

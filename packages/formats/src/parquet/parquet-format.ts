@@ -50,7 +50,7 @@ function matchColumns({ columns }: Footer, structure: Header | undefined): Match
 
 function scan(file: ParquetFile, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
   const wanted = request.columns.map((position) => matches[position]!);
-  const reading = naming(file, () => fileReadingOf(file, footer, wanted, request.filter));
+  const reading = naming(file, () => fileReadingOf(file, footer, wanted, request));
   // Each slice of a remote group would fetch all of it.
   const canSplit = !file.remote && request.streams > 1;
   const slices = footer.groupRows.flatMap((rows, group) => slicesOf(rows, group, canSplit));

@@ -30,6 +30,8 @@ export function allOf(conjuncts: readonly Expr[]): Expr {
 
 export class Prefilter {
   private readonly conjuncts: readonly Conjunct[];
+  /** Whether it evaluates every conjunct. */
+  readonly isComplete: boolean;
   private rest = 0;
 
   /** `readers` has a reader for each of the condition's columns that can be read ahead of the others. */
@@ -42,6 +44,7 @@ export class Prefilter {
       if (positions.length === 0 || positions.some((position) => !readers[position])) continue;
       groups.set(positions.join(), { positions, exprs: [...(groups.get(positions.join())?.exprs ?? []), expr] });
     }
+    this.isComplete = [...groups.values()].flatMap(({ exprs }) => exprs).length === conjuncts.length;
     this.conjuncts = [...groups.values()].map(
       ({ positions, exprs }) =>
         new Conjunct(holdings, allOf(exprs), new Map(positions.map((at) => [at, readers[at]!]))),
@@ -51,19 +54,32 @@ export class Prefilter {
   /** The rows that may pass, or nothing to take them all. */
   select(rows: Rows): Selection | undefined {
     if (this.rest-- > 0) return undefined;
-    let selection: Selection | undefined;
-    // A look-up for each row is the cheapest test, and spares the others some rows.
-    const ordered = [...this.conjuncts].sort((a, b) => Number(b.isOnDictionary) - Number(a.isOnDictionary));
-    for (const conjunct of ordered) {
-      const narrowed = conjunct.narrow(rows, selection);
-      if (!narrowed) break;
-      if (narrowed.count === 0) return narrowed;
-      if (narrowed.count < rows.count) selection = narrowed;
-    }
+    const { selection } = this.narrow(rows, undefined);
     if (selection && selection.count <= rows.count / 2) return selection;
     this.rest = CHUNKS_OF_REST;
     return undefined;
   }
+
+  /** Those of the selected rows that may pass. They all do unless a conjunct `hasFailed` on some value. */
+  narrow(rows: Rows, selected: Selection | undefined): { selection: Selection | undefined; hasFailed: boolean } {
+    let selection = selected;
+    // A look-up for each row is the cheapest test, and spares the others some rows.
+    const ordered = [...this.conjuncts].sort((a, b) => Number(b.isOnDictionary) - Number(a.isOnDictionary));
+    for (const conjunct of ordered) {
+      if (selection?.count === 0) break;
+      const narrowed = conjunct.narrow(rows, selection);
+      if (!narrowed) return { selection, hasFailed: true };
+      if (narrowed.count < rows.count) selection = narrowed;
+    }
+    return { selection, hasFailed: false };
+  }
+}
+
+/** Turns places among the selected rows into rows, where they lie. */
+export function within({ heap }: Account, selection: Selection | undefined, places: Selection): Selection {
+  if (selection)
+    kernelsOf(columnsModule, heap).gather(places.indexes, selection.indexes, 4, places.indexes, places.count);
+  return places;
 }
 
 class Conjunct {
@@ -102,9 +118,7 @@ class Conjunct {
       };
     }
     const passed = this.attempt(count, (reader) => reader.read(rows, selection));
-    if (passed && selection)
-      kernelsOf(columnsModule, heap).gather(passed.indexes, selection.indexes, 4, passed.indexes, passed.count);
-    return passed;
+    return passed && within(this.account, selection, passed);
   }
 
   /** Decides once for each entry, and says whether that could be done. */

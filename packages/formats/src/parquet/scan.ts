@@ -23,6 +23,8 @@ export interface Match extends Field {
   readonly constant?: Expr | undefined;
 }
 
+type Hints = Pick<ScanRequest, "filter" | "top">;
+
 /** `name` is what EXPLAIN PIPELINE calls the sources. */
 export function scanSlices(
   header: Header,
@@ -43,17 +45,12 @@ export function scanSlices(
   );
 }
 
-export function fileReadingOf(
-  file: ParquetFile,
-  footer: Footer,
-  wanted: readonly Match[],
-  filter: Expr | undefined,
-): FileReading {
-  const reading = readingOf(wanted, filter);
+export function fileReadingOf(file: ParquetFile, footer: Footer, wanted: readonly Match[], hints: Hints): FileReading {
+  const reading = readingOf(wanted, hints);
   return { ...reading, file, rowGroups: footer.rowGroupsOf(reading.shapes.flatMap(leavesOf)) };
 }
 
-function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading {
+function readingOf(wanted: readonly Match[], { filter, top }: Hints): Reading {
   const shapes = wanted.flatMap(({ shape }) => shape ?? []);
   const outputs = wanted.map(({ shape, constant, ...field }) =>
     shape ? conformColumn(field, column(shapes.indexOf(shape), shape.type)) : (constant ?? conformColumn(field, shape)),
@@ -62,5 +59,6 @@ function readingOf(wanted: readonly Match[], filter: Expr | undefined): Reading 
   const isVerbatim = wanted.every(({ shape, type }) => shape && sameType(shape.type, type));
   const conjuncts = filter && isVerbatim ? conjunctsOf(filter) : [];
   const leaves = shapes.map((shape) => (shape.kind === "leaf" ? shape : undefined));
-  return { shapes, outputs, conjuncts, boundsTests: conjuncts.flatMap((it) => boundsTestOf(it, leaves) ?? []) };
+  const boundsTests = conjuncts.flatMap((it) => boundsTestOf(it, leaves) ?? []);
+  return { shapes, outputs, conjuncts, boundsTests, top: isVerbatim ? top : undefined };
 }

@@ -16,6 +16,24 @@ export interface SortBounds {
   readonly threshold?: RowSet | undefined;
 }
 
+/** Of some rows, only the first `count` in the order of `key` are used, and those that tie with the last of them. */
+export interface TopRows {
+  readonly key: SortKey;
+  readonly count: number;
+}
+
+/** Lists, in a temporary and in their own order, the rows that do not come after the one row of `threshold`. */
+export function selectUpTo(
+  account: Account,
+  source: RowSet,
+  keys: readonly SortKey[],
+  threshold: RowSet,
+): { readonly indexes: number; readonly count: number } {
+  const selection = new Selection(account, source, keys);
+  selection.takeBefore(threshold, true);
+  return selection;
+}
+
 /** The rows in order, in temporaries whose strings still point into the source. Ties come in any order. */
 export function sortRows(account: Account, source: RowSet, keys: readonly SortKey[], bounds: SortBounds = {}): RowSet {
   const { limit = Infinity, threshold } = bounds;

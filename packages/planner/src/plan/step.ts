@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
 import { type AggregateCall, column, type Expr } from "@millrace/functions";
 import type { GroupingSet, LimitByOptions, NamedExpr, SortKey, Totals } from "@millrace/processors";
-import type { Table } from "../catalog.js";
+import type { ReadRequest, Table } from "../catalog.js";
 import type { ArrayJoinStep } from "./array-join-step.js";
 import type { CreatingSetsStep, RecursiveStep, UnionStep } from "./combining-steps.js";
 import type { FillingStep } from "./filling-step.js";
@@ -45,6 +45,7 @@ export interface ReadStep extends StepBase {
   /** As in a `ReadRequest`. */
   readonly isSorted?: boolean | undefined;
   readonly lastRows?: number | undefined;
+  readonly top?: ReadRequest["top"];
 }
 
 export interface ExpressionStep extends StepBase {

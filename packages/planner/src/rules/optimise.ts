@@ -11,6 +11,7 @@ import { pruneColumns } from "./prune-columns.js";
 import { pushFilterIntoRead } from "./push-filter-into-read.js";
 import { pushFiltersDown } from "./push-filters-down.js";
 import { pushLimitDown } from "./push-limit-down.js";
+import { pushTopIntoRead } from "./push-top-into-read.js";
 import { readInOrder } from "./read-in-order.js";
 import { reorderJoins } from "./reorder-joins.js";
 import type { Rule } from "./rule.js";
@@ -32,6 +33,7 @@ export const RULES: readonly Rule[] = [
   limitPartitions,
   pushFilterIntoRead,
   readInOrder,
+  pushTopIntoRead,
 ];
 
 export function enabledRules({ disabled_optimizer_rules: disabled = [] }: PlanSettings): readonly Rule[] {

@@ -101,8 +101,8 @@ export class FilesTable implements Table, FileScan {
 }
 
 function readFile({ file, columns, outputs, filter }: FilePlan, request: ScanRequest): Pipe {
-  const pipe = file.read({ ...request, columns, filter });
-  return outputs.every(({ expr }) => expr.kind === "column") ? pipe : addExpression(pipe, outputs);
+  if (outputs.every(({ expr }) => expr.kind === "column")) return file.read({ ...request, columns });
+  return addExpression(file.read({ ...request, columns, filter, top: undefined }), outputs);
 }
 
 /** Deals the streams out to a few that take theirs in turn, so that only a few files are being read at once. */

@@ -18,7 +18,7 @@ export function withStructure(scan: FileScan, structure: Header | undefined): Fi
         const stored = position < 0 ? undefined : column(columns.push(position) - 1, scan.header[position]!.type);
         return { name: field.name, expr: conformColumn(field, stored) };
       });
-      return addExpression(scan.read({ ...request, columns, filter: undefined }), outputs);
+      return addExpression(scan.read({ ...request, columns, filter: undefined, top: undefined }), outputs);
     },
   };
 }

@@ -72,7 +72,7 @@ export class GranularFile {
       const shape = this.shapes.get(field.name);
       return { ...field, shape, constant: shape ? undefined : constants(field) };
     });
-    return { ...fileReadingOf(this.location, this.footer, wanted, filter), boundsTests: [] };
+    return { ...fileReadingOf(this.location, this.footer, wanted, { filter }), boundsTests: [] };
   }
 
   /** For each granule, those of the page that holds it, or else of its row group. */

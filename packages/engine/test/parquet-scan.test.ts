@@ -1,4 +1,4 @@
-// Columns that keep a Parquet dictionary's codes must give what the same rows give without them.
+// A Parquet scan keeps dictionaries' codes and leaves out rows. Queries must give what they give on the plain rows.
 import { expect, test } from "vitest";
 import { CheckedEngine, temporaryFiles } from "./checked-engine.js";
 
@@ -10,6 +10,11 @@ const engine = await CheckedEngine.open({ threads: 2 }, async (db) => {
   await db.exec(`INSERT INTO FUNCTION file('${path}') SELECT * FROM ${ROWS}
     SETTINGS engine_file_truncate_on_insert = 1, output_format_parquet_row_group_size = 2000`);
 });
+
+async function expectSameAnswer(query: string) {
+  const from = (table: string) => engine.text(query.replace("FROM t", `FROM ${table}`));
+  expect(await from(`file('${path}')`)).toBe(await from(ROWS));
+}
 
 test.each([
   "SELECT name, maybe, count(), sum(n) FROM t GROUP BY name, maybe ORDER BY name, maybe",
@@ -28,10 +33,19 @@ test.each([
   "SELECT name, count() FROM t AS a FULL JOIN numbers(6000) AS b ON n = b.number + 900 GROUP BY name ORDER BY name",
   "SELECT n, name FROM t WHERE n % 2 = 0 LIMIT 2 BY name",
   "SELECT DISTINCT maybe, digits FROM t ORDER BY ALL",
-])("%s", async (query) => {
-  const from = (table: string) => engine.text(query.replace("FROM t", `FROM ${table}`));
-  expect(await from(`file('${path}')`)).toBe(await from(ROWS));
-});
+])("with codes: %s", expectSameAnswer);
+
+test.each([
+  "SELECT * FROM t ORDER BY n DESC LIMIT 3 OFFSET 2",
+  "SELECT n, tags FROM t ORDER BY name DESC, n DESC LIMIT 4",
+  "SELECT n + 1 AS m, maybe FROM t ORDER BY maybe NULLS FIRST, m DESC LIMIT 1001",
+  "SELECT n FROM t WHERE n % 1000 = 999 AND maybe != '7' ORDER BY digits, n DESC LIMIT 4",
+  "SELECT n, name FROM t WHERE length(tags) = 2 ORDER BY n LIMIT 3",
+  "SELECT n, name FROM t WHERE digits != 'none' AND intDiv(9, toUInt8(digits) + n % 7 + 1) = 1 ORDER BY n LIMIT 3",
+  "SELECT n, name FROM (SELECT * FROM t WHERE n > 9) WHERE rand() >= 0 AND n % 9 = 0 ORDER BY n LIMIT 3",
+  "SELECT count() FROM (SELECT n FROM t ORDER BY name LIMIT 1 WITH TIES)",
+  "SELECT n, name FROM t ORDER BY n LIMIT 1 BY name LIMIT 3",
+])("with the first rows alone: %s", expectSameAnswer);
 
 test("a function fails on a value that a row has", async () => {
   expect((await engine.failure(`SELECT sum(toUInt8(digits)) FROM file('${path}')`)).code).toBe("CANNOT_PARSE_TEXT");

@@ -1,0 +1,72 @@
+// Under ORDER BY with LIMIT, finds the rows that a stream has not beaten yet before the other columns are decoded.
+import { type Account, type RowSet, sliceRows } from "@millrace/chunk/internal";
+import type { Selection } from "@millrace/functions";
+import { concatRows, type SortKey, selectUpTo, sortRows, type TopRows } from "@millrace/kernels";
+import type { FlatReader, Rows } from "./column-reader.js";
+import type { Holdings } from "./holdings.js";
+import { type Prefilter, within } from "./prefilter.js";
+
+/** The best keys are sorted again whenever one is beaten, and many of them would be spread over every page. */
+const MAX_COUNT = 1024;
+
+export class TopFilter {
+  static readonly SLOTS = 1;
+  private readonly account: Account;
+  private readonly hold: (blocks: readonly number[]) => void;
+  private readonly keys: readonly SortKey[];
+  private readonly count: number;
+  /** The best keys among the rows that have passed the condition, in order. */
+  private best: RowSet | undefined;
+
+  /** Gives nothing if it would spare no column, or could not tell which rows pass the condition. */
+  static of(
+    holdings: Holdings,
+    top: TopRows,
+    readers: readonly (FlatReader | undefined)[],
+    prefilter: Prefilter,
+  ): TopFilter | undefined {
+    const reader = readers[top.key.column];
+    const isUseful = reader && readers.length > 1 && top.count <= MAX_COUNT && prefilter.isComplete;
+    return isUseful ? new TopFilter(holdings, top, reader, prefilter) : undefined;
+  }
+
+  private constructor(
+    holdings: Holdings,
+    { key, count }: TopRows,
+    private readonly reader: FlatReader,
+    private readonly prefilter: Prefilter,
+  ) {
+    this.account = holdings.account;
+    this.hold = holdings.slot();
+    this.keys = [{ ...key, column: 0 }];
+    this.count = count;
+  }
+
+  /** The rows that may be used, or nothing to take them all. */
+  select(rows: Rows): Selection | undefined {
+    const unbeaten = this.unbeaten(this.keysOf(rows, undefined));
+    const { selection, hasFailed } = this.prefilter.narrow(rows, unbeaten?.count === rows.count ? undefined : unbeaten);
+    if (hasFailed || selection?.count === 0) return selection;
+    const passed = this.keysOf(rows, selection);
+    this.add(passed);
+    const places = this.unbeaten(passed);
+    return places && places.count < passed.rows ? within(this.account, selection, places) : selection;
+  }
+
+  private keysOf(rows: Rows, selection: Selection | undefined): RowSet {
+    return { rows: (selection ?? rows).count, columns: [this.reader.read(rows, selection)] };
+  }
+
+  /** A row that ties with the last of the best may still win by a later key. */
+  private unbeaten(source: RowSet): Selection | undefined {
+    const { account, best, keys, count } = this;
+    return best?.rows === count ? selectUpTo(account, source, keys, sliceRows(best, count - 1, 1)) : undefined;
+  }
+
+  private add(source: RowSet): void {
+    const { account, keys, count: limit } = this;
+    const own = sortRows(account, source, keys, { limit });
+    this.best = sortRows(account, concatRows(account, this.best ? [this.best, own] : [own]), keys, { limit });
+    this.hold(this.best.columns[0]!.owners);
+  }
+}
