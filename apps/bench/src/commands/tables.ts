@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connect, type Database } from "@millrace/engine";
 import type { Command, Options } from "../command.js";
 import { EngineProcess, withEngines } from "../engines/engine-process.js";
+import { CACHE_FOLDER, withScratchFolder } from "../folders.js";
 import { compare } from "../pipeline/compare.js";
 import { describeMachine, markdownTable, millraceVersion, printReport } from "../report.js";
 import { median } from "../statistics.js";
@@ -29,11 +28,14 @@ interface Finding {
 
 async function runTables(options: Options): Promise<boolean> {
   const { folder, description } = await prepareData(loadQueries(["*"]), options);
-  const path = mkdtempSync(join(tmpdir(), "millrace-bench-"));
-  process.on("exit", () => rmSync(path, { recursive: true, force: true }));
-  const db = await connect({ path, threads: options.threads });
-  const findings = [await load(db, folder, options), await lookUp(db), await scanAfterSmallInserts(db, options.runs)];
-  await db.close();
+  const findings = await withScratchFolder(join(CACHE_FOLDER, "tables-"), async (path) => {
+    const db = await connect({ path, threads: options.threads });
+    try {
+      return [await load(db, folder, options), await lookUp(db), await scanAfterSmallInserts(db, options.runs)];
+    } finally {
+      await db.close();
+    }
+  });
   printReport(
     markdownTable(
       ["Work", "Measured", "Against", "Ratio"],

@@ -118,6 +118,11 @@ export function declaredColumns(
     const counts = `${fieldCount} columns where the structure has ${cells.length}`;
     throw new MillraceError("INCORRECT_NUMBER_OF_COLUMNS", `The header of ${quoted(path)} has ${problem}${counts}`);
   }
+  // Every value would be a default, which an INSERT would keep without a word.
+  if (isByName && !cells.some(({ name }) => fields.has(name))) {
+    const problem = `the header starts with ${quoted(names[0] ?? "")}, and has none of the columns, such as ${quoted(cells[0]!.name)}`;
+    throw faultError(path, 1, { code: "INCORRECT_DATA", problem });
+  }
   let position = 0;
   const columnOf = ({ name, type }: Field): CsvColumn => {
     if (isSpread({ name, type })) {
