@@ -1,7 +1,10 @@
 // Bit packing, deltas and split streams.
+import { held } from "../../../kernels/assembly/lib/vectors";
 
 /** The widest value that, with up to 7 bits before it, still lies in one 32-bit lane. */
 const MAX_LANE_BITS: u32 = 25;
+/** The same for a 64-bit word. */
+const MAX_WORD_BITS: u32 = 57;
 const MAX_VARINT_BYTES: u32 = 10;
 
 /** The length of the varint at `at`, or 0 if it does not end before `end`. */
@@ -79,10 +82,20 @@ export function largest(values: usize, count: u32): f64 {
   return count == 0 ? -1 : <f64>most;
 }
 
+/** Stores the running sum of some packed steps, each plus `least`, and returns its last value. */
 @inline
-function storeInteger(target: usize, index: u32, width: u32, value: u64): void {
-  if (width == 4) store<u32>(target + 4 * index, <u32>value);
-  else store<u64>(target + 8 * index, value);
+function addSteps<T>(target: usize, count: u32, source: usize, bits: u32, least: u64, value: u64): u64 {
+  const end = target + count * sizeof<T>();
+  if (bits > MAX_WORD_BITS) {
+    for (let i: u32 = 0; i < count; i++) store<T>(target + i * sizeof<T>(), <T>(value += least + bitsAt(source, i, bits)));
+    return value;
+  }
+  const mask = (<u64>1 << bits) - 1;
+  for (let bit: u64 = 0; target < end; target += sizeof<T>(), bit += bits) {
+    value += least + ((load<u64>(source + <usize>(bit >> 3)) >> (bit & 7)) & mask);
+    store<T>(target, <T>value);
+  }
+  return value;
 }
 
 /** Decodes DELTA_BINARY_PACKED to integers of 4 or 8 bytes, and gives the number of bytes that they took. */
@@ -102,7 +115,8 @@ export function deltaIntegers(target: usize, width: u32, count: u32, source: usi
   const partSize = <u32>(blockSize / parts);
 
   let value = unzigzag(varint(firstAt, <u32>(at - firstAt)));
-  if (count > 0) storeInteger(target, 0, width, value);
+  // A narrower value's surplus is overwritten, or lies in the slack.
+  store<u64>(target, value);
   for (let done: u32 = 1; done < count; ) {
     const leastBytes = varintBytes(at, end);
     if (leastBytes == 0 || parts > <u64>(end - at - leastBytes)) return -1;
@@ -113,19 +127,40 @@ export function deltaIntegers(target: usize, width: u32, count: u32, source: usi
       const bits = <u32>load<u8>(widths + part);
       const length = min(partSize, count - done);
       if (bits > 64 || <u64>length * bits > 8 * <u64>(end - at)) return -1;
-      for (let i: u32 = 0; i < length; i++) {
-        value += least + bitsAt(at, i, bits);
-        storeInteger(target, done++, width, value);
-      }
+      if (width == 4) value = addSteps<u32>(target + 4 * done, length, at, bits, least, value);
+      else value = addSteps<u64>(target + 8 * done, length, at, bits, least, value);
+      done += length;
       at += <usize>min<u64>(<u64>(partSize / 8) * bits, end - at);
     }
   }
   return <i32>(at - source);
 }
 
+/** The next four bytes of each of four streams. */
+@inline
+function fourOfFour(source: usize, count: u32): v128 {
+  let bytes = v128.load_zero<u32>(source);
+  bytes = v128.load_lane<u32>(source + count, bytes, 1);
+  bytes = v128.load_lane<u32>(source + 2 * count, bytes, 2);
+  return v128.load_lane<u32>(source + 3 * count, bytes, 3);
+}
+
 /** Undoes BYTE_STREAM_SPLIT. The caller checks the source's size. */
 export function joinStreams(target: usize, width: u32, count: u32, source: usize): void {
-  for (let stream: u32 = 0; stream < width; stream++, source += count) {
-    for (let i: u32 = 0; i < count; i++) store<u8>(target + i * width + stream, load<u8>(source + i));
+  if (width != 4 && width != 8) {
+    for (let stream: u32 = 0; stream < width; stream++, source += count) {
+      for (let i: u32 = 0; i < count; i++) store<u8>(target + i * width + stream, load<u8>(source + i));
+    }
+    return;
+  }
+  const across = held(i8x16(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
+  for (const end = source + count; source < end; source += 4, target += 4 * width) {
+    const low = i8x16.swizzle(fourOfFour(source, count), across);
+    if (width == 4) v128.store(target, low);
+    else {
+      const high = i8x16.swizzle(fourOfFour(source + 4 * count, count), across);
+      v128.store(target, v128.shuffle<u32>(low, high, 0, 4, 1, 5));
+      v128.store(target, v128.shuffle<u32>(low, high, 2, 6, 3, 7), 16);
+    }
   }
 }

@@ -41,6 +41,11 @@ test("DELTA_BYTE_ARRAY shares prefixes, but none longer than the string before",
   expect(() => strings("08")).toThrow("damaged");
 });
 
+test("BYTE_STREAM_SPLIT of four bytes", () => {
+  const streams = "0102030405 0000000001 0000000100 ff00000000";
+  expect(decode("INT32", "UInt32", ENCODING.splitStreams, streams, 5)).toEqual([0xff000001, 2, 3, 0x10004, 0x105]);
+});
+
 test("RLE booleans", () => {
   expect(decode("BOOLEAN", "Bool", ENCODING.rle, "04000000 0401 0302", 5)).toEqual([1, 1, 0, 1, 0]);
 });
