@@ -1,6 +1,6 @@
 // Writing files whose pages all start and end at the edges of granules, which are short runs of rows.
 import type { Header } from "@millrace/chunk";
-import { type Account, type Chunk, sliceColumn } from "@millrace/chunk/internal";
+import { type Account, type Chunk, isView, sliceColumn } from "@millrace/chunk/internal";
 import { dataBytes } from "@millrace/kernels";
 import { MAGIC } from "../footer.js";
 import { type ColumnChunk, encodeColumnChunk, type Steps } from "../write/column-chunk.js";
@@ -33,11 +33,13 @@ export function* encodeGranularGroup(
   const columns: ColumnChunk[] = [];
   for (const leaf of schemaOf(chunk.header).leaves) {
     const position = leaf.route[0]!;
-    const step = granuleRows * (granularity.keyColumns.includes(position) ? 1 : GRANULES_IN_A_PAGE);
+    const isKey = granularity.keyColumns.includes(position);
+    const options = { ...PAGES, boundsEveryPage: isKey || !isView(leaf.type) };
+    const step = granuleRows * (isKey ? 1 : GRANULES_IN_A_PAGE);
     const slices = Array.from({ length: Math.ceil(rows / step) }, (_, page) => [
       { rows: Math.min(step, rows - page * step), column: sliceColumn(chunk.columns[position]!, page * step) },
     ]);
-    columns.push(yield* encodeColumnChunk(account, PAGES, leaf, slices));
+    columns.push(yield* encodeColumnChunk(account, options, leaf, slices));
   }
   return {
     summary: { rows, columns: columns.map(({ summary }) => summary) },

@@ -65,7 +65,7 @@ export function* encodeColumnChunk(
         if (numbers === undefined) return releasePages(account, pages);
         pages.push(encoder.numbered(rows, numbers, dictionary.entries!.count));
       } else pages.push(encoder.plain(rows, values));
-      if (!dictionary || options.isIndexed) ofPage.include(account, values);
+      if (!dictionary || options.boundsEveryPage) ofPage.include(account, values);
       bounds.absorb(ofPage);
       if (options.isIndexed)
         indexed.push({
@@ -81,7 +81,7 @@ export function* encodeColumnChunk(
     if (dictionary?.entries) {
       // Not every reader takes an empty dictionary.
       if (dictionary.entries.count === 0) return releasePages(account, pages);
-      if (!options.isIndexed) bounds.include(account, dictionary.entries);
+      if (!options.boundsEveryPage) bounds.include(account, dictionary.entries);
       pages.unshift(encoder.dictionary(dictionary.entries));
     }
     const dictionaryBytes = dictionary ? pages[0]!.length : 0;

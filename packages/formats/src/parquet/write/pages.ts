@@ -27,8 +27,10 @@ export interface Page extends Span {
 
 export interface PageOptions {
   readonly compression: Compression;
-  /** The pages are to be found one by one, so each has bounds of its own, and a checksum on its header too. */
+  /** The pages are to be found one by one, so they are listed, and each has a checksum on its header too. */
   readonly isIndexed?: boolean | undefined;
+  /** Each page has bounds of its own, even where a dictionary would give those of them all for less work. */
+  readonly boundsEveryPage?: boolean | undefined;
 }
 
 const bitsFor = (max: number): number => Math.max(1, 32 - Math.clz32(max));
