@@ -2,6 +2,7 @@ import { type DataType, typeName } from "@millrace/chunk";
 import { invariant, sameType, withNullable, withoutLowCardinality } from "@millrace/chunk/internal";
 import { tableFunctions } from "../joining/functions.js";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
+import { HAS_REMAINDER } from "../scalar/divisibility.js";
 import { scalarFunctions } from "../scalar/families.js";
 import { jsonSteps } from "../scalar/json/values.js";
 import { splitNestedText } from "../scalar/nested/parsing.js";
@@ -30,6 +31,7 @@ function findInternal(name: string): ScalarFunction | undefined {
     ...SPELLED_INTERNALS,
     ...jsonSteps(),
     RAW_FUNCTION,
+    HAS_REMAINDER,
     datumFunction(),
     splitNestedText(),
     ...tableFunctions(),

@@ -20,6 +20,7 @@ import { isDate } from "../types/times.js";
 import { cannotParseMessage } from "./cast/text.js";
 import { compareWide } from "./decimal/wide.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
+import { asRemainderTest } from "./divisibility.js";
 import { compareInstants, compareNumbers, compareStrings, type Relation } from "./ordering.js";
 
 const FLAG = dataType("UInt8");
@@ -84,7 +85,11 @@ function bindComparison(name: string, relation: Relation, written: readonly Expr
 }
 
 function comparison(name: string, relation: Relation): ScalarFunction {
-  return { name, arity: 2, bind: (args) => bindComparison(name, relation, args) };
+  return {
+    name,
+    arity: 2,
+    bind: (args) => (relation === "eq" && asRemainderTest(args)) || bindComparison(name, relation, args),
+  };
 }
 
 /** Equality for which NULL is a value like any other. */

@@ -56,3 +56,23 @@ test.each(alikeInSign)("%s over %s agrees with BigInt, and never traps", (left, 
 test("a NULL over zero is NULL", () => {
   expect(outcomeOf("intDiv(NULL::Nullable(Int64), 0::UInt8)")).toBe("NULL Nullable(Int64)");
 });
+
+test.each(["UInt8", "UInt32", "UInt64"])("a remainder of %s equals a constant exactly when BigInt's does", (type) => {
+  const tests = [
+    [1n, 0n],
+    [7n, 3n],
+    [7n, 7n],
+    [12n, 0n],
+    [12n, 11n],
+    [64n, 63n],
+    [2n ** 64n - 1n, 2n ** 64n - 2n],
+  ];
+  const greatest = 2n ** BigInt(type.slice(4)) - 1n;
+  const rows = Array.from({ length: 100 }, (_, i) => [{ a: BigInt(i) }, { a: greatest - BigInt(i) }]).flat();
+  for (const [divisor, rest] of tests) {
+    const passes = (a, by) => call("equals", [call("modulo", [a, literalOf(by)]), literalOf(rest)]);
+    // Beside a test that differs only in its divisor, which it must not be taken for.
+    const results = valuesOf({ a: type }, rows, (a) => call("plus", [passes(a, divisor), passes(a, 65n)]));
+    expect(results).toEqual(rows.map(({ a }) => Number(a % divisor === rest) + Number(a % 65n === rest)));
+  }
+});
