@@ -9,7 +9,7 @@ import { checkLargest, decodeRuns } from "./values.js";
 export interface PageCodes {
   /** What must be kept for them. */
   readonly blocks: readonly number[];
-  /** A UInt32 for each of `count` entries from `first` on, valid until the next sweep. */
+  /** A UInt32 for each of `count` entries from `first` on. It may be a temporary: after a sweep, ask for later ones. */
   read(first: number, count: number): Bytes;
 }
 
@@ -23,20 +23,26 @@ export function packedCodes(account: Account, bytes: Bytes, dictionarySize: numb
   const runs = after(bytes, 1);
   const bits = u8[bytes.start]!;
   const run = account.releaseLater(account.allocateZeroed(RUN_BYTES));
+  const unpack = (first: number, count: number): Bytes => {
+    // Readers only move forward, so the search goes on from the run that it found last.
+    check(findRun(run, first, runs.start, runs.length, bits) === 0, "a page's runs are damaged");
+    const rest = after(runs, u32[run >>> 2]!);
+    const skipped = first - u32[(run >>> 2) + 1]!;
+    // Unpacking starts at a whole byte.
+    const extra = skipped % 8;
+    const codes = temporaryBytes(account, 4 * (extra + count));
+    const outcome = unpackRuns(codes.start, extra + count, rest.start, rest.length, bits, skipped - extra);
+    check(outcome === 0, "a page's runs are damaged");
+    checkLargest(account, codes.start, extra + count, bits, dictionarySize - 1);
+    return after(codes, 4 * extra);
+  };
+  // A column of the condition is read for it, and again for the rows that pass.
+  let latest: { readonly first: number; readonly count: number; readonly codes: Bytes } | undefined;
   return {
     blocks: [bytes.block, run],
     read(first, count) {
-      // Readers only move forward, so the search goes on from the run that it found last.
-      check(findRun(run, first, runs.start, runs.length, bits) === 0, "a page's runs are damaged");
-      const rest = after(runs, u32[run >>> 2]!);
-      const skipped = first - u32[(run >>> 2) + 1]!;
-      // Unpacking starts at a whole byte.
-      const extra = skipped % 8;
-      const codes = temporaryBytes(account, 4 * (extra + count));
-      const outcome = unpackRuns(codes.start, extra + count, rest.start, rest.length, bits, skipped - extra);
-      check(outcome === 0, "a page's runs are damaged");
-      checkLargest(account, codes.start, extra + count, bits, dictionarySize - 1);
-      return after(codes, 4 * extra);
+      if (latest?.first !== first || latest.count !== count) latest = { first, count, codes: unpack(first, count) };
+      return latest.codes;
     },
   };
 }
