@@ -41,8 +41,9 @@ export interface Table {
   readonly estimatedRows?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */
   readonly isUnordered?: boolean | undefined;
-  /** Expressions over its columns by which each of its `sortedRuns` rises, with NULLs last. */
+  /** Expressions over its columns by which each of its runs of rows rises, with NULLs last. */
   readonly sortingKey?: readonly Expr[] | undefined;
+  /** How many runs it has, if they can all be read at once. */
   readonly sortedRuns?: number | undefined;
   /** What EXPLAIN calls it, if not what the query did. */
   readonly description?: string | undefined;

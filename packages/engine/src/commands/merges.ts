@@ -121,7 +121,7 @@ export class Merges {
     const entry = store.contents.findTable(state);
     const isHeldBack =
       (state.areMergesStopped ?? this.areAllStopped) || state.partsLock.isClaimed || store.isClosed || store.isReadOnly;
-    const sources = entry && !isHeldBack && chooseMerge(filePartsOf(entry.parts), size);
+    const sources = entry && !isHeldBack && chooseMerge(filePartsOf(entry.parts), size, runner.heap);
     if (!sources) return false;
 
     const stop = new AbortController();

@@ -1,6 +1,6 @@
 import { notImplemented } from "@millrace/chunk/internal";
 import type { Optimize } from "@millrace/planner";
-import { byPartition, type FilePart, filePartsOf, MAX_PARTS_TO_MERGE, rowsIn } from "@millrace/storage";
+import { byPartition, filePartsOf, lightestRun } from "@millrace/storage";
 import { plannerSettings } from "../settings.js";
 import { partsIn } from "./alter.js";
 import type { CommandHost } from "./host.js";
@@ -24,17 +24,10 @@ export async function optimize(host: CommandHost, { target, partition }: Optimiz
         const now = filePartsOf(store.contents.table(state).parts).filter(
           ({ written }) => written.partitionId === first!.written.partitionId,
         );
-        const sources = lightestRun(now.slice(0, left));
+        const sources = lightestRun(now.slice(0, left), session.runner.heap);
         await merges.merge(state, definition, sources, run);
         left -= sources.length - 1;
       }
     }
   });
-}
-
-/** As many neighbours as one merge takes, with the fewest rows. */
-function lightestRun(parts: readonly FilePart[]): readonly FilePart[] {
-  const length = Math.min(parts.length, MAX_PARTS_TO_MERGE);
-  const runs = parts.slice(length - 1).map((_, first) => parts.slice(first, first + length));
-  return runs.reduce((best, run) => (rowsIn(run) < rowsIn(best) ? run : best));
 }

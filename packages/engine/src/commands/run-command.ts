@@ -6,13 +6,14 @@ import type { CommandHost } from "./host.js";
 import { insert } from "./insert.js";
 import { drop, dropDatabase, exchange, rename } from "./names.js";
 import { optimize } from "./optimize.js";
-import { tableToChange } from "./writing.js";
+import { tableToChange, withWritersBlocks } from "./writing.js";
 
 /** A command that fails has changed nothing, so it may be run again. Either way, the files that it left unused are gone. */
 export async function runCommand(host: CommandHost, command: Command): Promise<void> {
   const { store, merges } = host.session;
   try {
-    await dispatch(host, await host.plan((context) => withGivenNames(command, context)));
+    const plan: CommandHost["plan"] = (make, input) => host.plan((context) => make(withWritersBlocks(context)), input);
+    await dispatch({ ...host, plan }, await host.plan((context) => withGivenNames(command, context)));
   } finally {
     await merges.cancel((state) => !store.contents.findTable(state));
     await store.settle();

@@ -1,7 +1,7 @@
 // What the commands that add or replace rows share.
 import { MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
-import type { PlannedQuery, TableDefinition } from "@millrace/planner";
+import type { PlanContext, PlannedQuery, TableDefinition } from "@millrace/planner";
 import {
   type GivenName,
   insertParts,
@@ -17,6 +17,7 @@ import { plannerSettings } from "../settings.js";
 import type { CommandHost } from "./host.js";
 
 const DEFAULT_MAX_PARTITIONS = 100;
+const HEAP_BYTES_PER_ROW_OF_A_STREAM = 16_384;
 
 export function tableToChange(session: Session, given: GivenName): TableEntry {
   const { store } = session;
@@ -27,6 +28,13 @@ export function tableToChange(session: Session, given: GivenName): TableEntry {
   const entry = store.contents.get(name);
   if (isTable(entry)) return entry;
   throw notImplemented(`Changing the view ${given.name} as if it were a table`);
+}
+
+/** While a writer is busy, every stream before it fills its buffers. Smaller blocks keep those within the heap. */
+export function withWritersBlocks(context: PlanContext): PlanContext {
+  const { settings, heap } = context;
+  const rows = Math.ceil(heap.capacityBytes / HEAP_BYTES_PER_ROW_OF_A_STREAM / settings.max_threads);
+  return { ...context, settings: { ...settings, max_block_size: Math.min(settings.max_block_size, rows) } };
 }
 
 /** Gives the function that ends a plan in a sink for a table's parts. */

@@ -98,6 +98,13 @@ describe("merging", () => {
     expect(await answer(db, "SELECT n FROM t LIMIT 1000000, 2")).toBe("1000000, 1000001");
   });
 
+  test("a table may be far larger than the heap that loads and merges it", async () => {
+    const db = await open({ threads: 4, memoryLimit: 2 ** 25 });
+    await db.exec(`CREATE TABLE t ORDER BY s AS SELECT repeat(toString(number * 11400714819323198485), 5) AS s FROM numbers_mt(400000);
+      OPTIMIZE TABLE t`);
+    expect(await answer(db, "SELECT rows FROM system.parts")).toBe("400000");
+  });
+
   test("OPTIMIZE leaves one sorted part in each partition", async () => {
     const db = await open();
     await db.exec("CREATE TABLE t (n UInt32, s Array(String)) PARTITION BY n % 2 ORDER BY (s, -n); SYSTEM STOP MERGES");

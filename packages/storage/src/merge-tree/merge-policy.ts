@@ -1,11 +1,11 @@
 // Which parts to merge. Only neighbours in a partition are, so that rows keep the order in which they came.
+import type { Heap } from "@millrace/chunk/internal";
 import { rowsIn } from "../tables/part.js";
 import type { FilePart } from "./file-part.js";
 
-/** Each is read a page of every column at a time. */
-export const MAX_PARTS_TO_MERGE = 32;
+const MAX_PARTS_TO_MERGE = 32;
 /** A merge of no more rows than this is over too soon to be worth doing in the background. */
-export const SMALL_MERGE_ROWS = 1 << 18;
+const SMALL_MERGE_ROWS = 1 << 18;
 /** Opening a part costs a query about what reading this many rows does. */
 const OVERHEAD_ROWS = 1 << 15;
 /** How many times its largest source a merged part must be. It bounds how often a row is written again. */
@@ -13,6 +13,32 @@ const SMALL_GROWTH = 3.5;
 /** Large parts read well as they are, and merging them takes a core from queries. */
 const LARGE_GROWTH = 16;
 const MAX_MERGED_BYTES = 16 * 2 ** 30;
+
+/** A reader holds a page of every column and a chunk or two: about this much at worst, and less of a small part. */
+const READER_BYTES = 32 << 20;
+const DECODED_PER_STORED_BYTE = 8;
+const READERS_SHARE_OF_HEAP = 1 / 2;
+
+/** Whether the heap has room to read all these parts side by side. */
+export function fitTogether(parts: readonly FilePart[], heap: Heap): boolean {
+  return (
+    parts.length <= 2 ||
+    parts.reduce((sum, part) => sum + readerBytesOf(part), 0) <= heap.capacityBytes * READERS_SHARE_OF_HEAP
+  );
+}
+
+function readerBytesOf({ bytes }: FilePart): number {
+  return Math.min(READER_BYTES, bytes * DECODED_PER_STORED_BYTE);
+}
+
+/** As many neighbours as one merge can take, with the fewest rows. There must be at least two. */
+export function lightestRun(parts: readonly FilePart[], heap: Heap): readonly FilePart[] {
+  for (let length = Math.min(parts.length, MAX_PARTS_TO_MERGE); ; length--) {
+    const runs = parts.slice(length - 1).map((_, first) => parts.slice(first, first + length));
+    const lightest = runs.reduce((best, run) => (rowsIn(run) < rowsIn(best) ? run : best));
+    if (fitTogether(lightest, heap)) return lightest;
+  }
+}
 
 export function byPartition(parts: readonly FilePart[]): FilePart[][] {
   const partitions = new Map<string, FilePart[]>();
@@ -24,7 +50,7 @@ export function byPartition(parts: readonly FilePart[]): FilePart[][] {
 }
 
 /** The run that removes the most parts for each row that it writes, among those that are due. */
-export function chooseMerge(parts: readonly FilePart[], size: "small" | "large"): FilePart[] | undefined {
+export function chooseMerge(parts: readonly FilePart[], size: "small" | "large", heap: Heap): FilePart[] | undefined {
   let best: { run: FilePart[]; cost: number } | undefined;
   for (const neighbours of byPartition(parts)) {
     for (let first = 0; first < neighbours.length; first++) {
@@ -39,7 +65,7 @@ export function chooseMerge(parts: readonly FilePart[], size: "small" | "large")
           break;
         const cost = weight / (run.length - 1);
         const isDue = weight >= heaviest * (size === "small" ? SMALL_GROWTH : LARGE_GROWTH);
-        if (isDue && cost < (best?.cost ?? Infinity)) best = { run: [...run], cost };
+        if (isDue && cost < (best?.cost ?? Infinity) && fitTogether(run, heap)) best = { run: [...run], cost };
       }
     }
   }

@@ -14,6 +14,7 @@ import {
 import { declaredColumns } from "../tables/declared-columns.js";
 import { rowsIn } from "../tables/part.js";
 import type { FilePart } from "./file-part.js";
+import { fitTogether } from "./merge-policy.js";
 import { partitionFilter } from "./partition-filter.js";
 
 const SHARED_SOURCE = "MergeTreeSelect(pool: ReadPool, algorithm: Thread)";
@@ -42,7 +43,7 @@ export class MergeTreeTable implements Table {
   readonly columns: readonly ColumnDefinition[];
   readonly maxRows: number;
   readonly sortingKey: readonly Expr[];
-  readonly sortedRuns: number;
+  readonly sortedRuns: number | undefined;
   private readonly partitionKey: readonly Expr[];
   private readonly stored: Header;
 
@@ -77,8 +78,9 @@ export class MergeTreeTable implements Table {
     this.virtualColumns = [...virtualColumns, ...ofPart.map((name) => ({ name, type: dataType("String") }))];
     this.columns = columns;
     this.stored = storedHeader(columns);
-    this.maxRows = rowsIn(whole.map(({ part }) => part));
-    this.sortedRuns = whole.length;
+    const parts = whole.map(({ part }) => part);
+    this.maxRows = rowsIn(parts);
+    this.sortedRuns = fitTogether(parts, heap) ? parts.length : undefined;
     ({ sorting: this.sortingKey, partition: this.partitionKey } = keysOf(definition, heap));
   }
 

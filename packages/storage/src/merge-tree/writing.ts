@@ -15,6 +15,7 @@ import { MergeTreeTable } from "./merge-tree-table.js";
 import { PartWriter, type PartWriterOptions, ROW_GROUP_ROWS } from "./part-writer.js";
 
 const MAX_WRITERS = 8;
+const HEAP_BYTES_PER_WRITER = 128 << 20;
 /** A writer holds its block about three times over. */
 const MAX_BLOCK_BYTES = 256 << 20;
 const BLOCKS_SHARE_OF_HEAP = 1 / 8;
@@ -38,7 +39,7 @@ export function insertParts(
   context: WriteContext,
   maxPartitions: number,
 ): Writing {
-  const { heap, files, definition, threads } = context;
+  const { heap, files, definition } = context;
   const stored = storedHeader(definition.columns);
   const keys = keysOf(definition, heap);
   const { keyed, positions } = withKeys(pipe, [...keys.partition, ...keys.sorting]);
@@ -47,7 +48,7 @@ export function insertParts(
     positions.slice(keys.partition.length),
   ];
   const options = { stored, partitionKey, sortingKey, maxPartitions, granularity: granularityOf(context) };
-  const writers = isSmall ? 1 : Math.min(threads, MAX_WRITERS);
+  const writers = isSmall ? 1 : writersFor(context);
   const stream = isSequenced ? keyed.mergeInOrder() : keyed.resize(1);
   return write(split(stream, heap, writers, MAX_CHUNK_ROWS, MAX_BLOCK_BYTES), options, new NewFileParts(files, stored));
 }
@@ -69,12 +70,16 @@ export async function mergeParts(parts: readonly FilePart[], context: WriteConte
     maxPartitions: 1,
     granularity: granularityOf(context),
   };
-  const groups = split(merged, heap, Math.min(threads, MAX_WRITERS), ROW_GROUP_ROWS, MAX_GROUP_BYTES);
+  const groups = split(merged, heap, writersFor(context), ROW_GROUP_ROWS, MAX_GROUP_BYTES);
   return write(
     threads === 1 ? groups.limitThreads(1) : groups,
     options,
     new NewFileParts(files, stored, parts[0]!.written),
   );
+}
+
+function writersFor({ threads, heap }: WriteContext): number {
+  return Math.min(threads, MAX_WRITERS, Math.ceil(heap.capacityBytes / HEAP_BYTES_PER_WRITER));
 }
 
 function granularityOf({ definition, heap }: WriteContext): Granularity {

@@ -1,7 +1,7 @@
 // What the engine's commands work with.
 export { toHeapPart } from "../memory/memory-sink.js";
 export { type FilePart, filePartsOf } from "../merge-tree/file-part.js";
-export { byPartition, chooseMerge, MAX_PARTS_TO_MERGE } from "../merge-tree/merge-policy.js";
+export { byPartition, chooseMerge, lightestRun } from "../merge-tree/merge-policy.js";
 export { partitionOf } from "../merge-tree/partition.js";
 export { checkStorable, insertParts, mergeParts } from "../merge-tree/writing.js";
 export { type Slab, slabsOf, valuesOf } from "../registered/slabs.js";
