@@ -8,6 +8,7 @@ export * from "./column/string-layout.js";
 export * from "./column/string-view.js";
 export { invariant, notImplemented } from "./errors.js";
 export { Account } from "./heap/account.js";
+export * from "./heap/descriptor-ledger.js";
 export { Heap } from "./heap/heap.js";
 export { MAX_CHUNK_ROWS, NO_NULLS } from "./heap/layout.js";
 export type { SharedMemory } from "./heap/memory.js";

@@ -49,6 +49,8 @@ async function runScripts(scripts: readonly string[], request: Request, signal: 
   const input = isInputData ? standardInput(request) : undefined;
   const db = await connect({ threads, memoryLimit, path, readOnly });
   try {
+    // A pager may stop reading for as long as it likes.
+    await db.exec("SET send_timeout = 0");
     for (const sql of scripts) {
       for (const result of db.script(sql, { params, settings, input, signal })) {
         if (process.stdout.isTTY && result.isBinary(result.format ?? format)) {

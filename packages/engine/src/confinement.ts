@@ -13,6 +13,7 @@ const LIMIT_NAMES = [
   "max_bytes_to_read",
   "max_result_rows",
   "max_result_bytes",
+  "send_timeout",
 ] as const;
 
 export type SettingLimits = { readonly [Name in (typeof LIMIT_NAMES)[number]]?: number | undefined };

@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { type HeaderLike, MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
-import { Runner } from "@millrace/executor/internal";
+import { cancellation, Runner } from "@millrace/executor/internal";
 import { removeLeftovers } from "@millrace/formats";
 import { parseScript, parseStatement } from "@millrace/planner";
 import { Store } from "@millrace/storage";
@@ -20,6 +20,9 @@ import { workerSource } from "./generated/worker.js";
 import type { ConnectOptions, QueryOptions } from "./options.js";
 import { Result } from "./result.js";
 import { type Request, Session } from "./session.js";
+
+/** What a query needs on each of its threads however much it spills, if it reads a file and groups the rows. */
+const BYTES_PER_WORKER = 16 << 20;
 
 /**
  * Opens an engine: a heap, and worker threads that start on first need. Several can be open in one process.
@@ -46,7 +49,12 @@ export async function connect(options: ConnectOptions = {}): Promise<Database> {
   if (path !== undefined && (typeof path !== "string" || path === ""))
     throw new MillraceError("BAD_ARGUMENTS", "`path` must name a folder");
   const confinement = await confinementOf({ allowedFolders, allowedHosts, limits });
-  const runner = new Runner({ threads, memoryLimit, temporaryFolder }, ENGINE_PROCESSORS, workerSource);
+  const runner = new Runner(
+    { threads, memoryLimit, temporaryFolder },
+    ENGINE_PROCESSORS,
+    workerSource,
+    BYTES_PER_WORKER,
+  );
   try {
     await removeLeftovers(runner.temporaryFolder ?? tmpdir());
     return new Database(new Session(runner, await Store.open(path, readOnly, runner.temporaryFolder), confinement));
@@ -143,9 +151,12 @@ export class Database implements AsyncDisposable {
 
   /** Cancels the queries that are running, and ends the workers. An idle engine lets the process exit without this. */
   close(): Promise<void> {
-    const { registered, store, runner, merges } = this.session;
+    const { registered, store, runner, merges, statements } = this.session;
     registered.close();
-    return store.close(() => Promise.all([runner.close(), merges.cancel(() => true)]));
+    return store.close(() => {
+      const stopping = [...statements].map((statement) => statement.stop(cancellation()));
+      return Promise.all([...stopping, runner.close(), merges.cancel(() => true)]);
+    });
   }
 
   [Symbol.asyncDispose](): Promise<void> {

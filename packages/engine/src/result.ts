@@ -5,7 +5,8 @@ import type { Profile } from "@millrace/executor";
 import { bytesOfChunk, findOutputFormat } from "@millrace/formats";
 import { givesRows } from "@millrace/planner";
 import type { Request, Session } from "./session.js";
-import { StatementRun } from "./statement-run.js";
+import { type Delivery, StatementRun } from "./statement-run.js";
+import { Supervisor } from "./supervisor.js";
 
 // How much of a streamed result over files is held back, in case the query must start again with other types.
 const PREFIX_BYTES = 1 << 20;
@@ -59,14 +60,16 @@ export class Result implements AsyncIterable<Batch> {
 
   /** The names and types of the columns, without running the query. */
   async header(): Promise<Header> {
-    return new StatementRun(this.session, this.request()).header();
+    return Supervisor.await(this.session, this.request(), (request) =>
+      new StatementRun(this.session, request).header(),
+    );
   }
 
   /** All the rows, as objects. */
   async rows<T = Row>(options: ValueOptions = {}): Promise<T[]> {
     const rows: T[] = [];
     // Each chunk becomes rows at once, so that its columns die young and the work is spread between turns of the event loop.
-    const parts = this.run().deliver({
+    const parts = this.run({
       convert: (chunk) => batchOf(chunk, options).rows<T>(),
       shareOfPrefix: () => 0,
       values: options,
@@ -112,7 +115,7 @@ export class Result implements AsyncIterable<Batch> {
 
   /** The rows as they are made, by column. A slow reader holds the query back, and leaving the loop cancels it. */
   async *batches(options: ValueOptions = {}): AsyncGenerator<Batch, void> {
-    yield* this.run().deliver({
+    yield* this.run({
       convert: (chunk) => batchOf(chunk, options),
       values: options,
       shareOfPrefix: ({ rowCount }) => rowCount / PREFIX_ROWS,
@@ -125,7 +128,7 @@ export class Result implements AsyncIterable<Batch> {
 
   private async *deliverBytes(name: string | undefined, prefixBytes: number): AsyncGenerator<Uint8Array, void> {
     const format = findOutputFormat(name ?? this.format ?? "TabSeparated");
-    const parts = this.run().deliver({
+    const parts = this.run({
       format,
       opening: (header, settings) => format.prefix(header, settings),
       convert: bytesOfChunk,
@@ -134,9 +137,12 @@ export class Result implements AsyncIterable<Batch> {
     for await (const bytes of parts) if (bytes.length > 0) yield bytes;
   }
 
-  private run(): StatementRun {
-    this.latest = new StatementRun(this.session, this.request());
-    return this.latest;
+  private run<T>(delivery: Delivery<T>): AsyncGenerator<T, void> {
+    return Supervisor.run(this.session, this.request(), (request) => {
+      const run = new StatementRun(this.session, request);
+      this.latest = run;
+      return { parts: run.deliver(delivery), isComputed: () => run.isComputed };
+    });
   }
 }
 

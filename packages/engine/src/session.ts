@@ -10,9 +10,10 @@ import {
   type UserTableFunction,
 } from "@millrace/storage";
 import { Merges } from "./commands/merges.js";
-import { type Confinement, lowered, readLimits, withinLimits } from "./confinement.js";
+import { type Confinement, lowered, readLimits, type SettingLimits, withinLimits } from "./confinement.js";
 import type { QueryOptions } from "./options.js";
 import { type Settings, withSetting } from "./settings.js";
+import type { Supervisor } from "./supervisor.js";
 
 /** One statement, with the text that its positions refer to and the options that it was given. */
 export interface Request {
@@ -28,6 +29,8 @@ export class Session {
   readonly userTables = new Map<string, UserTableFunction>();
   readonly registered = new RegisteredTables();
   readonly merges: Merges;
+  /** Those that have begun and not ended. */
+  readonly statements = new Set<Supervisor>();
   private settings: Settings = {};
 
   constructor(
@@ -50,9 +53,13 @@ export class Session {
     this.settings = settings;
   }
 
+  limitsFor({ options }: Request): SettingLimits {
+    return readLimits(options.limits, this.confinement.limits);
+  }
+
   settingsFor(request: Request): Settings {
     const { statement, options } = request;
-    const limits = readLimits(options.limits, this.confinement.limits);
+    const limits = this.limitsFor(request);
     let settings = lowered(this.settings, limits);
     for (const [name, value] of Object.entries(options.settings ?? {})) {
       if (value !== undefined) settings = withSetting(settings, name, value);

@@ -22,6 +22,7 @@ function oneOf<const T extends string>(...choices: T[]): Reader<T> {
 
 const count = numberWhere("a whole number from 0 up", (value) => Number.isInteger(value) && value >= 0);
 const positive = numberWhere("a whole number from 1 up", (value) => Number.isInteger(value) && value >= 1);
+const seconds = numberWhere("a number of seconds", (value) => value >= 0);
 const overflowMode = oneOf("throw", "break");
 const setMode = oneOf("", "ALL", "DISTINCT");
 const ruleNames: Reader<readonly string[]> = {
@@ -50,8 +51,9 @@ const READERS = {
   max_result_rows: count,
   max_result_bytes: count,
   result_overflow_mode: overflowMode,
-  max_execution_time: numberWhere("a number of seconds", (value) => value >= 0),
+  max_execution_time: seconds,
   timeout_overflow_mode: overflowMode,
+  send_timeout: seconds,
   aggregate_functions_null_for_empty: flag,
   group_by_use_nulls: flag,
   extremes: flag,

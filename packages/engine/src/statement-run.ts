@@ -64,6 +64,11 @@ export class StatementRun {
     return this.reader;
   }
 
+  /** Whether the pipeline that gives the result has ended. */
+  get isComputed(): boolean {
+    return this.reader?.profile !== undefined;
+  }
+
   get profile(): Profile | undefined {
     return (this.reader ?? this.execution)?.profile;
   }

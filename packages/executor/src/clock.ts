@@ -14,3 +14,12 @@ export const SLICE_MS = 4;
 export function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
+
+/** `setTimeout` fires at once when given more. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** A timer that does not keep the process alive, and never fires for 0. Gives the function that cancels it. */
+export function startTimer(ms: number, action: () => void): () => void {
+  const timer = ms > 0 && ms < MAX_TIMER_MS ? setTimeout(action, ms).unref() : undefined;
+  return () => clearTimeout(timer);
+}

@@ -1,5 +1,6 @@
 // For the other Millrace packages. Nothing here is a promise to users.
 export { EXECUTOR_PROCESSORS } from "./catalogue.js";
+export { startTimer } from "./clock.js";
 export { ChunkReader } from "./front-ends/chunk-reader.js";
 export { PushingExecutor } from "./front-ends/pushing-executor.js";
 export { runWorker } from "./pool/worker-main.js";

@@ -42,6 +42,7 @@ export class Runner {
     { threads = availableParallelism(), memoryLimit, temporaryFolder }: ExecutorOptions,
     processors: readonly RegisteredClass[],
     workerSource: string,
+    bytesPerWorker = 0,
   ) {
     if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
       throw new MillraceError(
@@ -54,7 +55,13 @@ export class Runner {
     }
     this.temporaryFolder = temporaryFolder && resolve(temporaryFolder);
     this.threads = threads;
-    this.poolOptions = { workers: threads, memoryLimit, workerSource, loader: new CodeLoader(processors) };
+    this.poolOptions = {
+      workers: threads,
+      memoryLimit,
+      bytesPerWorker,
+      workerSource,
+      loader: new CodeLoader(processors),
+    };
     this.current = new Pool(this.poolOptions);
   }
 
@@ -75,12 +82,12 @@ export class Runner {
     for (const execution of executions) execution.cancel();
     await Promise.allSettled(executions.map((execution) => execution.complete()));
     await pool.close();
-    if (pool.isSound) pool.heap.retire();
+    if (!pool.heap.isLost) pool.heap.retire();
   }
 
   private pool(): Pool {
     if (!this.current) throw new MillraceError("INVALID_STATE", "This has been closed, and runs nothing more");
-    if (!this.current.isSound) this.current = new Pool(this.poolOptions);
+    if (this.current.heap.isLost) this.current = new Pool(this.poolOptions);
     return this.current;
   }
 

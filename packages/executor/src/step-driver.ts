@@ -2,7 +2,7 @@ import { CALLER_THREAD, type Heap } from "@millrace/chunk/internal";
 import type { Pipeline } from "@millrace/graph";
 import { SLICE_MS, systemClock } from "./clock.js";
 import type { CodeLoader } from "./query/code-loader.js";
-import { type Driver, Execution, type ExecutionOptions } from "./query/execution.js";
+import { type Driver, Execution, type ExecutionOptions, executorFailure } from "./query/execution.js";
 import type { ThreadContext } from "./query/thread.js";
 
 /** The caller's thread when it is the only one. Being woken raises its yield flag. */
@@ -48,13 +48,22 @@ class SteppedExecution extends Execution {
   }
 
   async until(isDone: () => boolean): Promise<void> {
-    const { lone, lane } = this;
+    const { lone } = this;
     for (;;) {
       const pause = this.breathe();
       if (pause) await pause;
       if (this.endIfStopped() || isDone()) return;
       lone.isSignalled = false;
-      if (!lane.runSlice(SLICE_MS, () => lone.isSignalled) && !lone.isSignalled) await lone.sleep();
+      if (!this.runSlice() && !lone.isSignalled) await lone.sleep();
+    }
+  }
+
+  private runSlice(): boolean {
+    try {
+      return this.lane.runSlice(SLICE_MS, () => this.lone.isSignalled);
+    } catch (cause) {
+      this.query.account.heap.lose(executorFailure(cause));
+      return true;
     }
   }
 

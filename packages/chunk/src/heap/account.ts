@@ -211,6 +211,7 @@ export class Account {
   /** Frees every block, and returns the size of those still referenced. No thread may use the account afterwards. */
   close(): number {
     const { allocator, mutex, u32 } = this.heap;
+    if (this.heap.isLost) return 0;
     let referencedBytes = 0;
     for (const item of this.publishedItems()) this.release(u32[item + ITEM_BLOCK]!);
     this.leave();

@@ -23,6 +23,11 @@ export class Heap {
   readonly mutex: Mutex;
   /** The accounts that this thread is using, by address, which is all that a kernel can know of one. */
   readonly accounts = new Map<number, Account>();
+  /** Set on the caller once the heap may be damaged. Nothing in it may be trusted or freed after that. */
+  isLost = false;
+  /** Resolves when no other thread is using a lost heap. */
+  vacated: Promise<void> = Promise.resolve();
+  private readonly lossListeners = new Set<(error: Error) => void>();
 
   /** Makes an empty heap of at most `limitBytes`: by default 4 GiB, or half the machine's memory if that is less. */
   static create(limitBytes?: number): Heap {
@@ -57,6 +62,20 @@ export class Heap {
 
   get usedBytes(): number {
     return this.allocator.usedBytes;
+  }
+
+  /** Gives the heap up, and tells the listeners in the order that they came. */
+  lose(error: Error): void {
+    if (this.isLost) return;
+    this.isLost = true;
+    for (const listener of this.lossListeners) listener(error);
+    this.lossListeners.clear();
+  }
+
+  /** Gives the function that removes the listener. */
+  onLoss(listener: (error: Error) => void): () => void {
+    this.lossListeners.add(listener);
+    return () => this.lossListeners.delete(listener);
   }
 
   /** Lets a later `create` reuse the memory. Every thread must have finished with it. */

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import type { Heap } from "@millrace/chunk/internal";
+import { DescriptorLedger, type Heap } from "@millrace/chunk/internal";
 import { Activity, type Board } from "./board.js";
 import type { WorkerData } from "./worker-main.js";
 
@@ -28,7 +28,13 @@ export class Crew {
   ensureStarted(thread: number): void {
     if (this.workers.has(thread)) return;
     this.board.resetThread(thread);
-    const workerData: WorkerData = { memory: this.heap.memory, board: this.board.address, thread };
+    const ledger = DescriptorLedger.create();
+    const workerData: WorkerData = {
+      memory: this.heap.memory,
+      board: this.board.address,
+      thread,
+      descriptors: ledger.slots,
+    };
     // The parent's flags, such as --input-type=module, would break a script given as text.
     // A query's temporary files are opened by its workers, and closed by its caller.
     const options = { eval: true, execArgv: [], workerData, name: `millrace-${thread}`, trackUnmanagedFds: false };
@@ -38,6 +44,7 @@ export class Crew {
       cause = error;
     });
     worker.on("exit", (code) => {
+      ledger.closeAll();
       if (this.workers.get(thread) !== worker) return;
       this.workers.delete(thread);
       const activity = this.board.activityOf(thread);

@@ -3,7 +3,8 @@ import { Account, CALLER_THREAD, Heap } from "@millrace/chunk/internal";
 import type { Pipeline } from "@millrace/graph";
 import { SLICE_MS, systemClock, yieldToEventLoop } from "../clock.js";
 import type { CodeLoader } from "../query/code-loader.js";
-import type { Driver, Execution, ExecutionOptions } from "../query/execution.js";
+import { type Driver, type Execution, type ExecutionOptions, executorFailure } from "../query/execution.js";
+import { Admission } from "./admission.js";
 import { Activity, Board, MAX_RUNNING_QUERIES } from "./board.js";
 import { Crew, type Death } from "./crew.js";
 import { type PoolContext, PooledExecution } from "./pooled-execution.js";
@@ -16,6 +17,8 @@ const WATCHDOG_INTERVAL_MS = 50;
 export interface PoolOptions {
   readonly workers: number;
   readonly memoryLimit: number | undefined;
+  /** The room that a run waits for, for each of its workers. */
+  readonly bytesPerWorker: number;
   /** The bundled script that workers run. */
   readonly workerSource: string;
   readonly loader: CodeLoader;
@@ -28,10 +31,9 @@ export class Pool implements Driver, PoolContext {
   readonly loader: CodeLoader;
   readonly heap: Heap;
   readonly board: Board;
-  /** False once a worker has died inside the engine. Nothing may use the heap after that. */
-  isSound = true;
 
   private readonly crew: Crew;
+  private readonly admission: Admission;
   private readonly strayCode: StrayCodeDetector;
   private readonly running = new Map<number, PooledExecution>();
   private readonly queued = new Set<PooledExecution>();
@@ -42,11 +44,13 @@ export class Pool implements Driver, PoolContext {
   private readonly aliveTimer = setInterval(() => {}, 2 ** 30).unref();
   private watchdog: NodeJS.Timeout | undefined;
 
-  constructor({ workers, memoryLimit, workerSource, loader }: PoolOptions) {
+  constructor({ workers, memoryLimit, bytesPerWorker, workerSource, loader }: PoolOptions) {
     this.loader = loader;
     this.heap = Heap.create(memoryLimit);
     this.board = Board.create(Account.open(this.heap), workers);
     this.crew = new Crew(this.heap, this.board, workerSource, (death) => this.onDeath(death));
+    this.admission = new Admission(this.heap, this.board, bytesPerWorker);
+    this.heap.onLoss((error) => this.break(error));
     this.strayCode = new StrayCodeDetector(this.board, USER_CODE_GRACE_MS / WATCHDOG_INTERVAL_MS);
     this.loads = new Array<number>(workers + 1).fill(0);
   }
@@ -60,6 +64,7 @@ export class Pool implements Driver, PoolContext {
     for (const worker of workers) this.crew.ensureStarted(worker);
     const execution = new PooledExecution(this, workers, pipeline, options);
     for (const worker of workers) this.loads[worker]!++;
+    execution.onRelease(() => this.reconsiderQueued());
     this.queued.add(execution);
     this.admit();
     this.watchdog ??= this.startWatchdog();
@@ -71,7 +76,7 @@ export class Pool implements Driver, PoolContext {
   /** Ends the workers. Every run must have ended. */
   async close(): Promise<void> {
     clearInterval(this.aliveTimer);
-    await this.crew.dismiss(true);
+    await Promise.all([this.crew.dismiss(true), this.heap.vacated]);
   }
 
   wake(thread: number): boolean {
@@ -96,11 +101,16 @@ export class Pool implements Driver, PoolContext {
     for (const execution of this.queued) {
       if (this.running.size === MAX_RUNNING_QUERIES) return;
       if (execution.query.isStopped) continue;
+      if (!this.admission.admits(execution, [...this.running.values()], this.clock())) return;
       while (this.running.has(slot)) slot++;
       this.queued.delete(execution);
       this.running.set(slot, execution);
       execution.open(slot);
     }
+  }
+
+  private reconsiderQueued(): void {
+    if (this.queued.size > 0) this.wake(CALLER_THREAD);
   }
 
   /** Polls the runs whenever the caller is woken, for as long as there are any. */
@@ -131,7 +141,7 @@ export class Pool implements Driver, PoolContext {
       }
       this.admit();
     } catch (cause) {
-      this.break(new MillraceError("LOGICAL_ERROR", "The executor failed, and starts afresh", { cause }));
+      this.heap.lose(executorFailure(cause));
     }
     return hasMore;
   }
@@ -149,6 +159,7 @@ export class Pool implements Driver, PoolContext {
         if (this.clock() - execution.stoppedAt! > USER_CODE_GRACE_MS) this.replaceStuckWorkers(execution);
       }
       this.replaceStrayWorkers();
+      this.reconsiderQueued();
       if (this.running.size + this.queued.size > 0) return;
       clearInterval(this.watchdog);
       this.watchdog = undefined;
@@ -178,7 +189,7 @@ export class Pool implements Driver, PoolContext {
     const code = isOutOfMemory ? "MEMORY_LIMIT_EXCEEDED" : "WORKER_DIED";
     const error = new MillraceError(code, `A worker thread ${description}`, cause === undefined ? {} : { cause });
     if (activity === Activity.engine || activity === Activity.booting || this.heap.mutex.isHeldBy(worker)) {
-      this.break(error);
+      this.heap.lose(error);
       return;
     }
     for (const execution of this.running.values()) {
@@ -190,9 +201,8 @@ export class Pool implements Driver, PoolContext {
   }
 
   private break(error: Error): void {
-    this.isSound = false;
     clearInterval(this.aliveTimer);
-    void this.crew.dismiss(false);
+    this.heap.vacated = this.crew.dismiss(false);
     for (const execution of [...this.running.values(), ...this.queued]) {
       this.remove(execution);
       execution.abandon(error);

@@ -19,7 +19,6 @@ export class PooledExecution extends Execution {
   slot: number | undefined;
   /** When the caller first saw that it had stopped. */
   stoppedAt: number | undefined;
-  private isHeapSound = true;
   private readonly waiters: (() => void)[] = [];
 
   constructor(
@@ -73,14 +72,9 @@ export class PooledExecution extends Execution {
 
   /** Ends the run at once, on a heap that can no longer be trusted and will be thrown away whole. */
   abandon(error: Error): void {
-    this.isHeapSound = false;
     this.cancel(error);
     this.end();
     this.wakeWaiters();
-  }
-
-  protected override closeAccount(): number {
-    return this.isHeapSound ? super.closeAccount() : 0;
   }
 
   private wakeWaiters(): void {

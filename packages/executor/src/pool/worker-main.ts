@@ -1,5 +1,5 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { Heap, type SharedMemory } from "@millrace/chunk/internal";
+import { DescriptorLedger, Heap, type SharedMemory } from "@millrace/chunk/internal";
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { systemClock } from "../clock.js";
 import { CodeLoader } from "../query/code-loader.js";
@@ -10,11 +10,13 @@ export interface WorkerData {
   readonly memory: SharedMemory;
   readonly board: number;
   readonly thread: number;
+  readonly descriptors: Int32Array;
 }
 
 /** The whole of a worker's entry point. The only message that it ever gets tells it to exit. */
 export function runWorker(processors: readonly RegisteredClass[]): void {
-  const { memory, board: address, thread }: WorkerData = workerData;
+  const { memory, board: address, thread, descriptors }: WorkerData = workerData;
+  DescriptorLedger.own = new DescriptorLedger(descriptors);
   const heap = new Heap(memory, thread);
   const board = new Board(heap, address);
   let isClosing = false;

@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/chunk";
 import { Account, allowSpilling, closeSpillFiles, type Heap, reviveError } from "@millrace/chunk/internal";
 import type { Pipeline } from "@millrace/graph";
 import { dumpGraph, type EdgeOrder, GraphReplica } from "@millrace/graph/internal";
-import { SLICE_MS, yieldToEventLoop } from "../clock.js";
+import { SLICE_MS, startTimer, yieldToEventLoop } from "../clock.js";
 import { Lane } from "./lane.js";
 import type { Progress, RunOptions } from "./options.js";
 import { collectProfile, type Profile } from "./profile.js";
@@ -10,8 +10,6 @@ import { QueryState } from "./query-state.js";
 import type { ThreadContext } from "./thread.js";
 
 const DEFAULT_INTERVAL_MS = 100;
-/** `setTimeout` fires at once when given more. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ExecutionOptions extends RunOptions {
   readonly edgeOrder?: EdgeOrder | undefined;
@@ -25,6 +23,11 @@ export interface Driver {
 
 export function cancellation(cause?: unknown): MillraceError {
   return new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled", cause === undefined ? {} : { cause });
+}
+
+/** For what a lane could not treat as the failure of one run. */
+export function executorFailure(cause: unknown): MillraceError {
+  return new MillraceError("LOGICAL_ERROR", "The executor failed, and starts afresh", { cause });
 }
 
 /**
@@ -124,8 +127,15 @@ export abstract class Execution {
   private release(): void {
     if (this.leakedBytes !== undefined) return;
     for (const cleanup of this.cleanups.splice(0)) cleanup();
-    closeSpillFiles(this.query.account);
-    this.leakedBytes = this.closeAccount();
+    const { account } = this.query;
+    if (account.heap.isLost) {
+      // A worker may still be writing, and the number of a closed file goes to the next one that is opened.
+      void account.heap.vacated.then(() => closeSpillFiles(account));
+    } else {
+      closeSpillFiles(account);
+      if (this.query.stopReason === "drained") this.replica.releaseUndelivered();
+    }
+    this.leakedBytes = account.close();
   }
 
   /** Starts listening to the signal and the timers. A subclass calls it once it can be woken. */
@@ -142,13 +152,10 @@ export abstract class Execution {
       this.onRelease(() => clearInterval(timer));
     }
     // Lanes look at the deadline after each `work`. This covers a run that is waiting, or stuck in one long call.
-    if (limits?.maxExecutionMs && limits.maxExecutionMs < MAX_TIMER_MS) {
-      const timer = setTimeout(
-        () => this.isEnded || this.lane.dispatcher.stop("timedOut"),
-        limits.maxExecutionMs,
-      ).unref();
-      this.onRelease(() => clearTimeout(timer));
-    }
+    this.onRelease(
+      startTimer(limits?.maxExecutionMs ?? 0, () => this.isEnded || this.lane.dispatcher.stop("timedOut")),
+    );
+    this.onRelease(this.query.account.heap.onLoss((error) => this.cancel(error)));
   }
 
   /** Awaited promises that are already settled never let the event loop run, so a busy caller must make room for it. */
@@ -168,11 +175,6 @@ export abstract class Execution {
     }
     this.profile = collectProfile(this.query, this.replica, this.progress);
     if (this.isCancelled) this.release();
-  }
-
-  protected closeAccount(): number {
-    if (this.query.stopReason === "drained") this.replica.releaseUndelivered();
-    return this.query.account.close();
   }
 
   private tick(): void {

@@ -38,6 +38,8 @@ export class Lane implements GraphHost {
   private unclockedJobs = 0;
   private mayStart: boolean;
   private hasOwnState = false;
+  /** The latest thing that users' code threw. Its own WebAssembly may trap without harm to the heap. */
+  private thrownByUser: unknown;
 
   constructor(
     readonly query: QueryState,
@@ -101,7 +103,7 @@ export class Lane implements GraphHost {
   }
 
   runtimeOf(node: GraphNode): Runtime {
-    const { dispatcher, query, thread } = this;
+    const { dispatcher, query } = this;
     const { isOriginalSource } = node;
     return {
       isCancelled: isOriginalSource ? () => query.isReadingOver : () => query.isStopped,
@@ -111,7 +113,7 @@ export class Lane implements GraphHost {
       },
       fire: (latch) => dispatcher.fire(latch),
       signalCaller: () => void dispatcher.wake(CALLER_LANE),
-      runUserCode: (call) => thread.runUserCode(call),
+      runUserCode: (call) => this.runUserCode(call),
     };
   }
 
@@ -121,7 +123,12 @@ export class Lane implements GraphHost {
   }
 
   runUserCode<T>(call: () => T): T {
-    return this.thread.runUserCode(call);
+    try {
+      return this.thread.runUserCode(call);
+    } catch (error) {
+      this.thrownByUser = error;
+      throw error;
+    }
   }
 
   isStopped(): boolean {
@@ -170,6 +177,7 @@ export class Lane implements GraphHost {
     const completion = this.waits.take();
     if (!completion?.rejection) return completion?.node;
     this.graph.current = completion.node;
+    this.thrownByUser = completion.rejection.reason;
     throw completion.rejection.reason;
   }
 
@@ -287,9 +295,15 @@ export class Lane implements GraphHost {
   }
 
   private fail(thrown: unknown): void {
+    // A kernel that ran off the heap may have written anywhere on its way, so the whole heap must go.
+    if (thrown !== this.thrownByUser && isStrayAccess(thrown)) throw thrown;
     const node = this.graph.current;
     const error = node ? blameProcessor(recordError(thrown), node.spec.name) : recordError(thrown);
     this.dispatcher.record.storeError(this.query.account, { node: node?.id ?? Number.POSITIVE_INFINITY, error });
     this.dispatcher.stop("failed");
   }
+}
+
+function isStrayAccess(thrown: unknown): boolean {
+  return thrown instanceof WebAssembly.RuntimeError && thrown.message.includes("out of bounds");
 }

@@ -1,4 +1,5 @@
-import { closeSync, constants, openSync, readSync } from "node:fs";
+import { constants, openSync, readSync } from "node:fs";
+import { DescriptorLedger, MAX_NOTED_DESCRIPTORS } from "@millrace/chunk/internal";
 import { fileError, fileShrank } from "./file-errors.js";
 
 /** Where a file's bytes are, as plain data. */
@@ -14,8 +15,6 @@ export interface FileLocation {
 /** Opening a FIFO would otherwise wait for a writer. */
 export const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
 
-/** Readers are closed only when their query ends, and a glob has some for each of its files. */
-const MAX_OPEN_FILES = 64;
 /** This thread's descriptors, oldest first. */
 const descriptors = new Map<FileReader, number>();
 
@@ -43,12 +42,14 @@ export class FileReader {
   close(): void {
     const descriptor = descriptors.get(this);
     descriptors.delete(this);
-    if (descriptor !== undefined) closeSync(descriptor);
+    if (descriptor !== undefined) DescriptorLedger.own.close(descriptor);
   }
 
   private open(): number {
-    if (descriptors.size === MAX_OPEN_FILES) descriptors.keys().next().value?.close();
+    // Readers are closed only when their query ends, and a glob has some for each of its files.
+    if (descriptors.size === MAX_NOTED_DESCRIPTORS) descriptors.keys().next().value?.close();
     const descriptor = openSync(this.file.plainCopy ?? this.file.path, READ_FLAGS);
+    DescriptorLedger.own.note(descriptor);
     descriptors.set(this, descriptor);
     return descriptor;
   }

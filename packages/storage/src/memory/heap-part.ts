@@ -14,20 +14,28 @@ export interface HeapOwner {
 /** Chunks in an account of their own. */
 export class HeapPart extends Part {
   rows = 0;
-  readonly account: Account;
   /** Their addresses. None is empty. */
   readonly chunks: number[] = [];
+  /** Dropped with a lost heap, which it would otherwise keep in memory. */
+  private held: Account | undefined;
+  private stopListening: (() => void) | undefined;
 
   constructor(
     heap: Heap,
     private readonly owner: HeapOwner,
   ) {
     super();
-    this.account = Account.open(heap);
+    this.held = Account.open(heap);
+    this.stopListening = heap.onLoss(() => this.forget());
+  }
+
+  get account(): Account {
+    if (this.held) return this.held;
+    throw lostRows();
   }
 
   get bytes(): number {
-    return this.account.peakBytes;
+    return this.held?.peakBytes ?? 0;
   }
 
   /** Keeps rows that are temporaries of its account, and sweeps that. */
@@ -39,14 +47,24 @@ export class HeapPart extends Part {
 
   protected discard(): void {
     // A closed engine's heap may already serve another.
-    if (!this.owner.isClosed) this.account.close();
+    if (!this.owner.isClosed) this.held?.close();
+    this.forget();
   }
+
+  private forget(): void {
+    this.stopListening?.();
+    [this.held, this.stopListening] = [undefined, undefined];
+  }
+}
+
+function lostRows(): MillraceError {
+  const message = "The table's rows were lost when the heap was replaced. Truncate it, or register it again";
+  return new MillraceError("TABLE_IS_DROPPED", message);
 }
 
 /** Reads parts that all have `header`, in order. */
 export function scanHeapParts(heap: Heap, header: Header, parts: readonly HeapPart[]): Pick<Table, "maxRows" | "read"> {
-  if (parts.some(({ account }) => account.heap !== heap))
-    throw new MillraceError("TABLE_IS_DROPPED", "The table's rows were lost with the heap, when a worker died");
+  if (parts.some(({ account }) => account.heap !== heap)) throw lostRows();
   const chunks = parts.flatMap((part) => part.chunks);
   return {
     maxRows: rowsIn(parts),
