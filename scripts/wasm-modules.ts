@@ -31,4 +31,5 @@ export const WASM_MODULES: Readonly<Record<string, number>> = {
   "kernels/joining": 4 * KIB,
   "kernels/lists": 4 * KIB,
   "kernels/spilling": 1 * KIB,
+  "kernels/checksums": 1 * KIB,
 };

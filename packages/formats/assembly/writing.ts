@@ -9,6 +9,7 @@ import { printSigned, printUnsigned } from "../../kernels/assembly/lib/print-int
 import { PRINT_ROOM, printBool, printByte, printLiteral } from "../../kernels/assembly/lib/print-text";
 import { printDate, printDateTime, printDateTime64 } from "../../kernels/assembly/lib/print-time";
 import { bytesOf, copyBytes, lengthOf, setView } from "../../kernels/assembly/lib/view";
+import { wallTicks } from "../../kernels/assembly/lib/zone";
 import * as Layout from "../src/output/row-layout";
 import { guardText } from "./writing-guards";
 import { printString } from "./writing-strings";
@@ -89,6 +90,11 @@ function valueAt<T>(field: usize, row: u32): T {
 }
 
 @inline
+function wallTime(field: usize, ticks: i64, scale: u32): i64 {
+  return wallTicks(load<u32>(field, Layout.FIELD_ZONE_TABLE), ticks, scale);
+}
+
+@inline
 function printValue(at: usize, limit: usize, field: usize, style: i32, row: u32): usize {
   switch (load<u32>(field, Layout.FIELD_PRINTER)) {
     case Layout.PRINT_UINT8:
@@ -124,9 +130,9 @@ function printValue(at: usize, limit: usize, field: usize, style: i32, row: u32)
     case Layout.PRINT_DATE32:
       return printDate(at, valueAt<i32>(field, row));
     case Layout.PRINT_DATETIME:
-      return printDateTime(at, valueAt<u32>(field, row));
+      return printDateTime(at, wallTime(field, valueAt<u32>(field, row), 0));
     case Layout.PRINT_DATETIME64:
-      return printDateTime64(at, valueAt<i64>(field, row), scaleOf(field));
+      return printDateTime64(at, wallTime(field, valueAt<i64>(field, row), scaleOf(field)), scaleOf(field));
     case Layout.PRINT_DECIMAL32:
       return printDecimal(at, valueAt<i32>(field, row), scaleOf(field));
     case Layout.PRINT_DECIMAL64:

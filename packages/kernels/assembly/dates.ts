@@ -2,6 +2,9 @@
 // Whatever lies outside the years 0 to 9999 is moved to their nearer end.
 import { civilFromDays, dayOf, FIRST_DAY, LAST_DAY, monthOf, yearOf } from "./lib/calendar";
 import { dayOf as dayOfDate } from "./lib/parse-time";
+import { offsetAt, offsetOfWallTime } from "./lib/zone";
+
+export { offsetAt, offsetOfWallTime };
 
 const LAST_YEAR = 9999;
 const ERA_YEARS: u32 = 400;
@@ -38,4 +41,9 @@ export function addMonths(day: i32, months: i64): i32 {
   const dayOfMonth = dayOf(civilOf(day));
   const sameDay = firstDayOfMonth(month) + dayOfMonth - 1;
   return dayOfMonth <= 28 ? sameDay : min(sameDay, firstDayOfMonth(month + 1) - 1);
+}
+
+/** When clocks first show a wall time. One that they skip is read by the offset before the gap, and so falls after it. */
+export function firstInstantFrom(zone: usize, wallTime: i64): i64 {
+  return wallTime - offsetAt(zone, wallTime - offsetOfWallTime(zone, wallTime));
 }

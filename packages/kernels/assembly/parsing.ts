@@ -6,6 +6,7 @@ import { parseInteger } from "./lib/parse-integer";
 import { distantTicksOf, NO_TIME, storeDay, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
 import { parseBool as parseBoolAt } from "./lib/parse-word";
 import { bytesOf, lengthOf } from "./lib/view";
+import { readInZone } from "./lib/zone";
 
 export function parseUInt8(view: usize, target: usize): bool {
   return parseInteger<u8>(bytesOf(view), lengthOf(view), target);
@@ -76,8 +77,9 @@ export function parseDateTime64(view: usize, target: usize, scale: u32): bool {
   return storeTicks<i64>(ticksOrUnixTime(bytesOf(view), lengthOf(view), scale), target);
 }
 
-/** Like `parseDateTime64`, but also reads years before 1900 and after 2299. */
-export function parseAnyTime(view: usize, target: usize, scale: u32): bool {
-  const ticks = ticksOrUnixTime(bytesOf(view), lengthOf(view), scale);
-  return storeTicks<i64>(ticks == NO_TIME ? distantTicksOf(bytesOf(view), lengthOf(view), scale) : ticks, target);
+/** Like `parseDateTime64`, but also reads years before 1900 and after 2299, and takes a zone's table. */
+export function parseAnyTime(view: usize, target: usize, scale: u32, zone: usize): bool {
+  let ticks = ticksOrUnixTime(bytesOf(view), lengthOf(view), scale);
+  if (ticks == NO_TIME) ticks = distantTicksOf(bytesOf(view), lengthOf(view), scale);
+  return storeTicks<i64>(readInZone(zone, ticks, scale, bytesOf(view), lengthOf(view)), target);
 }

@@ -10,6 +10,7 @@ export { type Label, Routine, Variable } from "./emitter/routine.js";
 export { coerce, literal, type Operand, registerType, Term } from "./emitter/term.js";
 export { type FixedModule, kernelsOf } from "./fixed-module.js";
 export { aggregatingModule } from "./generated/aggregating.js";
+export { checksumsModule } from "./generated/checksums.js";
 export { columnsModule } from "./generated/columns.js";
 export { datesModule } from "./generated/dates.js";
 export { hashingModule } from "./generated/hashing.js";
@@ -37,3 +38,5 @@ export { type RowRanges, scatterRows, selectLeaders, tieFinder } from "./sorting
 export { createRun, rowsLeftIn } from "./sorting/run.js";
 export { selectUpTo, sortRows, type TopRows } from "./sorting/sort.js";
 export { enumTable, temporaryEnumTable } from "./spelled/enum-table.js";
+export { NO_ZONE } from "./zones/zone-layout.js";
+export { temporaryZoneTable, zoneTableBytes } from "./zones/zone-table.js";

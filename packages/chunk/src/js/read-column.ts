@@ -5,6 +5,7 @@ import { VIEW_BYTES } from "../column/string-layout.js";
 import { readString } from "../column/string-view.js";
 import type { Heap } from "../heap/heap.js";
 import { NO_NULLS } from "../heap/layout.js";
+import { zoneOf } from "../time/time-zone.js";
 import {
   type DataType,
   isNumber,
@@ -142,7 +143,8 @@ function timeValue(type: DataType, nanoseconds: bigint, { dates = "auto" }: Valu
   if (Number.isNaN(date.getTime())) throw new RangeError(`${Number(ms) / MS_PER_DAY} days from 1970 is not a date`);
   if (dates === "auto" && finer === 0n) return date;
 
-  const [day, time, millis] = date.toISOString().split(/[T.Z]/);
+  const offset = zoneOf(type)?.offsetAt(Math.floor(date.getTime() / 1000)) ?? 0;
+  const [day, time, millis] = new Date(date.getTime() + offset * 1000).toISOString().split(/[T.Z]/);
   if (type.kind === "Date" || type.kind === "Date32") return day!;
   const scale = type.kind === "DateTime64" ? type.scale : 0;
   const fraction = `${millis}${String(finer).padStart(6, "0")}`.slice(0, scale);

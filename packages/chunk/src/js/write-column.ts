@@ -4,6 +4,7 @@ import { buildDatumColumn, type Datum } from "../column/datum.js";
 import { buildColumn, type Scalar, toByteString } from "../column/scalar.js";
 import { MillraceError } from "../errors.js";
 import type { Account } from "../heap/account.js";
+import { type TimeZone, zoneOf } from "../time/time-zone.js";
 import {
   childTypes,
   type DataType,
@@ -115,8 +116,9 @@ function converterOfKind(type: DataType): (value: unknown) => Scalar | undefined
     return (value) => fit(typeof value === "object" ? undefined : parseDecimal(String(value), type.scale));
   if (!isTemporal(type)) return (value) => fit(wholeNumberOf(value));
   const tick = nanosecondsPerTick(type);
+  const zone = zoneOf(type);
   return (value) => {
-    const nanoseconds = nanosecondsOf(value);
+    const nanoseconds = nanosecondsOf(value, zone);
     return nanoseconds === undefined ? undefined : fit(floorDivide(nanoseconds, tick));
   };
 }
@@ -127,11 +129,13 @@ function wholeNumberOf(value: unknown): number | bigint | undefined {
   return typeof value === "bigint" ? value : undefined;
 }
 
-function nanosecondsOf(value: unknown): bigint | undefined {
+function nanosecondsOf(value: unknown, zone: TimeZone | undefined): bigint | undefined {
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? undefined : BigInt(value.getTime()) * 1_000_000n;
   const [, day, time = "00:00:00", fraction = ""] = (typeof value === "string" && TIME_TEXT.exec(value)) || [];
   const date = new Date(`${day}T${time}Z`);
   // JavaScript would roll the 31st of a short month over into the next.
   if (Number.isNaN(date.getTime()) || !date.toISOString().startsWith(`${day}T`)) return undefined;
-  return BigInt(date.getTime()) * 1_000_000n + BigInt(fraction.padEnd(9, "0"));
+  const seconds = date.getTime() / 1000;
+  const instant = zone && !String(value).endsWith("Z") ? zone.instantOf(seconds) : seconds;
+  return BigInt(instant) * 1_000_000_000n + BigInt(fraction.padEnd(9, "0"));
 }

@@ -1,4 +1,5 @@
 import { MillraceError, notImplemented } from "../errors.js";
+import { checkTimeZone } from "../time/time-zone.js";
 import { ALIASES } from "./aliases.js";
 import {
   type DataType,
@@ -131,17 +132,6 @@ function timeType(text: string, kind: "DateTime" | "DateTime64", parameters: str
   const zone = timeZone === undefined ? {} : { timeZone: checkTimeZone(timeZone) };
   if (kind === "DateTime" && !given) return { kind, nullable: false, ...zone };
   return { kind: "DateTime64", nullable: false, scale: given ?? DEFAULT_SCALE, ...zone };
-}
-
-/** Times are in UTC. Any other zone is refused, as unknown or as unsupported. */
-export function checkTimeZone(timeZone: string): string {
-  if (timeZone === "UTC" || timeZone === "Etc/UTC") return timeZone;
-  try {
-    new Intl.DateTimeFormat("en", { timeZone });
-  } catch {
-    throw new MillraceError("BAD_ARGUMENTS", `Unknown time zone ${JSON.stringify(timeZone)}`);
-  }
-  throw notImplemented(`The time zone ${timeZone}`);
 }
 
 function unknownType(text: string): MillraceError {

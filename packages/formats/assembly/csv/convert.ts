@@ -6,6 +6,7 @@ import { parseInteger } from "../../../kernels/assembly/lib/parse-integer";
 import { SPACE, storeDay, storeTicks } from "../../../kernels/assembly/lib/parse-time";
 import { FALSE, parseBool, TRUE, wordAt } from "../../../kernels/assembly/lib/parse-word";
 import { firstDifference, setView } from "../../../kernels/assembly/lib/view";
+import { readInZone } from "../../../kernels/assembly/lib/zone";
 import {
   BACKSLASHES,
   DECLARED,
@@ -29,6 +30,7 @@ import {
   TRIMS_PADDING,
   VALUES,
   WANTED_ROWS,
+  ZONE_TABLE,
 } from "../../src/csv/layout";
 import { byteAt, isPadding, QUOTE } from "./bytes";
 import { isCode, keepsItsDigits, readTime, spellPlainly } from "./spelling";
@@ -135,7 +137,9 @@ function readValue<T extends number>(
   }
   if (kind == Kind.Day) return storeDay<T>(readTime(start, length, spelling, 0, false), target);
   if (kind == Kind.Time) {
-    return storeTicks<T>(readTime(start, length, spelling, load<u32>(index, SCALE), true), target);
+    const scale = load<u32>(index, SCALE);
+    const ticks = readTime(start, length, spelling, scale, true);
+    return storeTicks<T>(readInZone(load<u32>(index, ZONE_TABLE), ticks, scale, start, length), target);
   }
 
   if (spelling > PLAIN) {

@@ -6,10 +6,11 @@ import { parseInteger } from "../../../kernels/assembly/lib/parse-integer";
 import { storeDay, storeTicks } from "../../../kernels/assembly/lib/parse-time";
 import { parseBool } from "../../../kernels/assembly/lib/parse-word";
 import { setView } from "../../../kernels/assembly/lib/view";
+import { readInZone } from "../../../kernels/assembly/lib/zone";
 import { DECLARED } from "../../src/csv/layout";
 import {
   BOOLEAN, JOB_ARENA, JOB_HAS_NULLS, JOB_NULLS, JOB_PRECISION, JOB_ROWS, JOB_SCALE, JOB_SPELLING, JOB_TOKENS,
-  JOB_VALUES, NULL,
+  JOB_VALUES, JOB_ZONE_TABLE, NULL,
 } from "../../src/json/layout";
 import { keepsItsDigits, readTime } from "../csv/spelling";
 import { kindOf, tokenAt } from "./containers";
@@ -78,7 +79,10 @@ function parseText<T extends number>(to: Target, job: usize, start: usize, lengt
   const scale = load<u32>(job, JOB_SCALE);
   if (to == Target.Bool) return parseBool(start, length, target);
   if (to == Target.Day) return storeDay<T>(readTime(start, length, spelling, 0, false), target);
-  if (to == Target.Time) return storeTicks<T>(readTime(start, length, spelling, scale, true), target);
+  if (to == Target.Time) {
+    const ticks = readTime(start, length, spelling, scale, true);
+    return storeTicks<T>(readInZone(load<u32>(job, JOB_ZONE_TABLE), ticks, scale, start, length), target);
+  }
   if (to == Target.Decimal) return parseDecimal(start, length, load<u32>(job, JOB_PRECISION), scale, target);
   if (isFloat<T>()) {
     if (!parseFloat<T>(start, length, target)) return false;

@@ -2,6 +2,7 @@ import { type DataType, type Field, MillraceError, parseType } from "@millrace/c
 import {
   dataType,
   decimalType,
+  isTimeZone,
   MAX_TYPE_DEPTH,
   notImplemented,
   sameType,
@@ -125,10 +126,15 @@ function integerWidth(parameters: FlatTable): number {
 
 function readFlatType(arrowType: string, parameters: FlatTable, extension: string | undefined): Reading | undefined {
   const string = dataType("String");
-  const time = (unit: number, width: number, hasZone = false): Reading => {
+  const time = (unit: number, width: number, zone = ""): Reading => {
     ensure(unit >= 0 && unit <= 3 && (width === -4 || width === -8), "a time has an unknown unit");
     const scale = DIGITS_PER_UNIT * unit;
-    return { kind: "fixed", width, scale, type: parseType(`DateTime64(${scale}${hasZone ? ", 'UTC'" : ""})`) };
+    return {
+      kind: "fixed",
+      width,
+      scale,
+      type: { kind: "DateTime64", nullable: false, scale, ...(zone && { timeZone: isTimeZone(zone) ? zone : "UTC" }) },
+    };
   };
   switch (arrowType) {
     case "Null":
@@ -158,7 +164,7 @@ function readFlatType(arrowType: string, parameters: FlatTable, extension: strin
     case "Time":
       return time(parameters.integer(0, 2, 1), -parameters.integer(1, 4, 32) / 8);
     case "Timestamp":
-      return time(parameters.integer(0, 2), -8, parameters.text(1) !== "");
+      return time(parameters.integer(0, 2), -8, parameters.text(1));
     case "Duration":
       return { kind: "fixed", width: -8, type: dataType("Int64") };
     case "Binary":

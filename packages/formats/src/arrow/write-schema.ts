@@ -56,7 +56,7 @@ function arrowTypeOf(type: DataType): [name: string, parameters: Slots] {
       return ["Date", [0]];
     case "DateTime":
     case "DateTime64":
-      return ["Timestamp", [unitOf(type), "UTC"]];
+      return ["Timestamp", [unitOf(type), type.timeZone ?? "UTC"]];
     case "Decimal":
       return ["Decimal", [type.precision, type.scale, 128]];
     case "Array":

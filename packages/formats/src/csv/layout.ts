@@ -36,13 +36,14 @@ export const VALUES = 84;
 export const NULLS = 88;
 /** Whether the column turned out to have a NULL. */
 export const HAS_NULLS = 92;
+export const ZONE_TABLE = 96;
 
-export const NULL_TEXT = 96;
+export const NULL_TEXT = 112;
 export const MAX_NULL_TEXT_BYTES = 64;
 /** Room to spell a number again without its separators. */
-export const SCRATCH = 160;
+export const SCRATCH = 176;
 export const SCRATCH_BYTES = 64;
-export const RECORD_BYTES = 224;
+export const RECORD_BYTES = 240;
 
 /** The scan writes the ends of a whole block's fields before it counts them. */
 export const SPARE_FIELD_ENDS = 80;

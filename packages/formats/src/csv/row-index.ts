@@ -1,5 +1,5 @@
-import { type Account, allocateColumn, type Column, isSpelledKind, NO_NULLS } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { type Account, allocateColumn, type Column, isSpelledKind, NO_NULLS, zoneOf } from "@millrace/chunk/internal";
+import { kernelsOf, temporaryZoneTable } from "@millrace/kernels";
 import { csvModule, type Exports } from "../generated/csv.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText } from "../input/range-reader.js";
@@ -193,6 +193,7 @@ export class RowIndex {
     this.set(layout.SPELLING, spelling);
     this.set(layout.SCALE, "scale" in type ? type.scale : 0);
     this.set(layout.PRECISION, "precision" in type ? type.precision : 0);
+    this.set(layout.ZONE_TABLE, temporaryZoneTable(this.account, zoneOf(type)));
     this.set(layout.VALUES, values);
     this.set(layout.NULLS, nulls);
     const done = this.kernels[`convert${kind}`](this.address);

@@ -68,4 +68,5 @@ export const JOB_PRECISION = 24;
 export const JOB_SCALE = 28;
 /** Set by the kernel. */
 export const JOB_HAS_NULLS = 32;
-export const JOB_BYTES = 36;
+export const JOB_ZONE_TABLE = 36;
+export const JOB_BYTES = 40;

@@ -10,8 +10,9 @@ import {
   NO_NULLS,
   StringArena,
   withOwners,
+  zoneOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf, temporaryZoneTable } from "@millrace/kernels";
 import { jsonModule } from "../generated/json.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText, RangeIndex } from "../input/range-reader.js";
@@ -214,6 +215,7 @@ export class Tape implements RangeIndex {
     set(layout.JOB_NULLS, column.nulls);
     set(layout.JOB_ARENA, arena.address);
     set(layout.JOB_SPELLING, spelling);
+    set(layout.JOB_ZONE_TABLE, temporaryZoneTable(account, zoneOf(type)));
     if ("precision" in type) set(layout.JOB_PRECISION, type.precision);
     if ("scale" in type) set(layout.JOB_SCALE, type.scale);
     const converted = this.kernels[`convert${kind}`](job);

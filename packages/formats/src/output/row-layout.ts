@@ -28,6 +28,7 @@ export const FIELD_QUOTE = 24;
 export const FIELD_CHILDREN = 28;
 export const FIELD_CHILDREN_END = 32;
 export const FIELD_ENUM_TABLE = 36;
+export const FIELD_ZONE_TABLE = 40;
 // The rest are string views.
 /** What stands before a tuple's element, or between a list's. */
 export const FIELD_LEAD = 48;

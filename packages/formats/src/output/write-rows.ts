@@ -12,8 +12,9 @@ import {
   VIEW_BYTES,
   widthOf,
   writeString,
+  zoneOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf, temporaryEnumTable } from "@millrace/kernels";
+import { kernelsOf, temporaryEnumTable, temporaryZoneTable } from "@millrace/kernels";
 import { writingModule } from "../generated/writing.js";
 import * as Layout from "./row-layout.js";
 import type { Spelling } from "./spelling.js";
@@ -105,6 +106,7 @@ function writeFields(
     setWord(Layout.FIELD_NULLS, nulls);
     setWord(Layout.FIELD_SCALE, "scale" in type ? type.scale : 0);
     setWord(Layout.FIELD_ENUM_TABLE, isEnum(type) ? temporaryEnumTable(account, type.entries) : 0);
+    setWord(Layout.FIELD_ZONE_TABLE, temporaryZoneTable(account, zoneOf(type)));
     setWord(Layout.FIELD_STYLE, spelling.style);
     setWord(Layout.FIELD_GUARD, spelling.guard);
     setWord(Layout.FIELD_QUOTE, spelling.quote?.charCodeAt(0));

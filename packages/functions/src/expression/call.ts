@@ -4,11 +4,13 @@ import { tableFunctions } from "../joining/functions.js";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { HAS_REMAINDER } from "../scalar/divisibility.js";
 import { scalarFunctions } from "../scalar/families.js";
+import { hashSteps } from "../scalar/hashes.js";
 import { jsonSteps } from "../scalar/json/values.js";
 import { splitNestedText } from "../scalar/nested/parsing.js";
 import { PACKING_FUNCTIONS } from "../scalar/packing/functions.js";
 import { RAW_FUNCTION } from "../scalar/raw.js";
 import { SPELLED_INTERNALS } from "../scalar/spelled/internal.js";
+import { inheritsZone, WITHOUT_TIME_ZONE } from "../scalar/time-zones.js";
 import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
 import { datumFunction } from "./datum.js";
@@ -30,8 +32,10 @@ function findInternal(name: string): ScalarFunction | undefined {
     ...PACKING_FUNCTIONS,
     ...SPELLED_INTERNALS,
     ...jsonSteps(),
+    ...hashSteps(),
     RAW_FUNCTION,
     HAS_REMAINDER,
+    WITHOUT_TIME_ZONE,
     datumFunction(),
     splitNestedText(),
     ...tableFunctions(),
@@ -106,9 +110,12 @@ function bindAgain({ name, user, args, lambda }: CallExpr): Binding {
   );
 }
 
-/** The expression as another type, by the rules of CAST. */
+/** The expression as exactly this type, by the rules of CAST. */
 export function cast(expr: Expr, type: DataType): Expr {
-  return sameType(expr.type, type) ? expr : call("CAST", [expr, textConstant(typeName(type))]);
+  if (sameType(expr.type, type)) return expr;
+  // CAST would pass the zone on.
+  if (inheritsZone(expr.type, type)) return cast(call(WITHOUT_TIME_ZONE.name, [expr]), type);
+  return call("CAST", [expr, textConstant(typeName(type))]);
 }
 
 export function isVolatile(expr: CallExpr): boolean {

@@ -9,7 +9,7 @@ import type { Expr } from "./expr.js";
 
 /** These are given their arguments' types as they are. */
 const AWARE = new Set(
-  `CAST accurateCast accurateCastOrNull toTypeName toLowCardinality materialize array tuple map tupleElement
+  `CAST _CAST accurateCast accurateCastOrNull toTypeName toLowCardinality materialize array tuple map tupleElement
   arrayJoin packed unpacked`.split(/\s+/),
 );
 /** ClickHouse never gives their results the flag. */

@@ -8,6 +8,8 @@ import {
   isView,
   storageOf,
   withNullable,
+  zoneNameOf,
+  zoneOf,
 } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import { type Cell, isNullTerm } from "../compiler/cell.js";
@@ -22,6 +24,7 @@ import { compareWide } from "./decimal/wide.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
 import { asRemainderTest } from "./divisibility.js";
 import { compareInstants, compareNumbers, compareStrings, type Relation } from "./ordering.js";
+import { dateTime64 } from "./time/types.js";
 
 const FLAG = dataType("UInt8");
 const FLOAT_TEXT = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$/i;
@@ -78,6 +81,16 @@ function bindComparison(name: string, relation: Relation, written: readonly Expr
       name,
       relation,
       args.map((arg) => cast(arg, dataType("Float64", arg.type.nullable))),
+    );
+  }
+  const zoned = types.find(zoneOf);
+  if (zoned && types.some(isDate)) {
+    const startOfDay = (date: Expr): Expr =>
+      cast(date, withNullable(dateTime64(0, zoneNameOf(zoned)), date.type.nullable));
+    return bindComparison(
+      name,
+      relation,
+      args.map((arg) => (isDate(arg.type) ? startOfDay(arg) : arg)),
     );
   }
   const compare = comparerOf(types.find(isTemporal) ?? left.type);

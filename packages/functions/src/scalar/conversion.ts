@@ -5,6 +5,7 @@ import {
   fromByteString,
   isInteger,
   isNested,
+  isNumber,
   isTemporal,
   isView,
   prettyTypeName,
@@ -15,10 +16,13 @@ import { call, cast } from "../expression/call.js";
 import { datumExpr } from "../expression/datum.js";
 import { constant, type Expr, NULL, textConstant } from "../expression/expr.js";
 import { constantValue, illegalTypes } from "../signature.js";
-import { fallbackScalar, timeZoneOf } from "../types/times.js";
+import { fallbackScalar, isDate, timeZoneOf } from "../types/times.js";
 import { bindCast } from "./cast/bind-cast.js";
+import { dayRange } from "./cast/to-time.js";
 import type { ScalarFunction } from "./definition.js";
+import { hasTimeOfDay } from "./time/types.js";
 import { intervalOf } from "./time/units.js";
+import { inheritsZone } from "./time-zones.js";
 
 export const NUMBER_KINDS = [
   "UInt8",
@@ -84,6 +88,18 @@ function keepingNulls(source: Expr, type: DataType): Expr {
   return cast(source, withNullable(type, source.type.nullable));
 }
 
+/** What is to become a date, in the zone that follows it. A number beyond the date's range is a time. */
+function inGivenZone([value, zone]: readonly Expr[], date: DataType): Expr {
+  if (!zone || !(isNumber(value!.type) || hasTimeOfDay(value!.type))) return value!;
+  if (hasTimeOfDay(value!.type)) return call("toTimezone", [value!, zone]);
+  const time =
+    date.kind === "Date"
+      ? call("toDateTime", [value!, zone])
+      : call("toDateTime64", [value!, constant(0, dataType("UInt8")), zone]);
+  const isTime = call("greater", [value!, constant(dayRange(date)[1], dataType("Int64"))]);
+  return call("if", [isTime, keepingNulls(time, date), keepingNulls(value!, date)]);
+}
+
 function exactlyOrNull(source: Expr, type: DataType): Expr {
   return call("accurateCastOrNull", [source, textConstant(typeName(type))]);
 }
@@ -118,7 +134,10 @@ function functionsOf({ kind, parameters, typeOf }: Target): ScalarFunction[] {
       name,
       ...(kind === "Date" && { aliases: ["date"] }),
       arity: kind === "DateTime64" ? [2, 3] : arity,
-      bind: (args) => keepingNulls(args[0]!, typeOf(name, args)),
+      bind: (args) => {
+        const type = typeOf(name, args);
+        return keepingNulls(isDate(type) ? inGivenZone(args, type) : args[0]!, type);
+      },
     },
     fromText("OrNull", (text, type) => exactlyOrNull(ifPlainlySpelled(text, type), type)),
     fromText("OrZero", (text, type) => {
@@ -142,15 +161,23 @@ function functionsOf({ kind, parameters, typeOf }: Target): ScalarFunction[] {
 export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
   {
     name: "CAST",
-    aliases: ["_CAST"],
     anyCase: true,
     arity: 2,
     handlesNulls: true,
     bind: (args) => {
-      const type = typeArgument("CAST", args, 1);
+      const written = typeArgument("CAST", args, 1);
+      const type = inheritsZone(args[0]!.type, written) ? { ...written, ...timeZoneOf(args[0]!.type) } : written;
       const rejectsToNull = isView(args[0]!.type) && type.nullable && type.kind !== "Bool";
       return bindCast(args[0]!, type, { rejectsToNull });
     },
+  },
+  {
+    name: "_CAST",
+    anyCase: true,
+    arity: 2,
+    handlesNulls: true,
+    alsoTakes: () => true,
+    bind: (args) => cast(args[0]!, typeArgument("_CAST", args, 1)),
   },
   {
     name: "accurateCast",
@@ -181,7 +208,8 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     arity: [1, 2],
     bind: (args) => {
       zoneArgument("toString", args, 1);
-      return keepingNulls(args[0]!, dataType("String"));
+      const isZoned = args[1] && hasTimeOfDay(args[0]!.type);
+      return keepingNulls(isZoned ? call("toTimezone", args) : args[0]!, dataType("String"));
     },
   },
   {

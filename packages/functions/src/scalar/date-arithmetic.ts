@@ -1,16 +1,28 @@
 import type { DataType } from "@millrace/chunk";
-import { dataType, isNumber, isSigned, isTemporal, notImplemented } from "@millrace/chunk/internal";
+import { dataType, isNumber, isSigned, isTemporal, notImplemented, zoneNameOf } from "@millrace/chunk/internal";
 import { datesModule, type Term } from "@millrace/kernels";
-import { registerOf } from "../compiler/cell.js";
+import { type Cell, registerOf } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
 import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "./definition.js";
 import { clamp } from "./terms.js";
 import { isString } from "./text/views.js";
-import { MONDAY, Moment, stepsIn } from "./time/moment.js";
+import { MONDAY, stepsIn } from "./time/moment.js";
 import { DEFAULT_SCALE, dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
-import { DAY, intervalOf, SECOND, SECONDS_PER_DAY, UNITS, type Unit, unitArgument, WEEK } from "./time/units.js";
+import {
+  DAY,
+  HOUR,
+  intervalOf,
+  isCalendarUnit,
+  SECOND,
+  SECONDS_PER_DAY,
+  UNITS,
+  type Unit,
+  unitArgument,
+  WEEK,
+} from "./time/units.js";
+import { Zone } from "./time/zone.js";
 
 const INT64 = dataType("Int64");
 /** 0000-01-01 and 9999-12-31. */
@@ -24,21 +36,24 @@ function shiftedType(type: DataType, unit: Unit, zone: string | undefined): Data
   return type.kind === "Date32" ? dateTime64(DEFAULT_SCALE, zone) : dateTime(zone);
 }
 
-/** Moves a moment by some of the unit's base. It gives an `i64` of whatever the result's type counts. */
-function shift(row: RowContext, moment: Moment, unit: Unit, amount: Term, type: DataType): Term {
+/** Moves a date or time by some of the unit's base. It gives an `i64` of whatever the result's type counts. */
+function shift(row: RowContext, cell: Cell, unit: Unit, amount: Term, type: DataType): Term {
   const { routine } = row;
   const scale = scaleOf(type);
+  // Days and months keep the time that clocks show, and shorter units are time that passes.
+  const zone = new Zone(row, isCalendarUnit(unit) ? zoneNameOf(type) : undefined);
+  const moment = zone.wallTime(cell);
   const start = routine.let(hasTimeOfDay(type) ? moment.ticks(scale) : moment.days().to("i64"));
   const perDay = hasTimeOfDay(type) ? SECONDS_PER_DAY * 10 ** scale : 1;
   if (unit.base === "month") {
     const day = moment.days();
     const days = routine.call(datesModule, "addMonths", day, amount).sub(day);
-    const moved = routine.let(start.add(days.to("i64").mul(perDay)));
+    const moved = zone.instantOf(routine.let(start.add(days.to("i64").mul(perDay))), scale);
     // ClickHouse stops at 1970 here, though it lets days and seconds wrap around.
     return isSigned(type) ? moved : moved.gt(0).select(moved, 0);
   }
   const perUnit = unit.base === "day" ? perDay : 10 ** (scale - unit.scale);
-  const moved = routine.let(start.add(amount.mul(perUnit)));
+  const moved = zone.instantOf(routine.let(start.add(amount.mul(perUnit))), scale);
   if (type.kind === "DateTime64") {
     const estimate = start.to("f64").add(amount.to("f64").mul(perUnit));
     row.failIf(estimate.apply("abs").ge(2 ** 63), { code: "DECIMAL_OVERFLOW", message: "A DateTime64 overflowed" });
@@ -65,7 +80,7 @@ function shifting(direction: Direction, unit: Unit): ScalarFunction {
         canFail: type.kind === "DateTime64",
         emit: (row, [cell, count]) => {
           const amount = row.routine.let(count!.value.to("i64").mul(factor));
-          const moved = shift(row, new Moment(row.routine, cell!), unit, amount, type);
+          const moved = shift(row, cell!, unit, amount, type);
           return type.kind === "Date" ? moved.wrap("u16") : moved.to(registerOf(type));
         },
       };
@@ -122,25 +137,37 @@ function bindDifference(args: readonly Expr[]): EmittedOverload {
   return { type: dataType("Int32"), emit: (_, [a, b]) => a!.value.sub(b!.value) };
 }
 
+interface ZonedTime {
+  readonly zone: Zone;
+  readonly cell: Cell;
+}
+
+function inBaseOf({ zone, cell }: ZonedTime, unit: Unit): Term {
+  return (isCalendarUnit(unit) ? zone.wallTime(cell) : zone.instant(cell)).inBaseOf(unit);
+}
+
 /** How many of the unit's boundaries lie between two moments. */
-function boundariesBetween(start: Moment, end: Moment, unit: Unit): Term {
-  const ordinal = (moment: Moment): Term =>
-    stepsIn(moment.routine, moment.inBaseOf(unit).sub(unit === WEEK ? MONDAY : 0), unit.size);
+function boundariesBetween(start: ZonedTime, end: ZonedTime, unit: Unit): Term {
+  const ordinal = (time: ZonedTime): Term => {
+    const origin = unit === WEEK ? MONDAY : unit === HOUR ? -time.zone.offsetIn1970 % HOUR.size : 0;
+    return stepsIn(time.zone.row.routine, inBaseOf(time, unit).sub(origin), unit.size);
+  };
   return ordinal(end).sub(ordinal(start));
 }
 
 /** How many whole units fit between two moments. */
-function wholeUnitsBetween(start: Moment, end: Moment, unit: Unit): Term {
-  const { routine } = start;
+function wholeUnitsBetween(start: ZonedTime, end: ZonedTime, unit: Unit): Term {
+  const { routine } = start.zone.row;
   /** Orders the moments that have the same count of the unit's base. */
-  const remainder = (moment: Moment): Term => {
+  const remainder = ({ zone, cell }: ZonedTime): Term => {
+    const moment = zone.wallTime(cell);
     const nanoseconds = moment.fraction(9).to("i64");
     if (unit.base === "tick") return nanoseconds.rem(10 ** (9 - unit.scale));
     if (unit.base === "second") return nanoseconds;
     const days = moment.dateDigits().rem(unit.base === "month" ? 100 : 1);
     return days.mul(SECONDS_PER_DAY).add(moment.secondOfDay()).to("i64").mul(1e9).add(nanoseconds);
   };
-  const crossed = routine.let(end.inBaseOf(unit).sub(start.inBaseOf(unit)));
+  const crossed = routine.let(inBaseOf(end, unit).sub(inBaseOf(start, unit)));
   const excess = routine.let(remainder(end).sub(remainder(start)));
   const correction = crossed
     .lt(0)
@@ -157,11 +184,14 @@ function between(name: string, aliases: readonly string[], measure: typeof bound
     arity: [3, 4],
     bind: (args) => {
       checkTypes(name, args, isString, isTemporal, isTemporal, isString);
-      timeZoneOf(name, args, 3);
+      const given = args[3] && timeZoneOf(name, args, 3);
       const unit = unitArgument(name, args);
       return {
         type: INT64,
-        emit: ({ routine }, [, start, end]) => measure(new Moment(routine, start!), new Moment(routine, end!), unit),
+        emit: (row, [, start, end]) => {
+          const zoned = (cell: Cell): ZonedTime => ({ zone: new Zone(row, given ?? zoneNameOf(cell.type)), cell });
+          return measure(zoned(start!), zoned(end!), unit);
+        },
       };
     },
   };

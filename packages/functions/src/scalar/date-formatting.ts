@@ -1,14 +1,22 @@
 // A format becomes a `concat` of other functions, so it is compiled into the same loop as they are.
 import { MillraceError } from "@millrace/chunk";
-import { dataType, fromByteString, isInteger, isTemporal } from "@millrace/chunk/internal";
-import { call } from "../expression/call.js";
+import {
+  dataType,
+  fromByteString,
+  isInteger,
+  isTemporal,
+  withNullable,
+  zoneNameOf,
+  zoneOf,
+} from "@millrace/chunk/internal";
+import { call, cast } from "../expression/call.js";
 import { constant, type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes, constantValue } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
 import { isString, STRING } from "./text/views.js";
 import { type Field, FULL_NAME_WIDTH, type Piece, readJodaFormat, readMySqlFormat } from "./time/formats.js";
 import { MONTH_NAMES, SHORT_NAME_LENGTH, WEEKDAY_NAMES } from "./time/names.js";
-import { hasTimeOfDay, timeZoneOf } from "./time/types.js";
+import { dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
 
 const NANOSECOND_DIGITS = 9;
 
@@ -30,6 +38,23 @@ function nameAt(names: readonly string[], position: Expr, isShort = false): Expr
   const table = ["", ...names].map((name) => name.padEnd(size)).join("");
   const start = apply("plus", apply("multiply", position, size), 1);
   return apply("trimRight", apply("substring", table, start, isShort ? SHORT_NAME_LENGTH : size));
+}
+
+function printOffset(seconds: Expr): Expr {
+  const minutes = apply("intDiv", apply("abs", seconds), 60);
+  const sign = apply("if", apply("less", seconds, 0), "-", "+");
+  return apply(
+    "concat",
+    sign,
+    zeroPadded(apply("intDiv", minutes, 60), 2),
+    zeroPadded(apply("modulo", minutes, 60), 2),
+  );
+}
+
+/** The time in another zone. A date stands for its first instant there. */
+function inZone(time: Expr, zone: string | undefined): Expr {
+  if (zone === undefined || zone === zoneNameOf(time.type)) return time;
+  return cast(time, withNullable(dateTime64(scaleOf(time.type), zone), time.type.nullable));
 }
 
 function printField(time: Expr, field: Field, width: number): Expr {
@@ -62,7 +87,7 @@ function printField(time: Expr, field: Field, width: number): Expr {
         apply("concat", zeroPadded(readClock("toNanosecond"), NANOSECOND_DIGITS), "0".repeat(width)),
         width,
       ),
-    offset: () => textConstant("+0000"),
+    offset: () => (zoneOf(time.type) ? printOffset(read("timezoneOffset")) : textConstant("+0000")),
   };
   return printers[field]();
 }
@@ -81,8 +106,7 @@ function formatting(name: string, readFormat: typeof readMySqlFormat, ...aliases
     arity: [2, 3],
     bind: (args) => {
       checkTypes(name, args, isTemporal, isString);
-      timeZoneOf(name, args, 2);
-      return print(args[0]!, readFormat(String(constantValue(name, args, 1))));
+      return print(inZone(args[0]!, timeZoneOf(name, args, 2)), readFormat(String(constantValue(name, args, 1))));
     },
   };
 }
@@ -102,11 +126,12 @@ const DATE_NAMES = new Map<string, Field>([
 
 function bindDateName(args: readonly Expr[]): Expr {
   checkTypes("dateName", args, isString, isTemporal, isString);
-  timeZoneOf("dateName", args, 2);
   const part = fromByteString(String(constantValue("dateName", args, 0)));
   const field = DATE_NAMES.get(part.toLowerCase());
   if (!field) throw new MillraceError("BAD_ARGUMENTS", `Function dateName has no part ${JSON.stringify(part)}`);
-  return print(args[1]!, [{ field, width: field.endsWith("Name") ? FULL_NAME_WIDTH : 1 }]);
+  return print(inZone(args[1]!, timeZoneOf("dateName", args, 2)), [
+    { field, width: field.endsWith("Name") ? FULL_NAME_WIDTH : 1 },
+  ]);
 }
 
 export const DATE_FORMATTING_FUNCTIONS: readonly ScalarFunction[] = [

@@ -1,3 +1,4 @@
+import type { DataType } from "@millrace/chunk";
 import { dataType, isInteger, isNumber } from "@millrace/chunk/internal";
 import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
@@ -25,11 +26,11 @@ function makeDate(kind: DateKind, parts: Parts): number {
   return isValid && year >= FIRST_YEAR[kind] && days <= LAST_DAY[kind] ? days : 0;
 }
 
-function makeDateTime([year = 0, month = 0, day = 0, ...clock]: Parts): number {
+function makeDateTime([year = 0, month = 0, day = 0, ...clock]: Parts, type: DataType): number {
   const [hour = 0, minute = 0, second = 0] = clock;
   const isValid = isWithin(month, 1, 12) && isWithin(day, 1, 31) && clock.every((part) => isWithin(part, 0, 99));
   if (!isValid || !(year >= FIRST_YEAR.Date32)) return 0;
-  return withinDateTime(secondsOf({ ...startOfYear(Math.min(year, 9999)), month, day, hour, minute, second }));
+  return withinDateTime(secondsOf({ ...startOfYear(Math.min(year, 9999)), month, day, hour, minute, second }, type));
 }
 
 function wholeNumbers(values: readonly unknown[]): number[] {
@@ -77,7 +78,7 @@ export const DATE_MAKING_FUNCTIONS: readonly ScalarFunction[] = [
       const numbers = args.slice(0, 6);
       checkTypes("makeDateTime", numbers, isNumber);
       const type = dateTime(timeZoneOf("makeDateTime", args, 6));
-      return { type, args: numbers, values: (values) => makeDateTime(wholeNumbers(values)) };
+      return { type, args: numbers, values: (values) => makeDateTime(wholeNumbers(values), type) };
     },
   },
   ...[MILLISECOND, MICROSECOND, NANOSECOND].map(fromUnixTicks),

@@ -18,10 +18,10 @@ interface Parser {
 const MAX_QUOTED_BYTES = 100;
 
 function scalarOf(time: CivilTime, type: DataType): Scalar | undefined {
-  if (type.kind === "DateTime") return withinDateTime(secondsOf(time));
+  if (type.kind === "DateTime") return withinDateTime(secondsOf(time, type));
   const scale = scaleOf(type);
   const ticks =
-    BigInt(secondsOf(time)) * 10n ** BigInt(scale) + BigInt(time.fraction.padEnd(scale, "0").slice(0, scale));
+    BigInt(secondsOf(time, type)) * 10n ** BigInt(scale) + BigInt(time.fraction.padEnd(scale, "0").slice(0, scale));
   return BigInt.asIntN(64, ticks) === ticks ? ticks : undefined;
 }
 

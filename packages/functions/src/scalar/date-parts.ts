@@ -8,7 +8,9 @@ import { clamp } from "./terms.js";
 import { isString } from "./text/views.js";
 import { MONDAY, Moment, SUNDAY } from "./time/moment.js";
 import { hasTimeOfDay, timeZoneOf } from "./time/types.js";
+import { MICROSECOND, MILLISECOND, NANOSECOND, SECOND, type Unit } from "./time/units.js";
 import { modeArgument, weekOf, withoutWeekZero } from "./time/weeks.js";
+import { Zone } from "./time/zone.js";
 
 type Names = readonly [name: string, ...aliases: string[]];
 
@@ -24,8 +26,8 @@ function part(
     arity: [1, 2],
     bind: (args) => {
       checkTypes(name, args, accepts, isString);
-      timeZoneOf(name, args, 1);
-      return { type: dataType(kind), emit: ({ routine }, [cell]) => read(new Moment(routine, cell!)) };
+      const zone = timeZoneOf(name, args, 1);
+      return { type: dataType(kind), emit: (row, [cell]) => read(new Zone(row, zone).wallTime(cell!)) };
     },
   };
 }
@@ -43,9 +45,9 @@ function weekPart(
     bind: (args) => {
       if (isString(args[0]!.type)) return call(name, args.with(0, call("toDate32", [args[0]!])));
       checkTypes(name, args, isTemporal, isInteger, isString);
-      timeZoneOf(name, args, 2);
+      const zone = timeZoneOf(name, args, 2);
       const mode = modeArgument(name, args);
-      return { type: dataType(kind), emit: ({ routine }, [cell]) => read(new Moment(routine, cell!), mode) };
+      return { type: dataType(kind), emit: (row, [cell]) => read(new Zone(row, zone).wallTime(cell!), mode) };
     },
   };
 }
@@ -73,7 +75,7 @@ const toUnixTimestamp: ScalarFunction = {
   arity: [1, 2],
   bind: (args) => {
     const { type } = args[0]!;
-    timeZoneOf("toUnixTimestamp", args, 1);
+    const zone = timeZoneOf("toUnixTimestamp", args, 1);
     if (isString(type)) return call("toUnixTimestamp", [call("toDateTime", args)]);
     if (!isTemporal(type)) return call("toUInt32", [args[0]!]);
     const canFail = type.kind === "DateTime64";
@@ -81,7 +83,7 @@ const toUnixTimestamp: ScalarFunction = {
       type: dataType("UInt32"),
       canFail,
       emit: (row, [cell]) => {
-        const seconds = new Moment(row.routine, cell!).seconds();
+        const seconds = new Zone(row, zone).instant(cell!).seconds();
         const message = "A time before 1970 or after 2106 has no 32-bit Unix timestamp";
         if (canFail) row.failIf(seconds.shr(32).ne(0), { code: "DECIMAL_OVERFLOW", message });
         return seconds.to("u32");
@@ -90,8 +92,16 @@ const toUnixTimestamp: ScalarFunction = {
   },
 };
 
-function isDateTime64(type: DataType): boolean {
-  return type.kind === "DateTime64";
+function toUnixTicks({ name: unit, scale }: Unit): ScalarFunction {
+  const name = `toUnixTimestamp64${unit.replace("second", "")}`;
+  return {
+    name,
+    arity: 1,
+    bind: (args) => {
+      checkTypes(name, args, ({ kind }) => kind === "DateTime64");
+      return { type: dataType("Int64"), emit: ({ routine }, [cell]) => new Moment(routine, cell!).ticks(scale) };
+    },
+  };
 }
 
 export const DATE_PART_FUNCTIONS: readonly ScalarFunction[] = [
@@ -119,7 +129,5 @@ export const DATE_PART_FUNCTIONS: readonly ScalarFunction[] = [
   weekPart(["toYearWeek", "yearweek"], "UInt32", (moment, mode) => yearAndWeek(moment, withoutWeekZero(mode))),
 
   toUnixTimestamp,
-  part(["toUnixTimestamp64Milli"], "Int64", (moment) => moment.ticks(3), isDateTime64),
-  part(["toUnixTimestamp64Micro"], "Int64", (moment) => moment.ticks(6), isDateTime64),
-  part(["toUnixTimestamp64Nano"], "Int64", (moment) => moment.ticks(9), isDateTime64),
+  ...[SECOND, MILLISECOND, MICROSECOND, NANOSECOND].map(toUnixTicks),
 ];

@@ -1,7 +1,7 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
 import { dataType, integerRange, isInteger, isTemporal, notImplemented } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
-import { registerOf } from "../compiler/cell.js";
+import { type Cell, registerOf } from "../compiler/cell.js";
 import { constant, type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
 import type { EmittedOverload, ScalarFunction } from "./definition.js";
@@ -23,6 +23,7 @@ import {
   YEAR,
 } from "./time/units.js";
 import { firstDayOfWeek, modeArgument } from "./time/weeks.js";
+import { Zone } from "./time/zone.js";
 
 const DATE = dataType("Date");
 const JANUARY_1900 = 1900 * 12;
@@ -34,9 +35,10 @@ function givesDate(unit: Unit): boolean {
   return unit === WEEK || unit.base === "month";
 }
 
-/** The start of the period of `count` units that holds the moment: in days if `givesDate`, or else in ticks or seconds. */
-function startOfPeriod(moment: Moment, unit: Unit, count: number): Term {
-  const { routine } = moment;
+/** The start of the period of `count` units that holds a time: in days if `givesDate`, or else in ticks or seconds. */
+function startOfPeriod(zone: Zone, cell: Cell, unit: Unit, count: number): Term {
+  const { routine } = zone.row;
+  const instant = new Moment(routine, cell);
   const step = count * unit.size;
   const roundDown = (value: Term, origin = 0): Term => {
     const wide = step < 2 ** 31 && origin === 0 ? value : value.to("i64");
@@ -44,17 +46,30 @@ function startOfPeriod(moment: Moment, unit: Unit, count: number): Term {
   };
   switch (unit.base) {
     case "tick":
-      return roundDown(moment.ticks(unit.scale));
+      return roundDown(instant.ticks(unit.scale));
     case "second": {
-      if (unit !== HOUR || count === 1) return roundDown(moment.seconds());
-      // Periods of several hours start afresh each day.
-      const sinceStart = moment.secondOfDay().rem(Math.min(step, SECONDS_PER_DAY));
-      return moment.seconds().to("i64").sub(sinceStart.to("i64"));
+      if (unit === HOUR && count > 1) {
+        // Periods of several hours start afresh each day.
+        const moment = zone.wallTime(cell);
+        const sinceStart = moment.secondOfDay().rem(Math.min(step, SECONDS_PER_DAY));
+        const start = routine.let(moment.seconds().to("i64").sub(sinceStart.to("i64")));
+        return zone.firstInstantFrom(start);
+      }
+      // ClickHouse counts from 1970 where the zone allows, and otherwise from the start of the day.
+      const grain = unit !== HOUR && step % MINUTE.size === 0 ? MINUTE : HOUR;
+      if (step === 1 || zone.keepsStepWith(grain.size)) return roundDown(instant.seconds());
+      const dayStart = zone.startOfDay(zone.wallTime(cell).days());
+      return roundDown(instant.seconds().to("i64").sub(dayStart)).add(dayStart);
     }
-    case "day":
-      return unit === WEEK ? roundDown(moment.days(), MONDAY) : roundDown(moment.days()).to("i64").mul(SECONDS_PER_DAY);
+    case "day": {
+      const day = zone.wallTime(cell).days();
+      return unit === WEEK ? roundDown(day, MONDAY) : zone.startOfDay(roundDown(day));
+    }
     case "month":
-      return firstDayOfMonth(routine, roundDown(moment.months(), unit === YEAR || count === 1 ? 0 : JANUARY_1900));
+      return firstDayOfMonth(
+        routine,
+        roundDown(zone.wallTime(cell).months(), unit === YEAR || count === 1 ? 0 : JANUARY_1900),
+      );
   }
 }
 
@@ -62,11 +77,12 @@ function startOfPeriod(moment: Moment, unit: Unit, count: number): Term {
  * A result that its type cannot hold is moved to the nearer end. The exception, as in ClickHouse, is a DateTime made
  * from a DateTime64, which wraps around.
  */
-function rounding(type: DataType, round: (moment: Moment) => Term): EmittedOverload {
+function rounding(type: DataType, zone: string | undefined, round: (zone: Zone, cell: Cell) => Term): EmittedOverload {
   return {
     type,
-    emit: ({ routine }, [cell]) => {
-      const rounded = round(new Moment(routine, cell!));
+    emit: (row, [cell]) => {
+      const { routine } = row;
+      const rounded = round(new Zone(row, zone), cell!);
       const wraps = type.kind === "DateTime" && hasTimeOfDay(cell!.type);
       const fitted = wraps || isExtended(type) ? rounded : clamp(routine, rounded.to("i64"), ...integerRange(type));
       return fitted.to(registerOf(type));
@@ -85,6 +101,15 @@ function periodType(unit: Unit, zone: string | undefined): DataType {
   return givesDate(unit) ? DATE : dateTime(zone);
 }
 
+function toPeriod(
+  unit: Unit,
+  count: number,
+  zoneName: string | undefined,
+  type = periodType(unit, zoneName),
+): EmittedOverload {
+  return rounding(type, zoneName, (zone, cell) => startOfPeriod(zone, cell, unit, count));
+}
+
 function startOf(name: string, unit: Unit, count = 1, ...aliases: string[]): ScalarFunction {
   return {
     name,
@@ -92,7 +117,7 @@ function startOf(name: string, unit: Unit, count = 1, ...aliases: string[]): Sca
     arity: [1, 2],
     bind: (args) => {
       checkHasUnit(name, args, args[0]!, unit);
-      return rounding(periodType(unit, timeZoneOf(name, args, 1)), (moment) => startOfPeriod(moment, unit, count));
+      return toPeriod(unit, count, timeZoneOf(name, args, 1));
     },
   };
 }
@@ -104,9 +129,11 @@ function dayInWeek(name: string, index: number): ScalarFunction {
     arity: [1, 3],
     bind: (args) => {
       checkTypes(name, args, isTemporal, isInteger, isString);
-      timeZoneOf(name, args, 2);
       const firstDay = firstDayOfWeek(modeArgument(name, args));
-      return rounding(DATE, (moment) => moment.days().sub(moment.weekday(firstDay)).add(index));
+      return rounding(DATE, timeZoneOf(name, args, 2), (zone, cell) => {
+        const moment = zone.wallTime(cell);
+        return moment.days().sub(moment.weekday(firstDay)).add(index);
+      });
     },
   };
 }
@@ -117,8 +144,9 @@ const toLastDayOfMonth: ScalarFunction = {
   arity: [1, 2],
   bind: (args) => {
     checkTypes("toLastDayOfMonth", args, isTemporal, isString);
-    timeZoneOf("toLastDayOfMonth", args, 1);
-    return rounding(DATE, (moment) => firstDayOfMonth(moment.routine, moment.months().add(1)).sub(1));
+    return rounding(DATE, timeZoneOf("toLastDayOfMonth", args, 1), (zone, cell) =>
+      firstDayOfMonth(zone.row.routine, zone.wallTime(cell).months().add(1)).sub(1),
+    );
   },
 };
 
@@ -129,7 +157,12 @@ const toStartOfSecond: ScalarFunction = {
     checkTypes("toStartOfSecond", args, ({ kind }) => kind === "DateTime64", isString);
     const scale = scaleOf(args[0]!.type);
     const type = dateTime64(scale, timeZoneOf("toStartOfSecond", args, 1));
-    return rounding(type, (moment) => moment.seconds().mul(10 ** scale));
+    return rounding(type, undefined, (zone, cell) =>
+      zone
+        .instant(cell)
+        .seconds()
+        .mul(10 ** scale),
+    );
   },
 };
 
@@ -145,7 +178,7 @@ const dateTrunc: ScalarFunction = {
     const zone = timeZoneOf("dateTrunc", args, 2);
     const extendedType = givesDate(unit) ? dataType("Date32") : dateTime64(unit.scale, zone);
     const type = isExtended(time.type) ? extendedType : periodType(unit, zone);
-    return { ...rounding(type, (moment) => startOfPeriod(moment, unit, 1)), args: [time] };
+    return { ...toPeriod(unit, 1, zone, type), args: [time] };
   },
 };
 
@@ -168,7 +201,7 @@ const toStartOfInterval: ScalarFunction = {
       throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `The interval of function ${name} must be from 1 to 2^40 units`);
     }
     return {
-      ...rounding(periodType(unit, timeZoneOf(name, args, 2)), (moment) => startOfPeriod(moment, unit, count)),
+      ...toPeriod(unit, count, timeZoneOf(name, args, 2)),
       // An interval cannot be computed. Its parts stand in for it, so that calls with different ones are told apart.
       args: [time, textConstant(unit.name), constant(count, dataType("Float64"))],
     };

@@ -18,10 +18,12 @@ import type { ScalarFunction } from "./definition.js";
 import { DIVISION_FUNCTIONS } from "./division.js";
 import { ENCODING_FUNCTIONS } from "./encoding.js";
 import { extended } from "./extension.js";
+import { hashFunctions } from "./hashes.js";
 import { jsonFunctions } from "./json/family.js";
 import { EXTRACT_KEY_VALUE_PAIRS } from "./key-value-pairs.js";
 import { LIKE_FUNCTIONS } from "./like.js";
 import { LOGICAL_FUNCTIONS } from "./logical.js";
+import { lookupFunctions } from "./lookups.js";
 import { MATH_FUNCTIONS } from "./math.js";
 import { MEMBERSHIP_FUNCTIONS } from "./membership.js";
 import { MULTI_SEARCH_FUNCTIONS } from "./multi-search.js";
@@ -29,6 +31,7 @@ import { nestedFunctions } from "./nested/family.js";
 import { nestedExtension } from "./nested/operators.js";
 import { NULL_FUNCTIONS } from "./nulls.js";
 import { RANDOM_FUNCTIONS } from "./random.js";
+import { READABLE_FUNCTIONS } from "./readable.js";
 import { REGEXP_ARRAY_FUNCTIONS } from "./regexp-arrays.js";
 import { REGEXP_FUNCTIONS } from "./regexps.js";
 import { REINTERPRET_FUNCTIONS } from "./reinterpret.js";
@@ -40,6 +43,7 @@ import { STRING_EDITING_FUNCTIONS } from "./string-editing.js";
 import { STRING_SEARCH_FUNCTIONS } from "./string-search.js";
 import { STRING_SPLITTING_FUNCTIONS } from "./string-splitting.js";
 import { STRING_FUNCTIONS } from "./strings.js";
+import { TIME_ZONE_FUNCTIONS } from "./time-zones.js";
 import { URL_FUNCTIONS } from "./urls.js";
 
 /** Families build expressions out of each other's functions, so this is a function: it is called after all have loaded. */
@@ -60,6 +64,7 @@ export function scalarFunctions(): ScalarFunction[] {
     ...STRING_SEARCH_FUNCTIONS,
     ...LIKE_FUNCTIONS,
     ...CLOCK_FUNCTIONS,
+    ...TIME_ZONE_FUNCTIONS,
     ...DATE_PART_FUNCTIONS,
     ...DATE_ROUNDING_FUNCTIONS,
     ...DATE_ARITHMETIC_FUNCTIONS,
@@ -79,6 +84,9 @@ export function scalarFunctions(): ScalarFunction[] {
     ...BIT_FUNCTIONS,
     ...CHECK_FUNCTIONS,
     ...MATH_FUNCTIONS,
+    ...hashFunctions(),
+    ...READABLE_FUNCTIONS,
+    ...lookupFunctions(),
     ...RANDOM_FUNCTIONS,
     ...REINTERPRET_FUNCTIONS,
     ...decimalConversions(),

@@ -9,6 +9,7 @@ import {
   type Scalar,
   scalarReader,
   withNullable,
+  zoneOf,
 } from "@millrace/chunk/internal";
 import { anyOf, isTrue } from "../compiler/cell.js";
 import { compileExpressions } from "../compiler/program.js";
@@ -47,16 +48,17 @@ function rescaled(value: number | bigint, from: DataType, to: DataType): Scalar 
 /** The items as scalars of `type`, without those that it cannot hold. */
 function membersOf(account: Account, items: readonly ConstantExpr[], type: DataType): Scalar[] {
   const members: (Scalar | undefined)[] = [];
-  const needingText = new Map<string, ConstantExpr[]>();
+  const needingCast = new Map<string, ConstantExpr[]>();
   for (const item of items) {
     const { value, type: from } = item;
-    if ((from.kind === "String") !== (type.kind === "String")) {
-      const group = needingText.get(typeName(from)) ?? [];
-      needingText.set(typeName(from), group);
+    const crossesZone = (isDate(from) && zoneOf(type)) || (isDate(type) && zoneOf(from));
+    if ((from.kind === "String") !== (type.kind === "String") || crossesZone) {
+      const group = needingCast.get(typeName(from)) ?? [];
+      needingCast.set(typeName(from), group);
       group.push(item);
     } else members.push(typeof value === "string" || value === null ? value : rescaled(value, from, type));
   }
-  const converted = [...needingText.values()].flatMap((group) => castAll(account, group, type));
+  const converted = [...needingCast.values()].flatMap((group) => castAll(account, group, type));
   return members.concat(converted).filter((member): member is Scalar => member !== undefined && member !== null);
 }
 

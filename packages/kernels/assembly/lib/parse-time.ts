@@ -6,9 +6,9 @@ import { EXACT_POWERS } from "./parse-powers";
 export const SPACE: u32 = 0x20;
 export const COMMA: u32 = 0x2c;
 export const SLASH: u32 = 0x2f;
-const COLON: u32 = 0x3a;
+export const COLON: u32 = 0x3a;
 const LETTER_T: u32 = 0x54;
-const LETTER_Z: u32 = 0x5a;
+export const LETTER_Z: u32 = 0x5a;
 const SPACE_UTC: u32 = 0x43545520;
 
 // "0000-00-" and "00:00:00" as a load sees them, and the bytes in them that are not digits.
@@ -16,6 +16,9 @@ const YEAR_AND_MONTH: u64 = 0x2d30302d30303030;
 const DASHES: u64 = 0xff0000ff00000000;
 const CLOCK: u64 = 0x30303a30303a3030;
 const COLONS: u64 = 0x0000ff0000ff0000;
+
+/** The fewest digits that are read as a Unix time. */
+export const UNIX_TIME_DIGITS: u32 = 9;
 
 export const NO_DAY = i32.MIN_VALUE;
 export const NO_TIME = i64.MIN_VALUE;
@@ -176,7 +179,7 @@ export function ticksOrUnixTime(start: usize, length: u32, scale: u32): i64 {
   for (; count < min<u32>(length, 10) && isDigit(load<u8>(start + count)); count++) {
     ticks = ticks * 10 + <i64>(<u32>load<u8>(start + count) - ZERO);
   }
-  if (count < 9) return ticksOf(start, length, scale, false);
+  if (count < UNIX_TIME_DIGITS) return ticksOf(start, length, scale, false);
   if (count < length && <u32>load<u8>(start + count) != POINT) return NO_TIME;
   if (scale == 9 && ticks >= i64.MAX_VALUE / 1_000_000_000) return NO_TIME;
   let places: u32 = 0;

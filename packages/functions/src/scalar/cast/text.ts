@@ -17,6 +17,7 @@ import type { FailureReport } from "../../compiler/row-loop.js";
 import { DAY_SECONDS, isDate, scaleOf } from "../../types/times.js";
 import type { RowContext } from "../definition.js";
 import { clamped, floorDivide, numberStorageOf, wrapTo } from "../terms.js";
+import { Zone } from "../time/zone.js";
 import { type Converter, partial, type Reject, total } from "./converter.js";
 import { dayRange } from "./to-time.js";
 
@@ -37,8 +38,9 @@ const PARSERS = {
   Bool: "parseBool",
 } as const;
 
-export const TO_TEXT: Converter = total((row, { type, value }) => {
+export const TO_TEXT: Converter = total((row, cell) => {
   const { routine, arena } = row;
+  const { type, value } = Zone.of(row, cell.type).wallTime(cell).cell;
   const view = row.scratch();
   if (type.kind === "DateTime64") routine.run(printingModule, "dateTime64ToString", view, value, type.scale, arena);
   else if (type.kind === "DateTime") routine.run(printingModule, "dateTimeToString", view, value, arena);
@@ -92,7 +94,9 @@ function parseTime(row: RowContext, text: Cell, to: DataType, reject: Reject): T
   const { routine } = row;
   const target = row.scratch();
   routine.store("i64", target, 0);
-  const isBad = routine.call(parsingModule, "parseAnyTime", text.value, target, scaleOf(to)).isZero();
+  const isBad = routine
+    .call(parsingModule, "parseAnyTime", text.value, target, scaleOf(to), Zone.of(row, to).table)
+    .isZero();
   reject(isBad, cannotParse(isDate(to) ? "CANNOT_PARSE_DATE" : "CANNOT_PARSE_DATETIME", text, to));
   const ticks = routine.let(target.load("i64"));
   if (to.kind === "DateTime64") return ticks;

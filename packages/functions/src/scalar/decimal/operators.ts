@@ -100,6 +100,12 @@ function bindRemainder(args: readonly Expr[]): EmittedOverload | Expr {
   });
 }
 
+function bindPositiveRemainder(args: readonly Expr[]): Expr {
+  const remainder = call("modulo", args);
+  const isNegative = call("less", [remainder, constant(0, dataType("UInt8"))]);
+  return call("if", [isNegative, call("plus", [remainder, call("abs", [args[1]!])]), remainder]);
+}
+
 /** A constant string or integer as the type of the Decimal that it is compared with, so that no row is rescaled. */
 function adapt(side: Expr, other: Expr): Expr {
   if (side.kind !== "constant" || side.value === null || !isDecimal(other.type)) return side;
@@ -181,6 +187,7 @@ export function decimalExtension(): Extension {
       intDiv: (args) => bindQuotient("intDiv", args),
       intDivOrZero: (args) => bindQuotient("intDivOrZero", args),
       modulo: bindRemainder,
+      positiveModulo: bindPositiveRemainder,
       negate: ([value]) => bindSign(value!, false),
       abs: ([value]) => bindSign(value!, true),
       sign: ([value]) => call("sign", [asFloat(value!)]),

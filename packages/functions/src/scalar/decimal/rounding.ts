@@ -1,7 +1,8 @@
-import { defaultScalar, isInteger, MAX_DECIMAL_PRECISION, withNullable } from "@millrace/chunk/internal";
+import { dataType, defaultScalar, isInteger, MAX_DECIMAL_PRECISION, withNullable } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
-import type { Expr } from "../../expression/expr.js";
-import { checkTypes, constantValue } from "../../signature.js";
+import { call } from "../../expression/call.js";
+import { constant, type Expr, NULL } from "../../expression/expr.js";
+import { checkTypes } from "../../signature.js";
 import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isWide } from "../../types/decimals.js";
 import type { EmittedOverload } from "../definition.js";
 import type { Extension } from "../extension.js";
@@ -13,12 +14,28 @@ type Nudges = (step: bigint) => readonly [ifNegative: bigint, otherwise: bigint]
 const HALF: Nudges = (step) => [-step / 2n, step / 2n];
 const UNDER_HALF: Nudges = (step) => [1n - step / 2n, step / 2n - 1n];
 
+/** Few counts of digits give different results, so each has a branch. */
+function bindVaryingDigits(name: string, value: Expr, digits: Expr): Expr {
+  const scale = decimalScaleOf(value.type);
+  const count = (dropped: number): Expr => constant(scale - dropped, dataType("Int8"));
+  const rounded = (dropped: number): Expr => call(name, [value, count(dropped)]);
+  const most = "precision" in value.type ? value.type.precision + 1 : 0;
+  const branches = Array.from({ length: most }, (_, dropped) => [
+    call("greaterOrEquals", [digits, count(dropped)]),
+    rounded(dropped),
+  ]);
+  const nulls = digits.type.nullable ? [call("isNull", [digits]), NULL] : [];
+  return call("multiIf", [...nulls, ...branches.flat(), rounded(most)]);
+}
+
 /** `whereEven` serves for values that hold an even number of whole steps. */
 function bindRounding(name: string, args: readonly Expr[], nudges: Nudges, whereEven = nudges): EmittedOverload | Expr {
   checkTypes(name, args, isDecimal, isInteger);
   const value = args[0]!;
   const type = withNullable(value.type, false);
-  const dropped = decimalScaleOf(type) - Number(args[1] ? constantValue(name, args, 1) : 0);
+  const digits = args[1];
+  if (digits && digits.kind !== "constant") return bindVaryingDigits(name, value, digits);
+  const dropped = decimalScaleOf(type) - Number(digits?.value ?? 0);
   if (dropped <= 0) return value;
   if (dropped > MAX_DECIMAL_PRECISION) return { type, emit: (row) => row.constant(defaultScalar(type), type).value };
   const step = 10n ** BigInt(dropped);

@@ -36,7 +36,7 @@ const readWord: Reader = ([word = ""], known) => {
   const month = numberOfName(MONTH_NAMES, word);
   const zoneHours = ZONE_HOURS.get(word.toUpperCase());
   if (month) return { month };
-  if (zoneHours !== undefined) return zoneHours === 0 ? {} : { offsetSeconds: zoneHours * 3600 };
+  if (zoneHours !== undefined) return { offsetSeconds: zoneHours * 3600 };
   if (!/^[AP]M$/i.test(word)) return /^T$/i.test(word) || numberOfName(WEEKDAY_NAMES, word) ? {} : undefined;
   if (known.hour === undefined) return undefined;
   if (known.hour <= 12) known.hour = hourOfDay(known.hour, word);
@@ -67,12 +67,21 @@ const UNIX_TIME = /^(?:(\d{10})(\d{3})|(\d{9,10})(?:\.(\d+))?)$/;
 
 export function parseBestEffort(text: string, isMonthFirst: boolean): CivilTime | undefined {
   const unix = UNIX_TIME.exec(text);
-  if (unix) return { ...startOfYear(1970), second: Number(unix[1] ?? unix[3]), fraction: unix[2] ?? unix[4] ?? "" };
+  if (unix)
+    return {
+      ...startOfYear(1970),
+      offsetSeconds: 0,
+      second: Number(unix[1] ?? unix[3]),
+      fraction: unix[2] ?? unix[4] ?? "",
+    };
 
   const known: Parts = {};
   for (let at = 0; at < text.length; ) {
     const next = readNotation(text, at, known, isMonthFirst);
-    if (!next || Object.keys(next.parts).some((field) => field in known)) return undefined;
+    // An offset may follow the name of UTC, as in `GMT+3`.
+    const isRepeated = (field: string): boolean =>
+      field in known && (field !== "offsetSeconds" || known.offsetSeconds !== 0);
+    if (!next || Object.keys(next.parts).some(isRepeated)) return undefined;
     Object.assign(known, next.parts);
     at = next.end;
   }

@@ -1,3 +1,5 @@
+import type { DataType } from "@millrace/chunk";
+import { zoneOf } from "@millrace/chunk/internal";
 import { SECONDS_PER_DAY } from "./units.js";
 
 /** A time as it was written. */
@@ -10,12 +12,12 @@ export interface CivilTime {
   second: number;
   /** The digits after the point. */
   fraction: string;
-  /** How far it is ahead of UTC. */
-  offsetSeconds: number;
+  /** How far it is ahead of UTC, if it says. */
+  offsetSeconds?: number | undefined;
 }
 
 export function startOfYear(year: number): CivilTime {
-  return { year, month: 1, day: 1, hour: 0, minute: 0, second: 0, fraction: "", offsetSeconds: 0 };
+  return { year, month: 1, day: 1, hour: 0, minute: 0, second: 0, fraction: "" };
 }
 
 /** Days since 1970-01-01. A day beyond its month runs on into the next. */
@@ -28,8 +30,13 @@ export function isDate({ year, month, day }: CivilTime): boolean {
   return month >= 1 && month <= 12 && day >= 1 && daysOf(year, month, day) < daysOf(year, month + 1, 1);
 }
 
-export function secondsOf({ year, month, day, hour, minute, second, offsetSeconds }: CivilTime): number {
-  return daysOf(year, month, day) * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second - offsetSeconds;
+/** Since 1970. A time that does not say its offset is in the zone of `type`. */
+export function secondsOf(
+  { year, month, day, hour, minute, second, offsetSeconds }: CivilTime,
+  type: DataType,
+): number {
+  const wallTime = daysOf(year, month, day) * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second;
+  return offsetSeconds === undefined ? (zoneOf(type)?.instantOf(wallTime) ?? wallTime) : wallTime - offsetSeconds;
 }
 
 /** The nearest second that a DateTime can hold. */

@@ -60,7 +60,7 @@ function assemble(fields: Partial<Record<Field, string>>): CivilTime | undefined
     hour: hourOfClock ? hourOfDay(Number(hourOfClock), halfOfDay) : Number(fields.hour ?? 0),
     minute: Number(fields.minute ?? 0),
     second: Number(fields.second ?? 0),
-    offsetSeconds: offset ? offsetOf(offset) : 0,
+    offsetSeconds: offset ? offsetOf(offset) : undefined,
   };
   const { year, day, hour, minute, second } = time;
   const isOnClock = hourOfClock === undefined || (Number(hourOfClock) >= 1 && Number(hourOfClock) <= 12);

@@ -23,7 +23,7 @@ export function firstDayOfMonth(routine: Routine, month: Term): Term {
   return routine.call(datesModule, "firstDayOfMonth", month.to("u32"));
 }
 
-/** Emits the readings of one date or time, in UTC. Each call emits its code anew, at the routine's current end. */
+/** Emits the readings of one date or time, with no regard to its zone. Each call emits its code anew, at the routine's current end. */
 export class Moment {
   constructor(
     readonly routine: Routine,

@@ -1,5 +1,5 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { checkTimeZone, fromByteString } from "@millrace/chunk/internal";
+import { checkTimeZone, fromByteString, zoneNameOf } from "@millrace/chunk/internal";
 import type { Expr } from "../../expression/expr.js";
 import { constantValue, illegalTypes } from "../../signature.js";
 
@@ -34,7 +34,7 @@ export function timeZoneOf(name: string, args: readonly Expr[], position: number
     const zone = fromByteString(String(constantValue(name, args, position) ?? ""));
     if (zone) return checkTimeZone(zone);
   }
-  return args.map(({ type }) => ("timeZone" in type ? type.timeZone : undefined)).find(Boolean);
+  return args.map(({ type }) => zoneNameOf(type)).find(Boolean);
 }
 
 /** The scale that the optional argument at `position` gives. */

@@ -33,6 +33,10 @@ export const YEAR = unit("Year", "month", 12, "yy yyyy");
 
 export const UNITS = [NANOSECOND, MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER, YEAR];
 
+export function isCalendarUnit({ base }: Unit): boolean {
+  return base === "day" || base === "month";
+}
+
 /** The unit that a function's first argument names. */
 export function unitArgument(name: string, args: readonly Expr[]): Unit {
   const text = fromByteString(String(constantValue(name, args, 0)));

@@ -60,7 +60,7 @@ export function nameOf(name: string, span: Span = NOWHERE): Expression {
 }
 
 export function castTo(value: Expression, type: DataType): Expression {
-  return call("CAST", [value, typeLiteral(type)], value.span);
+  return call("_CAST", [value, typeLiteral(type)], value.span);
 }
 
 /** What a column of this type holds where it has no value and no default. */
