@@ -6,7 +6,7 @@ import { call, cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
 import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "./definition.js";
-import { clamp } from "./terms.js";
+import { clamp, notNegative } from "./terms.js";
 import { isString } from "./text/views.js";
 import { MONDAY, stepsIn } from "./time/moment.js";
 import { DEFAULT_SCALE, dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
@@ -50,7 +50,7 @@ function shift(row: RowContext, cell: Cell, unit: Unit, amount: Term, type: Data
     const days = routine.call(datesModule, "addMonths", day, amount).sub(day);
     const moved = zone.instantOf(routine.let(start.add(days.to("i64").mul(perDay))), scale);
     // ClickHouse stops at 1970 here, though it lets days and seconds wrap around.
-    return isSigned(type) ? moved : moved.gt(0).select(moved, 0);
+    return isSigned(type) ? moved : notNegative(routine, moved);
   }
   const perUnit = unit.base === "day" ? perDay : 10 ** (scale - unit.scale);
   const moved = zone.instantOf(routine.let(start.add(amount.mul(perUnit))), scale);

@@ -75,7 +75,7 @@ const toUnixTimestamp: ScalarFunction = {
   arity: [1, 2],
   bind: (args) => {
     const { type } = args[0]!;
-    const zone = timeZoneOf("toUnixTimestamp", args, 1);
+    timeZoneOf("toUnixTimestamp", args, 1);
     if (isString(type)) return call("toUnixTimestamp", [call("toDateTime", args)]);
     if (!isTemporal(type)) return call("toUInt32", [args[0]!]);
     const canFail = type.kind === "DateTime64";
@@ -83,7 +83,7 @@ const toUnixTimestamp: ScalarFunction = {
       type: dataType("UInt32"),
       canFail,
       emit: (row, [cell]) => {
-        const seconds = new Zone(row, zone).instant(cell!).seconds();
+        const seconds = new Moment(row.routine, cell!).seconds();
         const message = "A time before 1970 or after 2106 has no 32-bit Unix timestamp";
         if (canFail) row.failIf(seconds.shr(32).ne(0), { code: "DECIMAL_OVERFLOW", message });
         return seconds.to("u32");

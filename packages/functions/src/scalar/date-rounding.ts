@@ -82,8 +82,9 @@ function rounding(type: DataType, zone: string | undefined, round: (zone: Zone, 
     type,
     emit: (row, [cell]) => {
       const { routine } = row;
-      const rounded = round(new Zone(row, zone), cell!);
-      const wraps = type.kind === "DateTime" && hasTimeOfDay(cell!.type);
+      const local = new Zone(row, zone);
+      const rounded = round(local, cell!);
+      const wraps = type.kind === "DateTime" && hasTimeOfDay(cell!.type) && (local.isUtc || isExtended(cell!.type));
       const fitted = wraps || isExtended(type) ? rounded : clamp(routine, rounded.to("i64"), ...integerRange(type));
       return fitted.to(registerOf(type));
     },

@@ -4,9 +4,11 @@ import {
   childTypes,
   dataType,
   fixedStringType,
+  isNumberStorage,
   isView,
   LIST_LENGTH,
   LIST_START,
+  storageOf,
   VIEW_LENGTH,
   VIEW_PREFIX,
   widthOf,
@@ -31,7 +33,7 @@ const HASH_OF_NULL = 0xc58ad2da03d9a871n;
 interface Algorithm {
   readonly name: "cityHash64" | "sipHash64" | "xxHash32" | "xxHash64";
   readonly bits: 32 | 64;
-  /** Numbers are only scrambled, and not hashed as their bytes. */
+  /** Numbers without a scale are only scrambled, and not hashed as their bytes. */
   readonly scramblesNumbers?: true;
   chain(row: RowContext, earlier: Term, next: Term): Term;
 }
@@ -67,7 +69,7 @@ const ALGORITHMS: readonly Algorithm[] = [
 function hashScalar(row: RowContext, { name, scramblesNumbers }: Algorithm, cell: Cell): Term {
   const { routine } = row;
   if (isView(cell.type)) return routine.call(checksumsModule, name, cell.value);
-  if (scramblesNumbers && cell.type.kind !== "DateTime64") return scramble64(routine, bitsOf(cell));
+  if (scramblesNumbers && !("scale" in cell.type)) return scramble64(routine, bitsOf(cell));
   const view = row.scratch();
   routine.store("u32", view, widthOf(cell.type), VIEW_LENGTH);
   routine.store("u64", view, bitsOf(cell), VIEW_PREFIX);
@@ -106,12 +108,16 @@ function stepOf(algorithm: Algorithm): ScalarFunction {
   };
 }
 
+function hashable(value: Expr): Expr {
+  return isNumberStorage(storageOf(value.type)) ? value : raw(value);
+}
+
 /** A Tuple stands for its elements, and a Map for the Array of its entries. */
 function hashAll(algorithm: Algorithm, values: readonly Expr[], start?: Expr): Expr {
   const ofNothing = constant(BigInt.asUintN(algorithm.bits, HASH_OF_NOTHING), UINT64);
   const add = (earlier: Expr | undefined, value: Expr): Expr => {
     if (value.type.kind === "Tuple") return hashAll(algorithm, elementsOf(value), earlier);
-    const next = childTypes(value.type).length > 0 ? hashElements(algorithm, value) : raw(value);
+    const next = childTypes(value.type).length > 0 ? hashElements(algorithm, value) : hashable(value);
     return call(`${algorithm.name}Step`, earlier ? [next, earlier] : [next]);
   };
   return values.reduce<Expr | undefined>(add, start) ?? ofNothing;
@@ -130,7 +136,8 @@ function hashFunction(algorithm: Algorithm): ScalarFunction {
     arity: [0, MANY],
     bind: (args) => ({
       type: dataType(`UInt${algorithm.bits}`),
-      args: [hashAll(algorithm, args)],
+      // A NULL inside a nested value has a hash, but one among the arguments makes the result NULL.
+      args: [hashAll(algorithm, args), ...args.filter(({ type }) => type.nullable)],
       emit: (_, [hash]) => hash!.value.to(`u${algorithm.bits}`),
     }),
   };

@@ -1,19 +1,24 @@
 // Functions that look a value up in constant Arrays.
-import { MillraceError } from "@millrace/chunk";
-import { type Datum, dataType, isNumber } from "@millrace/chunk/internal";
-import { call } from "../expression/call.js";
+import { type DataType, MillraceError } from "@millrace/chunk";
+import { type Datum, dataType, isNumber, isTemporal, withNullable } from "@millrace/chunk/internal";
+import { call, cast } from "../expression/call.js";
 import { datumExpr, datumOf, partsOf } from "../expression/datum.js";
 import { constant, type Expr } from "../expression/expr.js";
 import { illegalTypes } from "../signature.js";
 import { isDecimal } from "../types/decimals.js";
 import type { ScalarFunction } from "./definition.js";
-import { ANY_TYPES, elementOf } from "./nested/arguments.js";
+import { ANY_TYPES, arrayOf, elementOf } from "./nested/arguments.js";
 
 function constantElements(name: string, args: readonly Expr[], position: number): readonly Datum[] {
   elementOf(name, args, args[position]);
   const datum = datumOf(args[position]!);
   if (datum !== undefined) return partsOf(datum);
   throw new MillraceError("ILLEGAL_COLUMN", `Argument ${position + 1} of function ${name} must be a constant`);
+}
+
+/** Dates and Decimals are mostly written as strings and floats. */
+function comparable(keys: Expr, type: DataType): Expr {
+  return isTemporal(type) || isDecimal(type) ? cast(keys, arrayOf(withNullable(type, true))) : keys;
 }
 
 function bindTransform(args: readonly Expr[]): Expr {
@@ -24,7 +29,10 @@ function bindTransform(args: readonly Expr[]): Expr {
   if (!args[3] && (value!.type.kind === "String") !== (elementOf("transform", args, to).kind === "String")) {
     throw illegalTypes("transform", args);
   }
-  const position = call("ifNull", [call("indexOf", [from!, value!]), constant(0n, dataType("UInt64"))]);
+  const position = call("ifNull", [
+    call("indexOf", [comparable(from!, value!.type), value!]),
+    constant(0n, dataType("UInt64")),
+  ]);
   return call("if", [position, call("arrayElement", [to!, position]), otherwise!]);
 }
 
@@ -47,8 +55,8 @@ function bindRoundDown(args: readonly Expr[]): Expr {
       search(among.slice(middle)),
     ]);
   };
-  // The branch that gives the value itself brings in its type, and its NULLs.
-  return call("if", [call("isNull", [value]), value, search(bounds)]);
+  // NULL and NaN stay as they are.
+  return call("if", [call("equals", [value, value]), search(bounds), value]);
 }
 
 export function lookupFunctions(): ScalarFunction[] {

@@ -7,7 +7,7 @@ import type { ScalarFunction } from "./definition.js";
 import { isString, STRING } from "./text/views.js";
 
 const DEFAULT_DIGITS = 2;
-const MAX_DIGITS = 60;
+const MAX_DIGITS = 100;
 /** From here on JavaScript would use an exponent. */
 const LEAST_EXPONENTIAL = 1e21;
 
@@ -73,9 +73,10 @@ function timeDelta(seconds: number, units: typeof TIME_UNITS): string {
   for (const { name, size } of units) {
     const count = rest / size;
     rest %= size;
-    if (count > 0n) parts.push(`${count} ${name}${count === 1n ? "" : "s"}`);
+    if (count > 0n || (name === "second" && parts.length === 0))
+      parts.push(`${count} ${name}${count === 1n ? "" : "s"}`);
   }
-  const last = parts.pop() ?? `0 ${units.at(-1)!.name}s`;
+  const last = parts.pop() ?? "";
   return (seconds < 0 ? "-" : "") + (parts.length > 0 ? `${parts.join(", ")} and ${last}` : last);
 }
 

@@ -1,10 +1,10 @@
 import type { DataType } from "@millrace/chunk";
-import { integerRange, isFloat, zoneOf } from "@millrace/chunk/internal";
+import { integerRange, isFloat, isSigned, zoneOf } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels";
 import type { Cell } from "../../compiler/cell.js";
 import { DATE32_DAYS, DAY_SECONDS, isDate, scaleOf, ticksPerUnit } from "../../types/times.js";
 import type { RowContext } from "../definition.js";
-import { clamped, floorDivide, isFiniteTerm, wrapTo } from "../terms.js";
+import { clamped, floorDivide, isFiniteTerm, notNegative, wrapTo } from "../terms.js";
 import { Zone } from "../time/zone.js";
 import { type Converter, partial, total } from "./converter.js";
 import { cannotHold } from "./to-number.js";
@@ -16,11 +16,17 @@ const DATETIME64_SECONDS = [-62_167_219_200n, 253_402_300_799n] as const;
 
 /** From another date or time. What the target cannot hold wraps, unless the target is a DateTime64. */
 export function timeToTime(from: DataType, to: DataType): Converter {
-  if (isDate(to) && zoneOf(from)) return total((row, cell) => wrapTo(Zone.of(row, from).wallTime(cell).days(), to));
+  if (isDate(to) && zoneOf(from)) {
+    return total((row, cell) => {
+      const day = Zone.of(row, from).wallTime(cell).days();
+      return wrapTo(isSigned(from) || isSigned(to) ? day : notNegative(row.routine, day), to);
+    });
+  }
   if (isDate(from) && zoneOf(to)) {
     return total((row, cell) => {
       const start = Zone.of(row, to).instant(cell).cell;
-      return to.kind === "DateTime64" ? secondsToTicks(row, start, to) : wrapTo(start.value, to);
+      if (to.kind === "DateTime64") return secondsToTicks(row, start, to);
+      return wrapTo(isSigned(from) ? start.value : notNegative(row.routine, start.value), to);
     });
   }
   const scale = Math.max(scaleOf(from), scaleOf(to));
