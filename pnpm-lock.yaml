@@ -56,6 +56,9 @@ importers:
       '@millrace/graph':
         specifier: workspace:^
         version: link:../../packages/graph
+      '@millrace/planner':
+        specifier: workspace:^
+        version: link:../../packages/planner
       tinybench:
         specifier: 6.2.6
         version: 6.2.6

@@ -7,11 +7,23 @@ export interface Options {
   readonly runs: number;
   readonly rows: number;
   readonly threads: number;
+  readonly queries: number;
+  readonly seed: number;
+  readonly first: number;
   readonly data: string | undefined;
   readonly json: string | undefined;
 }
 
-const PLACEHOLDERS = { runs: "N", rows: "N", threads: "N", data: "DIR", json: "FILE" } as const;
+const PLACEHOLDERS = {
+  runs: "N",
+  rows: "N",
+  threads: "N",
+  queries: "N",
+  seed: "N",
+  first: "N",
+  data: "DIR",
+  json: "FILE",
+} as const;
 type OptionName = keyof typeof PLACEHOLDERS;
 
 export interface Command {
@@ -54,6 +66,9 @@ export function parseOptions(args: string[], command: Command): Options {
     runs: count("runs", 5),
     rows: count("rows", 10_000_000, FEWEST_ROWS),
     threads: count("threads", 2),
+    queries: count("queries", 1000),
+    seed: count("seed", 1, 0),
+    first: count("first", 0, 0),
     data: path("data"),
     json: path("json"),
   };

@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { type Command, describeOptions, parseOptions } from "./command.js";
+import { compare } from "./commands/compare.js";
 import { convert } from "./commands/convert.js";
 import { hop } from "./commands/hop.js";
 import { interop } from "./commands/interop.js";
@@ -12,7 +13,19 @@ import { tables } from "./commands/tables.js";
 import { userFunction } from "./commands/user-function.js";
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ race, scaling, memory, rows, convert, interop, tables, hop, function: userFunction, latency }),
+  Object.entries({
+    race,
+    compare,
+    scaling,
+    memory,
+    rows,
+    convert,
+    interop,
+    tables,
+    hop,
+    function: userFunction,
+    latency,
+  }),
 );
 
 function usage(): string {

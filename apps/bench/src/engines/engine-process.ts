@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { APP_FOLDER } from "../folders.js";
 import type { Answer, EngineName, Reply } from "./engine.js";
 
-/** An engine that is silent for this long is taken to hang, and is killed. */
 const QUERY_PATIENCE_MS = 600_000;
 const CLOSE_PATIENCE_MS = 10_000;
 
@@ -28,12 +27,14 @@ export class EngineProcess {
     readonly threads: number,
     /** The folder that paths in queries are relative to. */
     readonly folder: string,
+    /** An engine that is silent for this long is taken to hang, and is killed. */
+    readonly patienceMs = QUERY_PATIENCE_MS,
   ) {}
 
   /** One query at a time. */
   async query(sql: string): Promise<Answer> {
     this.#child ??= this.#start();
-    const reply = await exchange(this.#child, sql);
+    const reply = await exchange(this.#child, sql, this.patienceMs);
     if (reply.kind === "error") throw new EngineError(this.name, reply.code, reply.message);
     return reply;
   }
@@ -66,9 +67,9 @@ export class EngineProcess {
 }
 
 /** Sends a statement and waits for the reply. The death of the process counts as one. */
-function exchange(child: ChildProcess, sql: string): Promise<Reply> {
+function exchange(child: ChildProcess, sql: string, patienceMs: number): Promise<Reply> {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => child.kill("SIGKILL"), QUERY_PATIENCE_MS);
+    const timer = setTimeout(() => child.kill("SIGKILL"), patienceMs);
     function settle(reply: Reply): void {
       clearTimeout(timer);
       child.off("message", settle).off("exit", died);
@@ -76,7 +77,7 @@ function exchange(child: ChildProcess, sql: string): Promise<Reply> {
     }
     function died(status: number | null, signal: string | null): void {
       const message = child.killed
-        ? `no answer in ${QUERY_PATIENCE_MS / 1000} s`
+        ? `no answer in ${patienceMs / 1000} s`
         : `the process ended with ${signal ?? `status ${status}`}`;
       settle({ kind: "error", code: undefined, message });
     }

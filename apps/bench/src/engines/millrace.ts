@@ -3,5 +3,5 @@ import type { Engine } from "./engine.js";
 
 export async function openMillrace(threads: number): Promise<Engine> {
   const db = await connect({ threads });
-  return { query: (sql) => db.query(sql).text("TabSeparated"), close: () => db.close() };
+  return { query: (sql) => db.query(sql).text(), close: () => db.close() };
 }

@@ -1,9 +1,12 @@
 // Turns equalities into keys, which are equal exactly when their bytes are.
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import {
+  dataType,
+  isEnum,
   isFloat,
   isNested,
   isNumber,
+  isTemporal,
   isView,
   sameType,
   withLowCardinality,
@@ -63,14 +66,25 @@ export function inOneType(left: Expr, right: Expr): Sides | undefined {
   if (sameType(a, b)) return [left, right];
   const common = commonTypeOrNothing(a, b);
   if (common) return [converted(left, common), converted(right, common)];
-  return isNumber(a) && isNumber(b) ? [left, exactlyAs(right, a)] : undefined;
+  if (isNumber(a) && isNumber(b)) return [left, exactlyAs(right, a)];
+  const isDecimalAndFloat = [a, b].some(({ kind }) => kind === "Decimal") && [a, b].some(isFloat);
+  return isDecimalAndFloat ? [converted(left, dataType("Float64")), converted(right, dataType("Float64"))] : undefined;
 }
 
-/** As `inOneType`, but text is also read as the other's type, as IN does. */
+/** As `inOneType`, but as in IN, text is read as the other's type, and a date among numbers is its number. */
 export function inTypeOfSet(value: Expr, member: Expr): Sides | undefined {
   if (member.type.kind === "Nothing") return [value, converted(member, bare(value.type))];
-  if (isView(value.type) === isView(member.type)) return inOneType(value, member);
+  const types = [value.type, member.type];
+  if (types.some(isTemporal) && types.some(isNumber)) return inOneType(asNumber(value), asNumber(member));
+  // An Enum meets text as its name, so that a name which it lacks only matches nothing.
+  if (isView(value.type) === isView(member.type) || types.some(isEnum)) return inOneType(value, member);
   return isView(value.type) ? [exactlyAs(value, member.type), member] : [value, exactlyAs(member, value.type)];
+}
+
+function asNumber(expr: Expr): Expr {
+  return isTemporal(expr.type)
+    ? converted(expr, dataType(expr.type.kind === "DateTime64" ? "Float64" : "Int64"))
+    : expr;
 }
 
 function asKey(expr: Expr): Expr {
@@ -85,7 +99,10 @@ function bare(type: DataType): DataType {
 }
 
 function converted(expr: Expr, type: DataType): Expr {
-  return cast(expr, withNullable(type, expr.type.nullable));
+  const from = expr.type;
+  const mayOverflow =
+    from.kind === "Decimal" && type.kind === "Decimal" && from.precision - from.scale > type.precision - type.scale;
+  return mayOverflow ? exactlyAs(expr, type) : cast(expr, withNullable(type, from.nullable));
 }
 
 function exactlyAs(expr: Expr, type: DataType): Expr {

@@ -58,7 +58,7 @@ export function asofJoin(binder: Binder, { on, span }: Join, written: JoinStep):
   if (
     !values ||
     !isNumberStorage(storageOf(values[0].type)) ||
-    (values[1].type.nullable && !rightValue!.type.nullable)
+    [leftValue, rightValue].some((written, i) => values[i]!.type.nullable && !written!.type.nullable)
   ) {
     throw binder.unsupported(place, `An ASOF join of ${typeName(leftValue!.type)} with ${typeName(rightValue!.type)}`);
   }

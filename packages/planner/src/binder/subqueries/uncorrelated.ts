@@ -1,6 +1,6 @@
 // Subqueries whose value is the same for every row. They run while the query is planned, and become constants.
 import { type DataType, typeName } from "@millrace/chunk";
-import { type Datum, isNested, withLowCardinality, withNullable } from "@millrace/chunk/internal";
+import { type Datum, isNested, withNullable } from "@millrace/chunk/internal";
 import { datumExpr, type Expr, literalOf, NULL } from "@millrace/functions";
 import { expressionStep, limitStep, type Step } from "../../plan/step.js";
 import { stepsOf } from "../../plan/tree.js";
@@ -23,7 +23,9 @@ export async function runScalar(scope: Scope, plan: Step, span: Span): Promise<E
     : elements[0]!;
   if (!row && type.kind === "Tuple") return NULL;
   if (!row && isNested(type)) throw fail(`no row, and ${typeName(type)} cannot be NULL`);
-  return datumExpr(row ? (isTuple ? row : row[0]!) : null, withNullable(withLowCardinality(type, false), true));
+  // As in ClickHouse, a LowCardinality value keeps its type.
+  const resultType = row && type.lowCardinality ? type : withNullable(type, true);
+  return datumExpr(row ? (isTuple ? row : row[0]!) : null, resultType);
 }
 
 export async function runExists(scope: Scope, plan: Step, span: Span): Promise<Expr> {

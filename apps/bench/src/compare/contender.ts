@@ -1,0 +1,46 @@
+import { EngineError, type EngineProcess } from "../engines/engine-process.js";
+
+export interface Rows {
+  readonly types: string;
+  readonly rows: readonly string[];
+}
+
+export interface Failure {
+  /** Absent if the engine died or hung. */
+  readonly code: string | undefined;
+  readonly message: string;
+}
+
+export type Outcome = Rows | Failure;
+
+/** An engine with its tables, which it is given again after a crash. */
+export class Contender {
+  #setup: readonly string[] = [];
+  #isReady = false;
+  #settings = "";
+
+  constructor(readonly engine: EngineProcess) {}
+
+  prepare(statements: readonly string[]): void {
+    this.#setup = statements;
+    this.#isReady = false;
+  }
+
+  async ask(query: string, settings: string): Promise<Outcome> {
+    if (!this.#isReady) for (const statement of this.#setup) await this.engine.query(statement);
+    this.#isReady = true;
+    try {
+      if (settings !== this.#settings) await this.engine.query(`SET ${settings}`);
+      this.#settings = settings;
+      const { text } = await this.engine.query(`${query} FORMAT TabSeparatedWithNamesAndTypes`);
+      const [, types = "", ...rows] = text.split("\n").slice(0, -1);
+      return { types, rows };
+    } catch (error) {
+      if (!(error instanceof EngineError)) throw error;
+      if (error.code === undefined) [this.#isReady, this.#settings] = [false, ""];
+      const code =
+        error.code === "CHDB_QUERY" ? (/\(([A-Z_]+)\)\s*$/.exec(error.reason)?.[1] ?? error.code) : error.code;
+      return { code, message: error.reason.replace(/^Query failed: .*?DB::Exception: /, "").slice(0, 200) };
+    }
+  }
+}
