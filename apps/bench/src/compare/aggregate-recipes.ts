@@ -20,7 +20,7 @@ export const AGGREGATE_RECIPES: readonly Recipe[] = recipes(`
   float: avg{|OrNull|Distinct}({small}){OVER}
   float: avgIf({small}, {bool}){OVER}
   float: toFloat32(avg({decimal}){OVER})
-  float: avgWeighted({small}, {small}){OVER}
+  float: avgWeighted(toInt32({small}), toInt16({small})){OVER}
   float: round({varPop|varSamp|stddevPop|stddevSamp}({small}){OVER} + 0.0001234, 3)
   float: round(covar{Pop|Samp}({small}, {small}){OVER} + 0.0001234, 3)
   float: round(entropy({small}){OVER} + 0.0001234, 3)

@@ -15,6 +15,7 @@ export interface Context {
   readonly commonTables: readonly Relation[];
   /** How many more levels of subqueries there may be. */
   readonly depth: number;
+  readonly joinsUseNulls: boolean;
 }
 
 /** A SELECT's list, and its clauses from FROM to QUALIFY. */
@@ -24,10 +25,16 @@ interface Body {
 }
 
 export function statement(random: Random, tables: readonly Table[]): Fragment {
-  const context: Context = { random, tables, commonTables: [], depth: random.pick([0, 0, 1, 1, 2]) };
+  const context: Context = {
+    random,
+    tables,
+    commonTables: [],
+    depth: random.pick([0, 0, 1, 1, 2]),
+    joinsUseNulls: random.chance(35),
+  };
   if (random.chance(35)) return calculation(context);
   const sorts = random.several(1, 3, () => random.pick<Sort>(["any", "nestedKey", "number"]));
-  const settings = clause(random, 35, () => " SETTINGS join_use_nulls = 1");
+  const settings = context.joinsUseNulls ? optional(" SETTINGS join_use_nulls = 1") : "";
   if (context.depth === 0 || random.chance(75)) return sql`${select(context, sorts, true).text}${settings}`;
   const { text, columns } = query({ ...context, depth: 0 }, ["small", "key", "key"]);
   const commonTables = [{ text: sql`common`, columns }];

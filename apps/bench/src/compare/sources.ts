@@ -44,12 +44,17 @@ function arrayJoined(context: Context): Relation {
   };
 }
 
-export function aliased({ random }: Context, { text, columns }: Relation): Relation & { readonly alias: string } {
+export function aliased(
+  { random, joinsUseNulls }: Context,
+  { text, columns }: Relation,
+): Relation & { readonly alias: string } {
   const alias = random.name("r");
+  // ClickHouse would make a Tuple Nullable.
+  const usable = columns.filter(({ sort }) => !joinsUseNulls || sort !== "pair");
   return {
     alias,
     text: sql`${text} AS ${alias}`,
-    columns: columns.map(({ name, sort }) => ({ name: `${alias}.${name}`, sort: withDefaults(sort) })),
+    columns: usable.map(({ name, sort }) => ({ name: `${alias}.${name}`, sort: withDefaults(sort) })),
   };
 }
 

@@ -31,11 +31,11 @@ export function membership(context: Context, scope: Scope): Fragment {
 export function correlatedExists(context: Context, outer: Relation): Fragment {
   const { random } = context;
   const inner = aliased(context, storedTable(context));
-  const residual = expression(
-    scopeOf(random, [...inner.columns, ...(random.chance(40) ? outer.columns : [])]),
-    "bool",
-    1,
-  );
+  // ClickHouse finds nothing for a row in which any column that the subquery reads is NULL.
+  const outerId = outer.columns[0]!.name;
+  const residual = random.chance(30)
+    ? sql`${expression(scopeOf(random, inner.columns), "int", 0)} ${random.pick(["<", "!=", ">="])} ${outerId}`
+    : expression(scopeOf(random, inner.columns), "bool", 1);
   const condition = list([equality(context, inner, outer), optional(residual)], " AND ");
   return sql`${random.pick(["", "NOT "])}EXISTS (SELECT 1 FROM ${inner.text} WHERE ${condition})`;
 }

@@ -1,6 +1,7 @@
 // The aggregates whose result is one of their rows' values.
 import type { DataType } from "@millrace/chunk";
 import {
+  childTypes,
   defaultScalar,
   isEnum,
   isFloat,
@@ -12,6 +13,7 @@ import {
 } from "@millrace/chunk/internal";
 import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
 import { compareWide, HIGH_WORD } from "../scalar/decimal/wide.js";
+import { packed } from "../scalar/packing/functions.js";
 import {
   type Accumulator,
   type AggregateFunction,
@@ -93,6 +95,21 @@ function choosing(name: string, arity: number, replaces: Preference): AggregateF
   };
 }
 
+/** Inside a nested value too, NULL and NaN win only over their like. They are packed last, which suits just the least. */
+function greatest(name: string, arity: number): AggregateFunction {
+  const mayLackValue = (type: DataType): boolean =>
+    type.nullable || isFloat(type) || childTypes(type).some(mayLackValue);
+  const plain = choosing(name, arity, preferring("gt"));
+  return {
+    ...plain,
+    bind: (args, ...rest) => {
+      const decider = args.at(-1)!;
+      if (!childTypes(decider.type).some(mayLackValue)) return plain.bind(args, ...rest);
+      return keepOne([stored(args[0]!), stored(packed(decider, "nullsFirst"))], preferring("gt"));
+    },
+  };
+}
+
 /** What RESPECT NULLS adds to a function's main name. */
 export const RESPECT_NULLS = "_respect_nulls";
 
@@ -110,9 +127,9 @@ function respectingNulls(name: string, replaces: Preference, aliases: readonly s
 export function choosingAggregates(): AggregateFunction[] {
   return [
     { ...choosing("min", 1, preferring("lt")), anyCase: true },
-    { ...choosing("max", 1, preferring("gt")), anyCase: true },
+    { ...greatest("max", 1), anyCase: true },
     { ...choosing("argMin", 2, preferring("lt")), aliases: ["min_by"] },
-    { ...choosing("argMax", 2, preferring("gt")), aliases: ["max_by"] },
+    { ...greatest("argMax", 2), aliases: ["max_by"] },
     { ...choosing("any", 1, FIRST), aliases: ["any_value", "first_value"] },
     { ...choosing("anyLast", 1, LAST), aliases: ["last_value"] },
     respectingNulls("any", FIRST, ["anyRespectNulls", "first_value_respect_nulls"]),

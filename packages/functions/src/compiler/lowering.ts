@@ -21,7 +21,7 @@ export interface Operation {
   readonly propagatesNulls: boolean;
   /** It has one value on all rows, but is no constant: it is nested, say, or fails. */
   readonly isUniform: boolean;
-  /** For an operation that can fail: true on the rows where its result is not used. */
+  /** For an operation that can fail, or a uniform one over such: true on the rows where its result is not used. */
   readonly unused: Node | undefined;
 }
 
@@ -87,7 +87,10 @@ export class Lowering {
     if ("replacement" in binding) return this.lower(binding.replacement, unusedRows);
     const { definition, overload, type } = binding;
     const args = this.lowerArguments(overload.args ?? expr.args, definition, unusedRows);
-    const unused = canOverloadFail(overload) ? unusedRows : undefined;
+    const varies = isVolatile(expr);
+    const isUniform = !varies && args.every(isUniformNode);
+    // A uniform value is taken from one row, which must not be one that its arguments skipped.
+    const unused = isUniform || canOverloadFail(overload) ? unusedRows : undefined;
 
     // The overload may have used up constants, so those that were written are part of what it is.
     const written = expr.args.map((arg) => {
@@ -97,10 +100,8 @@ export class Lowering {
     // What a lambda captured may have been moved into its body.
     const lambda = expr.lambda && [expr.lambda.body, ...expr.args].map((part) => this.numberOf(part));
     const key = JSON.stringify([expr.name, written, args.map(({ id }) => id), unused?.id, lambda]);
-    const varies = isVolatile(expr);
     const propagatesNulls = !definition.handlesNulls;
     return this.intern(varies ? `?${this.nodes.size}` : key, (id) => {
-      const isUniform = !varies && args.every(isUniformNode);
       const node: OperationNode = { id, type, kind: "operation", overload, args, propagatesNulls, isUniform, unused };
       const folded = isUniform && !isNested(type) ? this.tryToFold(node) : undefined;
       return folded ? { id, type, kind: "constant", value: folded.value } : node;

@@ -1,7 +1,7 @@
-import type { Call, Expression } from "./ast.js";
+import type { Call, Expression, Query } from "./ast.js";
 import type { Cursor } from "./cursor.js";
 import { parseAliased, parseLambda } from "./expression.js";
-import { parseRestOfList } from "./operand.js";
+import { parseRestOfList, parseRestOfQuery } from "./operand.js";
 import { atModifier, atQuery, parseQuery } from "./query.js";
 import { parseWindow } from "./window.js";
 
@@ -25,14 +25,19 @@ function parseArguments(cursor: Cursor): { args: Expression[]; distinct: boolean
   cursor.expect("(");
   if (cursor.accept(")")) return { args: [], distinct: false };
   const distinct = (atModifier(cursor, "DISTINCT") || atModifier(cursor, "ALL")) && cursor.advance().key === "DISTINCT";
-  const first = parseBareSubquery(cursor) ?? parseLambda(cursor, true) ?? parseAliased(cursor);
+  const first = parseFirstArgument(cursor);
   return { args: parseRestOfList(cursor, [first], ")"), distinct };
 }
 
-/** The argument of `exists(SELECT ...)` or `view(SELECT ...)`, which needs no parentheses of its own. */
-function parseBareSubquery(cursor: Cursor): Expression | undefined {
-  if (!atQuery(cursor)) return undefined;
-  const query = parseQuery(cursor);
+/** A query needs no parentheses of its own here, as in `exists(SELECT ...)` or `view(SELECT ...)`. */
+function parseFirstArgument(cursor: Cursor): Expression {
+  if (atQuery(cursor)) return bareSubquery(parseQuery(cursor));
+  const first = parseLambda(cursor, true) ?? parseAliased(cursor);
+  const query = parseRestOfQuery(cursor, first);
+  return query ? bareSubquery(query) : first;
+}
+
+function bareSubquery(query: Query): Expression {
   return { kind: "subquery", query, span: query.span };
 }
 

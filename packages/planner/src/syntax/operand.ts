@@ -1,5 +1,5 @@
 import { parseAs } from "./alias.js";
-import type { Expression, Literal, Parameter, Subquery } from "./ast.js";
+import type { Expression, Literal, Parameter, Query, Subquery } from "./ast.js";
 import { parseAsterisk, parseColumnsMatcher } from "./asterisk.js";
 import { parseCall } from "./call.js";
 import type { Cursor } from "./cursor.js";
@@ -118,12 +118,18 @@ function parseParentheses(cursor: Cursor): Expression {
   if (cursor.accept(")")) return call("tuple", [], cursor.spanFrom(start));
   const first = parseAliased(cursor);
   if (cursor.accept(")")) return first;
-  if (first.kind === "subquery" && first.alias === undefined && atSetOperator(cursor)) {
-    const query = parseQuery(cursor, first.query);
+  const query = parseRestOfQuery(cursor, first);
+  if (query) {
     cursor.expect(")");
     return { kind: "subquery", query, span: cursor.spanFrom(start) };
   }
   return call("tuple", parseRestOfList(cursor, [first], ")"), cursor.spanFrom(start));
+}
+
+/** The whole of a set operation, if the subquery just parsed turns out to be its first input. */
+export function parseRestOfQuery(cursor: Cursor, first: Expression): Query | undefined {
+  const continues = first.kind === "subquery" && first.alias === undefined && atSetOperator(cursor);
+  return continues ? parseQuery(cursor, first.query) : undefined;
 }
 
 function parseElement(cursor: Cursor): Literal {
