@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { MillraceError } from "@millrace/chunk";
 import { cancellation } from "@millrace/executor/internal";
 import { type Insert, type PlannedQuery, parseValues, planInsert, type TableDefinition } from "@millrace/planner";
 import { numbered, type Part } from "@millrace/storage";
@@ -27,7 +28,8 @@ export async function insert(host: CommandHost, command: Insert): Promise<void> 
 
 async function planRows(host: CommandHost, command: Insert, definition: TableDefinition): Promise<PlannedQuery> {
   const { source } = command;
-  if (source.kind === "values" && source.rows.length === 0 && host.input) {
+  if (source.kind === "values" && source.rows.length === 0) {
+    if (!host.input) throw new MillraceError("NO_DATA_TO_INSERT", "VALUES has no rows, and the statement has no input");
     const sql = await text(host.input.stream);
     return host.plan((context) =>
       planInsert({ ...command, source: parseValues(sql) }, definition, { ...context, sql }),

@@ -81,14 +81,15 @@ async function bindNamed(scope: Scope, database: string | undefined, name: strin
   if (common)
     return { plan: await bindCommonTable(scope, common), qualifiers: [name], columnNames: common.table.columnNames };
   const fullName = database === undefined ? name : `${database}.${name}`;
+  const qualifiers = [name, `${database ?? binder.context.catalog.currentDatabase ?? "default"}.${name}`];
   const view = binder.context.catalog.view?.(database, name);
-  if (view) return { plan: await bindView(scope, view), qualifiers: [name, fullName] };
+  if (view) return { plan: await bindView(scope, view), qualifiers };
   try {
     const table = await binder.context.catalog.table(database, name);
     // The step of a system table is named after it already.
     return {
       ...readAll(binder, table, database === "system" ? "" : (table.description ?? fullName)),
-      qualifiers: [name, fullName],
+      qualifiers,
     };
   } catch (thrown) {
     const hint = suggestion(fullName, environment.commonTables.keys());

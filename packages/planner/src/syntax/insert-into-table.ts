@@ -47,7 +47,10 @@ function parseSource(cursor: Cursor): InsertSource {
   if (cursor.accept("VALUES") || cursor.accept("FORMAT", "VALUES")) return { kind: "values", rows: parseRows(cursor) };
   if (cursor.accept("FORMAT")) return parseFormat(cursor);
   if (!atQuery(cursor) && !cursor.at("(")) cursor.fail("VALUES, SELECT or FORMAT");
-  return { kind: "select", query: parseQuery(cursor) };
+  const query = parseQuery(cursor);
+  // It would be the format of a result, and there is none.
+  if (cursor.accept("FORMAT")) cursor.name("the name of a format");
+  return { kind: "select", query };
 }
 
 /** The text after the format's name is data, unless the statement ends there. In a script a blank line ends it. */
