@@ -27,6 +27,7 @@ import { SpilledChunksSource } from "./spilling/spilled-chunks-source.js";
 import { PartitionLimitTransform } from "./windows/partition-limit-transform.js";
 import { RowNumberTransform } from "./windows/row-number-transform.js";
 import { ScatterByPartitionTransform } from "./windows/scatter-by-partition-transform.js";
+import { SortedWindowTransform } from "./windows/sorted-window-transform.js";
 import { WindowTransform } from "./windows/window-transform.js";
 
 /** Every processor of this package, for an executor to register. */
@@ -59,5 +60,6 @@ export const RELATIONAL_PROCESSORS: readonly RegisteredClass[] = [
   PartitionLimitTransform,
   RowNumberTransform,
   ScatterByPartitionTransform,
+  SortedWindowTransform,
   WindowTransform,
 ];

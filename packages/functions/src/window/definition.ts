@@ -4,6 +4,7 @@ import type { RowRanges, Term } from "@millrace/kernels";
 import type { RowLoop } from "../compiler/row-loop.js";
 import type { Expr } from "../expression/expr.js";
 import type { Signature } from "../signature.js";
+import type { Reach } from "./reach.js";
 
 /** The type of a row's place among the rows that a function is given. */
 export const POSITION: DataType = dataType("UInt32");
@@ -19,10 +20,18 @@ export const WHOLE_PARTITION: Frame = { unit: "rows", from: -Infinity, to: Infin
 /** That of a window which names none. */
 export const DEFAULT_FRAME: Frame = { unit: "range", from: -Infinity, to: 0 };
 
-/** One or more whole partitions, each in its order. They may be longer than a chunk. */
+/** Owns the block in which a running function leaves its state at the end of a batch, or holds 0. */
+export interface Carry {
+  readonly address: number;
+  adopt(address: number): void;
+}
+
+/** One or more partitions, each in its order, and whole as far as the function reaches. They may be longer than a chunk. */
 export interface WindowInput {
   readonly rows: number;
   readonly args: readonly Column[];
+  /** What it holds stands for earlier rows of the first partition. */
+  readonly carry?: Carry | undefined;
   partitions(): RowRanges;
   /** The rows that tie with each in the window's order. */
   peers(): RowRanges;
@@ -44,6 +53,7 @@ export interface WindowFunction extends Signature {
   /** Checks a call, and settles what it is to be computed from. */
   bind(args: readonly Expr[], window: WindowShape): { type: DataType; args: readonly Expr[]; frame: Frame };
   compile(account: Account, args: readonly Expr[]): WindowEvaluator;
+  reach(args: readonly Expr[], frame: Frame): Reach;
 }
 
 export interface RangeTerms {

@@ -1,3 +1,4 @@
-export type { Frame, WindowEvaluator, WindowShape } from "./definition.js";
+export type { Carry, Frame, WindowEvaluator, WindowShape } from "./definition.js";
 export { compileFrames, hasOffset } from "./frames.js";
+export type { Reach } from "./reach.js";
 export * from "./window-call.js";

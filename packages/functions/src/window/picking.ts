@@ -19,6 +19,7 @@ import {
   type WindowEvaluator,
   type WindowFunction,
 } from "./definition.js";
+import { nearby, reachOfFrame, WHOLE } from "./reach.js";
 
 // A loop's inputs are the frames, and then the arguments.
 const VALUE = 2;
@@ -105,6 +106,11 @@ function neighbour(name: string, direction: 1 | -1, reach: "frame" | "partition"
       compilePicking(account, args, (loop, row) =>
         row.to("i64").add(readOffset(name, loop, row, args[1], 0).mul(direction)),
       ),
+    reach: ([, offset]) => {
+      if (offset && offset.kind !== "constant") return WHOLE;
+      const distance = direction * Number(offset?.value ?? 1);
+      return nearby(distance, distance);
+    },
   };
 }
 
@@ -117,6 +123,7 @@ function inFrame(signature: Pick<WindowFunction, "name" | "aliases" | "arity">, 
       return { type: args[0]!.type, args, frame };
     },
     compile: (account, args) => compilePicking(account, args, choose),
+    reach: (_args, frame) => reachOfFrame(frame),
   };
 }
 

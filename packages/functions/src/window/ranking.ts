@@ -1,6 +1,6 @@
 // The functions that tell where a row stands in its partition.
 import { MillraceError } from "@millrace/chunk";
-import { type Account, dataType, isInteger } from "@millrace/chunk/internal";
+import { type Account, type Column, dataType, isInteger } from "@millrace/chunk/internal";
 import { literal, type Routine, type Term } from "@millrace/kernels";
 import { RowLoop } from "../compiler/row-loop.js";
 import type { Expr } from "../expression/expr.js";
@@ -12,8 +12,10 @@ import {
   WHOLE_PARTITION,
   type WindowEvaluator,
   type WindowFunction,
+  type WindowInput,
   type WindowShape,
 } from "./definition.js";
+import { WHOLE } from "./reach.js";
 
 /** A row's place, counted from the start of its partition. */
 interface Standing {
@@ -26,12 +28,14 @@ interface Standing {
 interface Ranking extends Pick<WindowFunction, "name" | "aliases"> {
   readonly kind: "UInt64" | "Float64";
   readonly arity?: number;
+  /** Set if it needs no later rows but peers. The results of a batch are then raised by a count of those before it. */
+  readonly running?: { readonly peers: boolean; readonly counts: "rows" | "ranks" };
   check?(name: string, window: WindowShape, args: readonly Expr[]): void;
   emit(standing: Standing, args: readonly Expr[]): Term;
 }
 
 function define(ranking: Ranking): WindowFunction {
-  const { name, aliases, kind, arity = 0, check } = ranking;
+  const { name, aliases, kind, arity = 0, check, running } = ranking;
   return {
     ...{ name, aliases, arity, anyCase: true },
     bind: (args, window) => {
@@ -39,13 +43,15 @@ function define(ranking: Ranking): WindowFunction {
       return { type: dataType(kind), args, frame: WHOLE_PARTITION };
     },
     compile: (account, args) => compileRanking(account, ranking, args),
+    reach: () => (running ? { kind: "running", peers: running.peers } : WHOLE),
   };
 }
 
-function compileRanking(account: Account, { kind, emit }: Ranking, args: readonly Expr[]): WindowEvaluator {
+function compileRanking(account: Account, { kind, emit, running }: Ranking, args: readonly Expr[]): WindowEvaluator {
   const loop = new RowLoop(account);
   const { routine } = loop;
   let readsPeers = false;
+  const carried = routine.let(loop.argument(0).load("u64"));
   routine.forRange(loop.rows, (row) => {
     const { start, end } = readRange(loop, 0, row);
     const peers = (): RangeTerms => {
@@ -54,12 +60,26 @@ function compileRanking(account: Account, { kind, emit }: Ranking, args: readonl
       return { start: range.start.sub(start), end: range.end.sub(start) };
     };
     const value = emit({ routine, index: row.sub(start), size: end.sub(start), peers }, args);
-    loop.write({ type: dataType(kind), value: value.to(kind === "UInt64" ? "u64" : "f64") }, row);
+    const result = kind === "UInt64" ? value.to("u64").add(start.isZero().select(carried, 0)) : value.to("f64");
+    loop.write({ type: dataType(kind), value: result }, row);
   });
   return (input) => {
     const inputs = [...columnsOf(input.partitions()), ...(readsPeers ? columnsOf(input.peers()) : [])];
-    return loop.run({ rows: input.rows, inputs }).outputs[0]!;
+    // Address 0 holds a count of 0.
+    const results = loop.run({ rows: input.rows, inputs, numbers: [input.carry?.address ?? 0] }).outputs[0]!;
+    if (running) carryCount(account, input, running.counts === "ranks" ? results : undefined);
+    return results;
   };
+}
+
+/** Leaves the last of the `ranks`, or else the number of rows that the last partition has had. */
+function carryCount(account: Account, { rows, partitions, carry }: WindowInput, ranks: Column | undefined): void {
+  if (!carry) return;
+  const { u32, u64 } = account.heap;
+  const start = u32[(partitions().starts.values >>> 2) + rows - 1]!;
+  const earlier = start === 0 ? u64[carry.address >>> 3]! : 0n;
+  carry.adopt(account.allocate(BigUint64Array.BYTES_PER_ELEMENT));
+  u64[carry.address >>> 3] = ranks ? u64[(ranks.values >>> 3) + rows - 1]! : earlier + BigInt(rows - start);
 }
 
 function checkFrame(name: string, { frame }: WindowShape): void {
@@ -77,11 +97,22 @@ function tileCountOf([count]: readonly Expr[]): number {
 }
 
 export const RANKING_FUNCTIONS: readonly WindowFunction[] = [
-  define({ name: "row_number", kind: "UInt64", emit: ({ index }) => index.add(1) }),
-  define({ name: "rank", kind: "UInt64", emit: ({ peers }) => peers().start.add(1) }),
+  define({
+    name: "row_number",
+    kind: "UInt64",
+    running: { peers: false, counts: "rows" },
+    emit: ({ index }) => index.add(1),
+  }),
+  define({
+    name: "rank",
+    kind: "UInt64",
+    running: { peers: true, counts: "rows" },
+    emit: ({ peers }) => peers().start.add(1),
+  }),
   define({
     name: "dense_rank",
     aliases: ["denseRank"],
+    running: { peers: true, counts: "ranks" },
     kind: "UInt64",
     emit: ({ routine, index, peers }) => {
       const rank = routine.variable("u32");

@@ -4,11 +4,12 @@ import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { Expr } from "../expression/expr.js";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { checkArity, NameIndex } from "../signature.js";
-import { compileBuiltInAggregate } from "./aggregating/built-in.js";
+import { canCarry, compileBuiltInAggregate } from "./aggregating/built-in.js";
 import { compileUserAggregate } from "./aggregating/user.js";
 import { DEFAULT_FRAME, type Frame, type WindowEvaluator, type WindowShape } from "./definition.js";
 import { FRAME_END_FUNCTIONS, PICKING_FUNCTIONS } from "./picking.js";
 import { RANKING_FUNCTIONS } from "./ranking.js";
+import { type Reach, reachOfFrame } from "./reach.js";
 
 /** A function applied to expressions over each row's frame. It is plain data. */
 export interface WindowCall {
@@ -60,6 +61,12 @@ export function windowCall(
 export function aggregateOverWindow(aggregate: AggregateCall, { frame = DEFAULT_FRAME }: WindowShape): WindowCall {
   const { name, type, args, condition } = aggregate;
   return { name, type, args: condition ? [...args, condition] : args, frame, aggregate };
+}
+
+export function reachOf({ name, args, frame, aggregate }: WindowCall): Reach {
+  if (!aggregate) return ALL.find(name)!.reach(args, frame);
+  const isRunning = frame.from === -Infinity && frame.to === 0 && canCarry(aggregate);
+  return isRunning ? { kind: "running", peers: frame.unit === "range" } : reachOfFrame(frame);
 }
 
 export function compileWindowCall(account: Account, host: ExpressionHost, call: WindowCall): WindowEvaluator {

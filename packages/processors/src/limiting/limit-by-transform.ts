@@ -1,10 +1,12 @@
-import type { Chunk, RowSet } from "@millrace/chunk/internal";
+import type { Chunk, Column, RowSet } from "@millrace/chunk/internal";
 import { aggregate, column, compileExpressions, type Expr, Grouping, GroupTable } from "@millrace/functions";
-import type { Pipe } from "@millrace/graph";
+import type { Expansion, Pipe, Status } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
-import { compile, gatherRows, type Kernel, literal, Routine } from "@millrace/kernels";
+import { compile, gatherRows, type Kernel, literal, Routine, SLOT_BYTES } from "@millrace/kernels";
 import { flatGroupKey } from "../expressions/packed-keys.js";
 import { hostOf } from "../expressions/user-code.js";
+import { Detour } from "../spilling/detour.js";
+import { NumberedRows, SPILLED_BLOCK_ROWS } from "./spilled-limit-by.js";
 
 export interface LimitByOptions {
   /** The positions of one or more columns. */
@@ -13,8 +15,21 @@ export interface LimitByOptions {
   readonly offset: bigint;
 }
 
-/** Keeps a window of the rows of each key, in the order that they come. DISTINCT is the window of the first row. */
-export class LimitByTransform extends SimpleTransform<LimitByOptions> {
+interface Options extends LimitByOptions {
+  /** Whether another follows, so that this one may forget its keys. */
+  readonly isPreliminary: boolean;
+}
+
+/** A table needs twice its size to grow, and the rest of the query needs some. */
+const HEADROOM = 4;
+/** Of the query's memory. Giving up a smaller table would free little. */
+const MIN_SPILLED_SHARE = 1 / 32;
+
+/**
+ * Keeps a window of the rows of each key, in the order that they come. DISTINCT is the window of the first row. If the
+ * keys outgrow memory, it gives no more rows until its input ends.
+ */
+export class LimitByTransform extends SimpleTransform<Options> {
   static readonly kind = "LimitByTransform";
   private readonly keys: Expr[] = this.options.keys.map((key) =>
     flatGroupKey(column(key, this.input.header[key]!.type)),
@@ -30,19 +45,82 @@ export class LimitByTransform extends SimpleTransform<LimitByOptions> {
   private computeKeys: ReturnType<typeof compileExpressions> | undefined;
   private select: Kernel | undefined;
 
-  protected transform(chunk: Chunk): RowSet {
+  private readonly numbered = new NumberedRows(
+    this.account,
+    this.input.header,
+    this.keys.map(({ type }) => type),
+  );
+  private readonly detour = new Detour(this.account, this.state, this.context, this.numbered.header);
+  /** The next chunk for the detour. */
+  private readonly waiting = this.state.payload(this.input.header);
+  private readonly sentKeys = this.state.number();
+  private readonly sentRows = this.state.number();
+
+  override prepare(updatedInputs: readonly number[]): Status {
+    const { detour, waiting } = this;
+    if (!detour.isTaken) return waiting.isEmpty ? super.prepare(updatedInputs) : "ExpandPipeline";
+    const status = detour.prepare(!waiting.isEmpty, (chunk) => waiting.put(chunk));
+    return status === "Finished" ? this.finish() : status;
+  }
+
+  override work(): void {
+    if (!this.detour.isTaken) super.work();
+    else if (this.table.isEmpty) this.sendWaiting();
+    else this.sendSomeOfTable();
+  }
+
+  override expandPipeline(expansion: Expansion): void {
+    this.detour.take(expansion, (sent) => this.numbered.select(sent, this.options));
+  }
+
+  protected transform(chunk: Chunk): RowSet | undefined {
     const { account, grouping } = this;
     const { rows } = chunk;
-    this.computeKeys ??= compileExpressions(account, this.keys, this.host);
+    if (this.isTableTooLarge()) {
+      if (!this.options.isPreliminary) return void this.waiting.put(chunk.retain());
+      this.table.clear();
+    }
     this.select ??= compile(emitSelection(grouping.layout.states[0]!.fields[0]!.offset, this.options), account.heap);
     if (this.table.isEmpty) this.table.adopt(GroupTable.create(account));
 
-    const places = new GroupTable(account, grouping, this.table.address).locate({
-      rows,
-      columns: this.computeKeys(chunk),
-    });
+    const places = this.openTable().locate({ rows, columns: this.keysOf(chunk) });
     const count = this.select(places, rows);
     return count === rows ? chunk : gatherRows(account, chunk.columns, places, count);
+  }
+
+  private openTable(): GroupTable {
+    return new GroupTable(this.account, this.grouping, this.table.address);
+  }
+
+  private keysOf(chunk: Chunk): Column[] {
+    this.computeKeys ??= compileExpressions(this.account, this.keys, this.host);
+    return this.computeKeys(chunk);
+  }
+
+  private isTableTooLarge(): boolean {
+    if (this.table.isEmpty) return false;
+    const { account } = this;
+    const { count, slotCount, arena } = this.openTable();
+    const bytes = count * this.grouping.layout.bytes + slotCount * SLOT_BYTES + arena.sizeBytes;
+    const headroom = this.options.isPreliminary ? 2 * HEADROOM : HEADROOM;
+    return bytes >= account.capacityBytes * MIN_SPILLED_SHARE && headroom * bytes > account.spareBytes;
+  }
+
+  private sendSomeOfTable(): void {
+    const { grouping, sentKeys } = this;
+    const { entries, count, arena } = this.openTable();
+    const rows = Math.min(SPILLED_BLOCK_ROWS, count - sentKeys.value);
+    const columns = grouping.extract(entries + sentKeys.value * grouping.layout.bytes, rows, arena);
+    this.detour.send(this.numbered.standIns(rows, columns.slice(0, -1), columns.at(-1)!));
+    sentKeys.value += rows;
+    if (sentKeys.value === count) this.table.clear();
+  }
+
+  private sendWaiting(): void {
+    const chunk = this.waiting.peek();
+    this.detour.send(this.numbered.ofInput(chunk, this.keysOf(chunk), this.sentRows.value + 1));
+    this.sentRows.value += chunk.rows;
+    this.waiting.clear();
   }
 }
 
@@ -65,12 +143,17 @@ function emitSelection(counterOffset: number, { limit, offset }: LimitByOptions)
 /** Adds LIMIT BY or DISTINCT. Each stream first drops what it can alone, and `unite` then makes one of them. */
 export function addLimitBy(pipe: Pipe, options: LimitByOptions, unite: (streams: Pipe) => Pipe): Pipe {
   const name = options.limit === 1n && options.offset === 0n ? "DistinctTransform" : LimitByTransform.kind;
-  const onEachStream = (streams: Pipe, window: LimitByOptions): Pipe =>
+  const onEachStream = (streams: Pipe, isPreliminary: boolean): Pipe =>
     streams.through(({ header, role }) =>
       role === "main"
-        ? describe(LimitByTransform, { name, inputs: [header], outputs: [header], options: window })
+        ? describe(LimitByTransform, {
+            name,
+            inputs: [header],
+            outputs: [header],
+            options: { ...options, isPreliminary },
+          })
         : undefined,
     );
   const isPreliminaryUseful = pipe.streams > 1 && options.offset === 0n;
-  return onEachStream(unite(isPreliminaryUseful ? onEachStream(pipe, options) : pipe), options);
+  return onEachStream(unite(isPreliminaryUseful ? onEachStream(pipe, true) : pipe), false);
 }

@@ -1,3 +1,4 @@
+import type { Header } from "@millrace/chunk";
 import type { WindowCall } from "@millrace/functions";
 import type { UserCode } from "@millrace/graph/internal";
 import type { SortKey } from "@millrace/kernels";
@@ -19,6 +20,10 @@ export interface WindowOptions {
   /** How many of the input's first columns the output has, before the results. */
   readonly keptCount: number;
   readonly maxBlockRows: number;
+}
+
+export function outputHeaderOf(input: Header, { keptCount, columns }: WindowOptions): Header {
+  return [...input.slice(0, keptCount), ...columns.map(({ name, call }) => ({ name, type: call.type }))];
 }
 
 export function userAggregatesOf(columns: readonly WindowColumn[]): UserCode[] {

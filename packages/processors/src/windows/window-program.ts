@@ -1,11 +1,11 @@
 import type { Header } from "@millrace/chunk";
 import type { Account, Column, RowSet } from "@millrace/chunk/internal";
-import { compileFrames, compileWindowCall, type ExpressionHost } from "@millrace/functions";
+import { type Carry, compileFrames, compileWindowCall, type ExpressionHost } from "@millrace/functions";
 import { type RowRanges, tieFinder } from "@millrace/kernels";
 import type { WindowOptions } from "./options.js";
 
-/** Computes a window's columns for whole partitions that are in order, into temporaries. */
-export type WindowProgram = (sorted: RowSet) => Column[];
+/** For rows that are in order, gives what computes each of a window's columns, into temporaries. */
+export type WindowProgram = (sorted: RowSet) => (position: number, carry?: Carry) => Column;
 
 export function compileWindow(
   account: Account,
@@ -24,13 +24,18 @@ export function compileWindow(
 
   return (sorted) => {
     const { rows, columns } = sorted;
-    const tiesOn = tieFinder(account, sorted, keys);
+    let found: ReturnType<typeof tieFinder> | undefined;
+    const tiesOn = (keyCount: number): RowRanges => {
+      found ??= tieFinder(account, sorted, keys);
+      return found(keyCount);
+    };
     const partitions = (): RowRanges => tiesOn(partitionKeyCount);
-    return compiled.map(({ inputs, orderKeyCount, evaluate, findFrames }) => {
+    return (position, carry) => {
+      const { inputs, orderKeyCount, evaluate, findFrames } = compiled[position]!;
       const peers = (): RowRanges => tiesOn(partitionKeyCount + orderKeyCount);
       const frames = (): RowRanges =>
         findFrames({ rows, partitions, peers, key: orderKey && columns[orderKey.column] });
-      return evaluate({ rows, args: inputs.map((position) => columns[position]!), partitions, peers, frames });
-    });
+      return evaluate({ rows, args: inputs.map((input) => columns[input]!), carry, partitions, peers, frames });
+    };
   };
 }

@@ -1,44 +1,66 @@
-import {
-  type Account,
-  Chunk,
-  type Column,
-  MAX_CHUNK_ROWS,
-  NO_NULLS,
-  type RowSet,
-  sliceRows,
-} from "@millrace/chunk/internal";
-import { Processor, type Status } from "@millrace/graph";
+import { type Account, type Chunk, type RowSet, sliceRows, widthOf } from "@millrace/chunk/internal";
+import { type Expansion, Processor, type Status } from "@millrace/graph";
 import type { SharedBlock } from "@millrace/graph/internal";
-import { BUCKETS, columnsModule, concatRows, kernelsOf, sortRows } from "@millrace/kernels";
+import { BUCKETS, sortRows } from "@millrace/kernels";
 import { ChunkQueue } from "../buffering/chunk-queue.js";
 import { hostOf } from "../expressions/user-code.js";
+import { Detour } from "../spilling/detour.js";
+import { chunksOf, joinRows } from "./batches.js";
 import { userAggregatesOf, type WindowOptions } from "./options.js";
+import { addSortedWindow } from "./sorted-window-transform.js";
 import { compileWindow, type WindowProgram } from "./window-program.js";
+
+interface Options extends WindowOptions {
+  readonly stream: number;
+  readonly streams: number;
+}
+
+// The words that the streams share.
+const NEXT_BUCKET = 0;
+const METHOD = 1;
+const SHARED_WORDS = 2;
+const Method = { undecided: 0, claiming: 1, sorting: 2 } as const;
 
 /** About this many rows are sorted and computed at a time, which keeps them in the cache. */
 const BATCH_ROWS = 32_768;
 
+/** How many more copies of the rows there may be while they are computed, if they are all of one partition. */
+const WORKING_COPIES = 3;
+
 /**
- * Holds its whole input, and then adds the columns of one window to it, a batch of whole partitions at a time.
+ * Holds its whole input, and then adds the columns of a window with PARTITION BY, a batch of whole partitions at a time.
+ * Every stream is given all the scattered chunks, and they claim buckets from a shared counter, each sorting its own.
  *
- * With PARTITION BY, every stream is given all the scattered chunks, and they claim buckets from a shared counter, each
- * sorting its own. Without it there is one stream, which comes sorted and is one batch.
+ * If memory runs short, each stream instead sends a fixed share of the buckets through a sort that can spill.
  */
-export class WindowTransform extends Processor<WindowOptions> {
+export class WindowTransform extends Processor<Options> {
   static readonly kind = "WindowTransform";
   private readonly input = this.inputs[0]!;
   private readonly output = this.outputs[0]!;
+  private readonly shared = this.account.heap.u32.subarray(
+    this.context.shared >>> 2,
+    (this.context.shared >>> 2) + SHARED_WORDS,
+  );
+  private readonly rowBytes = [...this.input.header, ...this.output.header].reduce(
+    (sum, { type }) => sum + widthOf(type),
+    0,
+  );
   private readonly held = new ChunkQueue(this.account, this.state, this.input.header);
   private readonly heldRows = this.state.number();
   private readonly results = new ChunkQueue(this.account, this.state, this.output.header);
+  private readonly detour = new Detour(this.account, this.state, this.context, this.input.header.slice(0, -1));
   private program: WindowProgram | undefined;
 
-  static bucketCounter(): SharedBlock {
-    return { bytes: Uint32Array.BYTES_PER_ELEMENT };
+  static sharedBlock(): SharedBlock {
+    return { bytes: SHARED_WORDS * Uint32Array.BYTES_PER_ELEMENT };
   }
 
   prepare(): Status {
-    const { input, output, held, results } = this;
+    const { input, output, held, results, detour } = this;
+    if (detour.isTaken) {
+      const status = detour.prepare(!held.isEmpty, (chunk) => held.push(chunk));
+      return status === "Finished" ? this.finish() : status;
+    }
     if (output.isFinished()) return this.finish();
     if (!output.canPush()) return "PortFull";
     if (!results.isEmpty) {
@@ -46,20 +68,54 @@ export class WindowTransform extends Processor<WindowOptions> {
       return "PortFull";
     }
     while (!input.isFinished()) {
+      if (this.agreeOn(this.isShortOfMemory() ? Method.sorting : Method.undecided) === Method.sorting)
+        return "ExpandPipeline";
       input.setNeeded();
       if (input.isFinished()) break;
       if (!input.hasData()) return "NeedData";
-      const chunk = input.pull(true);
-      this.heldRows.value += chunk.rows;
-      if (chunk.rows > 0) held.push(chunk);
-      else chunk.release();
+      this.hold(input.pull(true));
     }
-    return held.isEmpty ? this.finish() : "Ready";
+    if (held.isEmpty) return this.finish();
+    return this.agreeOn(Method.claiming) === Method.sorting ? "ExpandPipeline" : "Ready";
   }
 
   override work(): void {
+    if (this.detour.isTaken) this.sendOwnShare();
+    else this.computeBatch();
+  }
+
+  override expandPipeline(expansion: Expansion): void {
+    this.detour.take(expansion, (sent) => addSortedWindow(sent, this.options));
+  }
+
+  private hold(chunk: Chunk): void {
+    this.heldRows.value += chunk.rows;
+    if (chunk.rows > 0) this.held.push(chunk);
+    else chunk.release();
+  }
+
+  private isShortOfMemory(): boolean {
+    const { account } = this;
+    const heldBytes = this.heldRows.value * this.rowBytes;
+    return heldBytes > 0 && (account.isShortOfMemory || WORKING_COPIES * heldBytes > account.spareBytes);
+  }
+
+  /** The first stream to want a method decides for all. */
+  private agreeOn(wanted: number): number {
+    return Atomics.compareExchange(this.shared, METHOD, Method.undecided, wanted) || wanted;
+  }
+
+  private sendOwnShare(): void {
+    const { stream, streams } = this.options;
+    const boundOf = (index: number): number => Math.floor((BUCKETS * index) / streams);
+    const chunk = this.held.shift();
+    this.account.releaseLater(chunk.address);
+    this.detour.send(rowsOfBuckets(this.account, chunk, boundOf(stream), boundOf(stream + 1)));
+  }
+
+  private computeBatch(): void {
     const { account, options, output } = this;
-    const batch = options.partitionKeyCount > 0 ? this.claimBuckets() : this.takeAll();
+    const batch = this.claimBuckets();
     if (!batch || this.isCancelled) return;
     this.program ??= compileWindow(
       account,
@@ -67,25 +123,17 @@ export class WindowTransform extends Processor<WindowOptions> {
       this.input.header,
       options,
     );
-    const { rows } = batch;
-    const result = { rows, columns: [...batch.columns.slice(0, options.keptCount), ...this.program(batch)] };
-    for (let row = 0; row < rows && !this.isCancelled; row += options.maxBlockRows) {
-      const block = sliceRows(result, row, Math.min(options.maxBlockRows, rows - row));
-      this.results.push(Chunk.create(account, output.header, block));
-    }
-  }
-
-  private takeAll(): RowSet {
-    const all = joinRows(this.account, [...this.held]);
-    this.held.clear();
-    return all;
+    const compute = this.program(batch);
+    const columns = [...batch.columns.slice(0, options.keptCount), ...options.columns.map((_, i) => compute(i))];
+    for (const chunk of chunksOf(account, output.header, { rows: batch.rows, columns }, options.maxBlockRows))
+      this.results.push(chunk);
   }
 
   /** The rows of the next few buckets, in order, if they have any. */
   private claimBuckets(): RowSet | undefined {
     const { account } = this;
     const count = Math.min(BUCKETS, Math.ceil((BUCKETS * BATCH_ROWS) / this.heldRows.value));
-    const first = Atomics.add(account.heap.u32, this.context.shared >>> 2, count);
+    const first = Atomics.add(this.shared, NEXT_BUCKET, count);
     const parts =
       first < BUCKETS ? [...this.held].map((chunk) => rowsOfBuckets(account, chunk, first, first + count)) : [];
     const filled = parts.filter(({ rows }) => rows > 0);
@@ -109,16 +157,4 @@ function rowsOfBuckets({ heap }: Account, { rows, columns }: RowSet, first: numb
   };
   const start = startOf(first);
   return sliceRows({ rows, columns: columns.slice(0, -1) }, start, startOf(end) - start);
-}
-
-/** The result may be longer than the zeros at `NO_NULLS`, so each column that can be NULL then gets a mask of its own. */
-function joinRows(account: Account, parts: readonly RowSet[]): RowSet {
-  const { rows, columns } = concatRows(account, parts);
-  const withMask = (column: Column): Column => {
-    if (!column.type.nullable || column.nulls !== NO_NULLS) return column;
-    const nulls = account.temporary(rows);
-    kernelsOf(columnsModule, account.heap).clear(nulls, rows);
-    return { ...column, nulls, owners: [...column.owners, nulls] };
-  };
-  return { rows, columns: rows > MAX_CHUNK_ROWS ? columns.map(withMask) : columns };
 }

@@ -5,11 +5,11 @@ import { describe } from "@millrace/graph/internal";
 import type { SortKey } from "@millrace/kernels";
 import { addExpression } from "../expressions/expression-transform.js";
 import { columnsOf, packedSortKey } from "../expressions/packed-keys.js";
-import { addSorting } from "../sorting/sorting.js";
-import { userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";
+import { outputHeaderOf, userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";
 import { addPartitionLimit, type PartitionLimit } from "./partition-limit-transform.js";
 import { RowNumberTransform } from "./row-number-transform.js";
 import { ScatterByPartitionTransform } from "./scatter-by-partition-transform.js";
+import { addSortedWindow } from "./sorted-window-transform.js";
 import { WindowTransform } from "./window-transform.js";
 
 /** Some functions that share their partitions and their order. */
@@ -37,20 +37,26 @@ export function addWindow(source: Pipe, window: Window, { threads, maxBlockRows 
   const imports = userAggregatesOf(columns);
   const keptCount = source.header.length;
   const options: WindowOptions = { keys, partitionKeyCount: partitionKeys.length, columns, keptCount, maxBlockRows };
-  const outputs = [[...source.header, ...columns.map(({ name, call }) => ({ name, type: call.type }))]];
+  const outputs = [outputHeaderOf(pipe.header, options)];
   if (keys.length === 0 && columns.every(({ call }) => !call.aggregate && call.name === "row_number")) {
     return pipe.resize(1).throughAll(describe(RowNumberTransform, { inputs: [pipe.header], outputs }));
   }
-  const common = { outputs, imports, options, shared: WindowTransform.bucketCounter() };
+  const common = { outputs, imports, shared: WindowTransform.sharedBlock() };
   const compute = (streams: Pipe): Pipe =>
-    streams.through(({ header }) => describe(WindowTransform, { ...common, inputs: [header] }));
+    streams.through(({ header, index, count }) =>
+      describe(WindowTransform, {
+        ...common,
+        inputs: [header],
+        options: { ...options, stream: index, streams: count },
+      }),
+    );
 
   const partitionBy = partitionKeys.map((key) => key.column);
   const { partitionLimit } = window;
   const thinned = partitionLimit
     ? addPartitionLimit(pipe, { ...partitionLimit, partitionBy, key: keys[partitionBy.length]! })
     : pipe;
-  if (partitionKeys.length === 0) return compute(addSorting(thinned, keys, { maxBlockRows }));
+  if (partitionKeys.length === 0) return addSortedWindow(thinned, options);
   const scattered = addScatter(thinned, partitionKeys).resize(1);
   if (threads === 1) return compute(scattered);
   // A Fork needs all its outputs to be read at once, which the Resize does whatever comes after it.

@@ -1,11 +1,11 @@
 // A built-in aggregate over all frames. A loop moves a queue from frame to frame and copies out the state of each, and
 // those are finished as the groups of a GROUP BY are. It pauses when it has a few, to bound them and to allow a cancel.
-import { type Account, Chunk, type Column, StringArena } from "@millrace/chunk/internal";
+import { type Account, Chunk, type Column, HeapRecord, StringArena } from "@millrace/chunk/internal";
 import { concatColumn, gatherColumn, literal, type RowRanges } from "@millrace/kernels";
 import type { AggregateCall } from "../../aggregate/aggregate-call.js";
 import { checkCancelled } from "../../compiler/lifting.js";
 import { RowLoop } from "../../compiler/row-loop.js";
-import type { EntryLayout } from "../../grouping/entry-layout.js";
+import { EntryLayout } from "../../grouping/entry-layout.js";
 import { Grouping } from "../../grouping/grouping.js";
 import type { ExpressionHost } from "../../scalar/definition.js";
 import { columnsOf, type Frame, readRange, type WindowEvaluator } from "../definition.js";
@@ -21,6 +21,14 @@ const Argument = { progress: 0, room: 1, capacity: 2, results: 3, numbering: 4 }
 /** The words that last from one step to the next. */
 const Progress = { row: 0, frames: 1, start: 2, end: 3, split: 4 } as const;
 const PROGRESS_WORDS = 5;
+/** The words of a carry, each of which owns a block. */
+const Carried = { state: 0, arena: 1 } as const;
+const CARRIED_WORDS = 2;
+
+/** Whether the state of a frame is all that longer frames need of its rows, and is of a fixed size. */
+export function canCarry(call: AggregateCall): boolean {
+  return !call.user && !call.isDistinct && new EntryLayout([], [call]).bufferOffsets.length === 0;
+}
 
 export function compileBuiltInAggregate(
   account: Account,
@@ -39,7 +47,7 @@ export function compileBuiltInAggregate(
   const findRepeats = call.isDistinct ? compileRepeats(account, call) : undefined;
   const zeros = (size: number): number => account.releaseLater(account.allocateZeroed(size));
 
-  return ({ rows, args, frames }) => {
+  return ({ rows, args, frames, carry }) => {
     const ranges = frames();
     const repeats = findRepeats?.({ rows, columns: args });
     const inputs = [
@@ -51,6 +59,10 @@ export function compileBuiltInAggregate(
     const [progress, room] = [zeros(4 * PROGRESS_WORDS), zeros(capacity * bytes)];
     const [results, numbering] = [account.temporary(Math.min(rows, STEP_SIZE) * bytes), account.temporary(4 * rows)];
     const lastingArena = StringArena.temporary(account);
+    if (carry?.address) {
+      const state = new HeapRecord(account, carry.address).get(Carried.state);
+      account.heap.u8.copyWithin(room, state, state + bytes);
+    }
     const words = u32.subarray(progress >>> 2, (progress >>> 2) + PROGRESS_WORDS);
 
     const step = (): Chunk => {
@@ -72,9 +84,21 @@ export function compileBuiltInAggregate(
       account.releaseLater(chunk.address);
       parts.push({ column: chunk.columns[0]!, rows: chunk.rows });
     }
+    carry?.adopt(copyOfState(account, grouping, room));
     const byFrame = parts.length === 1 ? parts[0]!.column : concatColumn(account, parts);
     return words[Progress.frames] === rows ? byFrame : gatherColumn(account, byFrame, numbering, rows);
   };
+}
+
+function copyOfState(account: Account, grouping: Grouping, state: number): number {
+  const { bytes } = grouping.layout;
+  const record = HeapRecord.create(account, CARRIED_WORDS, CARRIED_WORDS);
+  const [copy, arena] = [account.allocate(bytes), StringArena.create(account)];
+  record.adopt(Carried.state, copy);
+  record.adopt(Carried.arena, arena.address);
+  account.heap.u8.copyWithin(copy, state, state + bytes);
+  grouping.own(copy, 1, arena);
+  return record.address;
 }
 
 function longestOf({ heap: { u32 } }: Account, { starts, ends }: RowRanges, rows: number): number {
