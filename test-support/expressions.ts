@@ -1,26 +1,17 @@
-// Runs a built-in function over a column of strings, for tests that have too many of them to write as SQL.
-import { Account, buildColumn, type Datum, dataType, datumReader, toByteString } from "@millrace/chunk/internal";
-import { compileExpressions } from "../packages/functions/src/compiler/program.js";
-import { call } from "../packages/functions/src/expression/call.js";
-import { column, textConstant } from "../packages/functions/src/expression/expr.js";
+// Evaluates expressions over small tables, for the tests of functions.
+import { type HeaderLike, type Row, toHeader, type Value } from "@millrace/chunk";
+import { Account, readColumn, writeBatch } from "@millrace/chunk/internal";
+import { column, compileExpressions, type Expr } from "@millrace/functions";
 import { heap } from "./pipelines.js";
 
-const STRING = dataType("String");
-
-/** The texts are the first argument, and the constants follow. */
-export function applyToTexts(
-  name: string,
-  texts: readonly string[],
-  constants: readonly string[] = [],
-  isCancelled = (): boolean => false,
-): Datum[] {
+/** The value at each row, with 64-bit integers as `bigint` and dates as text. `build` gets the header's columns. */
+export function valuesOf(columns: HeaderLike, rows: readonly Row[], build: (...columns: Expr[]) => Expr): Value[] {
+  const header = toHeader(columns);
   const account = Account.open(heap);
   try {
-    const host = { isCancelled, resolve: () => undefined, runUserCode: <T>(code: () => T) => code() };
-    const run = compileExpressions(account, [call(name, [column(0, STRING), ...constants.map(textConstant)])], host);
-    const columns = [buildColumn(account, STRING, texts.length, (row) => toByteString(texts[row]!))];
-    const read = datumReader(heap, run({ rows: texts.length, columns })[0]!);
-    return texts.map((_, row) => read(row));
+    const program = compileExpressions(account, [build(...header.map(({ type }, i) => column(i, type)))]);
+    const [result] = program(writeBatch(account, header, rows));
+    return Array.from<Value>(readColumn(heap, result!, rows.length, { int64: "bigint", dates: "string" }));
   } finally {
     account.close();
   }

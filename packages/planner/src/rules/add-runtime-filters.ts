@@ -16,7 +16,7 @@ export const addRuntimeFilters: Rule = {
   rewrite: atEveryStep((step) => {
     if (step.kind !== "join" || step.keepsUnmatchedLeft || step.runtimeFilter !== undefined) return step;
     const { rows, unfiltered } = estimateOf(step.right);
-    if (rows > unfiltered * MAX_SHARE_LEFT || estimateOf(step.left).rows < MIN_PROBED_ROWS) return step;
+    if (rows > unfiltered * MAX_SHARE_LEFT || estimateOf(step.left).unfiltered < MIN_PROBED_ROWS) return step;
     const { keys } = keysOf(step);
     if (keys.length === 0 || keys.some(({ left, nullsMatch }) => nullsMatch || canFail(left))) return step;
 

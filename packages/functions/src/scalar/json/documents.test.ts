@@ -1,7 +1,7 @@
 import { fromByteString } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyToTexts } from "../../../../../test-support/expressions.js";
+import { applyToTexts } from "../../../../../test-support/text-functions.js";
 
 const text = fc.string({ unit: fc.constantFrom(...'ab "\\/{}[],:\n\x01é\u2028😀'), maxLength: 24 });
 const { value } = fc.letrec((tie) => ({

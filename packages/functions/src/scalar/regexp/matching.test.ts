@@ -3,7 +3,7 @@ import { fromByteString } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { RE2JS } from "re2js";
 import { expect, test } from "vitest";
-import { applyToTexts } from "../../../../../test-support/expressions.js";
+import { applyToTexts } from "../../../../../test-support/text-functions.js";
 
 const inBrackets = (pattern: string) => `(${pattern})`;
 

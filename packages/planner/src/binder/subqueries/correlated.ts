@@ -1,6 +1,7 @@
 // A correlated subquery becomes a left join of the enclosing query's rows with the subquery's.
 import { withNullable } from "@millrace/chunk/internal";
-import { call, cast, constant, type Expr, isDatum, literalOf, NULL } from "@millrace/functions";
+import { call, cast, column, constant, datumOf, type Expr, isDatum, literalOf, NULL } from "@millrace/functions";
+import { columnsOf, expressionStep } from "../../plan/step.js";
 import type { Span } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import type { BoundSelect } from "../query.js";
@@ -25,6 +26,22 @@ export function joinCorrelated(
   if (use.kind === "scalar" && items.length > 1) {
     throw binder.unsupported(span, "A correlated subquery that stands for a tuple");
   }
+  const deciding = [...correlation.references.values(), ...(use.kind === "in" ? use.values : [])];
+  const pairs = ofNoRows ? "all" : "first";
+  const value = items[0];
+  const isNullIfAbsent =
+    !ofNoRows ||
+    (isDatum(ofNoRows.having) && datumOf(ofNoRows.having) === 1 && datumOf(ofNoRows.items[0] ?? NULL) === null);
+  if (use.kind === "scalar" && !withNullable(value!.type, true).nullable) throw unsupportedType(binder, span);
+  if (use.kind === "scalar" && value?.kind === "column" && value.index >= left.header.length && isNullIfAbsent) {
+    // As a plain column, which is NULL where nothing matched, the rules can see when an inner join will do.
+    const expr = cast(column(value.index - left.header.length, value.type), withNullable(value.type, true));
+    const join = new MarkJoin(
+      scope,
+      expressionStep(plan, "Before JOIN", [...columnsOf(plan), { name: "subquery", expr }]),
+    );
+    return join.attach(pairs, conditions, join.rightColumn(plan.header.length), deciding);
+  }
   const join = new MarkJoin(scope, plan);
   const { isMatched } = join;
   const equalities = (values: readonly Expr[], members: readonly Expr[]): Expr[] =>
@@ -43,7 +60,6 @@ export function joinCorrelated(
   let answer: Expr;
   const joinConditions = [...conditions];
   if (use.kind === "scalar") {
-    if (!withNullable(items[0]!.type, true).nullable) throw unsupportedType(binder, span);
     answer = ofNoRows ? ofOnlyRow(([value], exists) => valueIf(exists, value!)) : valueIf(isMatched, items[0]!);
     answer = cast(answer, withNullable(items[0]!.type, true));
   } else if (use.kind === "exists") {
@@ -54,8 +70,7 @@ export function joinCorrelated(
     answer = nullWithValue(use.values, isFound);
   }
 
-  const deciding = [...correlation.references.values(), ...(use.kind === "in" ? use.values : [])];
-  return join.attach(ofNoRows ? "all" : "first", joinConditions, answer, deciding);
+  return join.attach(pairs, joinConditions, answer, deciding);
 }
 
 function unsupportedType(binder: Binder, span: Span): Error {
