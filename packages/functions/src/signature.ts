@@ -9,7 +9,7 @@ export interface Signature {
   readonly aliases?: readonly string[];
   /** The main name matches in any case too, as it does for the functions of standard SQL. */
   readonly anyCase?: true;
-  /** Which of the Decimal, spelled and nested types it has been written for. Any other of those is refused by name. */
+  /** Which of the Decimal, spelled, nested and interval types it has been written for. Any other of those is refused by name. */
   readonly alsoTakes?: (type: DataType) => boolean;
   /** How many arguments it takes: exactly, or at least and at most. */
   readonly arity: number | readonly [min: number, max: number];
@@ -47,7 +47,7 @@ export function checkArity({ name, arity }: Signature, count: number): void {
 
 export function checkSupported({ name, alsoTakes }: Signature, args: readonly { readonly type: DataType }[]): void {
   const odd = args.find(
-    ({ type }) => (type.kind === "Decimal" || isNested(type) || isSpelled(type)) && !alsoTakes?.(type),
+    ({ type }) => (type.kind === "Decimal" || isNested(type) || isSpelled(type) || type.interval) && !alsoTakes?.(type),
   );
   if (odd && isSpelled(odd.type)) throw illegalTypes(name, args);
   if (odd) throw notImplemented(`Function ${name} with an argument of type ${typeName(odd.type)}`);

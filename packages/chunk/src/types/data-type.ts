@@ -63,6 +63,8 @@ export type DataType = {
   readonly nullable: boolean;
   /** Changes the type's name, and nothing in how its values are stored. */
   readonly lowCardinality?: true;
+  /** Makes an Int64 an interval in this unit, such as `Day`. */
+  readonly interval?: string;
 } & (
   | { readonly kind: PlainKind }
   | { readonly kind: "FixedString"; readonly length: number }

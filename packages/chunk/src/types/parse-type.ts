@@ -19,7 +19,9 @@ const DEFAULT_SCALE = 3;
 export const MAX_FIXED_BYTES = 0xff_ffff;
 
 const UNSUPPORTED =
-  /^(U?Int(128|256)|BFloat16|Decimal256|IPv6|INET6|Nested|JSON|Variant|Dynamic|Time(64)?|Interval\w+|(Simple)?AggregateFunction)$/i;
+  /^(U?Int(128|256)|BFloat16|Decimal256|IPv6|INET6|Nested|JSON|Variant|Dynamic|Time(64)?|(Simple)?AggregateFunction)$/i;
+
+const INTERVAL = /^Interval((?:Nano|Micro|Milli)second|Second|Minute|Hour|Day|Week|Month|Quarter|Year)$/;
 
 /** Reads a type as ClickHouse spells it. */
 export function parseType(text: string): DataType {
@@ -44,6 +46,11 @@ export function parseType(text: string): DataType {
     throw new MillraceError("ILLEGAL_TYPE_OF_ARGUMENT", `${parameters[0]} cannot be inside LowCardinality`);
   }
   if (name.toLowerCase() === "enum") return enumType(undefined, parameters);
+  const interval = INTERVAL.exec(name)?.[1];
+  if (interval) {
+    expect(0);
+    return { kind: "Int64", nullable: false, interval };
+  }
   const sized = PRECISION_OF_WIDTH[/^Decimal(\d+)$/i.exec(name)?.[1] ?? ""];
   if (sized) {
     expect(1);

@@ -16,7 +16,8 @@ function nameOf(type: DataType, indent: string): string {
   const lead = indent && "names" in type && type.names ? `${indent}    ` : "";
   const parameters = parametersOf(type, (part) => nameOf(part, lead || indent));
   const list = lead + parameters.join(`,${lead || " "}`);
-  const name = parameters.length > 0 || type.kind === "Tuple" ? `${type.kind}(${list})` : type.kind;
+  const kind = type.interval ? `Interval${type.interval}` : type.kind;
+  const name = parameters.length > 0 || kind === "Tuple" ? `${kind}(${list})` : kind;
   const inner = type.nullable ? `Nullable(${name})` : name;
   return type.lowCardinality ? `LowCardinality(${inner})` : inner;
 }

@@ -11,7 +11,6 @@ import {
 } from "@millrace/chunk/internal";
 import { compileExpressions, evaluateConstant } from "../compiler/program.js";
 import { countAllElements } from "../scalar/nested/lists.js";
-import { intervalOf } from "../scalar/time/units.js";
 import { bindingOf, isVolatile } from "./call.js";
 import { datumExpr, isDatum } from "./datum.js";
 import { constant, type Expr } from "./expr.js";
@@ -51,7 +50,7 @@ export function fold(expr: Expr, heap: Heap): Expr {
   const binding = bindingOf(expr);
   if ("replacement" in binding && isDatum(binding.replacement) && sameType(binding.replacement.type, expr.type))
     return binding.replacement;
-  if (isVolatile(expr) || isDatum(expr) || !expr.args.every(isKnown)) return expr;
+  if (isVolatile(expr) || isDatum(expr) || !expr.args.every(isDatum)) return expr;
   try {
     if (!isNested(expr.type)) return constant(evaluate(expr, heap), expr.type);
     return inAccount(heap, (account) => {
@@ -64,9 +63,4 @@ export function fold(expr: Expr, heap: Heap): Expr {
     if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return expr;
     throw error;
   }
-}
-
-/** An interval stays a call even when its count is a constant, since no type can hold it. */
-function isKnown(arg: Expr): boolean {
-  return isDatum(intervalOf(arg)?.count ?? arg);
 }

@@ -2,7 +2,6 @@ import type { DataType } from "@millrace/chunk";
 import { MillraceError } from "@millrace/chunk";
 import { withoutLowCardinality } from "@millrace/chunk/internal";
 import type { ScalarFunction } from "../scalar/definition.js";
-import { intervalOf } from "../scalar/time/units.js";
 import { checkArity } from "../signature.js";
 import { call, isVolatile } from "./call.js";
 import { type Closure, column, type Expr } from "./expr.js";
@@ -33,11 +32,7 @@ export function closeOver(body: Expr, parameters: readonly Expr[], canCapture?: 
   const convert = (expr: Expr): Expr => {
     let result = levelOf(expr) === NOTHING ? expr : inner.get(expr);
     if (result) return result;
-    // No column can hold an interval.
-    if (
-      expr.kind === "call" &&
-      (levelOf(expr) === ELEMENT || intervalOf(expr) || (canCapture?.(expr) === false && !isVolatile(expr)))
-    )
+    if (expr.kind === "call" && (levelOf(expr) === ELEMENT || (canCapture?.(expr) === false && !isVolatile(expr))))
       result = { ...expr, args: expr.args.map(convert) };
     else result = column(parameters.length + captured.push(expr) - 1, expr.type);
     inner.set(expr, result);

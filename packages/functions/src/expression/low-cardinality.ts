@@ -3,7 +3,6 @@
 import type { DataType } from "@millrace/chunk";
 import { withLowCardinality, withoutLowCardinality } from "@millrace/chunk/internal";
 import type { ScalarFunction } from "../scalar/definition.js";
-import { intervalOf } from "../scalar/time/units.js";
 import { isDatum } from "./datum.js";
 import type { Expr } from "./expr.js";
 
@@ -22,7 +21,7 @@ export function hidesLowCardinality({ name }: ScalarFunction, args: readonly Exp
 
 /** A result is LowCardinality if an argument is, and the others are constants. */
 export function resultType({ name }: ScalarFunction, args: readonly Expr[], type: DataType): DataType {
-  const varying = args.filter((arg) => !isDatum(intervalOf(arg)?.count ?? arg));
+  const varying = args.filter((arg) => !isDatum(arg));
   const isLow =
     args.some((arg) => arg.type.lowCardinality) &&
     varying.length <= 1 &&

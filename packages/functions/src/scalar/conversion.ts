@@ -21,7 +21,6 @@ import { bindCast } from "./cast/bind-cast.js";
 import { dayRange } from "./cast/to-time.js";
 import type { ScalarFunction } from "./definition.js";
 import { hasTimeOfDay } from "./time/types.js";
-import { intervalOf } from "./time/units.js";
 import { inheritsZone } from "./time-zones.js";
 
 export const NUMBER_KINDS = [
@@ -216,10 +215,7 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     name: "toTypeName",
     arity: 1,
     handlesNulls: true,
-    bind: ([value]) => {
-      const interval = intervalOf(value!);
-      return textConstant(interval ? `Interval${interval.unit.name}` : prettyTypeName(value!.type));
-    },
+    bind: ([value]) => textConstant(prettyTypeName(value!.type)),
   },
   {
     name: "defaultValueOfTypeName",

@@ -30,14 +30,12 @@ testAnswers(`
   age('day', toDateTime('2024-01-03 10:00:00'), toDateTime('2024-01-01 11:00:00')) → Int64 -1
 `);
 
-test.each([
-  "INTERVAL 1 DAY",
-  "INTERVAL 1 DAY * 2",
-  "toDate(0) + (INTERVAL 1 DAY + INTERVAL 1 HOUR)",
-  "sum(INTERVAL 1 DAY)",
-])("%s is refused, and not taken as a number", async (expression) => {
-  await expect(run(`SELECT ${expression}`)).rejects.toMatchObject({ code: "NOT_IMPLEMENTED" });
-});
+test.each(["INTERVAL 1 DAY * 2", "INTERVAL 1 DAY > INTERVAL 1 HOUR", "sum(INTERVAL 1 DAY)"])(
+  "%s is refused, and not taken as a number",
+  async (expression) => {
+    await expect(run(`SELECT ${expression}`)).rejects.toMatchObject({ code: "NOT_IMPLEMENTED" });
+  },
+);
 
 test("a constant date with an interval added is a constant of the plan", async () => {
   expect(

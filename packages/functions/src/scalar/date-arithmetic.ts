@@ -1,19 +1,19 @@
 import type { DataType } from "@millrace/chunk";
-import { dataType, isNumber, isSigned, isTemporal, notImplemented, zoneNameOf } from "@millrace/chunk/internal";
+import { dataType, decimalType, isNumber, isSigned, isTemporal, zoneNameOf } from "@millrace/chunk/internal";
 import { datesModule, type Term } from "@millrace/kernels";
 import { type Cell, registerOf } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
+import { DECIMAL_PRECISIONS } from "../types/decimals.js";
 import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "./definition.js";
 import { clamp, notNegative } from "./terms.js";
 import { isString } from "./text/views.js";
-import { MONDAY, stepsIn } from "./time/moment.js";
+import { MONDAY, Moment, stepsIn } from "./time/moment.js";
 import { DEFAULT_SCALE, dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
 import {
   DAY,
   HOUR,
-  intervalOf,
   isCalendarUnit,
   SECOND,
   SECONDS_PER_DAY,
@@ -88,42 +88,14 @@ function shifting(direction: Direction, unit: Unit): ScalarFunction {
   };
 }
 
-/**
- * There is no type for intervals. The functions that take one look for this call among their arguments and never
- * compute it, so any attempt to do so is some other use.
- */
-function interval(unit: Unit): ScalarFunction {
-  const name = `toInterval${unit.name}`;
-  return {
-    name,
-    arity: 1,
-    bind: (args) => {
-      checkTypes(name, args, (type) => isNumber(type) || isString(type));
-      return {
-        type: INT64,
-        emit: () => {
-          throw notImplemented("An INTERVAL that is not added to a date or subtracted from one");
-        },
-      };
-    },
-  };
-}
-
-/** Binds `plus` or `minus` if a date, a time or an interval is involved. */
+/** Binds `plus` or `minus` if a date or a time is involved. */
 export function bindTemporalArithmetic(name: "plus" | "minus", args: readonly Expr[]): Overload | Expr | undefined {
-  if (!args.some((arg) => isTemporal(arg.type) || intervalOf(arg))) return undefined;
-  const isReversed = name === "plus" && (isNumber(args[0]!.type) || intervalOf(args[0]!) !== undefined);
-  const [time, other] = isReversed ? [args[1]!, args[0]!] : [args[0]!, args[1]!];
-  if (intervalOf(time) && intervalOf(other)) throw notImplemented("Arithmetic on two INTERVALs");
-  const shiftBy = (unit: Unit, count: Expr): Expr =>
-    call(`${name === "plus" ? "add" : "subtract"}${unit.name}s`, [time, count]);
-
-  const written = intervalOf(other);
-  if (written && (isTemporal(time.type) || isString(time.type))) {
-    const { unit, count } = written;
-    return shiftBy(unit, isString(count.type) ? cast(count, { ...INT64, nullable: count.type.nullable }) : count);
+  if (!args.some(({ type }) => isTemporal(type))) return undefined;
+  const [time, other] = name === "plus" && isNumber(args[0]!.type) ? [args[1]!, args[0]!] : [args[0]!, args[1]!];
+  if (isTemporal(time.type) && isNumber(other.type)) {
+    const unit = hasTimeOfDay(time.type) ? SECOND : DAY;
+    return call(`${name === "plus" ? "add" : "subtract"}${unit.name}s`, [time, other]);
   }
-  if (isTemporal(time.type) && isNumber(other.type)) return shiftBy(hasTimeOfDay(time.type) ? SECOND : DAY, other);
   if (name === "minus" && isTemporal(time.type) && isTemporal(other.type)) return bindDifference(args);
   throw illegalTypes(name, args);
 }
@@ -132,7 +104,11 @@ function bindDifference(args: readonly Expr[]): EmittedOverload {
   const types = args.map(({ type }) => type);
   if (!types.every(hasTimeOfDay) && !types.every(({ kind }) => kind === "Date")) throw illegalTypes("minus", args);
   if (types.some(({ kind }) => kind === "DateTime64")) {
-    throw notImplemented("The Decimal difference of DateTime64 values (dateDiff gives a whole one)");
+    const scale = Math.max(...types.map(scaleOf));
+    return {
+      type: decimalType(DECIMAL_PRECISIONS[64], scale),
+      emit: ({ routine }, [a, b]) => new Moment(routine, a!).ticks(scale).sub(new Moment(routine, b!).ticks(scale)),
+    };
   }
   return { type: dataType("Int32"), emit: (_, [a, b]) => a!.value.sub(b!.value) };
 }
@@ -198,7 +174,7 @@ function between(name: string, aliases: readonly string[], measure: typeof bound
 }
 
 export const DATE_ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [
-  ...UNITS.flatMap((unit) => [shifting("add", unit), shifting("subtract", unit), interval(unit)]),
+  ...UNITS.flatMap((unit) => [shifting("add", unit), shifting("subtract", unit)]),
   between("dateDiff", ["date_diff", "timestampDiff", "timestamp_diff"], boundariesBetween),
   between("age", [], wholeUnitsBetween),
 ];

@@ -2,9 +2,10 @@ import { type DataType, MillraceError } from "@millrace/chunk";
 import { dataType, integerRange, isInteger, isTemporal, notImplemented } from "@millrace/chunk/internal";
 import type { Term } from "@millrace/kernels";
 import { type Cell, registerOf } from "../compiler/cell.js";
-import { constant, type Expr, textConstant } from "../expression/expr.js";
+import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
 import type { EmittedOverload, ScalarFunction } from "./definition.js";
+import { intervalOf } from "./intervals.js";
 import { clamp } from "./terms.js";
 import { isString } from "./text/views.js";
 import { firstDayOfMonth, floorTo, MONDAY, Moment } from "./time/moment.js";
@@ -12,7 +13,6 @@ import { dateTime, dateTime64, hasTimeOfDay, isExtended, scaleOf, timeZoneOf } f
 import {
   DAY,
   HOUR,
-  intervalOf,
   MINUTE,
   MONTH,
   QUARTER,
@@ -190,7 +190,7 @@ const toStartOfInterval: ScalarFunction = {
   bind: (args) => {
     const name = "toStartOfInterval";
     const [time, interval] = [args[0]!, intervalOf(args[1]!)];
-    if (!interval || !isInteger(interval.count.type)) throw illegalTypes(name, args);
+    if (!interval) throw illegalTypes(name, args);
     if (args[2] && isTemporal(args[2].type)) throw notImplemented(`${name} with an origin`);
     const { unit } = interval;
     checkHasUnit(name, args, time, unit);
@@ -201,11 +201,7 @@ const toStartOfInterval: ScalarFunction = {
     if (count < 1 || count > MAX_COUNT) {
       throw new MillraceError("ARGUMENT_OUT_OF_BOUND", `The interval of function ${name} must be from 1 to 2^40 units`);
     }
-    return {
-      ...toPeriod(unit, count, timeZoneOf(name, args, 2)),
-      // An interval cannot be computed. Its parts stand in for it, so that calls with different ones are told apart.
-      args: [time, textConstant(unit.name), constant(count, dataType("Float64"))],
-    };
+    return { ...toPeriod(unit, count, timeZoneOf(name, args, 2)), args: [time] };
   },
 };
 

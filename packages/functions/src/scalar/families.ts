@@ -19,6 +19,7 @@ import { DIVISION_FUNCTIONS } from "./division.js";
 import { ENCODING_FUNCTIONS } from "./encoding.js";
 import { extended } from "./extension.js";
 import { hashFunctions } from "./hashes.js";
+import { intervalExtension, intervalFunctions } from "./intervals.js";
 import { jsonFunctions } from "./json/family.js";
 import { EXTRACT_KEY_VALUE_PAIRS } from "./key-value-pairs.js";
 import { LIKE_FUNCTIONS } from "./like.js";
@@ -45,53 +46,40 @@ import { STRING_SPLITTING_FUNCTIONS } from "./string-splitting.js";
 import { STRING_FUNCTIONS } from "./strings.js";
 import { TIME_ZONE_FUNCTIONS } from "./time-zones.js";
 import { URL_FUNCTIONS } from "./urls.js";
+import { VERSION_FUNCTION } from "./version.js";
 
 /** Families build expressions out of each other's functions, so this is a function: it is called after all have loaded. */
+export function scalarFamilies(): Readonly<Record<string, readonly ScalarFunction[]>> {
+  return {
+    Arithmetic: [...ARITHMETIC_FUNCTIONS, ...DIVISION_FUNCTIONS],
+    "Arrays, maps and tuples": nestedFunctions(),
+    Bits: BIT_FUNCTIONS,
+    "Comparison and logic": [...COMPARISON_FUNCTIONS, ...LOGICAL_FUNCTIONS, ...MEMBERSHIP_FUNCTIONS],
+    "Conditions and NULL": [...CONDITIONAL_FUNCTIONS, ...NULL_FUNCTIONS],
+    Conversion: [...CONVERSION_FUNCTIONS, ...REINTERPRET_FUNCTIONS, ...decimalConversions(), ...DECIMAL_FUNCTIONS],
+    "Dates: arithmetic": [...DATE_ARITHMETIC_FUNCTIONS, ...intervalFunctions()],
+    "Dates: making": [...CLOCK_FUNCTIONS, ...DATE_MAKING_FUNCTIONS],
+    "Dates: parts": DATE_PART_FUNCTIONS,
+    "Dates: rounding": DATE_ROUNDING_FUNCTIONS,
+    "Dates: text": [...DATE_FORMATTING_FUNCTIONS, ...DATE_PARSING_FUNCTIONS],
+    "Dates: time zones": TIME_ZONE_FUNCTIONS,
+    Encoding: ENCODING_FUNCTIONS,
+    "Fixed strings, UUIDs and addresses": spelledFunctions(),
+    Hashes: hashFunctions(),
+    JSON: jsonFunctions(),
+    Mathematics: [...MATH_FUNCTIONS, ...ROUNDING_FUNCTIONS, ...RANDOM_FUNCTIONS],
+    Other: [...CHECK_FUNCTIONS, ...READABLE_FUNCTIONS, ...lookupFunctions(), VERSION_FUNCTION],
+    Strings: [...STRING_FUNCTIONS, ...STRING_EDITING_FUNCTIONS, ...STRING_ANALYSIS_FUNCTIONS],
+    "Strings: regular expressions": [...REGEXP_FUNCTIONS, ...REGEXP_ARRAY_FUNCTIONS],
+    "Strings: searching": [...STRING_SEARCH_FUNCTIONS, ...LIKE_FUNCTIONS, ...MULTI_SEARCH_FUNCTIONS],
+    "Strings: splitting": [...STRING_SPLITTING_FUNCTIONS, EXTRACT_KEY_VALUE_PAIRS],
+    URLs: URL_FUNCTIONS,
+  };
+}
+
 export function scalarFunctions(): ScalarFunction[] {
-  const extensions = [decimalExtension(), nestedExtension(), ...spelledExtensions()];
-  return [
-    // One family a line.
-    ...LOGICAL_FUNCTIONS,
-    ...ARITHMETIC_FUNCTIONS,
-    ...DIVISION_FUNCTIONS,
-    ...COMPARISON_FUNCTIONS,
-    ...CONDITIONAL_FUNCTIONS,
-    ...CONVERSION_FUNCTIONS,
-    ...MEMBERSHIP_FUNCTIONS,
-    ...NULL_FUNCTIONS,
-    ...ROUNDING_FUNCTIONS,
-    ...STRING_FUNCTIONS,
-    ...STRING_SEARCH_FUNCTIONS,
-    ...LIKE_FUNCTIONS,
-    ...CLOCK_FUNCTIONS,
-    ...TIME_ZONE_FUNCTIONS,
-    ...DATE_PART_FUNCTIONS,
-    ...DATE_ROUNDING_FUNCTIONS,
-    ...DATE_ARITHMETIC_FUNCTIONS,
-    ...REGEXP_FUNCTIONS,
-    ...REGEXP_ARRAY_FUNCTIONS,
-    ...STRING_SPLITTING_FUNCTIONS,
-    ...MULTI_SEARCH_FUNCTIONS,
-    EXTRACT_KEY_VALUE_PAIRS,
-    ...jsonFunctions(),
-    ...STRING_EDITING_FUNCTIONS,
-    ...STRING_ANALYSIS_FUNCTIONS,
-    ...ENCODING_FUNCTIONS,
-    ...URL_FUNCTIONS,
-    ...DATE_FORMATTING_FUNCTIONS,
-    ...DATE_PARSING_FUNCTIONS,
-    ...DATE_MAKING_FUNCTIONS,
-    ...BIT_FUNCTIONS,
-    ...CHECK_FUNCTIONS,
-    ...MATH_FUNCTIONS,
-    ...hashFunctions(),
-    ...READABLE_FUNCTIONS,
-    ...lookupFunctions(),
-    ...RANDOM_FUNCTIONS,
-    ...REINTERPRET_FUNCTIONS,
-    ...decimalConversions(),
-    ...DECIMAL_FUNCTIONS,
-    ...spelledFunctions(),
-    ...nestedFunctions(),
-  ].map((definition) => extensions.reduce(extended, definition));
+  const extensions = [decimalExtension(), nestedExtension(), ...spelledExtensions(), intervalExtension()];
+  return Object.values(scalarFamilies())
+    .flat()
+    .map((definition) => extensions.reduce(extended, definition));
 }

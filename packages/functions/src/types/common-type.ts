@@ -53,6 +53,8 @@ function isLongLiteral(expr: Expr): boolean {
 
 function supertypeOf(types: readonly DataType[]): DataType | undefined {
   const first = types[0]!;
+  if (types.some(({ interval }) => interval))
+    return types.every(({ interval }) => interval === first.interval) ? first : undefined;
   // Bool is another name for UInt8, and the first name wins.
   if (types.every(({ kind }) => kind === "Bool" || kind === "UInt8")) return first;
   if (types.every(isNumber)) return numberSupertype(types);

@@ -3,7 +3,7 @@ import { type Account, invariant, notImplemented, withLowCardinality } from "@mi
 import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { Expr } from "../expression/expr.js";
 import type { ExpressionHost } from "../scalar/definition.js";
-import { checkArity, NameIndex } from "../signature.js";
+import { checkArity, NameIndex, type Signature } from "../signature.js";
 import { canCarry, compileBuiltInAggregate } from "./aggregating/built-in.js";
 import { compileUserAggregate } from "./aggregating/user.js";
 import { DEFAULT_FRAME, type Frame, type WindowEvaluator, type WindowShape } from "./definition.js";
@@ -33,6 +33,10 @@ export function needsWindow(name: string): boolean {
 
 export function isWindowFunctionName(name: string): boolean {
   return ALL.find(name) !== undefined;
+}
+
+export function windowFunctions(): readonly Signature[] {
+  return WINDOW_ONLY.all;
 }
 
 export function windowFunctionNames(): string[] {

@@ -1,7 +1,7 @@
-// The system tables that describe the databases.
+// The system tables that describe the databases and the functions.
 import { type DataType, toHeader, typeName } from "@millrace/chunk";
 import { type Datum, dataType, fromByteString, type Heap, isNumber, toByteString } from "@millrace/chunk/internal";
-import { cast, evaluate, nodesOf } from "@millrace/functions";
+import { cast, evaluate, listFunctions, nodesOf } from "@millrace/functions";
 import {
   createStatementOf,
   engineClauseOf,
@@ -28,6 +28,7 @@ export const CATALOGUE_TABLES: ReadonlyMap<string, (contents: Contents, heap: He
   ["tables", tablesTable],
   ["columns", columnsTable],
   ["parts", partsTable],
+  ["functions", functionsTable],
 ]);
 
 function tableOf<Row>(stepName: string, rows: readonly Row[], columns: Columns<Row>): Table {
@@ -49,6 +50,18 @@ function listed(contents: Contents): Listed[] {
 
 function tableDefinitionOf({ entry: { definition } }: Listed): TableDefinition | undefined {
   return definition.engine === "View" ? undefined : definition;
+}
+
+function functionsTable(): Table {
+  const rows = listFunctions().flatMap((main) => [main.name, ...(main.aliases ?? [])].map((name) => ({ name, main })));
+  return tableOf("ReadFromSystemFunctions", rows, {
+    name: ["String", ({ name }) => name],
+    is_aggregate: ["UInt8", ({ main }) => main.isAggregate],
+    case_insensitive: ["UInt8", ({ name, main }) => main.anyCase ?? name !== main.name],
+    alias_to: ["String", ({ name, main }) => (name === main.name ? "" : main.name)],
+    origin: ["Enum8('System' = 0)", () => 0],
+    categories: ["String", ({ main }) => main.family],
+  });
 }
 
 function databasesTable(contents: Contents): Table {

@@ -5,6 +5,7 @@ import {
   isNumber,
   isSpelled,
   isTemporal,
+  notImplemented,
   sameType,
   withLowCardinality,
   withNullable,
@@ -37,6 +38,8 @@ export function bindCast(source: Expr, to: DataType, rules: CastRules): Overload
   if (from.kind === "Nothing" || to.kind === "Nothing") {
     throw new MillraceError("CANNOT_CONVERT_TYPE", `Cannot convert ${typeName(from)} to ${typeName(to)}`);
   }
+  if (from.interval && to.interval && from.interval !== to.interval)
+    throw notImplemented("Changing the unit of an interval");
   if (isNested(from) || isNested(to)) return bindNestedCast(source, to, rules.isExact ?? false);
   if (from.lowCardinality || to.lowCardinality) {
     const plain = bindCast(plainArgument(source), withLowCardinality(to, false), rules);

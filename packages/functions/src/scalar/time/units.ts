@@ -47,10 +47,3 @@ export function unitArgument(name: string, args: readonly Expr[]): Unit {
   if (found) return found;
   throw new MillraceError("BAD_ARGUMENTS", `Function ${name} has no unit ${JSON.stringify(text)}`);
 }
-
-/** The parts of an argument that is written as an interval, such as `toIntervalDay(n)`. */
-export function intervalOf(expr: Expr): { readonly unit: Unit; readonly count: Expr } | undefined {
-  if (expr.kind !== "call" || expr.user) return undefined;
-  const found = UNITS.find(({ name }) => expr.name === `toInterval${name}`);
-  return found && { unit: found, count: expr.args[0]! };
-}
