@@ -122,7 +122,7 @@ export async function withRules(
   const step = optimise(await bindQuery(new Binder(context), statement.query), rules);
   const { pipe, order } = buildPipe(step, context.settings);
   return {
-    text: `\n${explain(step, "plan", context.settings).join("\n")}`,
+    text: `\n${explain(step, "plan", new Map(), context.settings).join("\n")}`,
     rows: () => valuesOf(pipe, order === "sequenced"),
   };
 }

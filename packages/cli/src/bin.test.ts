@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -46,9 +46,9 @@ test("draws a table on a terminal", async () => {
   expect(stdout).toBe("   ┌─s────┐\n1. │ 世界 │\n   └──────┘\n");
 });
 
-test("prints the help when a terminal gives it no query", async () => {
+test("prints its help, with examples", async () => {
   const help = { stdout: expect.stringMatching(/^Usage: millrace.*Examples:/s), stderr: "", status: 0 };
-  expect(await millrace([], { terminal: "stdin" })).toEqual(help);
+  expect(await millrace(["--help"])).toEqual(help);
 });
 
 test("prints its version", async () => {
@@ -91,4 +91,38 @@ test("standard input is the table called table, for one statement", async () => 
     stderr: expect.stringMatching(/only one statement/),
     status: 1,
   });
+});
+
+test("progress is shown off a terminal only when asked for, and then as plain lines", async () => {
+  const slow = ["-q", "SELECT sum(number % 7) FROM numbers(1000000000000000)", "--max_execution_time", "0.7"];
+  const [asked, unasked] = await Promise.all([millrace([...slow, "--progress"]), millrace(slow)]);
+  expect(asked.stderr).toMatch(/^((0% · )?[\d.]+ s · [ -~]+\n)+TIMEOUT_EXCEEDED/);
+  expect(unasked.stderr).toMatch(/^TIMEOUT_EXCEEDED/);
+});
+
+test("loads functions from a module, and writes a profile of either kind", async () => {
+  const define = 'db.defineFunction("twice", { args: ["Float64"], returns: "Float64", fn: (x) => 2 * x })';
+  writeFileSync(join(folder, "my #1.mjs"), `export default (db) => ${define};`);
+  writeFileSync(join(folder, "none.mjs"), "export const twice = 2;");
+  const [page, , broken] = await Promise.all([
+    millrace(["--functions", "my #1.mjs", "--profile", "out.html", "-q", "SELECT twice(21); SET max_threads = 1"]),
+    millrace(["--profile", "out.json", "-q", "SELECT throwIf(number = 1) FROM numbers(2)"]),
+    millrace(["--functions", "none.mjs", "-q", "SELECT 1"]),
+  ]);
+  expect(page).toEqual({ stdout: "42\n", stderr: "", status: 0 });
+  expect(readFileSync(join(folder, "out.html"), "utf8")).toContain("<h1>SELECT twice(21)</h1>");
+  const { traceEvents } = JSON.parse(readFileSync(join(folder, "out.json"), "utf8"));
+  expect(traceEvents).toContainEqual(expect.objectContaining({ name: "NumbersRange", ph: "X" }));
+  expect(broken.stderr).toMatch(/^BAD_ARGUMENTS: Cannot load functions from none.mjs: its default export must/);
+});
+
+test("an ordinary start loads neither the shell nor the page", async () => {
+  const spy = `import { writeSync } from "node:fs";
+    export function load(url, context, next) { writeSync(2, url + "\\n"); return next(url, context); }`;
+  const moduleOf = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
+  const hook = `import { register } from "node:module"; register(${JSON.stringify(moduleOf(spy))});`;
+  const { stderr } = await endingOf(start(["-q", "SELECT 1"], ["--import", moduleOf(hook)]));
+  const code = stderr.match(/^file:.*\/packages\/\w+\/dist\/.*/gm).map((url) => readFileSync(new URL(url), "utf8"));
+  const marks = ["class ProgressBar|ProgressBar = class", "millrace> ", "<canvas", "traceEvents"];
+  expect(marks.map((mark) => new RegExp(mark).test(code.join()))).toEqual([true, false, false, false]);
 });

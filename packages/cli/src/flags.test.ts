@@ -27,8 +27,6 @@ test.each([
   ["--memory-limit 1G", "BAD_ARGUMENTS", "whole number of bytes"],
   ["-q a --queries-file b", "BAD_ARGUMENTS", "cannot be used with"],
   ["stray", "BAD_ARGUMENTS", "too many arguments"],
-  ["--progress", "NOT_IMPLEMENTED", "--progress"],
-  ["--progress", "NOT_IMPLEMENTED", "--progress"],
 ])("%s is refused", (line, code, message) => {
   expect(() => parseArguments(line.split(" "))).toThrow(
     expect.objectContaining({ code, message: expect.stringContaining(message) }),

@@ -10,6 +10,10 @@ export interface Request {
   readonly inputFormat: string | undefined;
   readonly structure: string | undefined;
   readonly showsTime: boolean;
+  /** Unless it is set, progress is shown on a terminal. */
+  readonly showsProgress: boolean | undefined;
+  readonly profilePath: string | undefined;
+  readonly functionFiles: readonly string[];
   readonly threads: number | undefined;
   readonly memoryLimit: number | undefined;
   readonly path: string | undefined;
@@ -26,14 +30,15 @@ interface Flags {
   readonly inputFormat?: string;
   readonly structure?: string;
   readonly time?: true;
+  readonly progress?: boolean;
+  readonly profile?: string;
+  readonly functions?: string[];
   readonly path?: string;
   readonly readOnly?: true;
   readonly memoryLimit?: number;
 }
 
 const PARAM_PREFIX = "param_";
-/** Flags of `clickhouse local` that would otherwise be taken for settings or slips. */
-const UNSUPPORTED_FLAGS = ["progress"];
 
 const MORE_HELP = `
 Parameters and settings:
@@ -41,15 +46,18 @@ Parameters and settings:
   --SETTING <value>         a setting, such as --max_threads 2
 
 Examples:
+  millrace --path shop.db
   millrace -q "SELECT sum(number) FROM numbers(1000000)"
   millrace -q "SELECT city, count() FROM file('trips.csv') GROUP BY city" -f CSVWithNames
   millrace -q "SELECT {n:UInt32} * 2" --param_n 21
-  millrace --time --max_threads 2 < report.sql`;
+  millrace --time --max_threads 2 < report.sql
+  millrace --functions mine.mjs -q "SELECT max(perKm(fare, km)) FROM file('trips.csv')"
+  millrace --profile out.html -q "SELECT uniqExact(number % 1000) FROM numbers_mt(100000000)"`;
 
 function defineCommand(): Command {
   const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-  const command = new Command("millrace")
-    .description("Runs SQL over files. Without --query or --queries-file, it reads the SQL from standard input.")
+  return new Command("millrace")
+    .description("Runs SQL over files. With no query it opens a shell, or reads the SQL that is piped to it.")
     .option("-q, --query <sql>", "statements to run, separated by semicolons", append)
     .addOption(new Option("--queries-file <path>", "a file of statements to run").argParser(append).conflicts("query"))
     .option("-f, --format <name>", "the output format (default: PrettyCompact on a terminal, else TabSeparated)")
@@ -59,21 +67,15 @@ function defineCommand(): Command {
     .option("--path <folder>", "the folder that keeps the tables (default: they end with the command)")
     .option("--read-only", "read the folder while another process may be writing to it")
     .option("-t, --time", "print each statement's seconds to standard error")
+    .option("--progress", "show a slow statement's progress on standard error (default: on a terminal)")
+    .option("--no-progress", "never show it")
+    .option("--profile <path>", "write a page about the last statement's run, or to a .json file a Chrome trace")
+    .option("--functions <path>", "a JavaScript module whose default export defines functions", append)
     .option("--memory-limit <bytes>", "the most memory that the engine may use", parseBytes)
     .version(manifest.version)
     .addHelpText("after", MORE_HELP)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  for (const flag of UNSUPPORTED_FLAGS) {
-    command.addOption(new Option(`--${flag} [value]`).hideHelp()).on(`option:${flag}`, () => {
-      throw new MillraceError("NOT_IMPLEMENTED", `The flag --${flag} is not supported`);
-    });
-  }
-  return command;
-}
-
-export function printHelp(): void {
-  defineCommand().outputHelp();
 }
 
 /** Returns nothing if the arguments only asked for the help or the version, which has then been printed. */
@@ -97,6 +99,9 @@ export function parseArguments(args: readonly string[]): Request | undefined {
     inputFormat: flags.inputFormat,
     structure: flags.structure,
     showsTime: flags.time ?? false,
+    showsProgress: flags.progress,
+    profilePath: flags.profile,
+    functionFiles: flags.functions ?? [],
     threads: positiveInteger(values.get("max_threads") ?? ""),
     path: flags.path,
     readOnly: flags.readOnly ?? false,

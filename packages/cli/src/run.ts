@@ -1,8 +1,10 @@
 import { isatty } from "node:tty";
-import { connect, MillraceError, type QueryOptions } from "@millrace/engine";
-import { parseArguments, printHelp, type Request } from "./flags.js";
+import { connect, type Database, type QueryOptions } from "@millrace/engine";
+import { parseArguments, type Request } from "./flags.js";
+import { loadFunctions } from "./functions-file.js";
+import { Printer } from "./printer.js";
 import { readScripts } from "./scripts.js";
-import { ignoreStreamErrorEvents, OutputClosed, reportError, reportSkipped, writeOutput } from "./streams.js";
+import { ignoreStreamErrorEvents, OutputClosed, reportError } from "./streams.js";
 
 const STANDARD_INPUT = 0;
 const SUCCEEDED = 0;
@@ -18,10 +20,13 @@ export async function run(args: readonly string[]): Promise<number> {
     const request = parseArguments(args);
     if (!request) return SUCCEEDED;
     const scripts = await readScripts(request);
+    if (scripts.length === 0) {
+      await withEngine(request, (db) => runShell(db, request));
+      return SUCCEEDED;
+    }
     // Only once: a second Ctrl-C ends the process without waiting for the engine.
     process.once("SIGINT", () => interruption.abort());
-    if (scripts.length === 0) printHelp();
-    else await runScripts(scripts, request, interruption.signal);
+    await withEngine(request, (db) => runScripts(db, scripts, request, interruption.signal));
     return interruption.signal.aborted ? INTERRUPTED : SUCCEEDED;
   } catch (error) {
     if (interruption.signal.aborted) return INTERRUPTED;
@@ -42,28 +47,36 @@ function standardInput({ inputFormat, structure }: Request): QueryOptions["input
   };
 }
 
-async function runScripts(scripts: readonly string[], request: Request, signal: AbortSignal): Promise<void> {
-  const { params, settings, threads, memoryLimit, path, readOnly } = request;
-  const format = request.format ?? (process.stdout.isTTY ? "PrettyCompact" : "TabSeparated");
-  const isInputData = request.queries.length + request.queryFiles.length > 0 && !isatty(STANDARD_INPUT);
-  const input = isInputData ? standardInput(request) : undefined;
+async function withEngine(request: Request, use: (db: Database) => Promise<void>): Promise<void> {
+  const { threads, memoryLimit, path, readOnly } = request;
   const db = await connect({ threads, memoryLimit, path, readOnly });
   try {
     // A pager may stop reading for as long as it likes.
     await db.exec("SET send_timeout = 0");
-    for (const sql of scripts) {
-      for (const result of db.script(sql, { params, settings, input, signal })) {
-        if (process.stdout.isTTY && result.isBinary(result.format ?? format)) {
-          const message = `${result.format ?? format} is a binary format: redirect the output, or use INTO OUTFILE`;
-          throw new MillraceError("BAD_ARGUMENTS", message);
-        }
-        const start = performance.now();
-        for await (const bytes of result.bytes(result.format ?? format)) await writeOutput(bytes, signal);
-        reportSkipped(result.profile?.rowsSkipped ?? 0);
-        if (request.showsTime) process.stderr.write(`${((performance.now() - start) / 1000).toFixed(3)}\n`);
-      }
-    }
+    for (const file of request.functionFiles) await loadFunctions(db, file);
+    await use(db);
   } finally {
     await db.close();
   }
+}
+
+async function runShell(db: Database, request: Request): Promise<void> {
+  const { Shell } = await import("./shell/shell.js");
+  // The shell starts from the command line's settings, so that SET can change them.
+  await new Shell(db, new Printer(db, { ...request, settings: {} })).run(request.settings);
+}
+
+async function runScripts(
+  db: Database,
+  scripts: readonly string[],
+  request: Request,
+  signal: AbortSignal,
+): Promise<void> {
+  const isInputData = request.queries.length + request.queryFiles.length > 0 && !isatty(STANDARD_INPUT);
+  const input = isInputData ? standardInput(request) : undefined;
+  const onEnd = (_: unknown, elapsedMs: number): void => {
+    if (request.showsTime) process.stderr.write(`${(elapsedMs / 1000).toFixed(3)}\n`);
+  };
+  const printer = new Printer(db, request);
+  for (const sql of scripts) await printer.print(sql, { signal, input, onEnd });
 }

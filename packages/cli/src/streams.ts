@@ -1,5 +1,6 @@
 // Standard output and standard error.
 import { MillraceError } from "@millrace/engine";
+import { paint } from "./terminal.js";
 
 /** What a terminal would obey, apart from the line breaks and tabs that lay a message out. */
 const DISRUPTIVE = /(?![\n\t])[\p{Control}\p{Bidi_Control}\u2028\u2029]/gu;
@@ -38,7 +39,7 @@ export function reportError(error: unknown): void {
     DISRUPTIVE,
     (found) => `\\u{${found.charCodeAt(0).toString(16).toUpperCase()}}`,
   );
-  process.stderr.write(`${visible}\n`);
+  process.stderr.write(`${paint(process.stderr, "error", visible)}\n`);
 }
 
 export function reportSkipped(rows: number): void {

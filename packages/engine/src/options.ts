@@ -33,4 +33,6 @@ export interface QueryOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Times every processor and thread, for the result's `profile`. */
   readonly timing?: boolean | undefined;
+  /** Also records when each worked, for `profile.trace`. */
+  readonly trace?: boolean | undefined;
 }

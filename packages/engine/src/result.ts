@@ -47,6 +47,11 @@ export class Result implements AsyncIterable<Batch> {
     return this.latest?.profile;
   }
 
+  /** How many rows the latest run gave, in whatever form, once it has ended. Nothing for a statement without rows. */
+  get rowCount(): number | undefined {
+    return this.latest?.rowCount;
+  }
+
   /** The row of WITH TOTALS, once the latest run has been read to its end as rows or batches. */
   get totals(): Row | undefined {
     return this.latest?.asides?.totals?.rows()[0];

@@ -81,6 +81,7 @@ const READERS = {
   format_csv_null_representation: text,
   format_tsv_null_representation: text,
   output_format_csv_escape_formulas: flag,
+  output_format_pretty_max_rows: positive,
   output_format_json_quote_64bit_integers: flag,
   input_format_csv_trim_whitespaces: flag,
   input_format_csv_skip_first_lines: count,

@@ -1,22 +1,25 @@
 import { type Batch, type Header, MillraceError, type ValueOptions } from "@millrace/chunk";
 import { type Chunk, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
-import { ChunkReader, cancellation, type Execution } from "@millrace/executor/internal";
+import { ChunkReader, cancellation, type Execution, type ExecutionOptions } from "@millrace/executor/internal";
 import { bytesOfChunk, checkPath, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
 import type { Pipe } from "@millrace/graph";
 import {
+  type Analysis,
   type Command,
   givesRows,
   type Outfile,
   type PlanContext,
   type PlannedQuery,
   planStatement,
+  withoutSecrets,
 } from "@millrace/planner";
 import { addExtremes, addResultLimits, limitTotals } from "@millrace/processors";
 import { QueryCatalog, type StoreLease, type StreamedInput, type TableLease } from "@millrace/storage";
 import type { CommandHost } from "./commands/host.js";
 import { runCommand } from "./commands/run-command.js";
 import { checkReadOnly } from "./confinement.js";
+import { discarding, reportOf, rowsFrom, withFraction } from "./measures.js";
 import { targetOf, withStructure } from "./outfile/target.js";
 import { writeWholeFile } from "./outfile/whole-file.js";
 import type { Request, Session } from "./session.js";
@@ -48,7 +51,9 @@ export class StatementRun {
   private readonly stored: StoreLease;
   private readonly copies: PlainCopies;
   private reader: ChunkReader | undefined;
-  /** The latest of a command's pipelines. */
+  /** What the reader reads, before it is merged and formatted. */
+  private rows: Pipe | undefined;
+  /** The latest of a command's pipelines, or the query of an EXPLAIN ANALYZE. */
   private execution: Execution | undefined;
 
   constructor(
@@ -70,7 +75,12 @@ export class StatementRun {
   }
 
   get profile(): Profile | undefined {
-    return (this.reader ?? this.execution)?.profile;
+    return (this.execution ?? this.reader)?.profile;
+  }
+
+  get rowCount(): number | undefined {
+    const profile = this.reader?.profile;
+    return profile && this.rows && rowsFrom(this.rows, profile);
   }
 
   /** The result's columns. It plans the statement, and runs nothing. */
@@ -135,23 +145,28 @@ export class StatementRun {
 
   private hostFor(inspectsWholeFile: boolean): CommandHost {
     const { session } = this;
-    const { input, signal, onProgress, timing } = this.request.options;
+    const { input, signal } = this.request.options;
     const settings = session.settingsFor(this.request);
-    const limits = this.limits();
     return {
       ...{ session, settings, input, signal },
       plan: (make, given) => this.withContext(inspectsWholeFile, async (context) => make(context), given),
-      driver: (isSmall) => ({
+      driver: (isSmall, planned) => ({
         start: (pipeline) => {
-          this.execution = session.runner[isSmall ? "stepped" : "pooled"].start(pipeline, {
-            signal,
-            onProgress,
-            timing,
-            limits,
-          });
+          this.execution = session.runner[isSmall ? "stepped" : "pooled"].start(pipeline, this.runOptions(planned));
           return this.execution;
         },
       }),
+    };
+  }
+
+  private runOptions({ extent }: Pick<PlannedQuery, "extent"> = {}): ExecutionOptions {
+    const { sql, statement, options } = this.request;
+    const { signal, onProgress, timing, trace } = options;
+    return {
+      ...{ signal, timing, trace },
+      onProgress: onProgress && ((progress) => onProgress(withFraction(progress, { extent }))),
+      limits: this.limits(),
+      title: trace ? withoutSecrets(sql.slice(statement.span.start, statement.span.end)) : undefined,
     };
   }
 
@@ -182,23 +197,18 @@ export class StatementRun {
   }
 
   private async *run<T>(
-    planned: Planned,
+    given: Planned,
     { format, opening, convert, values }: Omit<Delivery<T>, "shareOfPrefix">,
   ): AsyncGenerator<T, void> {
     const { runner } = this.session;
-    const { signal, onProgress, timing } = this.request.options;
+    const planned = given.analysis ? { ...given, ...(await this.analyse(given.analysis)) } : given;
     const driver = planned.isSmall ? runner.stepped : runner.pooled;
-    const limits = this.limits();
     const settings = plannerSettings(planned.settings, runner);
+    this.rows = planned.pipe;
     this.reader = new ChunkReader(
       driver,
       finishPipe({ ...planned, settings }, format),
-      {
-        signal,
-        onProgress,
-        timing,
-        limits,
-      },
+      given.analysis ? { signal: this.request.options.signal } : this.runOptions(planned),
       values,
     );
 
@@ -206,6 +216,14 @@ export class StatementRun {
     const first = opening ? [opening(planned.pipe.header, planned.settings)] : [];
     for await (const part of this.reader.readAll(convert)) yield* [...first.splice(0), part];
     yield* first;
+  }
+
+  /** Runs the query of an EXPLAIN ANALYZE, and plans the rows that tell of it. */
+  private async analyse(analysis: Analysis): Promise<PlannedQuery> {
+    const { query } = analysis;
+    const driver = this.session.runner[query.isSmall ? "stepped" : "pooled"];
+    this.execution = driver.start(discarding(query.pipe), { ...this.runOptions(query), timing: true });
+    return reportOf(analysis, await this.execution.complete());
   }
 
   private plan(inspectsWholeFile: boolean): Promise<Planned> {

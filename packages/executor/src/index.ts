@@ -8,3 +8,4 @@ export type { PushingExecutor } from "./front-ends/pushing-executor.js";
 export type { Limits, OverflowMode, Progress, RunOptions } from "./query/options.js";
 export type { ProcessorProfile, Profile, ThreadProfile } from "./query/profile.js";
 export type { ExecutorOptions } from "./runner.js";
+export type { Trace } from "./trace/trace.js";

@@ -10,6 +10,7 @@ export { describe, repeat, type SharedBlock, type UserCode } from "./pipeline/sp
 export { type Awaitable, LATCH_BYTES, Latch } from "./processor/latch.js";
 export type { ProcessorClass, RegisteredClass, Runtime } from "./processor/processor.js";
 export type { BlockCell, FlagCell, NumberCell, PayloadCell, SharedState } from "./processor/shared-state.js";
+export { numberOfStatus, STATUSES } from "./processor/status.js";
 export { Concat } from "./routers/concat.js";
 export { Copy } from "./routers/copy.js";
 export { DelayedPorts } from "./routers/delayed-ports.js";
@@ -18,7 +19,7 @@ export { EmptySink, NullSink, NullSource } from "./routers/null-ends.js";
 export { OrderedMerge } from "./routers/ordered-merge.js";
 export { Resize } from "./routers/resize.js";
 export { StrictResize } from "./routers/strict-resize.js";
-export { dumpGraph } from "./scheduling/dump.js";
+export { dotString, dumpGraph } from "./scheduling/dump.js";
 export { type EdgeOrder, ExecutingGraph, type GraphHost } from "./scheduling/executing-graph.js";
 export { GraphReplica } from "./scheduling/graph-replica.js";
 export { type GraphNode, NodeField, NodeMeter } from "./scheduling/node.js";

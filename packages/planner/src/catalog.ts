@@ -39,6 +39,8 @@ export interface Table {
   readonly maxRows?: number | undefined;
   /** Otherwise a guess at how many it has, for choosing the order of joins. */
   readonly estimatedRows?: number | undefined;
+  /** And the size of the text that it reads, for progress. */
+  readonly textBytes?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */
   readonly isUnordered?: boolean | undefined;
   /** Expressions over its columns by which each of its runs of rows rises, with NULLs last. */

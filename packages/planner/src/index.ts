@@ -1,6 +1,6 @@
 export type { Catalog, Directory, ReadRequest, Table, TableArgument } from "./catalog.js";
 export type { PlanContext, PlanSettings } from "./context.js";
-export { givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
+export { type Analysis, givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
 export { RULES } from "./rules/optimise.js";
 export type {
   DescribeStatement,
@@ -12,7 +12,9 @@ export type {
   Setting,
   Span,
   Statement,
+  Token,
 } from "./syntax/index.js";
-export { errorAt, parseScript, parseStatement, textOf } from "./syntax/index.js";
+export { errorAt, Lexer, parseScript, parseStatement, textOf, withoutSecrets } from "./syntax/index.js";
+export { nameInSql } from "./syntax/quoting.js";
 export { parseStructure } from "./syntax/structure.js";
 export * from "./tables.js";

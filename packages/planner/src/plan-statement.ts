@@ -7,9 +7,11 @@ import { bindQuery } from "./binder/query.js";
 import { describedColumns } from "./binder/tables/describe.js";
 import { bindShow } from "./binder/tables/show.js";
 import type { PlanContext } from "./context.js";
-import { checkExplainOptions, explain } from "./explain/explain.js";
-import { buildPipe } from "./pipeline/build.js";
+import { explain, readExplainOptions } from "./explain/explain.js";
+import { prettyLines } from "./explain/plan-text.js";
+import { type BuiltPlan, buildPipe } from "./pipeline/build.js";
 import { isSmall } from "./plan/cost.js";
+import { type Extent, extentOfReads } from "./plan/extent.js";
 import type { Step } from "./plan/step.js";
 import { enabledRules, optimise } from "./rules/optimise.js";
 import type { DescribeStatement, ExplainStatement, QueryStatement, ShowStatement, Statement } from "./syntax/index.js";
@@ -20,6 +22,16 @@ export interface PlannedQuery {
   readonly isSequenced: boolean;
   /** Its cost is small and bounded, and it runs no user's code. */
   readonly isSmall: boolean;
+  readonly extent?: Extent | undefined;
+  /** For EXPLAIN ANALYZE, whose own pipe has only the header. */
+  readonly analysis?: Analysis | undefined;
+}
+
+/** A query to run and measure, and the way to turn its figures into rows. */
+export interface Analysis {
+  readonly query: PlannedQuery;
+  /** `notesOf` takes the id that a step's processors are tagged with. */
+  report(heading: readonly string[], notesOf: (stepId: number) => string[]): PlannedQuery;
 }
 
 const EXPLAIN_HEADER = toHeader({ explain: "String" });
@@ -52,10 +64,10 @@ export async function planStatement(statement: RowsStatement, context: PlanConte
     case "query":
       return planSteps(await bindQuery(binder, statement.query), context);
     case "explain": {
-      checkExplainOptions(context.sql, statement);
+      const options = readExplainOptions(context.sql, statement);
       const plan = optimise(await bindQuery(binder, statement.query), enabledRules(context.settings));
-      const rows = explain(plan, statement.subject, context.settings).map((line) => [line]);
-      return textResult(EXPLAIN_HEADER, rows);
+      if (statement.subject === "analyze") return { ...explanation([]), analysis: analysisOf(plan, context) };
+      return explanation(explain(plan, statement.subject, options, context.settings));
     }
     case "show":
       return planSteps(await bindShow(binder, statement), context);
@@ -71,8 +83,31 @@ export async function planStatement(statement: RowsStatement, context: PlanConte
 
 export function planSteps(bound: Step, context: PlanContext): PlannedQuery {
   const plan = optimise(bound, enabledRules(context.settings));
-  const { pipe, order } = buildPipe(plan, context.settings);
-  return { pipe, isSequenced: order === "sequenced", isSmall: isSmall(plan) };
+  return queryOf(plan, buildPipe(plan, context.settings));
+}
+
+function queryOf(plan: Step, { pipe, order }: BuiltPlan): PlannedQuery {
+  return { pipe, isSequenced: order === "sequenced", isSmall: isSmall(plan), extent: extentOfReads(plan) };
+}
+
+function analysisOf(plan: Step, { settings }: PlanContext): Analysis {
+  const built = buildPipe(plan, settings);
+  return {
+    query: queryOf(plan, built),
+    report: (heading, notesOf) => {
+      // A step that two others read is built for each, and shows the figures of both.
+      const notesOfStep = (step: Step): string[] =>
+        built.steps.flatMap((other, id) => (other === step ? notesOf(id) : []));
+      return explanation([...heading, ...prettyLines(plan, settings, notesOfStep)]);
+    },
+  };
+}
+
+function explanation(lines: readonly string[]): PlannedQuery {
+  return textResult(
+    EXPLAIN_HEADER,
+    lines.map((line) => [line]),
+  );
 }
 
 /** A row may leave out empty cells at its end. */

@@ -1,5 +1,5 @@
 import type { Runner } from "@millrace/executor/internal";
-import type { PlanContext } from "@millrace/planner";
+import type { PlanContext, PlannedQuery } from "@millrace/planner";
 import type { StreamedInput } from "@millrace/storage";
 import type { Session } from "../session.js";
 import type { Settings } from "../settings.js";
@@ -13,5 +13,5 @@ export interface CommandHost {
   /** `input` takes the place of the statement's own. */
   plan<T>(make: (context: PlanContext) => Promise<T> | T, input?: StreamedInput): Promise<T>;
   /** Starts pipelines under the statement's options and limits. */
-  driver(isSmall: boolean): Runner["pooled"];
+  driver(isSmall: boolean, planned?: PlannedQuery): Runner["pooled"];
 }

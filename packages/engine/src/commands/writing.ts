@@ -59,7 +59,7 @@ export async function writeParts<T>(
 ): Promise<T> {
   const write = await writerFor(host, definition);
   const { pipeline, parts } = write({ ...rows, pipe: rows.pipe.dropTotalsAndExtremes() });
-  return withParts(parts, () => host.driver(rows.isSmall).start(pipeline, {}).complete(), use);
+  return withParts(parts, () => host.driver(rows.isSmall, rows).start(pipeline, {}).complete(), use);
 }
 
 export async function withParts<T>(

@@ -1,4 +1,5 @@
 import { type GraphNode, type GraphReplica, Latch, NodeField } from "@millrace/graph/internal";
+import { TraceLog } from "../trace/trace-log.js";
 import { LaneMeter, type LaneRecord } from "./lane-record.js";
 import { CALLER_LANE, type QueryState, type StopReason } from "./query-state.js";
 import type { TaskQueue } from "./task-queue.js";
@@ -8,6 +9,7 @@ import type { ThreadContext } from "./thread.js";
 export class Dispatcher {
   readonly index: number;
   readonly record: LaneRecord;
+  readonly trace: TraceLog | undefined;
   /** Whether this lane runs the query's movable processors. The caller does so only when there are no workers. */
   readonly takesMovable: boolean;
   private readonly workers: number;
@@ -21,9 +23,10 @@ export class Dispatcher {
     private readonly replica: GraphReplica,
     private readonly thread: ThreadContext,
   ) {
-    const { threads } = query.config;
+    const { threads, trace } = query.config;
     this.index = threads.indexOf(thread.id);
     this.record = query.lanes[this.index]!;
+    this.trace = trace === undefined ? undefined : new TraceLog(query.account.heap, trace, this.index);
     this.workers = threads.length - 1;
     this.takesMovable = this.index !== CALLER_LANE || this.workers === 0;
     const { mailbox, queue } = this.record;
@@ -84,6 +87,7 @@ export class Dispatcher {
       const address = this.query.lanes[lane]!.queue.shift();
       if (address === 0) continue;
       this.record.meters[LaneMeter.steals]!++;
+      if (this.trace) this.trace.noteSteal(this.replica.nodeAt(address), lane, this.thread.clock());
       return this.taken(address);
     }
     return undefined;

@@ -3,6 +3,8 @@ import { Account, allowSpilling, closeSpillFiles, type Heap, reviveError } from 
 import type { Pipeline } from "@millrace/graph";
 import { dumpGraph, type EdgeOrder, GraphReplica } from "@millrace/graph/internal";
 import { SLICE_MS, startTimer, yieldToEventLoop } from "../clock.js";
+import { traceOf } from "../trace/trace.js";
+import { TraceLog } from "../trace/trace-log.js";
 import { Lane } from "./lane.js";
 import type { Progress, RunOptions } from "./options.js";
 import { collectProfile, type Profile } from "./profile.js";
@@ -14,6 +16,8 @@ const DEFAULT_INTERVAL_MS = 100;
 export interface ExecutionOptions extends RunOptions {
   readonly edgeOrder?: EdgeOrder | undefined;
   readonly temporaryFolder?: string | undefined;
+  /** What a trace calls the run. */
+  readonly title?: string | undefined;
 }
 
 /** Something that can run pipelines: a pool of workers, or the caller's own thread. */
@@ -46,6 +50,8 @@ export abstract class Execution {
   isCancelled = false;
 
   private readonly startedAt: number;
+  /** Holds the trace apart, so that tracing changes neither the run's peak nor what its limit allows. */
+  private readonly traceAccount: Account | undefined;
   private readonly cleanups: (() => void)[] = [];
   private failure: { readonly error: unknown } | undefined;
   private yieldedAt: number;
@@ -57,7 +63,7 @@ export abstract class Execution {
     pipeline: Pipeline,
     private readonly options: ExecutionOptions,
   ) {
-    const { limits = {}, timing = false, edgeOrder } = options;
+    const { limits = {}, timing = false, trace = false, edgeOrder } = options;
     this.startedAt = thread.clock();
     this.yieldedAt = this.startedAt;
     const deadline = this.startedAt + (limits.maxExecutionMs || Number.POSITIVE_INFINITY);
@@ -65,16 +71,19 @@ export abstract class Execution {
     try {
       allowSpilling(account, options.temporaryFolder);
       this.replica = GraphReplica.create(account, pipeline, workers.length > 0);
+      this.traceAccount = trace ? Account.open(heap) : undefined;
       const threads = [thread.id, ...workers];
       this.query = QueryState.create(account, {
         log: this.replica.log.address,
         threads,
         limits,
         deadline,
-        timing,
+        timing: timing || trace,
+        trace: this.traceAccount && TraceLog.create(this.traceAccount),
         edgeOrder,
       });
     } catch (error) {
+      this.traceAccount?.close();
       account.close();
       throw error;
     }
@@ -135,6 +144,7 @@ export abstract class Execution {
       closeSpillFiles(account);
       if (this.query.stopReason === "drained") this.replica.releaseUndelivered();
     }
+    this.traceAccount?.close();
     this.leakedBytes = account.close();
   }
 
@@ -173,8 +183,15 @@ export abstract class Execution {
       const error = this.findError();
       if (error) this.failure = { error };
     }
-    this.profile = collectProfile(this.query, this.replica, this.progress);
+    this.profile = this.withTrace(collectProfile(this.query, this.replica, this.progress));
     if (this.isCancelled) this.release();
+  }
+
+  private withTrace(profile: Profile): Profile {
+    const events = this.lane.dispatcher.trace?.collect(this.startedAt);
+    return events
+      ? { ...profile, trace: traceOf({ title: this.options.title ?? "Pipeline", profile, events }) }
+      : profile;
   }
 
   private tick(): void {

@@ -51,6 +51,8 @@ export class Lane implements GraphHost {
     this.waits = new PromiseWaits(() => thread.wake(thread.id));
     this.mayStart = this.dispatcher.takesMovable;
     this.now = thread.clock();
+    const { trace } = this.dispatcher;
+    if (trace) this.graph.onPrepared = (node, status) => trace.notePrepare(node, status, this.now);
   }
 
   /** Whether part of the query lives in this thread's own memory, so that it can neither go on nor end without it. */
@@ -69,9 +71,11 @@ export class Lane implements GraphHost {
   /** Runs tasks until there are none, `sliceMs` have passed, or `shouldYield`. Returns whether it ran any. */
   runSlice(sliceMs: number, shouldYield?: () => boolean): boolean {
     this.now = this.thread.clock();
-    const end = this.now + sliceMs;
+    const start = this.now;
+    const end = start + sliceMs;
     if (!this.step()) return false;
     while (this.now < end && !shouldYield?.() && this.step());
+    if (this.dispatcher.trace) this.dispatcher.trace.noteAwake(start, this.now);
     return true;
   }
 
@@ -230,7 +234,9 @@ export class Lane implements GraphHost {
       return;
     }
     this.dispatcher.record.meters[worked ? LaneMeter.workMs : LaneMeter.processingMs]! += this.now - before;
-    if (worked) worked.meters[NodeMeter.workMs]! += this.now - before;
+    if (!worked) return;
+    worked.meters[NodeMeter.workMs]! += this.now - before;
+    if (this.dispatcher.trace) this.dispatcher.trace.noteWork(worked, before, this.now);
   }
 
   private await(node: GraphNode): void {

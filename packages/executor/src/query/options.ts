@@ -16,6 +16,8 @@ export interface Progress {
   readonly rowsRead: number;
   readonly bytesRead: number;
   readonly elapsedMs: number;
+  /** About how much of its input a SQL query has read, from 0 to 1, if its tables know their sizes. */
+  readonly fraction?: number | undefined;
 }
 
 export interface RunOptions {
@@ -30,4 +32,6 @@ export interface RunOptions {
   readonly limits?: Limits | undefined;
   /** Times every `work` and every wait for the profile, at the cost of reading the clock twice as often. */
   readonly timing?: boolean | undefined;
+  /** Also records when each of them was, for the profile's `trace`. */
+  readonly trace?: boolean | undefined;
 }

@@ -1,5 +1,6 @@
 import type { StepTag } from "@millrace/graph";
 import { type GraphNode, type GraphReplica, NodeMeter } from "@millrace/graph/internal";
+import type { Trace } from "../trace/trace.js";
 import { LaneMeter } from "./lane-record.js";
 import type { Progress } from "./options.js";
 import type { QueryState } from "./query-state.js";
@@ -19,6 +20,13 @@ export interface ProcessorProfile {
   readonly bytesIn: number;
   readonly rowsOut: number;
   readonly bytesOut: number;
+  /** For each output: the processor and the input that it leads to, and what was pulled from it. */
+  readonly outputs: readonly {
+    readonly to: number;
+    readonly input: number;
+    readonly rows: number;
+    readonly bytes: number;
+  }[];
 }
 
 export interface ThreadProfile {
@@ -34,12 +42,14 @@ export interface ThreadProfile {
 }
 
 /** What a finished run did. Apart from `elapsedMs` and `totalMs`, times are measured only with the `timing` option. */
-export interface Profile extends Progress {
+export interface Profile extends Omit<Progress, "fraction"> {
   /** The malformed rows of files that were left out, as `input_format_allow_errors_num` allows. */
   readonly rowsSkipped: number;
   readonly peakMemoryBytes: number;
   readonly processors: readonly ProcessorProfile[];
   readonly threads: readonly ThreadProfile[];
+  /** Only with the `trace` option. */
+  readonly trace?: Trace | undefined;
 }
 
 export function collectProfile(query: QueryState, replica: GraphReplica, progress: Progress): Profile {
@@ -78,5 +88,10 @@ function profileOfNode({ id, spec, meters, backEdges, directEdges }: GraphNode):
     bytesIn: sum(pulled, "bytes"),
     rowsOut: sum(pushed, "rows"),
     bytesOut: sum(pushed, "bytes"),
+    outputs: directEdges.map(({ target, targetPort, connection }) => ({
+      to: target.id,
+      input: targetPort,
+      ...connection.pulled,
+    })),
   };
 }

@@ -33,6 +33,8 @@ export interface QueryConfig {
   readonly limits: Limits;
   readonly deadline: number;
   readonly timing: boolean;
+  /** The address of the trace's log, if the run is traced. It is then timed too. */
+  readonly trace?: number | undefined;
   readonly edgeOrder?: EdgeOrder | undefined;
 }
 

@@ -47,6 +47,8 @@ export interface FileScan {
   readonly maxRows?: number | undefined;
   /** Otherwise a rough guess. */
   readonly estimatedRows?: number | undefined;
+  /** And its size, for progress. */
+  readonly textBytes?: number | undefined;
   /** Whether a look at the whole file could find more columns. */
   readonly mayLackColumns?: boolean | undefined;
   /** The columns that are known to hold only NULLs, so that their types say nothing. */

@@ -17,6 +17,7 @@ export interface OutputSettings {
   readonly format_csv_delimiter?: string | undefined;
   readonly format_csv_null_representation?: string | undefined;
   readonly format_tsv_null_representation?: string | undefined;
+  readonly output_format_pretty_max_rows?: number | undefined;
   readonly output_format_json_quote_64bit_integers?: boolean | undefined;
   /** ClickHouse does not have this one. */
   readonly output_format_csv_escape_formulas?: boolean | undefined;

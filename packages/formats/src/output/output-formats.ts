@@ -93,13 +93,15 @@ function whole({ opening, shape }: Document): OutputFormat {
   };
 }
 
+const SHOWN_ROWS = 10_000;
+
 // These two show only the first rows, so there is too little to share out.
 const VERTICAL: OutputFormat = {
   prefix: noPrefix,
   takesAsides: true,
-  addTo: (pipe, _, merge) =>
+  addTo: (pipe, { output_format_pretty_max_rows: maxRows = SHOWN_ROWS }, merge) =>
     withCaptions(
-      merge(pipe).through(({ role }) => describe(VerticalWriter, { ...pinnedOn(pipe), options: role })),
+      merge(pipe).through(({ role }) => describe(VerticalWriter, { ...pinnedOn(pipe), options: { role, maxRows } })),
       { totals: "\n", extremes: "" },
     ),
 };
@@ -108,9 +110,9 @@ function table(isCompact: boolean): OutputFormat {
   return {
     prefix: noPrefix,
     takesAsides: true,
-    addTo: (pipe, _, merge) =>
+    addTo: (pipe, { output_format_pretty_max_rows: maxRows = SHOWN_ROWS }, merge) =>
       withCaptions(
-        merge(pipe).through(() => describe(TableWriter, { ...pinnedOn(pipe), options: { isCompact } })),
+        merge(pipe).through(() => describe(TableWriter, { ...pinnedOn(pipe), options: { isCompact, maxRows } })),
         { totals: "\nTotals:\n", extremes: "\nExtremes:\n" },
       ),
   };

@@ -23,7 +23,12 @@ export class TableFrame {
     private readonly rows: number,
     private readonly isCompact: boolean,
   ) {
-    this.widths = columns.map(({ widths }) => Math.min(Math.max(...widths), MAX_PADDED_WIDTH));
+    this.widths = columns.map(({ widths }) =>
+      Math.min(
+        widths.reduce((a, b) => Math.max(a, b)),
+        MAX_PADDED_WIDTH,
+      ),
+    );
     this.margin = " ".repeat(`${rows}. `.length);
   }
 

@@ -5,13 +5,12 @@ import { isRightAligned } from "./spelling.js";
 import { cellsOf, isPlain, makeVisible } from "./table-cells.js";
 import { type TableColumn, TableFrame } from "./table-frame.js";
 
-const MAX_TABLE_ROWS = 10_000;
 /** About how many characters one call measures or draws. Measuring text that is not plain is slow. */
 const CHARACTERS_PER_CALL = 16_384;
 const NOTHING_YET: RowSet = { rows: 0, columns: [] };
 
 /** Draws a stream's first rows as one table for a terminal. It keeps their text in fields, so it must be pinned. */
-export class TableWriter extends AccumulatingTransform<{ readonly isCompact: boolean }> {
+export class TableWriter extends AccumulatingTransform<{ readonly isCompact: boolean; readonly maxRows: number }> {
   static readonly kind = "TableWriter";
   private readonly columns = this.input.header.map(
     ({ name, type }): TableColumn => ({
@@ -30,15 +29,15 @@ export class TableWriter extends AccumulatingTransform<{ readonly isCompact: boo
   }
 
   private get rowsKept(): number {
-    return Math.min(this.rowsRead, MAX_TABLE_ROWS);
+    return Math.min(this.rowsRead, this.options.maxRows);
   }
 
   protected consume(chunk: Chunk): void {
-    const rows = Math.min(chunk.rows, MAX_TABLE_ROWS - this.rowsKept);
+    const rows = Math.min(chunk.rows, this.options.maxRows - this.rowsKept);
     this.rowsRead += chunk.rows;
     for (const [position, column] of chunk.columns.entries()) {
       if (rows === 0 || this.isCancelled) return;
-      this.columns[position]!.texts.push(...cellsOf(this.account, column, rows));
+      for (const cell of cellsOf(this.account, column, rows)) this.columns[position]!.texts.push(cell);
     }
   }
 

@@ -2,20 +2,19 @@ import { buildColumn, type Chunk, dataType, type RowSet, toByteString } from "@m
 import { SimpleTransform, type StreamRole } from "@millrace/graph/internal";
 import { cellsOf, makeVisible } from "./table-cells.js";
 
-const MAX_ROWS = 10_000;
 const ASIDE_TITLES = { totals: ["Totals:"], extremes: ["Min:", "Max:"] };
 
 /** Shows a stream's first rows with a line for each value. It counts them in a field, so it must be pinned. */
-export class VerticalWriter extends SimpleTransform<StreamRole> {
+export class VerticalWriter extends SimpleTransform<{ readonly role: StreamRole; readonly maxRows: number }> {
   static readonly kind = "VerticalWriter";
   private rowsShown = 0;
 
   protected transform(chunk: Chunk): RowSet {
-    const role = this.options;
+    const { role, maxRows } = this.options;
     const names = this.input.header.map(({ name }) => makeVisible(name));
     const width = Math.max(...names.map((name) => [...name].length));
     const labels = names.map((name) => `${name}: ${" ".repeat(width - [...name].length)}`);
-    const rows = Math.min(chunk.rows, MAX_ROWS - this.rowsShown);
+    const rows = Math.min(chunk.rows, maxRows - this.rowsShown);
     const cells = chunk.columns.map((column) => cellsOf(this.account, column, rows));
     const texts = Array.from({ length: rows }, (_, row) => {
       const number = ++this.rowsShown;
@@ -24,7 +23,7 @@ export class VerticalWriter extends SimpleTransform<StreamRole> {
       return `${number > 1 || role !== "main" ? "\n" : ""}${title}\n${"─".repeat(title.length)}\n${lines.join("")}`;
     });
     if (rows < chunk.rows) {
-      texts.push(`\nShowed the first ${MAX_ROWS} rows.\n`);
+      texts.push(`\nShowed the first ${maxRows} rows.\n`);
       this.stopReading();
     }
     return {

@@ -1,7 +1,8 @@
 import type { GraphReplica } from "./graph-replica.js";
 import { NodeMeter } from "./node.js";
 
-function quote(text: string): string {
+/** Any text as a string of the DOT language. */
+export function dotString(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&").replace(/\p{Cc}/gu, " ")}"`;
 }
 
@@ -10,13 +11,13 @@ export function dumpGraph(replica: GraphReplica): string {
   const nodes = replica.allNodes();
   const lines = nodes.map(({ id, spec, meters, lastStatus }) => {
     const label = `${spec.name} (${meters[NodeMeter.jobs]} jobs, ${lastStatus ?? "never prepared"})`;
-    return `  n${id} [label=${quote(label)}];`;
+    return `  n${id} [label=${dotString(label)}];`;
   });
   for (const { id, directEdges } of nodes) {
     for (const [port, { connection, target, targetPort }] of directEdges.entries()) {
       const { hasData, isNeeded, isFinished } = connection.state;
       const flags = [hasData && "HAS_DATA", isNeeded && "IS_NEEDED", isFinished && "IS_FINISHED"].filter(Boolean);
-      lines.push(`  n${id} -> n${target.id} [label=${quote([`${port} → ${targetPort}`, ...flags].join(" "))}];`);
+      lines.push(`  n${id} -> n${target.id} [label=${dotString([`${port} → ${targetPort}`, ...flags].join(" "))}];`);
     }
   }
   return ["digraph {", '  rankdir="LR";', "  node [shape=box];", ...lines, "}"].join("\n");

@@ -40,6 +40,8 @@ export class ExecutingGraph {
   current: GraphNode | undefined;
   /** When set, walks charge waiting time to processors as of this reading of the clock. */
   now: number | undefined;
+  /** When set, it is told of each `prepare` before any neighbour is. */
+  onPrepared: ((node: GraphNode, status: Status) => void) | undefined;
 
   private readonly edges: Edge[] = [];
   private readonly unsettled: GraphNode[] = [];
@@ -125,6 +127,7 @@ export class ExecutingGraph {
     if (this.now !== undefined) node.recordWait(this.now);
     const status = node.isUserCode ? this.prepareUsers(processor, inputs, outputs) : processor.prepare(inputs, outputs);
     node.recordStatus(status);
+    if (this.onPrepared !== undefined) this.onPrepared(node, status);
     this.settle(node, status);
 
     const isBackFirst = this.edgeOrder === "back-first";

@@ -21,13 +21,23 @@ export function legacyLines(plan: Step): string[] {
   return lines;
 }
 
-/** A drawn tree with details. It has no Expression steps: a column is shown as the expression that gives it. */
-export function prettyLines(plan: Step, settings: PlanSettings): string[] {
+/**
+ * A drawn tree with details, and any notes after them. A column is shown as the expression that gives it, so there are
+ * no Expression steps but those with notes.
+ */
+export function prettyLines(
+  plan: Step,
+  settings: PlanSettings,
+  notesOf: (step: Step) => string[] = () => [],
+): string[] {
+  const skipExpressions = (step: Step): Step =>
+    step.kind === "expression" && notesOf(step).length === 0 ? skipExpressions(step.input) : step;
   const lines = [listLine("Output", textsOf(plan)), ""];
   const print = (step: Step, lead: string, prefix: string): void => {
     const inputs = inputsOf(step).map(skipExpressions);
     lines.push(lead + titleOf(step));
-    for (const detail of detailsOf(step, settings)) lines.push(prefix + (inputs.length > 0 ? "│  " : "   ") + detail);
+    for (const detail of [...detailsOf(step, settings), ...notesOf(step)])
+      lines.push(prefix + (inputs.length > 0 ? "│  " : "   ") + detail);
     for (const [position, input] of inputs.entries()) {
       const isLast = position === inputs.length - 1;
       print(input, prefix + (isLast ? "└──" : "├──"), prefix + (isLast ? "   " : "│  "));
@@ -35,10 +45,6 @@ export function prettyLines(plan: Step, settings: PlanSettings): string[] {
   };
   print(skipExpressions(plan), "", "");
   return lines;
-}
-
-function skipExpressions(step: Step): Step {
-  return step.kind === "expression" ? skipExpressions(step.input) : step;
 }
 
 function detailsOf(step: Step, settings: PlanSettings): string[] {

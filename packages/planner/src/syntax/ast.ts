@@ -41,7 +41,7 @@ export interface QueryStatement extends Node, Output {
 
 export interface ExplainStatement extends Node, Output {
   readonly kind: "explain";
-  readonly subject: "plan" | "pipeline";
+  readonly subject: "plan" | "pipeline" | "analyze";
   readonly options: readonly Setting[];
   readonly query: Query;
 }

@@ -1,6 +1,8 @@
 export type * from "./ast.js";
 export { columnNameOf } from "./column-name.js";
 export type * from "./command-ast.js";
+export { Lexer, type Token } from "./lexer.js";
 export { bytesOf, textOf } from "./literals.js";
 export { parseExpressions, parseScript, parseStatement } from "./parser.js";
+export { withoutSecrets } from "./secrets.js";
 export { errorAt } from "./source.js";

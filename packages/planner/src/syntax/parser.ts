@@ -15,7 +15,7 @@ import { errorAt } from "./source.js";
 const UNSUPPORTED_STATEMENTS = `ATTACH BACKUP BEGIN CHECK COMMIT DETACH GRANT KILL MOVE REPLACE RESTORE REVOKE ROLLBACK
   START UNDROP UPDATE WATCH`.split(/\s+/);
 
-const UNSUPPORTED_EXPLAINS = ["AST", "SYNTAX", "ESTIMATE", "ANALYZE", "QUERY TREE", "TABLE OVERRIDE"];
+const UNSUPPORTED_EXPLAINS = ["AST", "SYNTAX", "ESTIMATE", "QUERY TREE", "TABLE OVERRIDE"];
 
 /** Parses statements separated by semicolons. Empty ones are skipped. */
 export function parseScript(sql: string): Statement[] {
@@ -86,7 +86,7 @@ function refuseUnsupportedStatement(cursor: Cursor): void {
 function parseExplain(cursor: Cursor, start: number): ExplainStatement {
   const unsupported = UNSUPPORTED_EXPLAINS.find((words) => words.split(" ")[0] === cursor.token.key);
   if (unsupported) throw notImplemented(`EXPLAIN ${unsupported}`);
-  const subject = cursor.acceptOneOf(["PLAN", "PIPELINE"]) ?? "plan";
+  const subject = cursor.acceptOneOf(["PLAN", "PIPELINE", "ANALYZE"]) ?? "plan";
   const options = cursor.peek().key === "=" ? cursor.list(parseSetting) : [];
   if (cursor.at("INSERT") || isCommandWord(cursor.token.key)) throw notImplemented(`EXPLAIN of ${cursor.token.key}`);
   refuseUnsupportedStatement(cursor);

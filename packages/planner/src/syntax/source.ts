@@ -1,5 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import type { Span } from "./ast.js";
+import { withoutSecrets } from "./secrets.js";
 
 /** How many code units of a long line are shown on each side of a fault. */
 const CONTEXT = 60;
@@ -24,12 +25,6 @@ export function errorAt(text: string, span: Span, code: string, message: string)
 
   const heading = `${printable(message)} (line ${line}, column ${column})`;
   return new MillraceError(code, `${heading}\n  ${excerpt}\n  ${" ".repeat(widthOf(before))}${carets}`);
-}
-
-/** Puts an asterisk for each character of a URL's user, password and query. */
-function withoutSecrets(sql: string): string {
-  const hide = (secret: string): string => "*".repeat(secret.length);
-  return sql.replace(/:\/\/(?:[^'\\\n]|\\.|'')*/g, (url) => url.replace(/(?<=^:\/\/).*(?=@)|(?<=\?).*/g, hide));
 }
 
 function locate(sql: string, offset: number): { line: number; lineStart: number } {

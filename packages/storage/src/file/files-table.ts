@@ -28,6 +28,7 @@ export class FilesTable implements Table, FileScan {
   readonly virtualColumns: readonly Field[];
   readonly maxRows: number | undefined;
   readonly estimatedRows: number;
+  readonly textBytes: number;
   readonly mayLackColumns: boolean;
   private readonly stored: readonly Field[];
   /** Their positions follow those of the stored columns. */
@@ -47,6 +48,7 @@ export class FilesTable implements Table, FileScan {
     this.virtualColumns = names.map(fieldOf);
     this.ofPath = [...partitions, ...names];
     this.estimatedRows = files.reduce((sum, { maxRows, estimatedRows = 0 }) => sum + (maxRows ?? estimatedRows), 0);
+    this.textBytes = files.reduce((sum, { textBytes = 0 }) => sum + textBytes, 0);
     const isBounded = files.every(({ maxRows }) => maxRows !== undefined);
     this.maxRows = isBounded ? files.reduce((sum, { maxRows = 0 }) => sum + maxRows, 0) : undefined;
     this.mayLackColumns = files.some(({ mayLackColumns }) => mayLackColumns);

@@ -1,0 +1,41 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { withoutSecrets } from "@millrace/engine/internal";
+import { onOneLine } from "./entry.js";
+
+export const HISTORY_SIZE = 1000;
+const OWNER_ONLY = { mode: 0o600 };
+
+/** The entries of this shell and of earlier ones. Passwords are kept for this one only, and never reach the file. */
+export class History {
+  /** The latest first, as `readline` wants them. */
+  readonly lines: string[] = [];
+  private readonly path = process.env.MILLRACE_HISTORY ?? join(homedir(), ".millrace_history");
+
+  constructor() {
+    this.tryFile(() => {
+      const saved = readFileSync(this.path, "utf8")
+        .split("\n")
+        .filter((line) => line !== "");
+      const kept = saved.slice(-HISTORY_SIZE);
+      this.lines.push(...kept.toReversed());
+      // Seldom, since it could lose what another shell is adding.
+      if (saved.length > 2 * HISTORY_SIZE) writeFileSync(this.path, `${kept.join("\n")}\n`, OWNER_ONLY);
+    });
+  }
+
+  add(text: string): void {
+    const line = onOneLine(text);
+    if (line === undefined || line === this.lines[0]) return;
+    this.lines.unshift(line);
+    this.tryFile(() => appendFileSync(this.path, `${withoutSecrets(line)}\n`, OWNER_ONLY));
+  }
+
+  /** The shell works as well without the file, so one that is absent or read-only is no error. */
+  private tryFile(use: () => void): void {
+    try {
+      if (this.path !== "") use();
+    } catch {}
+  }
+}
