@@ -10,7 +10,7 @@ import { splitNestedText } from "../scalar/nested/parsing.js";
 import { PACKING_FUNCTIONS } from "../scalar/packing/functions.js";
 import { RAW_FUNCTION } from "../scalar/raw.js";
 import { SPELLED_INTERNALS } from "../scalar/spelled/internal.js";
-import { inheritsZone, WITHOUT_TIME_ZONE } from "../scalar/time-zones.js";
+import { inheritsZone, WALL_TIME, WITHOUT_TIME_ZONE } from "../scalar/time-zones.js";
 import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
 import { datumFunction } from "./datum.js";
@@ -36,6 +36,7 @@ function findInternal(name: string): ScalarFunction | undefined {
     RAW_FUNCTION,
     HAS_REMAINDER,
     WITHOUT_TIME_ZONE,
+    WALL_TIME,
     datumFunction(),
     splitNestedText(),
     ...tableFunctions(),

@@ -21,7 +21,7 @@ import { bindCast } from "./cast/bind-cast.js";
 import { dayRange } from "./cast/to-time.js";
 import type { ScalarFunction } from "./definition.js";
 import { hasTimeOfDay } from "./time/types.js";
-import { inheritsZone } from "./time-zones.js";
+import { inheritsZone, inVaryingZone, WITHOUT_TIME_ZONE } from "./time-zones.js";
 
 export const NUMBER_KINDS = [
   "UInt8",
@@ -71,10 +71,16 @@ export function typeArgument(name: string, args: readonly Expr[], position: numb
   return parseType(textArgument(name, args, position));
 }
 
+function castTarget(name: string, args: readonly Expr[]): DataType {
+  const [from, written] = [args[0]!.type, typeArgument(name, args, 1)];
+  return inheritsZone(from, written) ? { ...written, ...timeZoneOf(from) } : written;
+}
+
 /** The time zone that is given at `position`, or else the value's own. */
 function zoneArgument(name: string, args: readonly Expr[], position: number): { readonly timeZone?: string } {
   if (args.length > position + 1) throw illegalTypes(name, args);
-  return args[position] ? { timeZone: checkTimeZone(textArgument(name, args, position)) } : timeZoneOf(args[0]!.type);
+  const given = args[position] && textArgument(name, args, position);
+  return given ? { timeZone: checkTimeZone(given) } : timeZoneOf(args[0]!.type);
 }
 
 function timeType(kind: "DateTime" | "DateTime64", name: string, args: readonly Expr[]): DataType {
@@ -100,7 +106,8 @@ function inGivenZone([value, zone]: readonly Expr[], date: DataType): Expr {
 }
 
 function exactlyOrNull(source: Expr, type: DataType): Expr {
-  return call("accurateCastOrNull", [source, textConstant(typeName(type))]);
+  const value = inheritsZone(source.type, type) ? call(WITHOUT_TIME_ZONE.name, [source]) : source;
+  return call("accurateCastOrNull", [value, textConstant(typeName(type))]);
 }
 
 /** Where a cast also reads `10:00` and offsets, the OrNull, OrZero and OrDefault forms take only a full clock. */
@@ -164,8 +171,7 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     arity: 2,
     handlesNulls: true,
     bind: (args) => {
-      const written = typeArgument("CAST", args, 1);
-      const type = inheritsZone(args[0]!.type, written) ? { ...written, ...timeZoneOf(args[0]!.type) } : written;
+      const type = castTarget("CAST", args);
       const rejectsToNull = isView(args[0]!.type) && type.nullable && type.kind !== "Bool";
       return bindCast(args[0]!, type, { rejectsToNull });
     },
@@ -182,14 +188,14 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     name: "accurateCast",
     arity: 2,
     handlesNulls: true,
-    bind: (args) => bindCast(args[0]!, typeArgument("accurateCast", args, 1), { isExact: true }),
+    bind: (args) => bindCast(args[0]!, castTarget("accurateCast", args), { isExact: true }),
   },
   {
     name: "accurateCastOrNull",
     arity: 2,
     handlesNulls: true,
     bind: (args) => {
-      const type = withNullable(typeArgument("accurateCastOrNull", args, 1), true);
+      const type = withNullable(castTarget("accurateCastOrNull", args), true);
       return bindCast(args[0]!, type, { isExact: true, rejectsToNull: true });
     },
   },
@@ -206,6 +212,8 @@ export const CONVERSION_FUNCTIONS: readonly ScalarFunction[] = [
     name: "toString",
     arity: [1, 2],
     bind: (args) => {
+      const wallTime = inVaryingZone(args[0]!, args[1]);
+      if (wallTime) return call("toString", [wallTime]);
       zoneArgument("toString", args, 1);
       const isZoned = args[1] && hasTimeOfDay(args[0]!.type);
       return keepingNulls(isZoned ? call("toTimezone", args) : args[0]!, dataType("String"));

@@ -1,4 +1,5 @@
 // A format becomes a `concat` of other functions, so it is compiled into the same loop as they are.
+
 import { MillraceError } from "@millrace/chunk";
 import {
   dataType,
@@ -17,6 +18,7 @@ import { isString, STRING } from "./text/views.js";
 import { type Field, FULL_NAME_WIDTH, type Piece, readJodaFormat, readMySqlFormat } from "./time/formats.js";
 import { MONTH_NAMES, SHORT_NAME_LENGTH, WEEKDAY_NAMES } from "./time/names.js";
 import { dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
+import { inVaryingZone } from "./time-zones.js";
 
 const NANOSECOND_DIGITS = 9;
 
@@ -106,7 +108,10 @@ function formatting(name: string, readFormat: typeof readMySqlFormat, ...aliases
     arity: [2, 3],
     bind: (args) => {
       checkTypes(name, args, isTemporal, isString);
-      return print(inZone(args[0]!, timeZoneOf(name, args, 2)), readFormat(String(constantValue(name, args, 1))));
+      const pieces = readFormat(String(constantValue(name, args, 1)));
+      const showsOffset = pieces.some((piece) => typeof piece === "object" && piece.field === "offset");
+      const wallTime = showsOffset ? undefined : inVaryingZone(args[0]!, args[2]);
+      return print(wallTime ?? inZone(args[0]!, timeZoneOf(name, args, 2)), pieces);
     },
   };
 }

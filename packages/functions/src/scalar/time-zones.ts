@@ -1,10 +1,11 @@
 import type { DataType } from "@millrace/chunk";
-import { dataType, zoneNameOf } from "@millrace/chunk/internal";
-import { textConstant } from "../expression/expr.js";
+import { dataType, findTimeZone, fromByteString, zoneNameOf } from "@millrace/chunk/internal";
+import { call } from "../expression/call.js";
+import { type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";
 import type { EmittedOverload, ScalarFunction } from "./definition.js";
 import { isString } from "./text/views.js";
-import { dateTime, dateTime64, hasTimeOfDay, timeZoneOf } from "./time/types.js";
+import { dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
 import { Zone } from "./time/zone.js";
 
 /** The zone of a time whose type names none. */
@@ -28,6 +29,31 @@ export const WITHOUT_TIME_ZONE: ScalarFunction = {
   arity: 1,
   bind: ([time]) => relabelled(time!.type, undefined),
 };
+
+/** What clocks show in a zone that may differ from row to row, as a time in UTC. */
+export const WALL_TIME: ScalarFunction = {
+  name: "wallTime",
+  arity: 2,
+  bind: ([time]) => {
+    const scale = scaleOf(time!.type);
+    const perSecond = 10n ** BigInt(scale);
+    return {
+      type: dateTime64(scale, undefined),
+      values: ([value, name]) => {
+        const ticks = BigInt(value!);
+        const seconds = Number(ticks / perSecond) - Number(ticks % perSecond < 0n);
+        const offset = findTimeZone(fromByteString(String(name)))?.offsetAt(seconds) ?? 0;
+        return ticks + BigInt(offset) * perSecond;
+      },
+    };
+  },
+};
+
+/** For the functions that print a time, and whose zone need not be a constant. */
+export function inVaryingZone(time: Expr, zone: Expr | undefined): Expr | undefined {
+  const isVarying = zone && zone.kind !== "constant" && isString(zone.type) && hasTimeOfDay(time.type);
+  return isVarying ? call(WALL_TIME.name, [time, zone]) : undefined;
+}
 
 export const TIME_ZONE_FUNCTIONS: readonly ScalarFunction[] = [
   { name: "timezone", aliases: ["timeZone", "serverTimezone"], arity: 0, bind: () => textConstant(DEFAULT_ZONE) },

@@ -16,7 +16,7 @@ import { elementsOf, tupleOf } from "./tuples.js";
 export function bindNestedCast(source: Expr, to: DataType, isExact: boolean): Overload | Expr {
   const from = source.type;
   const convert = (value: Expr, type: DataType): Expr =>
-    isExact ? call("accurateCast", [value, textConstant(typeName(type))]) : cast(value, type);
+    cast(isExact ? call("accurateCast", [value, textConstant(typeName(type))]) : value, type);
   if (to.kind === "String") return cast(textOf(source), to);
   if (from.kind === "String" && to.kind !== "Map") return fromText(source, to);
   if (from.kind === "Tuple" && to.kind === "Tuple") {
