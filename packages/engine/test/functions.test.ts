@@ -41,6 +41,12 @@ test.each(["Parquet", "Arrow", "Native"])("%s keeps a time's zone", async (forma
   expect(await textOf(`SELECT t, timezoneOf(t) FROM ${file}`)).toBe("1970-01-01 09:00:00.000\tAsia/Tokyo\n");
 });
 
+test("Parquet keeps an interval's unit", async () => {
+  const file = `file('${join(folder, "intervals")}', Parquet)`;
+  await db.exec(`INSERT INTO FUNCTION ${file} SELECT INTERVAL 2 MONTH AS i`);
+  expect(await textOf(`SELECT toDate(0) + i FROM ${file}`)).toBe("1970-03-01\n");
+});
+
 test("a time reaches JavaScript as its instant, or as text in its zone", async () => {
   const sql = "SELECT toDateTime(0, 'Asia/Tokyo') AS t";
   expect(await db.query(sql).rows()).toEqual([{ t: new Date(0) }]);

@@ -42,6 +42,7 @@ function retypedLeaf(leaf: Leaf, type: DataType): Leaf | undefined {
   const ifStoredAs = (stored: DataType, unitsPerTick?: number): Leaf | undefined =>
     sameType(leaf.type, withLowCardinality(stored, false)) ? { ...leaf, type, unitsPerTick } : undefined;
   if (type.kind === "Nothing") return ifStoredAs(dataType("Int32", true));
+  if (type.interval) return ifStoredAs(dataType("Int64", nullable));
   if (type.kind === "IPv4") return ifStoredAs(dataType("UInt32", nullable));
   if (isEnum(type)) return ifStoredAs(dataType("String", nullable));
   if (type.kind === "Date") return ifStoredAs(dataType("Date32", nullable), 1);
