@@ -1,6 +1,4 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { connect } from "../src/index.js";
 
@@ -18,22 +16,7 @@ function readCases(file) {
   }));
 }
 
-const filesEndingIn = (extension) =>
-  readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(extension));
-
-async function registerTables(db) {
-  for (const file of filesEndingIn(".tsv")) {
-    const path = fileURLToPath(new URL(file, FOLDER));
-    const [names, types] = readFileSync(path, "utf8")
-      .split("\n", 2)
-      .map((line) => line.split("\t"));
-    const table = db.query("SELECT * FROM file({path:String}, TabSeparated, {structure:String})", {
-      params: { path, structure: names.map((name, at) => `${name} ${types[at]}`).join() },
-      settings: { input_format_tsv_skip_first_lines: 2, input_format_tsv_detect_header: false },
-    });
-    await db.register(basename(file, ".tsv"), await table.arrow());
-  }
-}
+const files = readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".test"));
 
 /** Floats that are summed in another order may differ in their last digits. */
 function withCloseFloats(actual, expected) {
@@ -50,10 +33,9 @@ function withCloseFloats(actual, expected) {
 const smallBlockFor = (sql) =>
   /numbers(_mt)?\([^)]*\d{5}|system\.numbers|\b(events|hits|grow|squares|dflt)\b/.test(sql) ? 999 : 3;
 
-test.each(filesEndingIn(".test"))("%s, on one and three threads and in small blocks", async (file) => {
+test.each(files)("%s, on one and three threads and in small blocks", async (file) => {
   const cases = readCases(file);
   await using db = await connect({ threads: 3, memoryLimit: 2 ** 29 });
-  if (!cases.some(({ isStatement }) => isStatement)) await registerTables(db);
 
   for (const { sql, isStatement, expected } of cases) {
     const runs = isStatement ? [{}] : [{ max_threads: 1 }, { max_threads: 3 }, { max_block_size: smallBlockFor(sql) }];
