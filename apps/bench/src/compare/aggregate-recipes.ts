@@ -31,8 +31,17 @@ export const AGGREGATE_RECIPES: readonly Recipe[] = recipes(`
   K: {min|max}{|OrNull|OrDefault}({K}){OVER}
   K: {min|max}({K}){OVER}
   K: {min|max}If({K}, {bool}){OVER}
-  [int]: {min|max}({[int]}){OVER}
-  pair: {min|max}({pair}){OVER}
+  [int]: max({[int]}){OVER}
+  [day]: min(arrayMap(x -> ifNull(x, toDate(0)), {[day]})){OVER}
+  pair: max({pair}){OVER}
+  uint: uniq({small}){OVER}
+  int: sumWithOverflow({int}){OVER}
+  int: quantileExactWeighted(0.4)({int}, toUInt8(ifNull({small}, 0) + 3)){OVER}
+  float: round(ifNotFinite(corr({small}, {small}){OVER}, 0) + 0.0001234, 3)
+  day: medianExact(toDate({calendar})){OVER}
+  [int]: groupArraySorted(3)(ifNull({int}, 0)){OVER}
+  [decimal]: arraySort(groupArrayIf({decimal}, {bool}){OVER})
+  [day]: arraySort(groupArray(DISTINCT {day}){OVER})
   [int]: arraySort(group{|Uniq}Array({int}){OVER})
   [string]: arraySort(group{|Uniq}Array({string}){OVER})
   [string]: arraySort(groupArrayArray({[string]}){OVER})

@@ -1,4 +1,5 @@
 // SQL text as a tree, which knows just enough of its structure to be made smaller.
+import type { Random } from "./random.js";
 import type { Sort } from "./sorts.js";
 import type { Table } from "./tables.js";
 
@@ -24,6 +25,11 @@ export function sql(texts: TemplateStringsArray, ...holes: (Part | number)[]): F
 
 export function optional(part: Part, tie: string | symbol = Symbol()): Fragment {
   return { parts: [part], tie };
+}
+
+/** A part that is there only by chance, and that may be left out. */
+export function maybe(random: Random, percent: number, make: () => Part): Part {
+  return random.chance(percent) ? optional(make()) : "";
 }
 
 export function list(parts: readonly Part[], separator = ", "): Fragment {

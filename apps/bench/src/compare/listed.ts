@@ -26,6 +26,7 @@ function onlyTheyFail(name: string, error: RegExp, construct = /./): Listed {
 
 export const LISTED: readonly Listed[] = [
   onlyTheyFail("a fault of its own", /^(CRASH|LOGICAL_ERROR):/),
+  onlyTheyFail("it loses a column", /^NOT_FOUND_COLUMN_IN_BLOCK:/),
   onlyTheyFail("not implemented", /^NOT_IMPLEMENTED:/),
   onlyTheyFail("comparing a Decimal overflows", /^DECIMAL_OVERFLOW: Can't compare/),
   onlyTheyFail(

@@ -3,12 +3,15 @@ import { type Column, expression, pickColumn, scopeOf } from "./expressions.js";
 import { type Fragment, list, optional, type Part, sql } from "./fragment.js";
 import { type Context, query } from "./queries.js";
 import { choosePlain, ELEMENTS, type Sort, withDefaults } from "./sorts.js";
+import { correlated } from "./subqueries.js";
 
 export interface Relation {
   readonly text: Fragment;
   readonly columns: readonly Column[];
   /** Whether it has an `id` that no two rows share. */
   readonly hasId?: boolean;
+  /** What WHERE should hold. */
+  readonly conditions?: readonly Fragment[];
 }
 
 export function storedTable({ random, tables }: Context): Relation {
@@ -18,7 +21,17 @@ export function storedTable({ random, tables }: Context): Relation {
 
 export function source(context: Context): Relation {
   const { random, depth } = context;
-  const makers = [storedTable, storedTable, storedTable, joined, joined, arrayJoined, usingJoined];
+  const makers = [
+    storedTable,
+    storedTable,
+    storedTable,
+    joined,
+    joined,
+    commaJoined,
+    arrayJoined,
+    usingJoined,
+    correlated,
+  ];
   return random.pick(depth > 0 ? [...makers, joined, derivedTable, derivedTable] : makers)(context);
 }
 
@@ -45,12 +58,12 @@ function arrayJoined(context: Context): Relation {
 }
 
 export function aliased(
-  { random, joinsUseNulls }: Context,
+  { random, usesNulls }: Context,
   { text, columns }: Relation,
 ): Relation & { readonly alias: string } {
   const alias = random.name("r");
   // ClickHouse would make a Tuple Nullable.
-  const usable = columns.filter(({ sort }) => !joinsUseNulls || sort !== "pair");
+  const usable = columns.filter(({ sort }) => !usesNulls || sort !== "pair");
   return {
     alias,
     text: sql`${text} AS ${alias}`,
@@ -71,15 +84,22 @@ function joined(context: Context): Relation {
   const { random } = context;
   const join = (left: Relation): Relation =>
     random.pick([plainJoin, plainJoin, plainJoin, filteringJoin, choosingJoin])(context, left);
-  if (random.chance(8)) {
-    const [left, right] = [operand(context), operand(context)];
-    return {
-      text: sql`${left.text}${random.pick([",", " CROSS JOIN"])} ${right.text}`,
-      columns: [...left.columns, ...right.columns],
-    };
-  }
   const two = join(operand(context));
   return random.chance(25) ? join(two) : two;
+}
+
+function commaJoined(context: Context): Relation {
+  const { random } = context;
+  const operands = random.several(2, 3, () => operand(context));
+  const links = operands.slice(1).map((right, i) => equality(context, random.pick(operands.slice(0, i + 1)), right));
+  return {
+    text: list(
+      operands.map(({ text }) => optional(text)),
+      random.pick([", ", " CROSS JOIN "]),
+    ),
+    columns: operands.flatMap(({ columns }) => columns),
+    conditions: links.slice(random.below(2)),
+  };
 }
 
 function plainJoin(context: Context, left: Relation): Relation {
@@ -149,9 +169,11 @@ export function equality(
         )?.name,
     );
   };
-  const wanted = pair(random.pick<Sort>(["small", "key"]));
+  const wanted = random.chance(50) ? pair("key") : [undefined];
   const [a = "1", b = "1"] = wanted.includes(undefined) ? pair("small") : wanted;
-  return sql`${a} = ${b}`;
+  return wanted.includes(undefined) && random.chance(30)
+    ? sql`toInt16(${a}) + 1 = abs(toInt16(${b}))`
+    : sql`${a} = ${b}`;
 }
 
 function usingJoined(context: Context): Relation {

@@ -25,10 +25,31 @@ export function membership(context: Context, scope: Scope): Fragment {
   const sorts = random.several(1, random.pick([1, 1, 2]), () => choosePlain(random, "key"));
   const { text } = query(context, sorts);
   if (random.chance(10)) return sql`EXISTS (${text})`;
-  return sql`((${list(sorts.map((sort) => expression(scope, sort, random.below(2))))}) ${random.pick(["IN", "NOT IN"])} (${text}))`;
+  return sql`((${list(sorts.map((sort) => whole(expression(scope, sort, random.below(2)), sort)))}) ${random.pick(["IN", "NOT IN"])} (${text}))`;
 }
 
-export function correlatedExists(context: Context, outer: Relation): Fragment {
+/** ClickHouse cuts a value to the scale of the subquery's column, so that 3.25 is among the 3s. */
+function whole(value: Fragment, sort: PlainSort): Fragment {
+  if (sort === "moment") return sql`toStartOfSecond(toDateTime64(${value}, 3))`;
+  return sort === "decimal" ? sql`trunc(${value})` : value;
+}
+
+/** A table that is filtered by a correlated subquery, or has one as a further column. */
+export function correlated(context: Context): Relation {
+  const { random } = context;
+  const table = storedTable(context);
+  const outer = aliased(context, table);
+  if (random.chance(60))
+    return {
+      ...table,
+      text: sql`(SELECT * FROM ${outer.text}${optional(sql` WHERE ${correlatedExists(context, outer)}`)})`,
+    };
+  const added = { name: random.name("v"), sort: choosePlain(random, "key") };
+  const text = sql`(SELECT *, ${correlatedExtreme(context, outer, added.sort)} AS ${added.name} FROM ${outer.text})`;
+  return { text, columns: [...table.columns.filter(({ sort }) => sort !== added.sort), added], hasId: true };
+}
+
+function correlatedExists(context: Context, outer: Relation): Fragment {
   const { random } = context;
   const inner = aliased(context, storedTable(context));
   // ClickHouse finds nothing for a row in which any column that the subquery reads is NULL.
@@ -41,7 +62,7 @@ export function correlatedExists(context: Context, outer: Relation): Fragment {
 }
 
 /** Only `min` and `max`, since ClickHouse counts an inner row once for each outer row that has its key. */
-export function correlatedExtreme(context: Context, outer: Relation, sort: PlainSort): Fragment {
+function correlatedExtreme(context: Context, outer: Relation, sort: PlainSort): Fragment {
   const { random } = context;
   const inner = aliased(context, storedTable(context));
   const value = sql`${random.pick(["min", "max"])}(${expression(scopeOf(random, inner.columns), sort, 0)})`;

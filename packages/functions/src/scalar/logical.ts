@@ -12,7 +12,10 @@ export function isCondition(type: DataType): boolean {
 
 function resultType(name: string, args: readonly Expr[]): DataType {
   checkTypes(name, args, isCondition);
-  const kind = args.some(({ type }) => type.kind === "Bool") ? "Bool" : "UInt8";
+  // As in ClickHouse, AND and OR do not see a Bool through Nullable.
+  const kind = args.some(({ type }) => type.kind === "Bool" && !(type.nullable && (name === "and" || name === "or")))
+    ? "Bool"
+    : "UInt8";
   return dataType(
     kind,
     args.some(({ type }) => type.nullable),

@@ -13,6 +13,7 @@ const LEAST_EXPONENTIAL = 1e21;
 
 function fixed(value: number, digits: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
+  if (Object.is(value, -0)) return `-${fixed(0, digits)}`;
   if (Math.abs(value) < LEAST_EXPONENTIAL) return value.toFixed(digits);
   return BigInt(value) + (0).toFixed(digits).slice(1);
 }

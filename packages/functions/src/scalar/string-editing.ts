@@ -3,6 +3,7 @@ import {
   allocateColumn,
   fromByteString,
   isInteger,
+  isNested,
   readString,
   type Scalar,
   StringArena,
@@ -103,7 +104,7 @@ function bindFormat(args: readonly Expr[]): Expr {
     if (!token.startsWith("{")) return constant(token, STRING);
     const value = args[1 + (token === "{}" ? next++ : Number(token.slice(1, -1)))];
     if (!value) throw badArguments("A format has more placeholders than values");
-    return value;
+    return isNested(value.type) ? call("toString", [value]) : value;
   });
   return call("concat", parts);
 }
@@ -121,5 +122,5 @@ export const STRING_EDITING_FUNCTIONS: readonly ScalarFunction[] = [
   { name: "substringIndex", aliases: ["SUBSTRING_INDEX"], arity: 3, bind: bindSubstringIndex },
   onText({ name: "overlay", anyCase: true, arity: [3, 4], takes: [isString, isString, isInteger] }, overlay),
   onText({ name: "translate", arity: 3 }, translate),
-  { name: "format", arity: [2, Number.POSITIVE_INFINITY], bind: bindFormat },
+  { name: "format", arity: [2, Number.POSITIVE_INFINITY], alsoTakes: () => true, bind: bindFormat },
 ];

@@ -34,10 +34,8 @@ export function decimalSupertype(types: readonly DataType[]): DataType | undefin
   const digits = scale + Math.max(0, ...types.filter(isInteger).map((type) => String(integerRange(type)[1]).length));
   if (digits > MAX_DECIMAL_PRECISION) return undefined;
   const first = types[0]!;
+  // To ClickHouse, Decimals of one width and scale are one type, and the first name wins.
   const isSame = (type: DataType): boolean =>
-    type.kind === "Decimal" &&
-    first.kind === "Decimal" &&
-    type.precision === first.precision &&
-    type.scale === first.scale;
+    isDecimal(type) && widthOf(type) === widthOf(first) && decimalScaleOf(type) === scale;
   return types.every(isSame) ? first : decimalType(fullPrecision(types, digits), scale);
 }

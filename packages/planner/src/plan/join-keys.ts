@@ -76,6 +76,9 @@ export function inTypeOfSet(value: Expr, member: Expr): Sides | undefined {
   if (member.type.kind === "Nothing") return [value, converted(member, bare(value.type))];
   const types = [value.type, member.type];
   if (types.some(isTemporal) && types.some(isNumber)) return inOneType(asNumber(value), asNumber(member));
+  // ClickHouse looks for a time among dates by its day.
+  if (value.type.kind.startsWith("DateTime") && ["Date", "Date32"].includes(member.type.kind))
+    return inOneType(converted(value, dataType("Date32")), member);
   // An Enum meets text as its name, so that a name which it lacks only matches nothing.
   if (isView(value.type) === isView(member.type) || types.some(isEnum)) return inOneType(value, member);
   return isView(value.type) ? [exactlyAs(value, member.type), member] : [value, exactlyAs(member, value.type)];
@@ -101,7 +104,10 @@ function bare(type: DataType): DataType {
 function converted(expr: Expr, type: DataType): Expr {
   const from = expr.type;
   const mayOverflow =
-    from.kind === "Decimal" && type.kind === "Decimal" && from.precision - from.scale > type.precision - type.scale;
+    from.kind === "Decimal" &&
+    type.kind === "Decimal" &&
+    from.scale < type.scale &&
+    from.precision - from.scale > type.precision - type.scale;
   return mayOverflow ? exactlyAs(expr, type) : cast(expr, withNullable(type, from.nullable));
 }
 

@@ -11,6 +11,7 @@ import {
   notImplemented,
   parseDecimal,
   type Scalar,
+  sameType,
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
@@ -49,6 +50,12 @@ function nonZero(row: RowContext, divisor: Term): Term {
   return divisor;
 }
 
+/** With an integer, a Decimal keeps its precision. What overflows is decided by the width either way. */
+function resultOf(types: readonly DataType[], scale: number): DataType {
+  const [only, another] = types.filter((type) => type.kind === "Decimal");
+  return decimalType(only && !another ? only.precision : fullPrecision(types), scale);
+}
+
 function bindArithmetic(name: string, operation: Operation, args: readonly Expr[]): EmittedOverload | Expr {
   const floats = inFloats(name, args);
   if (floats) return floats;
@@ -56,7 +63,7 @@ function bindArithmetic(name: string, operation: Operation, args: readonly Expr[
   const [left = 0, right = 0] = types.map(decimalScaleOf);
   const keepsLeft = operation === "divide" && isDecimal(types[0]!);
   const scale = operation === "multiply" ? left + right : keepsLeft ? left : Math.max(left, right);
-  const type = decimalType(fullPrecision(types), scale);
+  const type = resultOf(types, scale);
   if (operation === "divide" && scale + right > MAX_DECIMAL_PRECISION) {
     throw new MillraceError("DECIMAL_OVERFLOW", `The scales are too great to divide in ${typeName(type)}`);
   }
@@ -94,7 +101,7 @@ function bindRemainder(args: readonly Expr[]): EmittedOverload | Expr {
   const types = args.map(({ type }) => type);
   const [scale = 0, other] = types.map(decimalScaleOf);
   if (scale !== other) throw notImplemented("The remainder of a Decimal and a number of another scale");
-  return computed(decimalType(fullPrecision(types), scale), false, (wide, [a, b], row) => {
+  return computed(resultOf(types, scale), false, (wide, [a, b], row) => {
     const [dividend, divisor] = [wide.read(a!), nonZero(row, wide.read(b!))];
     return wide.apply("subtract", dividend, wide.apply("multiply", wide.apply("divide", dividend, divisor), divisor));
   });
@@ -160,7 +167,17 @@ function memberOf({ type: from, value }: ConstantExpr, type: DataType): Scalar |
 }
 
 function bindExtreme(name: string, args: readonly Expr[], own: ScalarFunction["bind"]): Overload | Expr {
-  return args.some(({ type }) => isFloat(type)) ? call(name, args.map(asFloat)) : own(args);
+  if (args.some(({ type }) => isFloat(type))) return call(name, args.map(asFloat));
+  const types = args.map(({ type }) => type);
+  if (args.length !== 2 || !types.every((type) => isDecimal(type) && !type.nullable)) return own(args);
+  // ClickHouse types these as it does a sum.
+  const type = resultOf(types, Math.max(...types.map(decimalScaleOf)));
+  return types.every((other) => sameType(other, type))
+    ? own(args)
+    : call(
+        name,
+        args.map((arg) => cast(arg, type)),
+      );
 }
 
 function bindDistinctness([a, b]: readonly Expr[], isDistinct: boolean): Expr {

@@ -3,7 +3,7 @@ import type { Term } from "@millrace/kernels";
 import { call } from "../../expression/call.js";
 import { constant, type Expr, NULL } from "../../expression/expr.js";
 import { checkTypes } from "../../signature.js";
-import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isWide } from "../../types/decimals.js";
+import { DECIMAL_PRECISIONS, decimalScaleOf, fullPrecision, isDecimal, isWide } from "../../types/decimals.js";
 import type { EmittedOverload } from "../definition.js";
 import type { Extension } from "../extension.js";
 import { computed } from "./arithmetic.js";
@@ -19,7 +19,7 @@ function bindVaryingDigits(name: string, value: Expr, digits: Expr): Expr {
   const scale = decimalScaleOf(value.type);
   const count = (dropped: number): Expr => constant(scale - dropped, dataType("Int8"));
   const rounded = (dropped: number): Expr => call(name, [value, count(dropped)]);
-  const most = "precision" in value.type ? value.type.precision + 1 : 0;
+  const most = fullPrecision([value.type]) + 1;
   const branches = Array.from({ length: most }, (_, dropped) => [
     call("greaterOrEquals", [digits, count(dropped)]),
     rounded(dropped),

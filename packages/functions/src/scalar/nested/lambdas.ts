@@ -10,6 +10,7 @@ import {
   type RowSet,
   sameType,
   sliceColumn,
+  withLowCardinality,
 } from "@millrace/chunk/internal";
 import { concatColumn, gatherColumn, gatherRows, sortRows } from "@millrace/kernels";
 import { checkCancelled } from "../../compiler/lifting.js";
@@ -85,7 +86,7 @@ function bindMap(written: readonly Expr[], closure: Closure): ColumnsOverload {
     : written;
   // A call on an element that cannot exist was bound as if that were NULL.
   const isVacuous = closure.body.type.kind === "Nothing" && types.some(isEmptyType);
-  const type = arrayOf(isVacuous ? { kind: "Nothing", nullable: false } : closure.body.type);
+  const type = arrayOf(isVacuous ? { kind: "Nothing", nullable: false } : withLowCardinality(closure.body.type, false));
   const compiled = compiledLater(closure);
   return {
     type,
