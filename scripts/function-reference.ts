@@ -5,7 +5,7 @@ export const REFERENCE_PAGE = new URL("../docs/functions.md", import.meta.url);
 const INTRODUCTION = `# Functions
 
 Every built-in function, as \`system.functions\` lists them. Each means what it does in ClickHouse, apart from the
-[differences](sql.md#differences-from-clickhouse). Other names match in any case, and λ marks a function that can take a
+[differences](differences.md#functions). Other names match in any case, and λ marks a function that can take a
 lambda before its arguments. [Aggregates](aggregates.md) also take combinators.
 
 \`npx tsx scripts/write-function-reference.ts\` makes this page from the catalogue.`;

@@ -117,7 +117,7 @@ function filteringJoin(context: Context, left: Relation): Relation {
     left,
     `${side} ${random.pick(["SEMI", "ANTI", "ANY"])}`,
     right,
-    joinCondition(context, left, right),
+    joinCondition(context, left, right, side === "LEFT"),
   );
   return { text, columns: (side === "LEFT" ? left : right).columns };
 }
@@ -138,10 +138,10 @@ function joinText(left: Relation, kind: string, right: Relation, condition: Part
   return sql`${left.text}${optional(sql` ${kind} JOIN ${right.text} ON ${condition}`)}`;
 }
 
-function joinCondition(context: Context, left: Relation, right: Relation): Fragment {
+function joinCondition(context: Context, left: Relation, right: Relation, mayBranch = true): Fragment {
   const { random } = context;
   const key = (): Fragment => equality(context, left, right);
-  if (random.chance(10)) return list([optional(key()), optional(key())], " OR ");
+  if (mayBranch && random.chance(10)) return list([optional(key()), optional(key())], " OR ");
   const residual = (): Fragment => {
     const columns = random.pick([left.columns, right.columns, [...left.columns, ...right.columns]]);
     return expression(scopeOf(random, columns), "bool", 1);

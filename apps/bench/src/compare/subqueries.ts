@@ -25,12 +25,13 @@ export function membership(context: Context, scope: Scope): Fragment {
   const sorts = random.several(1, random.pick([1, 1, 2]), () => choosePlain(random, "key"));
   const { text } = query(context, sorts);
   if (random.chance(10)) return sql`EXISTS (${text})`;
-  return sql`((${list(sorts.map((sort) => whole(expression(scope, sort, random.below(2)), sort)))}) ${random.pick(["IN", "NOT IN"])} (${text}))`;
+  return sql`((${list(sorts.map((sort) => sought(scope, sort)))}) ${random.pick(["IN", "NOT IN"])} (${text}))`;
 }
 
 /** ClickHouse cuts a value to the scale of the subquery's column, so that 3.25 is among the 3s. */
-function whole(value: Fragment, sort: PlainSort): Fragment {
-  if (sort === "moment") return sql`toStartOfSecond(toDateTime64(${value}, 3))`;
+function sought(scope: Scope, sort: PlainSort): Fragment {
+  const value = expression(scope, sort === "moment" ? "time" : sort, scope.random.below(2));
+  if (sort === "moment") return sql`toDateTime(${value})`;
   return sort === "decimal" ? sql`trunc(${value})` : value;
 }
 
