@@ -82,7 +82,7 @@ export class Comparison {
     if (listed)
       return {
         kind: "listed",
-        cause: process.env.WHY && "message" in theirs ? theirs.message.slice(0, 110) : listed.name,
+        cause: listed.name,
       };
     const unrewritten = judge(ours, await this.clickhouse.ask(query, rewrites(false)), isOrdered);
     return unrewritten.kind === "different"

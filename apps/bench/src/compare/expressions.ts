@@ -67,7 +67,6 @@ export function fromRecipes(
       return { name: name!, sort: choosePlain(random, resolve(sort!)) };
     });
     if (parameters.length > 0) return expression(lambdaScope(scope, parameters), resolve(name!), 1);
-    if (process.env.WILD && random.chance(25)) return expression(scope, "any", 0);
     if (depth === 0 && random.chance(12)) return fill(`=${name}`);
     return expression(scope, resolve(name!), random.between(0, depth));
   };
