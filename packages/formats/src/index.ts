@@ -14,7 +14,6 @@ export type { InputSettings } from "./input/settings.js";
 export { findOutputFormat, type OutputFormat } from "./output/output-formats.js";
 export { bytesOfChunk } from "./output/text-chunk.js";
 export * from "./parquet/granular/index.js";
-export { conjunctsOf } from "./parquet/prefilter.js";
 export { removeAtExit } from "./temporary/at-exit.js";
 export { removeLeftovers, temporaryName } from "./temporary/leftovers.js";
 export { PrivateFolder } from "./temporary/private-folder.js";

@@ -8,6 +8,7 @@ export {
 export { aggregateNames, isAggregateName } from "./aggregate/names.js";
 export { compileCondition, compileExpressions, type Selection } from "./compiler/program.js";
 export { call, cast, isVolatile, scalarIndex } from "./expression/call.js";
+export * from "./expression/conditions.js";
 export { datumExpr, datumOf, isDatum } from "./expression/datum.js";
 export * from "./expression/expr.js";
 export { evaluate, evaluateDatum, fold } from "./expression/fold.js";

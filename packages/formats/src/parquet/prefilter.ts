@@ -1,7 +1,7 @@
 // Finds the rows that pass the query's condition before the other columns are decoded.
 import { MillraceError } from "@millrace/chunk";
 import { type Account, type Column, MAX_CHUNK_ROWS, type RowSet } from "@millrace/chunk/internal";
-import { call, compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions";
+import { allOf, compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions";
 import { columnsModule, kernelsOf } from "@millrace/kernels";
 import { parquetModule } from "../generated/parquet.js";
 import type { FlatReader, Rows } from "./column-reader.js";
@@ -10,23 +10,6 @@ import type { Dictionary } from "./page.js";
 
 /** The query filters again, so after a chunk of which most rows pass, this many are left to it alone. */
 const CHUNKS_OF_REST = 15;
-
-export function conjunctsOf(condition: Expr): Expr[] {
-  const conjuncts = new Set<Expr>();
-  const seen = new Set<Expr>();
-  const visit = (expr: Expr): void => {
-    if (seen.has(expr)) return;
-    seen.add(expr);
-    if (expr.kind === "call" && expr.name === "and") expr.args.forEach(visit);
-    else conjuncts.add(expr);
-  };
-  visit(condition);
-  return [...conjuncts];
-}
-
-export function allOf(conjuncts: readonly Expr[]): Expr {
-  return conjuncts.length === 1 ? conjuncts[0]! : call("and", conjuncts);
-}
 
 export class Prefilter {
   private readonly conjuncts: readonly Conjunct[];

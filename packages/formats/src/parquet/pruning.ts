@@ -1,11 +1,10 @@
 // Rules out row groups and pages by their statistics. The bounds are compared by the engine's own functions.
 import { MillraceError } from "@millrace/chunk";
 import { type Account, type Column, isEnum, isInteger, scalarReader } from "@millrace/chunk/internal";
-import { call, column, compileCondition, type Expr } from "@millrace/functions";
+import { allOf, call, column, compileCondition, type Expr, MIRRORED_COMPARISONS } from "@millrace/functions";
 import type { ByteSource } from "./byte-source.js";
 import type { RowGroup, Span, Statistics } from "./footer.js";
 import { check, MAX_FOOTER_BYTES } from "./limits.js";
-import { allOf } from "./prefilter.js";
 import type { Leaf } from "./schema.js";
 import { ENCODING, temporaryBytes } from "./stored-page.js";
 import { asBytes, asFlag, asStruct, type Struct, ThriftReader } from "./thrift.js";
@@ -14,14 +13,6 @@ import { decodeValues } from "./values.js";
 export const COLUMN_INDEX = { nullPages: 1, mins: 2, maxes: 3, order: 4 };
 export const OFFSET_INDEX = { pages: 1, offset: 1, bytes: 2, firstRow: 3 };
 export const MAX_LISTED_VALUES = 64;
-/** The comparison that means the same with its sides swapped. NULL and NaN, which bounds leave out, fail them all. */
-const MIRRORED = new Map([
-  ["less", "greater"],
-  ["lessOrEquals", "greaterOrEquals"],
-  ["greater", "less"],
-  ["greaterOrEquals", "lessOrEquals"],
-  ["equals", "equals"],
-]);
 
 /** A condition on a leaf's least and greatest value (columns 0 and 1) that holds if any row can pass. */
 export interface BoundsTest {
@@ -34,7 +25,7 @@ export function boundsTestOf(conjunct: Expr, leaves: readonly (Leaf | undefined)
   if (conjunct.kind !== "call") return undefined;
   const isMirrored = conjunct.args[0]?.kind === "constant";
   const [subject, ...values] = isMirrored ? [...conjunct.args].reverse() : conjunct.args;
-  const name = isMirrored ? MIRRORED.get(conjunct.name) : conjunct.name;
+  const name = isMirrored ? MIRRORED_COMPARISONS.get(conjunct.name) : conjunct.name;
   const leaf = subject?.kind === "column" ? leaves[subject.index] : undefined;
   if (!leaf || !name || leaf.physical === "INT96" || values.length === 0) return undefined;
   // Parquet orders these by their text, which is not how they compare.
@@ -48,7 +39,9 @@ export function boundsTestOf(conjunct: Expr, leaves: readonly (Leaf | undefined)
   const spans = (value: Expr): Expr =>
     call("and", [call("lessOrEquals", [min, value]), call("greaterOrEquals", [max, value])]);
   if (name === "equals") return { leaf, condition: spans(values[0]!) };
-  if (MIRRORED.has(name)) return { leaf, condition: call(name, [name.startsWith("less") ? min : max, values[0]!]) };
+  // NULL and NaN, which bounds leave out, fail all of these.
+  if (MIRRORED_COMPARISONS.has(name))
+    return { leaf, condition: call(name, [name.startsWith("less") ? min : max, values[0]!]) };
   // A set converts its members to the column's type, which only integers and text are sure to survive.
   const isExact = ({ type }: Expr): boolean =>
     type.kind === leaf.type.kind ? type.kind === "String" || isInteger(type) : isInteger(type) && isInteger(leaf.type);

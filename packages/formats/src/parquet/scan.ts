@@ -1,7 +1,7 @@
 // From the columns and rows that are wanted of some Parquet files to the sources that read them.
 import type { Field, Header } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, sameType } from "@millrace/chunk/internal";
-import { column, type Expr } from "@millrace/functions";
+import { column, conjunctsOf, type Expr } from "@millrace/functions";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { conformColumn } from "../input/conform.js";
@@ -9,7 +9,6 @@ import type { ScanRequest } from "../input/input-format.js";
 import type { Footer } from "./footer.js";
 import type { Reading } from "./group-reader.js";
 import { type FileReading, type ParquetFile, ParquetSource, type Slice } from "./parquet-source.js";
-import { conjunctsOf } from "./prefilter.js";
 import { boundsTestOf } from "./pruning.js";
 import { leavesOf, type Shape } from "./schema.js";
 

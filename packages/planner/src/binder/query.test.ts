@@ -135,7 +135,7 @@ describe("errors", () => {
     ["SELECT id FROM sales »LIMIT 1 WITH TIES", "WITH_TIES_WITHOUT_ORDER_BY", "ORDER BY"],
     ["SELECT »* EXCEPT (dummy)", "EMPTY_LIST_OF_COLUMNS_QUERIED", "No column"],
     ["SELECT * »EXCEPT STRICT (x) FROM sales", "BAD_ARGUMENTS", "named x"],
-    ["SELECT (1, 2) IN ((1, 2), »(1, 2, 3))", "INCORRECT_ELEMENT_OF_SET", "2 values"],
+    ["SELECT »(1, 2) IN ((1, 2), (1, 2, 3))", "INCORRECT_ELEMENT_OF_SET", "2 values"],
     ["SELECT »{constructor:UInt8}", "UNKNOWN_QUERY_PARAMETER", "constructor"],
     ["EXPLAIN »colour = 1 SELECT 1", "UNKNOWN_SETTING", "colour"],
   ])("%s", expectError);

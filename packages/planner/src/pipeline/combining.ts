@@ -1,10 +1,9 @@
 // The processors of the steps that have several inputs.
-import type { AsofRelation } from "@millrace/functions";
+import { type AsofRelation, allOf } from "@millrace/functions";
 import { Pipe } from "@millrace/graph";
 import { addCreatingSets, addJoin, addRecursion } from "@millrace/processors";
 import type { PlanSettings } from "../context.js";
 import type { CreatingSetsStep, RecursiveStep } from "../plan/combining-steps.js";
-import { allOf } from "../plan/conditions.js";
 import { keysOf } from "../plan/join-keys.js";
 import { type JoinStep, overSide } from "../plan/join-step.js";
 import type { Streams } from "./steps.js";

@@ -1,6 +1,5 @@
 // Guesses at how many rows steps give. Tables tell only their sizes, so the guesses are rough, and serve only to compare.
-import type { Expr } from "@millrace/functions";
-import { conjunctsOf, disjunctsOf } from "./conditions.js";
+import { conjunctsOf, disjunctsOf, type Expr } from "@millrace/functions";
 import { keysOf } from "./join-keys.js";
 import type { JoinStep } from "./join-step.js";
 import type { Step } from "./step.js";

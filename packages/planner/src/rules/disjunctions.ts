@@ -1,5 +1,4 @@
-import { canFail, type Expr } from "@millrace/functions";
-import { allOf, anyOf, conjunctsOf, disjunctsOf } from "../plan/conditions.js";
+import { allOf, anyOf, canFail, conjunctsOf, disjunctsOf, type Expr } from "@millrace/functions";
 import { hasVolatileCall } from "../plan/expressions.js";
 import { type JoinStep, type Side, sideOf } from "../plan/join-step.js";
 import type { Step } from "../plan/step.js";

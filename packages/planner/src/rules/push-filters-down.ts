@@ -1,4 +1,4 @@
-import { conjunctsOf } from "../plan/conditions.js";
+import { conjunctsOf } from "@millrace/functions";
 import { type FilterStep, projectionStep, type Step } from "../plan/step.js";
 import { factorDisjunction } from "./disjunctions.js";
 import { atEveryStep, type Rule } from "./rule.js";

@@ -1,6 +1,16 @@
-import { call, canFail, column, type Expr, literalOf, NULL, packed } from "@millrace/functions";
+import {
+  anyOf,
+  call,
+  canFail,
+  column,
+  conjunctsOf,
+  disjunctsOf,
+  type Expr,
+  literalOf,
+  NULL,
+  packed,
+} from "@millrace/functions";
 import { arrayJoinStep } from "../plan/array-join-step.js";
-import { anyOf, conjunctsOf, disjunctsOf } from "../plan/conditions.js";
 import { hasVolatileCall, rewriter } from "../plan/expressions.js";
 import { keysOf } from "../plan/join-keys.js";
 import { isInner, type JoinStep, joinStep, pairHeader, type Side } from "../plan/join-step.js";

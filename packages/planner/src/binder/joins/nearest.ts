@@ -1,21 +1,12 @@
 // The joins that choose one right row among those with the same keys, and so must know first which rows count.
 import { typeName } from "@millrace/chunk";
 import { isNumberStorage, storageOf } from "@millrace/chunk/internal";
-import { call, column, type Expr } from "@millrace/functions";
-import { allOf } from "../../plan/conditions.js";
+import { allOf, call, column, type Expr, MIRRORED_COMPARISONS } from "@millrace/functions";
 import { inOneType, keysOf } from "../../plan/join-keys.js";
 import { type JoinStep, joinStep, overSide, type Side, sideOf } from "../../plan/join-step.js";
 import { columnsOf, expressionStep, filterStep, positionsOf, type Step, sortingStep } from "../../plan/step.js";
 import type { Join } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
-
-/** The comparison that means the same with its sides swapped. */
-const MIRRORED = new Map([
-  ["less", "greater"],
-  ["lessOrEquals", "greaterOrEquals"],
-  ["greater", "less"],
-  ["greaterOrEquals", "lessOrEquals"],
-]);
 
 /** Applies the conditions about one side to that side, but for a left side whose unmatched rows are kept. */
 export function withOneSidedFilters(join: JoinStep): JoinStep {
@@ -37,7 +28,8 @@ export function asofJoin(binder: Binder, { on, span }: Join, written: JoinStep):
   const join = withOneSidedFilters(written);
   const isInequality = (condition: Expr): boolean =>
     condition.kind === "call" &&
-    MIRRORED.has(condition.name) &&
+    MIRRORED_COMPARISONS.has(condition.name) &&
+    condition.name !== "equals" &&
     ["left,right", "right,left"].includes(condition.args.map((arg) => sideOf(arg, join)).join());
   const [inequality, another] = join.conditions.filter(isInequality);
   const conditions = join.conditions.filter((condition) => condition !== inequality);
@@ -64,7 +56,10 @@ export function asofJoin(binder: Binder, { on, span }: Join, written: JoinStep):
   }
   const right = sortedBy(join.right, values[1]);
   const sortedValue = column(join.left.header.length + join.right.header.length, values[1].type);
-  const asof = call(isMirrored ? MIRRORED.get(inequality.name)! : inequality.name, [values[0], sortedValue]);
+  const asof = call(isMirrored ? MIRRORED_COMPARISONS.get(inequality.name)! : inequality.name, [
+    values[0],
+    sortedValue,
+  ]);
   return joinStep({ ...join, right, conditions, asof });
 }
 

@@ -1,9 +1,8 @@
 // IN with a subquery that is not correlated: its rows become a set before the query reads its own.
 import { typeName } from "@millrace/chunk";
 import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
-import { call, cast, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions";
+import { allOf, call, cast, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions";
 import { newPublishedName } from "../../plan/combining-steps.js";
-import { allOf } from "../../plan/conditions.js";
 import { estimateOf } from "../../plan/estimate.js";
 import { inTypeOfSet } from "../../plan/join-keys.js";
 import { aggregatingStep, columnsOf, expressionStep, filterStep, positionsOf, type Step } from "../../plan/step.js";

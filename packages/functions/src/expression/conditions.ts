@@ -1,4 +1,14 @@
-import { call, type Expr } from "@millrace/functions";
+import { call } from "./call.js";
+import type { Expr } from "./expr.js";
+
+/** The comparison that means the same with its sides swapped. */
+export const MIRRORED_COMPARISONS: ReadonlyMap<string, string> = new Map([
+  ["less", "greater"],
+  ["lessOrEquals", "greaterOrEquals"],
+  ["greater", "less"],
+  ["greaterOrEquals", "lessOrEquals"],
+  ["equals", "equals"],
+]);
 
 function termsOf(connective: "and" | "or", condition: Expr): Expr[] {
   const terms = new Set<Expr>();
