@@ -39,7 +39,7 @@ export interface Table {
   readonly maxRows?: number | undefined;
   /** Otherwise a guess at how many it has, for choosing the order of joins. */
   readonly estimatedRows?: number | undefined;
-  /** And the size of the text that it reads, for progress. */
+  /** The size of the text that it reads, if any. Its `maxRows` is then too loose a bound to measure progress by. */
   readonly textBytes?: number | undefined;
   /** Its rows have no order, so it never numbers its chunks. */
   readonly isUnordered?: boolean | undefined;

@@ -16,6 +16,7 @@ function scanOf(file: CsvFile): FileScan {
     header: file.columns.map(({ name, type }) => ({ name, type })),
     // A row takes a byte for each field, but for the last line break.
     maxRows: Math.floor((file.end - file.start + 1) / file.fieldCount),
+    textBytes: file.end - file.start,
     blankColumns: file.blankColumns,
     read: (request) => readCsv(file, request),
   };

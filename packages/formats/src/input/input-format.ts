@@ -47,7 +47,7 @@ export interface FileScan {
   readonly maxRows?: number | undefined;
   /** Otherwise a rough guess. */
   readonly estimatedRows?: number | undefined;
-  /** And its size, for progress. */
+  /** The size of a file of text, whose `maxRows` is too loose a bound to measure progress by. */
   readonly textBytes?: number | undefined;
   /** Whether a look at the whole file could find more columns. */
   readonly mayLackColumns?: boolean | undefined;

@@ -32,7 +32,7 @@ export async function openFile(path: string, options: OpenOptions): Promise<File
   const file = await InputFile.open(path, options);
   await file.close();
   const estimatedRows = file.size / (BYTES_PER_CELL * Math.max(1, scan.header.length));
-  return { ...scan, estimatedRows, textBytes: file.size };
+  return { ...scan, estimatedRows };
 }
 
 async function findFormat(path: string, options: OpenOptions): Promise<InputFormat | undefined> {

@@ -12,6 +12,7 @@ export const jsonFormat: InputFormat = {
       header: file.columns.map(({ name, type }) => ({ name, type })),
       // The shortest row is {}.
       maxRows: Math.floor((file.end - file.start) / 2),
+      textBytes: file.end - file.start,
       mayLackColumns: file.isSampled,
       read: (request) => readJson(file, request),
     };

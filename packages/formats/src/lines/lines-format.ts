@@ -19,7 +19,12 @@ export const linesFormat: InputFormat = {
       throw new MillraceError("INCORRECT_QUERY", "LineAsString reads exactly one column, of type String");
     }
     const file = await openPlainText(path, header, options);
-    return { header, maxRows: file.end, read: (request) => readRanges(LineSource, file, request, RANGE_BYTES) };
+    return {
+      header,
+      maxRows: file.end,
+      textBytes: file.end - file.start,
+      read: (request) => readRanges(LineSource, file, request, RANGE_BYTES),
+    };
   },
 };
 

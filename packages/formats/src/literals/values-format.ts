@@ -29,7 +29,12 @@ export const valuesFormat: InputFormat = {
     const { structure: header } = options;
     if (!header) throw new MillraceError("CANNOT_EXTRACT_TABLE_STRUCTURE", "The format Values needs a structure");
     const file = await openPlainText(path, header, options);
-    return { header, maxRows: file.end, read: (request) => readRanges(ValuesSource, file, request, RANGE_BYTES) };
+    return {
+      header,
+      maxRows: file.end,
+      textBytes: file.end - file.start,
+      read: (request) => readRanges(ValuesSource, file, request, RANGE_BYTES),
+    };
   },
 };
 

@@ -7,11 +7,12 @@ export interface Extent {
   readonly total: number;
 }
 
-/** In rows if every table knows its own, else in the bytes of those that are text. Nothing if one knows neither. */
+/** In bytes if it reads text, which is then the most of its work, and else in rows. Nothing if a table has no size. */
 export function extentOfReads(plan: Step): Extent | undefined {
   const tables = stepsOf(plan).flatMap((step) => (step.kind === "read" ? [step.table] : []));
-  const uncounted = tables.filter(({ maxRows }) => maxRows === undefined);
-  if (uncounted.length === 0) return { unit: "rowsRead", total: tables.reduce((sum, it) => sum + it.maxRows!, 0) };
-  if (!uncounted.every(({ textBytes }) => textBytes)) return undefined;
-  return { unit: "bytesRead", total: uncounted.reduce((sum, it) => sum + it.textBytes!, 0) };
+  if (tables.some(({ maxRows }) => maxRows === undefined)) return undefined;
+  const sum = (size: "textBytes" | "maxRows"): number => tables.reduce((total, table) => total + (table[size] ?? 0), 0);
+  return sum("textBytes") > 0
+    ? { unit: "bytesRead", total: sum("textBytes") }
+    : { unit: "rowsRead", total: sum("maxRows") };
 }

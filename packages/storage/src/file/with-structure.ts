@@ -10,6 +10,7 @@ export function withStructure(scan: FileScan, structure: Header | undefined): Fi
   return {
     header: structure,
     maxRows: scan.maxRows,
+    textBytes: scan.textBytes,
     read(request) {
       const columns: number[] = [];
       const outputs = request.columns.map((wanted) => {

@@ -100,7 +100,7 @@ function treesOf(groups: readonly Group[]): Cluster[] {
 function frameOf(groups: readonly Group[], isFull: boolean): Frame {
   const { step, isAdded } = groups[0]!;
   const title = [step?.name, isAdded && "added while running"].filter(Boolean).join(": ");
-  const widthOf = (text: string): number => Math.max(MIN_BOX_WIDTH, Math.ceil((text.length + 2) * CHARACTER_WIDTH));
+  const widthOf = (text: string): number => Math.max(MIN_BOX_WIDTH, Math.ceil((text.length + 3) * CHARACTER_WIDTH));
   const boxes = groups
     .toSorted((a, b) => b.depth - a.depth)
     .flatMap((group, row) => {

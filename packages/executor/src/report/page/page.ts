@@ -40,8 +40,8 @@ ${scriptOf(showTimeline, timelineOf(run, groups, colourOf))}
 
 function replaySection(run: TracedRun, groups: readonly Group[]): Markup {
   if (!isDrawnInFull(groups)) {
-    return html`<h2>Replay</h2><p class="note">To replay a run step by step, give it at most ${MOST_SIDE_BY_SIDE}
-streams, as with <code>--max_threads 2</code>.</p>`;
+    return html`<h2>Replay</h2><p class="note">A replay needs a box for each processor, and so at most
+${MOST_SIDE_BY_SIDE} of a kind. Try <code>--max_threads 2</code>.</p>`;
   }
   const replay = replayOf(run);
   if (replay.steps.length === 0) return html``;

@@ -85,7 +85,8 @@ export function showTimeline({ ticks, msPerTick, recordedTicks, lanes: encoded, 
     for (let n = Math.ceil((from * msPerTick) / stepMs); n * stepMs <= to * msPerTick; n++) {
       const x = LEFT + Math.round(xOf((n * stepMs) / msPerTick));
       pen.fillRect(x, 4, 1, TOP - 6);
-      pen.fillText(`${(n * stepMs).toFixed(Math.max(0, -power))} ms`, x + 4, 9);
+      const label = stepMs < 1000 ? `${(n * stepMs).toFixed(Math.max(0, -power))} ms` : `${(n * stepMs) / 1000} s`;
+      pen.fillText(label, x + 4, 9);
     }
   };
 
