@@ -5,6 +5,8 @@ import { ProgressBar } from "./progress.js";
 import { messageOf, reportSkipped, writeOutput } from "./streams.js";
 import { isCapableTerminal } from "./terminal.js";
 
+const LINE_FEED = 0x0a;
+
 export interface PrintOptions extends Pick<QueryOptions, "input"> {
   readonly signal: AbortSignal;
   /** In the place of the command line's. */
@@ -52,14 +54,17 @@ export class Printer {
         "BAD_ARGUMENTS",
         `${format} is a binary format: redirect the output, or use INTO OUTFILE`,
       );
+    let isMidLine = false;
     this.bar?.start();
     try {
       for await (const bytes of result.bytes(format)) {
-        if (isTTY) this.bar?.makeRoomFor(bytes);
+        isMidLine = isTTY && bytes.at(-1) !== LINE_FEED;
+        if (isTTY) this.bar?.makeRoom(isMidLine);
         await writeOutput(bytes, signal);
       }
     } finally {
       this.bar?.stop();
+      if (isMidLine) process.stdout.write("\n");
       this.trace = result.profile?.trace ?? this.trace;
     }
   }

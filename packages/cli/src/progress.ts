@@ -30,13 +30,14 @@ export class ProgressBar {
       this.timer = setTimeout(tick, this.redraws ? REDRAW_MS : LOG_MS).unref();
     };
     this.progress = NOTHING_READ;
+    this.isOutputMidLine = false;
     this.timer = setTimeout(tick, QUIET_MS).unref();
   }
 
   /** Gets out of the way of output that goes to the terminal, and stays away until its last line is whole. */
-  makeRoomFor(output: Uint8Array): void {
+  makeRoom(isOutputMidLine: boolean): void {
     this.erase();
-    this.isOutputMidLine = output.at(-1) !== "\n".charCodeAt(0);
+    this.isOutputMidLine = isOutputMidLine;
   }
 
   stop(): void {

@@ -27,6 +27,7 @@ test("runs statements over several lines, survives errors and Ctrl-C, and comple
   const table = await shell.type("1 AS n;\r", then(/1 row in [\d.]+ [µm]?s\./));
   expect(table).toContain("   ┌─s─────┬─n─┐\n1. │ 世界; │ 1 │\n   └───────┴───┘\n");
   await shell.type("SELECT 1 AS n\\G\r", then(/Row 1:\n─+\nn: 1\n/));
+  await shell.type("SELECT 1 FORMAT Values;\r", then(/\(1\)\n1 row in/));
   await shell.type("SELECT nope;\r", then(/UNKNOWN_IDENTIFIER: /));
   await shell.type(
     "SELECT * FROM numbers(1234);\r",

@@ -109,6 +109,8 @@ export class Shell {
   }
 
   private async runEntry({ sql, isVertical }: Entry): Promise<void> {
+    // Editing what is typed ahead would draw the prompt again.
+    this.editor.setPrompt("");
     this.running = new AbortController();
     const { signal } = this.running;
     const onEnd = (result: Result, elapsedMs: number): void => this.say(`${outcomeOf(result, elapsedMs)}\n`);
@@ -130,7 +132,8 @@ export class Shell {
     this.waiting.length = 0;
     this.running?.abort();
     if (this.isClosed) return;
-    if (this.editor.terminal && (this.editor.line !== "" || !this.running)) {
+    if (!this.editor.terminal) this.screen.write("\n");
+    else if (this.editor.line !== "" || !this.running) {
       this.editor.write(null, { name: "end" });
       this.screen.write("^C\n");
       this.editor.write(null, { ctrl: true, name: "u" });
@@ -145,6 +148,6 @@ export class Shell {
 
 function outcomeOf({ rowCount, profile }: Result, elapsedMs: number): string {
   const what = rowCount === undefined ? "Done" : `${rowCount.toLocaleString("en")} ${rowCount === 1 ? "row" : "rows"}`;
-  const reading = profile?.rowsRead ? ` Read ${readableReading({ ...profile, elapsedMs })}.` : "";
+  const reading = profile && profile.rowsRead > 1 ? ` Read ${readableReading({ ...profile, elapsedMs })}.` : "";
   return `${what} in ${readableTime(elapsedMs)}.${reading}`;
 }
