@@ -7,6 +7,8 @@ const { outputFiles } = await build({
   entryPoints: ["src/worker.ts"],
   tsconfig: "../../tsconfig.json",
   bundle: true,
+  // Only the caller's thread talks to servers.
+  external: ["@clickhouse/client"],
   platform: "node",
   format: "cjs",
   target: "node20",

@@ -17,6 +17,7 @@ export interface Request {
   readonly threads: number | undefined;
   readonly memoryLimit: number | undefined;
   readonly path: string | undefined;
+  readonly url: string | undefined;
   readonly readOnly: boolean;
   readonly params: Readonly<Record<string, string>>;
   readonly settings: Readonly<Record<string, string>>;
@@ -34,6 +35,7 @@ interface Flags {
   readonly profile?: string;
   readonly functions?: string[];
   readonly path?: string;
+  readonly url?: string;
   readonly readOnly?: true;
   readonly memoryLimit?: number;
 }
@@ -65,6 +67,7 @@ function defineCommand(): Command {
     .option("--input-format <name>", "the format of standard input, which is the table called table")
     .option("--structure <columns>", "the columns of standard input, such as 'id UInt32, name String'")
     .option("--path <folder>", "the folder that keeps the tables (default: they end with the command)")
+    .option("--url <url>", "run the SQL on a ClickHouse server: http[s]://user:password@host:port/database")
     .option("--read-only", "read the folder while another process may be writing to it")
     .option("-t, --time", "print each statement's seconds to standard error")
     .option("--progress", "show a slow statement's progress on standard error (default: on a terminal)")
@@ -104,6 +107,7 @@ export function parseArguments(args: readonly string[]): Request | undefined {
     functionFiles: flags.functions ?? [],
     threads: positiveInteger(values.get("max_threads") ?? ""),
     path: flags.path,
+    url: flags.url,
     readOnly: flags.readOnly ?? false,
     memoryLimit: flags.memoryLimit,
     params: Object.fromEntries(params.map(([name, value]) => [name.slice(PARAM_PREFIX.length), value])),

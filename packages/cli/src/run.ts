@@ -48,8 +48,8 @@ function standardInput({ inputFormat, structure }: Request): QueryOptions["input
 }
 
 async function withEngine(request: Request, use: (db: Database) => Promise<void>): Promise<void> {
-  const { threads, memoryLimit, path, readOnly } = request;
-  const db = await connect({ threads, memoryLimit, path, readOnly });
+  const { threads, memoryLimit, path, url, readOnly } = request;
+  const db = await connect({ threads, memoryLimit, path, url, readOnly });
   try {
     // A pager may stop reading for as long as it likes.
     await db.exec("SET send_timeout = 0");

@@ -3,7 +3,7 @@ import { type HeaderLike, MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
 import { cancellation, Runner } from "@millrace/executor/internal";
 import { removeLeftovers } from "@millrace/formats";
-import { parseScript, parseStatement } from "@millrace/planner";
+import { outlineScript, outlineStatement, parseScript, parseStatement } from "@millrace/planner";
 import { Store } from "@millrace/storage";
 import { ENGINE_PROCESSORS } from "./catalogue.js";
 import { insertStatement } from "./commands/insert-objects.js";
@@ -17,6 +17,7 @@ import {
   toUserTableFunction,
 } from "./definitions.js";
 import { workerSource } from "./generated/worker.js";
+import { Handover, handedOver } from "./handover/handover.js";
 import type { ConnectOptions, QueryOptions } from "./options.js";
 import { Result } from "./result.js";
 import { type Request, Session } from "./session.js";
@@ -38,6 +39,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Database> {
     memoryLimit,
     temporaryFolder,
     path,
+    url,
     readOnly = false,
     allowedFolders,
     allowedHosts,
@@ -48,6 +50,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Database> {
   if (unknown !== undefined) throw notImplemented(`The option ${unknown} of connect()`);
   if (path !== undefined && (typeof path !== "string" || path === ""))
     throw new MillraceError("BAD_ARGUMENTS", "`path` must name a folder");
+  const handover = url === undefined ? undefined : Handover.of(url, options);
   const confinement = await confinementOf({ allowedFolders, allowedHosts, limits });
   const runner = new Runner(
     { threads, memoryLimit, temporaryFolder },
@@ -57,7 +60,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Database> {
   );
   try {
     await removeLeftovers(runner.temporaryFolder ?? tmpdir());
-    return new Database(new Session(runner, await Store.open(path, readOnly, runner.temporaryFolder), confinement));
+    return new Database(
+      new Session(runner, await Store.open(path, readOnly, runner.temporaryFolder), confinement, handover),
+    );
   } catch (error) {
     await runner.close();
     throw error;
@@ -78,16 +83,19 @@ export class Database implements AsyncDisposable {
   query(sql: string, options: QueryOptions = {}): Result {
     let request: Request | undefined;
     return new Result(this.session, () => {
-      request ??= { sql, statement: parseStatement(checkText(sql)), options };
+      request ??= this.session.handover
+        ? handedOver(sql, outlineStatement(checkText(sql)), options)
+        : { sql, statement: parseStatement(checkText(sql)), options };
       return request;
     });
   }
 
   /** A result for each statement of a script, to be read in order. A syntax error anywhere in it is thrown now. */
   script(sql: string, options: QueryOptions = {}): Result[] {
-    return parseScript(checkText(sql)).map(
-      (statement) => new Result(this.session, () => ({ sql, statement, options })),
-    );
+    const requests = this.session.handover
+      ? outlineScript(checkText(sql)).map((outline) => handedOver(sql, outline, options))
+      : parseScript(checkText(sql)).map((statement) => ({ sql, statement, options }));
+    return requests.map((request) => new Result(this.session, () => request));
   }
 
   /** Runs a script's statements in order, and discards their rows. */
@@ -102,18 +110,21 @@ export class Database implements AsyncDisposable {
    * await db.defineFunction("double", { args: ["Float64"], returns: "Float64", fn: (x: number) => x * 2 });
    */
   async defineFunction(name: string, definition: FunctionDefinition): Promise<void> {
+    this.checkLocal("defineFunction");
     this.session.userFunctions.set(name, toUserFunction(name, definition));
     this.session.userAggregates.delete(name);
   }
 
   /** Adds an aggregate function. Each thread adds rows to states of its own, which are then merged. */
   async defineAggregate<State>(name: string, definition: AggregateDefinition<State>): Promise<void> {
+    this.checkLocal("defineAggregate");
     this.session.userAggregates.set(name, toUserAggregate(name, definition));
     this.session.userFunctions.delete(name);
   }
 
   /** Adds a source of rows, to be called in FROM. */
   async defineTableFunction(name: string, definition: TableFunctionDefinition): Promise<void> {
+    this.checkLocal("defineTableFunction");
     this.session.userTables.set(name, toUserTableFunction(name, definition));
   }
 
@@ -129,6 +140,7 @@ export class Database implements AsyncDisposable {
     data: object,
     options: { readonly header?: HeaderLike | undefined } = {},
   ): Promise<void> {
+    this.checkLocal("register");
     await this.session.registered.register(this.session.runner.heap, name, data, options.header);
   }
 
@@ -161,6 +173,10 @@ export class Database implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  private checkLocal(method: string): void {
+    if (this.session.handover) throw notImplemented(`${method} on a server`);
   }
 }
 

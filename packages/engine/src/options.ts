@@ -4,6 +4,8 @@ import type { SettingLimits } from "./confinement.js";
 import type { SettingValue } from "./settings.js";
 
 export interface ConnectOptions extends ExecutorOptions {
+  /** A ClickHouse server that is to run all the SQL: `http[s]://[user[:password]@]host[:port][/database]`. */
+  readonly url?: string | undefined;
   /** The folder that keeps the tables, made if need be. Without one they end with the engine. */
   readonly path?: string | undefined;
   /** Refuses to write files, or to change tables other than temporary ones. Another engine may be writing to `path`. */
@@ -17,7 +19,7 @@ export interface ConnectOptions extends ExecutorOptions {
 }
 
 export interface QueryOptions {
-  /** Values for `{name:Type}` in the SQL. They never become SQL text. */
+  /** Values for `{name:Type}` in the SQL. They are never read as SQL. */
   readonly params?: Readonly<Record<string, unknown>> | undefined;
   /** By ClickHouse's names, such as `max_threads`. They hold over SET, and a SETTINGS clause holds over them. */
   readonly settings?: Readonly<Record<string, SettingValue | undefined>> | undefined;

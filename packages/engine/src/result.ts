@@ -4,6 +4,7 @@ import { type Chunk, readBatch } from "@millrace/chunk/internal";
 import type { Profile } from "@millrace/executor";
 import { bytesOfChunk, findOutputFormat } from "@millrace/formats";
 import { givesRows } from "@millrace/planner";
+import { ServerRun } from "./handover/server-run.js";
 import type { Request, Session } from "./session.js";
 import { type Delivery, StatementRun } from "./statement-run.js";
 import { Supervisor } from "./supervisor.js";
@@ -21,7 +22,7 @@ const PREFIX_ROWS = 10_000;
  * console.log(await result.rows());
  */
 export class Result implements AsyncIterable<Batch> {
-  private latest: StatementRun | undefined;
+  private latest: StatementRun | ServerRun | undefined;
 
   /** Made by `Database.query` and `Database.script`. */
   constructor(
@@ -65,9 +66,7 @@ export class Result implements AsyncIterable<Batch> {
 
   /** The names and types of the columns, without running the query. */
   async header(): Promise<Header> {
-    return Supervisor.await(this.session, this.request(), (request) =>
-      new StatementRun(this.session, request).header(),
-    );
+    return Supervisor.await(this.session, this.request(), (request) => this.runOf(request).header());
   }
 
   /** All the rows, as objects. */
@@ -142,9 +141,17 @@ export class Result implements AsyncIterable<Batch> {
     for await (const bytes of parts) if (bytes.length > 0) yield bytes;
   }
 
+  private runOf(request: Request): StatementRun | ServerRun {
+    const { session } = this;
+    const { forServer } = request;
+    return session.handover && forServer
+      ? new ServerRun(session, request, session.handover, forServer)
+      : new StatementRun(session, request);
+  }
+
   private run<T>(delivery: Delivery<T>): AsyncGenerator<T, void> {
     return Supervisor.run(this.session, this.request(), (request) => {
-      const run = new StatementRun(this.session, request);
+      const run = this.runOf(request);
       this.latest = run;
       return { parts: run.deliver(delivery), isComputed: () => run.isComputed };
     });

@@ -1,7 +1,7 @@
 import { MillraceError } from "@millrace/chunk";
 import type { Runner } from "@millrace/executor/internal";
 import type { UserAggregate, UserFunction } from "@millrace/functions";
-import { errorAt, type Setting, type Statement, settingsOf, textOf } from "@millrace/planner";
+import { errorAt, type PlannedQuery, type Setting, type Statement, settingsOf, textOf } from "@millrace/planner";
 import {
   DEFAULT_DATABASE,
   type GivenName,
@@ -11,8 +11,9 @@ import {
 } from "@millrace/storage";
 import { Merges } from "./commands/merges.js";
 import { type Confinement, lowered, readLimits, type SettingLimits, withinLimits } from "./confinement.js";
+import type { HandedOver, Handover } from "./handover/handover.js";
 import type { QueryOptions } from "./options.js";
-import { type Settings, withSetting } from "./settings.js";
+import { type Settings, type SettingValue, withSetting } from "./settings.js";
 import type { Supervisor } from "./supervisor.js";
 
 /** One statement, with the text that its positions refer to and the options that it was given. */
@@ -20,6 +21,10 @@ export interface Request {
   readonly sql: string;
   readonly statement: Statement;
   readonly options: QueryOptions;
+  /** Set if a server runs the statement. `statement` then only says how its answer is written. */
+  readonly forServer?: HandedOver | undefined;
+  /** Takes the place of the statement's own plan. */
+  readonly rows?: PlannedQuery | undefined;
 }
 
 /** What lasts from one statement to the next. */
@@ -37,6 +42,7 @@ export class Session {
     readonly runner: Runner,
     readonly store: Store,
     readonly confinement: Confinement,
+    readonly handover: Handover | undefined,
   ) {
     this.merges = new Merges(store, runner);
   }
@@ -71,16 +77,18 @@ export class Session {
 
 function applyClause(base: Settings, clause: readonly Setting[], { sql, options }: Request): Settings {
   return clause.reduce((settings, setting) => {
-    const { name, value } = setting;
     try {
-      if (value === "default") return withSetting(settings, name, undefined);
-      if (value.kind === "literal")
-        return withSetting(settings, name, typeof value.value === "string" ? textOf(value.value) : value.value);
-      if (options.params && Object.hasOwn(options.params, value.name))
-        return withSetting(settings, name, String(options.params[value.name]));
-      throw new MillraceError("UNKNOWN_QUERY_PARAMETER", `No value was given for the parameter ${value.name}`);
+      return withSetting(settings, setting.name, settingValue(setting, options));
     } catch (error) {
       throw error instanceof MillraceError ? errorAt(sql, setting.span, error.code, error.message) : error;
     }
   }, base);
+}
+
+/** Nothing stands for DEFAULT. */
+export function settingValue({ value }: Setting, { params }: QueryOptions): SettingValue | null | undefined {
+  if (value === "default") return undefined;
+  if (value.kind === "literal") return typeof value.value === "string" ? textOf(value.value) : value.value;
+  if (params && Object.hasOwn(params, value.name)) return String(params[value.name]);
+  throw new MillraceError("UNKNOWN_QUERY_PARAMETER", `No value was given for the parameter ${value.name}`);
 }

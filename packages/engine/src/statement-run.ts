@@ -227,10 +227,10 @@ export class StatementRun {
   }
 
   private plan(inspectsWholeFile: boolean): Promise<Planned> {
-    const { statement } = this.request;
+    const { statement, rows } = this.request;
     invariant(givesRows(statement), "The statement has no plan");
     return this.withContext(inspectsWholeFile, async (context, catalog) => ({
-      ...(await planStatement(statement, context)),
+      ...(rows ?? (await planStatement(statement, context))),
       settings: this.session.settingsFor(this.request),
       readsFiles: catalog.mayHaveGuessed,
     }));

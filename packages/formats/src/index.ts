@@ -11,6 +11,7 @@ export { openFile } from "./input/open-file.js";
 export { openUrl } from "./input/remote/open-url.js";
 export { isUrl, parseWebAddress } from "./input/remote/web-address.js";
 export type { InputSettings } from "./input/settings.js";
+export { type Block as NativeBlock, readNativeBlock } from "./native/block-reader.js";
 export { findOutputFormat, type OutputFormat } from "./output/output-formats.js";
 export { bytesOfChunk } from "./output/text-chunk.js";
 export * from "./parquet/granular/index.js";

@@ -6,6 +6,7 @@ export type {
   DescribeStatement,
   ExplainStatement,
   Outfile,
+  Parameter,
   Query,
   QueryStatement,
   SetStatement,
@@ -15,6 +16,7 @@ export type {
   Token,
 } from "./syntax/index.js";
 export { errorAt, Lexer, parseScript, parseStatement, textOf, withoutSecrets } from "./syntax/index.js";
+export { isClientSetting, type Outline, outlineScript, outlineStatement } from "./syntax/outline.js";
 export { nameInSql } from "./syntax/quoting.js";
 export { parseStructure } from "./syntax/structure.js";
 export * from "./tables.js";

@@ -3,13 +3,16 @@ import { type ConstantExpr, column } from "@millrace/functions";
 import type { Pipe } from "@millrace/graph";
 import { addExpression } from "@millrace/processors";
 import { Binder } from "./binder/binder.js";
+import { OUTERMOST } from "./binder/declarations.js";
 import { bindQuery } from "./binder/query.js";
+import { Scope } from "./binder/scope.js";
+import { bindArguments } from "./binder/table.js";
 import { bindPartition, bindPartsWhere, bindRewrite, changedColumns, type Parts } from "./binder/tables/alter.js";
 import { defineTable, defineView } from "./binder/tables/create.js";
 import { bindInsert, completeRows } from "./binder/tables/insert.js";
 import { readWhole } from "./binder/tables/literal-table.js";
 import { bindNames } from "./binder/tables/names.js";
-import type { ReadRequest } from "./catalog.js";
+import type { ReadRequest, TableArgument } from "./catalog.js";
 import type { PlanContext } from "./context.js";
 import type { ColumnDefinition, TableDefinition, ViewDefinition } from "./definition.js";
 import { type PlannedQuery, planSteps } from "./plan-statement.js";
@@ -18,6 +21,11 @@ import type { AddColumn, Command, CreateTable, CreateView, DropColumn, Expressio
 /** The command with the values of the parameters that name its tables. */
 export function withGivenNames(command: Command, context: PlanContext): Command {
   return bindNames(new Binder(context), command);
+}
+
+/** The values of a table function's arguments. */
+export function planArguments(args: readonly Expression[], context: PlanContext): Promise<TableArgument[]> {
+  return bindArguments(new Scope(new Binder(context), OUTERMOST, new Map(), undefined), args);
 }
 
 /** The rows that an INSERT adds, with the table's stored columns. */

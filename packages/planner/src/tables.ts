@@ -12,3 +12,4 @@ export type * from "./syntax/command-ast.js";
 export { settingsOf } from "./syntax/commands.js";
 export type { Expression } from "./syntax/index.js";
 export { parseValues } from "./syntax/insert-into-table.js";
+export { quotedName } from "./syntax/quoting.js";

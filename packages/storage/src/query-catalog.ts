@@ -3,6 +3,7 @@ import type { FileScan } from "@millrace/formats";
 import type { Catalog, Directory, Table, TableArgument, ViewDefinition } from "@millrace/planner";
 import { type FileContext, openFileTable, openInputTable, openUrlTable } from "./file/file-table.js";
 import type { TableLease } from "./registered/registered-tables.js";
+import { openRemoteTable } from "./remote/remote-table.js";
 import { CATALOGUE_TABLES } from "./system/catalogue-tables.js";
 import { ALL_NUMBERS, numbersTable, seriesOf, seriesTable } from "./system/numbers-table.js";
 import { ONE_TABLE } from "./system/one-table.js";
@@ -21,7 +22,7 @@ const SYSTEM_TABLES: ReadonlyMap<string, Table> = new Map([
 const SYSTEM_NAMES = [...SYSTEM_TABLES.keys(), ...CATALOGUE_TABLES.keys()];
 
 /** ClickHouse's most used table functions that we lack, so that they are refused as such. */
-const UNSUPPORTED_FUNCTIONS = /^(s3|remote|remoteSecure|cluster|merge|format|input|zeros|generate\w+)$/i;
+const UNSUPPORTED_FUNCTIONS = /^(s3|remoteSecure|cluster|merge|format|input|zeros|generate\w+)$/i;
 
 export interface CatalogContext extends FileContext {
   readonly registered: TableLease;
@@ -92,11 +93,13 @@ export class QueryCatalog implements Catalog {
     if (name === "numbers" || name === "numbers_mt") return numbersTable(seriesOf(name, args), name === "numbers_mt");
     if (name.toLowerCase() === "file") return this.noted(await openFileTable(args, this.context));
     if (name.toLowerCase() === "url") return this.noted(await openUrlTable(args, this.context));
+    if (name === "remote") return openRemoteTable(args, this.context);
     if (/^generate(_s|S)eries$/.test(name)) return seriesTable(name, args);
     if (UNSUPPORTED_FUNCTIONS.test(name)) throw notImplemented(`The table function ${name}`);
     throw unknownName("UNKNOWN_FUNCTION", "table function", name, [
       "file",
       "url",
+      "remote",
       "numbers",
       "numbers_mt",
       ...userTables.keys(),

@@ -10,12 +10,11 @@ import {
   maskName,
   ordinaryColumns,
   planObjects,
-  type TableDefinition,
 } from "@millrace/planner";
-import { type Part, type Slab, slabsOf, valuesOf, type Writing } from "@millrace/storage";
+import { type Slab, slabsOf, valuesOf, type Writing } from "@millrace/storage";
 import type { Session } from "../session.js";
 import type { CommandHost } from "./host.js";
-import { withParts, writerFor } from "./writing.js";
+import { type Destination, withParts } from "./writing.js";
 
 /** What `Database.insert` runs. A name with a dot is of a database and a table, unless a table has all of it. */
 export function insertStatement({ store }: Session, table: string, data: object): CommandStatement {
@@ -33,13 +32,11 @@ export function insertStatement({ store }: Session, table: string, data: object)
 /** Pushes rows from JavaScript into an insert's pipeline, a few thousand at a time. */
 export async function insertObjects(
   host: CommandHost,
-  definition: TableDefinition,
+  { definition, write, commit }: Destination,
   data: object,
-  commit: (parts: readonly Part[]) => Promise<void>,
 ): Promise<void> {
   const columns = ordinaryColumns(definition.columns);
   const header = headerOfObjects(columns);
-  const write = await writerFor(host, definition);
   const { feed, writing } = await host.plan((context) => {
     let writing: Writing | undefined;
     const feed = new PushingExecutor(

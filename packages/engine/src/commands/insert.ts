@@ -6,11 +6,13 @@ import { type Insert, type PlannedQuery, parseValues, planInsert, type TableDefi
 import { numbered, type Part } from "@millrace/storage";
 import type { CommandHost } from "./host.js";
 import { insertObjects } from "./insert-objects.js";
-import { tableToChange, writeParts } from "./writing.js";
+import { remoteDestination } from "./insert-remote.js";
+import { type Destination, tableToChange, writerFor, writeWith } from "./writing.js";
 
 export async function insert(host: CommandHost, command: Insert): Promise<void> {
   const { session, signal } = host;
   const { store } = session;
+  if (command.remote || session.handover) return insertRows(host, command, await remoteDestination(host, command));
   const { state } = tableToChange(session, command.target);
   const commit = (parts: readonly Part[]): Promise<void> =>
     store.commit((contents) => {
@@ -19,11 +21,15 @@ export async function insert(host: CommandHost, command: Insert): Promise<void> 
     });
   await state.columnsLock.shared(async () => {
     const { definition } = store.contents.table(state);
-    const { source } = command;
-    if (source.kind === "objects") await insertObjects(host, definition, source.data, commit);
-    else await writeParts(host, definition, await planRows(host, command, definition), commit);
+    await insertRows(host, command, { definition, write: await writerFor(host, definition), commit });
   }, signal);
   await session.merges.catchUp(state);
+}
+
+async function insertRows(host: CommandHost, command: Insert, destination: Destination): Promise<void> {
+  const { definition, write, commit } = destination;
+  if (command.source.kind === "objects") await insertObjects(host, destination, command.source.data);
+  else await writeWith(host, write, await planRows(host, command, definition), commit);
 }
 
 async function planRows(host: CommandHost, command: Insert, definition: TableDefinition): Promise<PlannedQuery> {

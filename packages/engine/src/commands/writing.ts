@@ -37,11 +37,17 @@ export function withWritersBlocks(context: PlanContext): PlanContext {
   return { ...context, settings: { ...settings, max_block_size: Math.min(settings.max_block_size, rows) } };
 }
 
-/** Gives the function that ends a plan in a sink for a table's parts. */
-export async function writerFor(
-  host: CommandHost,
-  definition: TableDefinition,
-): Promise<(rows: PlannedQuery) => Writing> {
+/** Ends a plan in a sink for a table's parts. */
+export type Writer = (rows: PlannedQuery) => Writing;
+
+/** Where an INSERT's rows go. */
+export interface Destination {
+  readonly definition: TableDefinition;
+  readonly write: Writer;
+  commit(parts: readonly Part[]): Promise<void>;
+}
+
+export async function writerFor(host: CommandHost, definition: TableDefinition): Promise<Writer> {
   const { runner, store } = host.session;
   if (definition.engine === "Memory") return (rows) => toHeapPart(rows, runner.heap, store);
   const files = await store.partFiles();
@@ -57,7 +63,15 @@ export async function writeParts<T>(
   rows: PlannedQuery,
   use: (parts: readonly Part[]) => Promise<T>,
 ): Promise<T> {
-  const write = await writerFor(host, definition);
+  return writeWith(host, await writerFor(host, definition), rows, use);
+}
+
+export function writeWith<T>(
+  host: CommandHost,
+  write: Writer,
+  rows: PlannedQuery,
+  use: (parts: readonly Part[]) => Promise<T>,
+): Promise<T> {
   const { pipeline, parts } = write({ ...rows, pipe: rows.pipe.dropTotalsAndExtremes() });
   return withParts(parts, () => host.driver(rows.isSmall, rows).start(pipeline, {}).complete(), use);
 }

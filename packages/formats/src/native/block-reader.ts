@@ -15,7 +15,7 @@ import {
   withOwners,
 } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels";
-import { type ByteSource, ensure, type Span } from "../columnar/byte-source.js";
+import { ByteSource, ensure, type Span } from "../columnar/byte-source.js";
 import {
   convertColumn,
   copyColumn,
@@ -41,17 +41,28 @@ export interface Block extends RowSet {
 class WindowTooShort extends Error {}
 
 /** The block at an offset, in temporaries. Nothing says how long it is, so the bytes read grow until it fits. */
-export function readBlock(account: Account, source: ByteSource, offset: number, expectedBytes = 0): Block {
+function findBlock(account: Account, source: ByteSource, offset: number, expectedBytes: number): Block | undefined {
   const left = source.size - offset;
   for (let length = Math.max(MIN_WINDOW_BYTES, Math.ceil(1.25 * expectedBytes)); ; length *= 4) {
     try {
       return new BlockReader(account, source.load(account, offset, Math.min(length, left))).read();
     } catch (error) {
       if (!(error instanceof WindowTooShort)) throw error;
-      ensure(length < left, "it ends too soon");
       account.sweep();
+      if (length >= left) return undefined;
     }
   }
+}
+
+export function readBlock(account: Account, source: ByteSource, offset: number, expectedBytes = 0): Block {
+  const block = findBlock(account, source, offset, expectedBytes);
+  ensure(block, "it ends too soon");
+  return block;
+}
+
+/** The first block of what has arrived of a stream, unless more must arrive. */
+export function readNativeBlock(account: Account, bytes: Uint8Array, expectedBytes: number): Block | undefined {
+  return findBlock(account, new ByteSource(bytes), 0, expectedBytes);
 }
 
 class BlockReader {

@@ -63,8 +63,7 @@ async function bindSource(scope: Scope, table: Table): Promise<Source> {
       if (name.toLowerCase() === "values") return { plan: await bindValuesFunction(scope, table.call) };
       if (name === "view" && args.length === 1 && args[0]!.kind === "subquery")
         return { plan: await planOf(binder, args[0]!.query, environment) };
-      const values = await resumed(binder, () => args.map((arg) => bindArgument(scope.over(undefined), arg)));
-      return callTableFunction(binder, name, values, span);
+      return callTableFunction(binder, name, await bindArguments(scope, args), span);
     }
     case "file":
       return callTableFunction(binder, "file", [textConstant(table.path)], span);
@@ -120,6 +119,10 @@ async function callTableFunction(
     // A fault in a file has a line of its own, which one of the query's would only be confused with.
     throw thrown instanceof MillraceError && thrown.code === "INCORRECT_DATA" ? thrown : binder.locate(span, thrown);
   }
+}
+
+export function bindArguments(scope: Scope, args: readonly Expression[]): Promise<TableArgument[]> {
+  return resumed(scope.binder, () => args.map((arg) => bindArgument(scope.over(undefined), arg)));
 }
 
 /** A bare name that is not an alias, such as `CSV`, is a string. */

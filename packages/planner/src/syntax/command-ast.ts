@@ -100,17 +100,21 @@ export type InsertSource =
   | { readonly kind: "select"; readonly query: Query }
   /** From JavaScript. No SQL spells it. */
   | { readonly kind: "objects"; readonly data: object }
-  /** Without `data` or a `path`, the rows are in the statement's input. */
-  | {
-      readonly kind: "format";
-      readonly format?: string | undefined;
-      readonly data?: Uint8Array | undefined;
-      readonly path?: string | undefined;
-    };
+  | FormatSource;
+
+/** Without `data` or a `path`, the rows are in the statement's input. */
+export interface FormatSource {
+  readonly kind: "format";
+  readonly format?: string | undefined;
+  readonly data?: Uint8Array | undefined;
+  readonly path?: string | undefined;
+}
 
 export interface Insert {
   readonly kind: "insert";
   readonly target: TableName;
+  /** The arguments of `FUNCTION remote(...)`, which is then what `target` names. */
+  readonly remote?: readonly Expression[] | undefined;
   /** Names and asterisks. */
   readonly columns?: readonly Expression[] | undefined;
   readonly source: InsertSource;

@@ -4,6 +4,7 @@ import type { Span } from "./ast.js";
 import { Lexer, type Token } from "./lexer.js";
 import { MAX_DEPTH, MAX_ELEMENTS, tooBig, tooDeep } from "./limits.js";
 import { textOf } from "./literals.js";
+import { withoutSecrets } from "./secrets.js";
 import { errorAt } from "./source.js";
 
 const MAX_QUOTED_LENGTH = 40;
@@ -154,9 +155,8 @@ export class Cursor {
   private describe({ kind, start, end, key }: Token): string {
     if (kind === "end") return "the end of the query";
     if (kind === "symbol") return spell(key);
-    return end - start > MAX_QUOTED_LENGTH
-      ? `${this.sql.slice(start, start + MAX_QUOTED_LENGTH)}...`
-      : this.sql.slice(start, end);
+    const text = withoutSecrets(this.sql).slice(start, end);
+    return text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}...` : text;
   }
 }
 

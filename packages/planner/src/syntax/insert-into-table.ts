@@ -1,5 +1,5 @@
 import type { Expression } from "./ast.js";
-import type { CommandStatement, InsertSource, ValuesRow } from "./command-ast.js";
+import type { CommandStatement, FormatSource, Insert, InsertSource, ValuesRow } from "./command-ast.js";
 import { settingsOf } from "./commands.js";
 import { Cursor } from "./cursor.js";
 import { parseExpression } from "./expression.js";
@@ -8,16 +8,18 @@ import { call } from "./nodes.js";
 import { parseLiteral } from "./operand.js";
 import { atQuery, parseQuery } from "./query.js";
 import { parseSettingsClause } from "./settings.js";
-import { parseTableName } from "./table-name.js";
 
 /** Between a format's name and its data. */
 const BEFORE_DATA = /[ \t]*(?:\r?\n)?/y;
 const BLANK_LINE = /\r?\n\r?\n/g;
 const NO_DATA = /\s*(?:;|$)/y;
 
-/** What follows `INSERT INTO [TABLE]`. */
-export function parseInsertIntoTable(cursor: Cursor, start: number): CommandStatement {
-  const target = parseTableName(cursor);
+/** What follows the table of an INSERT. */
+export function parseInsertIntoTable(
+  cursor: Cursor,
+  start: number,
+  into: Pick<Insert, "target" | "remote">,
+): CommandStatement {
   const hasColumns = cursor.at("(") && !atQuery(cursor, 1) && cursor.peek().key !== "(";
   const columns = hasColumns ? cursor.parenthesised(() => cursor.list(() => parseExpression(cursor))) : undefined;
   const path = cursor.accept("FROM", "INFILE") ? cursor.text("a path in quotes") : undefined;
@@ -25,7 +27,7 @@ export function parseInsertIntoTable(cursor: Cursor, start: number): CommandStat
   const source = path === undefined ? parseSource(cursor) : parseInfile(cursor, path);
   return {
     kind: "command",
-    command: { kind: "insert", target, columns, source },
+    command: { kind: "insert", ...into, columns, source },
     settings: source.kind === "select" ? [...settings, ...settingsOf(source.query)] : settings,
     span: cursor.spanFrom(start),
   };
@@ -54,7 +56,7 @@ function parseSource(cursor: Cursor): InsertSource {
 }
 
 /** The text after the format's name is data, unless the statement ends there. In a script a blank line ends it. */
-function parseFormat(cursor: Cursor): InsertSource {
+export function parseFormat(cursor: Cursor): FormatSource {
   const { value: format, end } = cursor.token;
   NO_DATA.lastIndex = BEFORE_DATA.lastIndex = end;
   if (!cursor.atName() || NO_DATA.test(cursor.sql))

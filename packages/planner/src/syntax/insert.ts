@@ -3,18 +3,23 @@ import { notImplemented } from "@millrace/chunk/internal";
 import type { QueryStatement } from "./ast.js";
 import type { CommandStatement } from "./command-ast.js";
 import type { Cursor } from "./cursor.js";
+import { parseExpression } from "./expression.js";
 import { parseInsertIntoTable } from "./insert-into-table.js";
 import { atQuery, parseQuery } from "./query.js";
 import { parseSettingsClause } from "./settings.js";
-import { acceptBeforeName } from "./table-name.js";
+import { acceptBeforeName, parseTableName } from "./table-name.js";
 
 /** What follows INSERT. `INSERT INTO FUNCTION file(...) SELECT ...` is a query that is written to a file. */
 export function parseInsert(cursor: Cursor, start: number): QueryStatement | CommandStatement {
   cursor.expect("INTO");
   acceptBeforeName(cursor, "TABLE");
-  if (!cursor.accept("FUNCTION")) return parseInsertIntoTable(cursor, start);
+  if (!cursor.accept("FUNCTION")) return parseInsertIntoTable(cursor, start, { target: parseTableName(cursor) });
   const call = cursor.token.start;
   const name = cursor.name("a table function");
+  if (name === "remote") {
+    const remote = cursor.parenthesised(() => cursor.list(() => parseExpression(cursor)));
+    return parseInsertIntoTable(cursor, start, { target: { name, span: cursor.spanFrom(call) }, remote });
+  }
   if (name.toLowerCase() !== "file") throw notImplemented(`INSERT into the table function ${JSON.stringify(name)}`);
   cursor.expect("(");
   const path = cursor.text("a path in quotes");

@@ -43,7 +43,7 @@ export function parseExpressions(sql: string): Expression[] {
   return cursor.token.kind === "end" ? expressions : cursor.fail("the end of the expression");
 }
 
-function skipToStatement(cursor: Cursor): boolean {
+export function skipToStatement(cursor: Cursor): boolean {
   while (cursor.at(";")) cursor.advance();
   return cursor.token.kind !== "end";
 }
@@ -113,7 +113,7 @@ function parseOutput(cursor: Cursor): Output {
   return { outfile, format, settings: settings.concat(parseSettingsClause(cursor)) };
 }
 
-function parseOutfile(cursor: Cursor): Outfile | undefined {
+export function parseOutfile(cursor: Cursor): Outfile | undefined {
   const { start } = cursor.token;
   if (!cursor.accept("INTO")) return undefined;
   cursor.expect("OUTFILE");

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Progress } from "@millrace/executor";
+import type { ReadCounts, Server } from "@millrace/storage";
+
+const REPORT_MS = 100;
+const POLL_MS = 250;
+
+/** How far a server has got with a query. It is asked, since Node cannot read the headers of progress as they come. */
+export class ServerProgress {
+  private readonly began = performance.now();
+  private readonly ending = new AbortController();
+  private readonly timer: NodeJS.Timeout | undefined;
+  private counts: ReadCounts = { rowsRead: 0, bytesRead: 0 };
+  private totalRows = 0;
+
+  constructor(server: Server, queryId: string, onProgress: ((progress: Progress) => void) | undefined) {
+    if (!onProgress) return;
+    this.timer = setInterval(() => onProgress(this.now), REPORT_MS);
+    // A user who may not see the list of queries still has what the answer tells.
+    this.poll(server, queryId).catch(() => {});
+  }
+
+  get now(): Progress {
+    const { counts, totalRows } = this;
+    const share = totalRows > 0 && { fraction: Math.min(1, counts.rowsRead / totalRows) };
+    return { ...counts, ...share, elapsedMs: performance.now() - this.began };
+  }
+
+  /** Each source of counts lags, so the greatest is the best. */
+  note(counts: ReadCounts | undefined): void {
+    if (counts && counts.rowsRead > this.counts.rowsRead)
+      this.counts = { rowsRead: counts.rowsRead, bytesRead: counts.bytesRead };
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.ending.abort();
+  }
+
+  private async poll(server: Server, queryId: string): Promise<void> {
+    const { signal } = this.ending;
+    const sql = `SELECT read_rows, read_bytes, total_rows_approx FROM system.processes WHERE query_id = '${queryId}'`;
+    for (;;) {
+      await sleep(POLL_MS, undefined, { signal });
+      const [row] = await server.ask({ sql, signal });
+      if (!row) continue;
+      const [rowsRead = 0, bytesRead = 0, totalRows = 0] = row.map(Number);
+      this.note({ rowsRead, bytesRead });
+      this.totalRows = totalRows;
+    }
+  }
+}

@@ -1,0 +1,68 @@
+// What a server or the way to it can fail with, as our errors.
+import { MillraceError } from "@millrace/chunk";
+import type { ServerAddress } from "./address.js";
+
+/** Servers before 21.8 give only an error's number. These are the ones that a caller is likely to act on. */
+const NAMES: Readonly<Record<string, string>> = {
+  6: "CANNOT_PARSE_TEXT",
+  16: "NO_SUCH_COLUMN_IN_TABLE",
+  27: "CANNOT_PARSE_INPUT_ASSERTION_FAILED",
+  42: "NUMBER_OF_ARGUMENTS_DOESNT_MATCH",
+  43: "ILLEGAL_TYPE_OF_ARGUMENT",
+  46: "UNKNOWN_FUNCTION",
+  47: "UNKNOWN_IDENTIFIER",
+  48: "NOT_IMPLEMENTED",
+  53: "TYPE_MISMATCH",
+  57: "TABLE_ALREADY_EXISTS",
+  60: "UNKNOWN_TABLE",
+  62: "SYNTAX_ERROR",
+  81: "UNKNOWN_DATABASE",
+  115: "UNKNOWN_SETTING",
+  158: "TOO_MANY_ROWS",
+  159: "TIMEOUT_EXCEEDED",
+  164: "READONLY",
+  192: "UNKNOWN_USER",
+  193: "WRONG_PASSWORD",
+  194: "REQUIRED_PASSWORD",
+  241: "MEMORY_LIMIT_EXCEEDED",
+  279: "ALL_CONNECTION_TRIES_FAILED",
+  394: "QUERY_WAS_CANCELLED",
+  395: "FUNCTION_THROW_IF_VALUE_IS_NON_ZERO",
+  396: "TOO_MANY_ROWS_OR_BYTES",
+  516: "AUTHENTICATION_FAILED",
+};
+const UNNAMED = "RECEIVED_ERROR_FROM_REMOTE_IO_SERVER";
+
+const REPORT = /Code: (\d+)[.,] (?:e\.displayText\(\) = )?(?:DB::\w*Exception: )?(.*)/s;
+const NAME_AT_END = /^(.*) \(([A-Z][A-Z\d_]+)\)(?: \(version .*)?\s*$/s;
+const TRAILER = /, e\.what\(\) = [\w:]+\s*$|\n\d+ \w+\r\n__exception__\s*$/;
+const MAX_MESSAGE_LENGTH = 4000;
+
+/** The error that a text reports, in the words of any version of the server. */
+export function reportedError(address: ServerAddress, text: string): MillraceError | undefined {
+  const [, number, rest] = REPORT.exec(text) ?? [];
+  if (number === undefined || rest === undefined) return undefined;
+  const body = rest.replace(TRAILER, "");
+  const [, message = body, name = NAMES[number]] = NAME_AT_END.exec(body) ?? [];
+  return fromServer(address, name ?? UNNAMED, name ? message : `Code ${number}. ${message}`);
+}
+
+/** For what the client threw. That is not kept as the cause, since it may quote a secret. */
+export function requestError(address: ServerAddress, thrown: unknown): MillraceError {
+  if (thrown instanceof MillraceError) return thrown;
+  if (!(thrown instanceof Error)) return connectionError(address, String(thrown));
+  if ("type" in thrown && typeof thrown.type === "string") return fromServer(address, thrown.type, thrown.message);
+  const code = "code" in thrown ? String(thrown.code) : undefined;
+  if (code !== undefined) return connectionError(address, thrown.message || code);
+  return reportedError(address, thrown.message) ?? fromServer(address, UNNAMED, thrown.message);
+}
+
+export function connectionError({ origin }: ServerAddress, problem: string): MillraceError {
+  return new MillraceError("NETWORK_ERROR", `The connection to ${origin} failed: ${problem}`);
+}
+
+function fromServer({ origin, password }: ServerAddress, code: string, message: string): MillraceError {
+  const hidden = password === "" ? message : message.replaceAll(password, "***");
+  const printable = hidden.slice(0, MAX_MESSAGE_LENGTH).replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
+  return new MillraceError(code, `From ${origin}: ${printable.trim()}`);
+}

@@ -1,0 +1,85 @@
+import { createReadStream } from "node:fs";
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Header } from "@millrace/chunk";
+import type { Chunk } from "@millrace/chunk/internal";
+import { bytesOfChunk, findOutputFormat, PrivateFolder } from "@millrace/formats";
+import { describe, Sink } from "@millrace/graph/internal";
+import { type PlannedQuery, quotedName } from "@millrace/planner";
+import { addSquashing } from "@millrace/processors";
+import { writing } from "../folder/disk.js";
+import type { NewParts, Part, Writing } from "../tables/part.js";
+import type { RemoteTable } from "./remote-table.js";
+
+const MIN_BLOCK_ROWS = 8192;
+
+interface UploadContext {
+  readonly temporaryFolder: string;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Sends rows to a server's table, which keeps them, so that no part is left here. */
+export function toRemoteTable(
+  { pipe, isSequenced }: PlannedQuery,
+  table: RemoteTable,
+  context: UploadContext,
+): Writing {
+  const stream = addSquashing(isSequenced ? pipe.mergeInOrder() : pipe.resize(1), { minRows: MIN_BLOCK_ROWS });
+  const blocks = findOutputFormat("Native").addTo(stream, {}, (merged) => merged);
+  const upload = new Upload(table, pipe.header, context);
+  return {
+    pipeline: blocks.to(({ header }) =>
+      describe(RemoteSink, { inputs: [header], options: upload, placement: "caller" }),
+    ),
+    parts: upload,
+  };
+}
+
+/** A server cannot take back the blocks that it has stored. So they wait in a file until the last has been computed. */
+class Upload implements NewParts {
+  private folder: PrivateFolder | undefined;
+  private latest: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly table: RemoteTable,
+    private readonly header: Header,
+    private readonly context: UploadContext,
+  ) {}
+
+  add(bytes: Uint8Array): Promise<void> {
+    this.latest = writing(this.context.temporaryFolder, async () => appendFile(this.path(), bytes));
+    return this.latest;
+  }
+
+  async finish(): Promise<readonly Part[]> {
+    const { server, name } = this.table;
+    const columns = this.header.map((field) => quotedName(field.name)).join(", ");
+    const data = createReadStream(this.path());
+    try {
+      await server.ask({ sql: `INSERT INTO ${name} (${columns}) FORMAT Native`, data, signal: this.context.signal });
+      return [];
+    } finally {
+      data.destroy();
+    }
+  }
+
+  async release(): Promise<void> {
+    await this.latest.catch(() => {});
+    await this.folder?.remove();
+  }
+
+  private path(): string {
+    this.folder ??= new PrivateFolder(this.context.temporaryFolder);
+    return join(this.folder.path, "rows.native");
+  }
+}
+
+export class RemoteSink extends Sink<Upload> {
+  static readonly kind = "RemoteSink";
+  private isWritten = false;
+
+  protected consume(chunk: Chunk): void {
+    if (!this.isWritten) this.waitFor(this.options.add(bytesOfChunk(chunk)));
+    this.isWritten = !this.isWritten;
+  }
+}
