@@ -67,6 +67,13 @@ it("reads blocks however their bytes are split", async () => {
   expect(await local.text(READ)).toBe("80\t9\n");
 });
 
+it("reads a block that is larger than any chunk", async () => {
+  const rows = 2 ** 21;
+  const start = Buffer.from("\x01\x80\x80\x80\x01\x01s\x06String", "latin1");
+  answer = (response) => response.end(Buffer.concat([start, Buffer.alloc(rows - 1), Buffer.from("\x01z")]));
+  expect(await local.text(READ)).toBe(`${rows}\tz\n`);
+});
+
 it("gives the rows that have come while the server is silent", async () => {
   answer = (response) => response.write(block);
   expect(await local.text(`SELECT s FROM remote('${url}', 't') LIMIT 1`)).toBe("0\n");

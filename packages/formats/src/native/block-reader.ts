@@ -57,10 +57,11 @@ function findBlock(account: Account, source: ByteSource, offset: number, expecte
 export function readBlock(account: Account, source: ByteSource, offset: number, expectedBytes = 0): Block {
   const block = findBlock(account, source, offset, expectedBytes);
   ensure(block, "it ends too soon");
+  if (block.rows > MAX_CHUNK_ROWS) throw notImplemented(`A Native block of more than ${MAX_CHUNK_ROWS} rows`);
   return block;
 }
 
-/** The first block of what has arrived of a stream, unless more must arrive. */
+/** The first block of what has arrived of a stream, unless more must arrive. It may have too many rows for a chunk. */
 export function readNativeBlock(account: Account, bytes: Uint8Array, expectedBytes: number): Block | undefined {
   return findBlock(account, new ByteSource(bytes), 0, expectedBytes);
 }
@@ -80,7 +81,6 @@ class BlockReader {
   read(): Block {
     const [count, rows] = [this.leb128(), this.leb128()];
     ensure(count > 0, "a block has no columns");
-    if (rows > MAX_CHUNK_ROWS) throw notImplemented(`A Native block of more than ${MAX_CHUNK_ROWS} rows`);
     const header: Field[] = [];
     const columns: Column[] = [];
     while (header.length < count) {

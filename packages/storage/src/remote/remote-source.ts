@@ -19,19 +19,17 @@ export function remotePipe(header: Header, options: RemoteRead): Pipe {
 export class RemoteSource extends Source<RemoteRead> {
   static readonly kind = "RemoteSource";
   private readonly ending = new AbortController();
-  private readonly block = this.state.payload(this.output.header);
+  /** What is left of the latest block, the last rows first. */
+  private readonly slices: Chunk[] = [];
   private reply: Reply | undefined;
-  private rowsGiven = 0;
   private chunksGiven = 0;
 
   protected generate(): GeneratedRows | undefined {
-    if (this.block.isEmpty && !this.receive()) return undefined;
-    const { maxBlockRows, isSequenced } = this.options;
-    const chunk = this.block.peek();
-    const slice = sliceRows(chunk, this.rowsGiven, Math.min(chunk.rows - this.rowsGiven, maxBlockRows));
-    this.rowsGiven += slice.rows;
-    if (this.rowsGiven === chunk.rows) this.account.releaseLater(this.block.take().address);
-    return { ...slice, sequence: isSequenced ? { range: this.chunksGiven++, index: 0, last: true } : undefined };
+    while (this.slices.length === 0) if (!this.receive()) return undefined;
+    const { rows, columns, address } = this.slices.pop()!;
+    this.account.releaseLater(address);
+    const sequence = this.options.isSequenced ? { range: this.chunksGiven++, index: 0, last: true } : undefined;
+    return { rows, columns, sequence };
   }
 
   override dispose(): void {
@@ -50,8 +48,12 @@ export class RemoteSource extends Source<RemoteRead> {
     if (typeof block === "string") return false;
     reply.pass(block);
     const { header } = this.output;
-    this.block.put(Chunk.create(account, header, { rows: block.rows, columns: columnsAs(header, block) }));
-    this.rowsGiven = 0;
+    const whole = { rows: block.rows, columns: columnsAs(header, block) };
+    for (let end = whole.rows; end > 0; ) {
+      const rows = end % this.options.maxBlockRows || this.options.maxBlockRows;
+      end -= rows;
+      this.slices.push(Chunk.create(account, header, sliceRows(whole, end, rows)));
+    }
     return true;
   }
 

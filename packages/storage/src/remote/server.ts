@@ -58,10 +58,12 @@ export class Server {
     this.client ??= openClient(this.address);
     const client = await this.client;
     signal?.throwIfAborted();
+    // The client's own type for this setting lacks Native.
+    const all: Record<string, string> = { ...settings, default_format: format };
     return client.exec({
       query: sql,
       query_id: queryId,
-      clickhouse_settings: { ...settings, default_format: format },
+      clickhouse_settings: all,
       ...(data && { values: data }),
       ...(signal && { abort_signal: signal }),
     });
