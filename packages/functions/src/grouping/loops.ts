@@ -5,7 +5,9 @@ import {
   dataType,
   decimalType,
   invariant,
+  isNumberStorage,
   MAX_DECIMAL_PRECISION,
+  storageOf,
   withNullable,
 } from "@millrace/chunk/internal";
 import { aggregatingModule, coerce, ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
@@ -14,6 +16,9 @@ import { anyOf, type Cell, isTrue, registerOf } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";
 import { type EntryField, type EntryLayout, isNumberField, readField, type StateLayout } from "./entry-layout.js";
 import { emitHash, type Key, keyOfCell, keyOfEntry, ProbedTable } from "./probing.js";
+
+/** NULLs and conditions are hard to predict, so a state this small is updated for every row, and perhaps to no effect. */
+const MAX_BRANCHLESS_FIELDS = 2;
 
 export function fieldInMemory(loop: RowLoop, field: EntryField, entry: Term): StateField {
   const { storage, offset } = field;
@@ -90,12 +95,23 @@ export function addRow(
   const args = call.args.map(({ type }) => loop.read(input++, type, row));
   const fails = call.condition && isTrue(loop.read(input++, call.condition.type, row)).isZero();
   const isSkipped = anyOf([...args.map(({ isNull }) => isNull), fails]);
-  const update = (): void => {
-    overload.update(loop.routine, fields.map(access), args, loop.arena);
-    if (hasRows) access(hasRows).set(1);
+  const update = (fieldOf: typeof access): void => {
+    overload.update(loop.routine, fields.map(fieldOf), args, loop.arena);
+    if (hasRows) fieldOf(hasRows).set(1);
   };
-  if (isSkipped) loop.routine.if(isSkipped.isZero(), update);
-  else update();
+  const isLight =
+    fields.length <= MAX_BRANCHLESS_FIELDS &&
+    fields.every(({ storage }) => isNumberField(storage)) &&
+    args.every(({ type }) => isNumberStorage(storageOf(type)));
+  if (!isSkipped) update(access);
+  else if (!isLight) loop.routine.if(isSkipped.isZero(), () => update(access));
+  else {
+    const skips = loop.routine.let(isSkipped);
+    update((field) => {
+      const { value, set } = access(field);
+      return { value, set: (next) => set(skips.select(value, next)) };
+    });
+  }
   return input;
 }
 
