@@ -18,7 +18,7 @@ export * from "./heap/spill-file.js";
 export * from "./heap/stored-value.js";
 export { isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
 export * from "./js/decimal.js";
-export { borrowColumn, readColumn } from "./js/read-column.js";
+export { borrowColumn, readColumn, timeText } from "./js/read-column.js";
 export { type AnyArray, isArray } from "./js/values.js";
 export { datumConverter, scalarConverter, writeColumn } from "./js/write-column.js";
 export { Chunk } from "./payload/chunk.js";

@@ -136,6 +136,11 @@ function decimalValue(unscaled: bigint, scale: number, { decimals = "auto" }: Va
   return decimals === "auto" && parseDecimal(String(Number(text)), scale) === unscaled ? Number(text) : text;
 }
 
+/** A date or time that is stored as `ticks`, as its zone's clocks show it. */
+export function timeText(type: DataType, ticks: bigint): string {
+  return String(timeValue(type, ticks * nanosecondsPerTick(type), { dates: "string" }));
+}
+
 function timeValue(type: DataType, nanoseconds: bigint, { dates = "auto" }: ValueOptions): Value {
   const ms = floorDivide(nanoseconds, 1_000_000n);
   const finer = nanoseconds - ms * 1_000_000n;

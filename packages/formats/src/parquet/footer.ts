@@ -38,6 +38,8 @@ export interface ColumnChunk extends Span {
 }
 
 export interface RowGroup {
+  /** Among the file's. */
+  readonly position: number;
   readonly rows: number;
   /** By leaf. */
   readonly chunks: Readonly<Record<number, ColumnChunk>>;
@@ -47,8 +49,8 @@ export interface Footer {
   readonly columns: readonly ParquetColumn[];
   /** The rows of each row group. */
   readonly groupRows: readonly number[];
-  /** The row groups as plain data, with the chunks of these leaves alone. */
-  rowGroupsOf(leaves: readonly Leaf[]): RowGroup[];
+  /** The row groups at these positions, by default all, as plain data with the chunks of these leaves alone. */
+  rowGroupsOf(leaves: readonly Leaf[], positions?: readonly number[]): RowGroup[];
 }
 
 export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promise<Footer> {
@@ -68,18 +70,19 @@ export async function readFooter(file: Pick<InputFile, "size" | "bytes">): Promi
   const orders = footer.has(FILE.columnOrders) ? footer.list(FILE.columnOrders, asStruct) : [];
   const groups = footer.list(FILE.rowGroups, asStruct).filter((group) => group.count(ROW_GROUP.rows) > 0);
   const isOrdered = (leaf: Leaf): boolean => orders[leaf.index]?.has(TYPE_DEFINED_ORDER) === true;
-  const rowGroupsOf = (wanted: readonly Leaf[]): RowGroup[] =>
-    groups.map((group) => {
+  const rowGroupsOf = (wanted: readonly Leaf[], positions: readonly number[] = [...groups.keys()]): RowGroup[] =>
+    positions.map((position) => {
+      const group = groups[position]!;
       const rows = group.count(ROW_GROUP.rows);
       const stored = group.list(ROW_GROUP.columns, asStruct);
       check(stored.length === leaves.length, "a row group does not match the schema");
       const chunks: Record<number, ColumnChunk> = {};
-      for (const leaf of wanted)
+      // A query may read no column, and its count of rows is then checked against one.
+      for (const leaf of wanted.length > 0 ? wanted : leaves.slice(0, 1))
         chunks[leaf.index] = chunkOf(stored[leaf.index]!, leaf, rows, isOrdered(leaf), dataEnd);
-      return { rows, chunks };
+      return { position, rows, chunks: wanted.length > 0 ? chunks : {} };
     });
-  // A query may read no column, so the counts of rows are checked against one.
-  return { columns, groupRows: rowGroupsOf(leaves.slice(0, 1)).map(({ rows }) => rows), rowGroupsOf };
+  return { columns, groupRows: groups.map((group) => group.count(ROW_GROUP.rows)), rowGroupsOf };
 }
 
 function valueOfKey(footer: Struct, key: string): string | undefined {

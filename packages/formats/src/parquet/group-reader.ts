@@ -7,7 +7,7 @@ import type { RowGroup, Span } from "./footer.js";
 import { Holdings } from "./holdings.js";
 import { PageCursor } from "./page-cursor.js";
 import { Prefilter } from "./prefilter.js";
-import { type BoundsTest, Pruner } from "./pruning.js";
+import { type BoundsTest, PagePruner } from "./pruning.js";
 import { leavesOf, type Shape } from "./schema.js";
 import { TopFilter } from "./top-filter.js";
 
@@ -29,7 +29,7 @@ export class GroupReader {
   readonly address: number;
   private readonly readers: readonly ColumnReader[];
   private readonly filter: Prefilter | TopFilter;
-  private readonly pruner: Pruner;
+  private readonly pruner: PagePruner;
   private readonly project: ReturnType<typeof compileExpressions>;
   private group: RowGroup | undefined;
   /** The spans of rows that are ruled out, the nearest last. */
@@ -43,7 +43,7 @@ export class GroupReader {
     const flatReaders = this.readers.map((it) => (it instanceof FlatReader ? it : undefined));
     const prefilter = new Prefilter(holdings, conjuncts, flatReaders);
     this.filter = (top && TopFilter.of(holdings, top, flatReaders, prefilter)) ?? prefilter;
-    this.pruner = new Pruner(account, source, boundsTests);
+    this.pruner = new PagePruner(account, source, boundsTests);
     this.project = compileExpressions(account, outputs);
   }
 

@@ -1,5 +1,6 @@
 // Opens a Parquet file, and plans each scan of it.
 import type { Header } from "@millrace/chunk";
+import type { Heap } from "@millrace/chunk/internal";
 import type { Pipe } from "@millrace/graph";
 import { quoted } from "../input/file-errors.js";
 import { InputFile } from "../input/input-file.js";
@@ -7,8 +8,9 @@ import type { InputFormat, ScanRequest } from "../input/input-format.js";
 import { type Footer, MAGIC, readFooter } from "./footer.js";
 import { check, located } from "./limits.js";
 import type { ParquetFile, Slice } from "./parquet-source.js";
+import { groupsPassing } from "./pruning.js";
 import { readRemoteFooter } from "./remote.js";
-import { fileReadingOf, type Match, scanSlices } from "./scan.js";
+import { fileReadingOf, type Match, readingOf, scanSlices } from "./scan.js";
 
 /** Each slice of a row group decodes the dictionaries and one page again, so they are not small. */
 const MIN_SLICE_ROWS = 256 * 1024;
@@ -19,7 +21,7 @@ export const parquetFormat: InputFormat = {
   extensions: [".parquet", ".parq", ".pq"],
   // The first page's header starts with this byte, and so does the footer of a file with no pages.
   recognises: (head) => head.toString("latin1", 0, MAGIC.length + 1) === `${MAGIC}\x15`,
-  async open(path, { structure, plainCopy, remote, signal }) {
+  async open(path, { heap, structure, plainCopy, remote, signal }) {
     const file = await InputFile.open(path, { plainCopy, signal });
     try {
       const footer = await (remote ? readRemoteFooter(file, remote, signal) : readFooter(file));
@@ -29,7 +31,7 @@ export const parquetFormat: InputFormat = {
       return {
         header: headerOf(matches),
         maxRows,
-        read: (request) => scan({ path, plainCopy, remote }, footer, matches, request),
+        read: (request) => scan(heap, { path, plainCopy, remote }, footer, matches, request),
       };
     } catch (error) {
       throw located(error, `Cannot read ${quoted(path)}`);
@@ -48,12 +50,15 @@ function matchColumns({ columns }: Footer, structure: Header | undefined): Match
   return structure.map((field) => ({ ...field, shape: columns.find(({ name }) => name === field.name)?.shape }));
 }
 
-function scan(file: ParquetFile, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
+function scan(heap: Heap, file: ParquetFile, footer: Footer, matches: readonly Match[], request: ScanRequest): Pipe {
   const wanted = request.columns.map((position) => matches[position]!);
-  const reading = naming(file, () => fileReadingOf(file, footer, wanted, request));
+  const reading = naming(file, () => {
+    const reading = readingOf(wanted, request);
+    return fileReadingOf(file, footer, reading, groupsPassing(heap, footer, reading.boundsTests));
+  });
   // Each slice of a remote group would fetch all of it.
   const canSplit = !file.remote && request.streams > 1;
-  const slices = footer.groupRows.flatMap((rows, group) => slicesOf(rows, group, canSplit));
+  const slices = reading.rowGroups.flatMap(({ rows }, group) => slicesOf(rows, group, canSplit));
   return scanSlices(headerOf(wanted), [reading], slices, request);
 }
 

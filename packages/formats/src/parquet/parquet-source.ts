@@ -21,6 +21,7 @@ import { GroupFetcher } from "./remote.js";
 /** The rows of a row group that a source claims at once. */
 export interface Slice extends Span {
   readonly file: number;
+  /** Among the file's `rowGroups`. */
   readonly group: number;
 }
 
@@ -82,7 +83,8 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
     }
     const opened = this.open(this.options.files[this.left.file]!);
     const { reading, source, fetcher } = opened;
-    const arrival = fetcher?.fetch(reading.rowGroups[this.left.group]!);
+    const group = reading.rowGroups[this.left.group]!;
+    const arrival = fetcher?.fetch(group);
     if (arrival) return void this.waitFor(arrival);
     const place = { range: this.range, index: this.chunksSent++ };
     try {
@@ -91,10 +93,7 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
       const sequence = isSequenced ? { ...place, last: !this.left } : undefined;
       return { ...rows, sequence, bytesRead: source.bytesRead - before };
     } catch (cause) {
-      const error = located(
-        cause,
-        `Cannot read ${quoted(reading.file.path)}, row group ${slices[this.range]!.group + 1}`,
-      );
+      const error = located(cause, `Cannot read ${quoted(reading.file.path)}, row group ${group.position + 1}`);
       if (!isSequenced) throw error;
       return this.failure(error, { ...place, last: true });
     }
@@ -108,9 +107,9 @@ export class ParquetSource extends Source<ParquetSourceOptions> {
   private open(reading: FileReading): OpenedFile {
     if (this.opened?.reading === reading) return this.opened;
     this.dispose();
-    const { file, boundsTests } = reading;
+    const { file } = reading;
     const source = new ByteSource(file);
-    const fetcher = file.remote && new GroupFetcher(this.account, source, file.remote, boundsTests);
+    const fetcher = file.remote && new GroupFetcher(file.remote);
     this.reader = undefined;
     this.opened = { reading, source, fetcher };
     return this.opened;

@@ -1,18 +1,19 @@
 // Rules out row groups and pages by their statistics. The bounds are compared by the engine's own functions.
 import { MillraceError } from "@millrace/chunk";
-import { type Account, type Column, isEnum, isInteger, scalarReader } from "@millrace/chunk/internal";
+import { Account, type Column, type Heap, isEnum, isInteger } from "@millrace/chunk/internal";
 import { allOf, call, column, compileCondition, type Expr, MIRRORED_COMPARISONS } from "@millrace/functions";
 import type { ByteSource } from "./byte-source.js";
-import type { RowGroup, Span, Statistics } from "./footer.js";
+import type { Footer, RowGroup, Span, Statistics } from "./footer.js";
 import { check, MAX_FOOTER_BYTES } from "./limits.js";
 import type { Leaf } from "./schema.js";
 import { ENCODING, temporaryBytes } from "./stored-page.js";
 import { asBytes, asFlag, asStruct, type Struct, ThriftReader } from "./thrift.js";
-import { decodeValues } from "./values.js";
+import { decodeValues, WIDTHS } from "./values.js";
 
 export const COLUMN_INDEX = { nullPages: 1, mins: 2, maxes: 3, order: 4 };
 export const OFFSET_INDEX = { pages: 1, offset: 1, bytes: 2, firstRow: 3 };
 export const MAX_LISTED_VALUES = 64;
+const BATCH_BOUNDS = 4096;
 
 /** A condition on a leaf's least and greatest value (columns 0 and 1) that holds if any row can pass. */
 export interface BoundsTest {
@@ -49,32 +50,54 @@ export function boundsTestOf(conjunct: Expr, leaves: readonly (Leaf | undefined)
   return { leaf, condition: values.length === 1 ? spans(values[0]!) : call("or", values.map(spans)) };
 }
 
-export class Pruner {
-  private readonly tests: readonly { leaf: Leaf; select: ReturnType<typeof compileCondition> }[];
+/** One test for each leaf, which also passes bounds that say nothing: NaN, or out of order. */
+function byLeaf(tests: readonly BoundsTest[]): BoundsTest[] {
+  const leaves = new Map(tests.map(({ leaf }) => [leaf.index, leaf]));
+  return [...leaves.values()].map((leaf) => {
+    const conditions = tests.flatMap((test) => (test.leaf.index === leaf.index ? [test.condition] : []));
+    const areSound = call("lessOrEquals", [column(0, leaf.type), column(1, leaf.type)]);
+    return { leaf, condition: call("or", [call("not", [areSound]), allOf(conditions)]) };
+  });
+}
+
+/** The positions of the row groups that may hold a row which passes the tests. */
+export function groupsPassing(heap: Heap, footer: Footer, tests: readonly BoundsTest[]): number[] {
+  let positions = [...footer.groupRows.keys()];
+  if (tests.length === 0) return positions;
+  const account = Account.open(heap);
+  try {
+    for (const test of byLeaf(tests)) {
+      const groups = footer.rowGroupsOf([test.leaf], positions);
+      const verdicts = new LeafTest(account, test).mayPass(
+        groups.map(({ chunks }) => chunks[test.leaf.index]!.statistics),
+      );
+      positions = positions.filter((_, i) => verdicts[i]);
+    }
+    return positions;
+  } finally {
+    account.close();
+  }
+}
+
+/** Rules out pages by a file's page indexes. */
+export class PagePruner {
+  private tests: readonly LeafTest[] | undefined;
 
   constructor(
     private readonly account: Account,
     private readonly source: ByteSource,
-    tests: readonly BoundsTest[],
-  ) {
-    const leaves = new Map(tests.map(({ leaf }) => [leaf.index, leaf]));
-    this.tests = [...leaves.values()].map((leaf) => {
-      const conditions = tests.flatMap((test) => (test.leaf.index === leaf.index ? [test.condition] : []));
-      return { leaf, select: compileCondition(account, allOf(conditions)) };
-    });
-  }
+    private readonly boundsTests: readonly BoundsTest[],
+  ) {}
 
   /** Spans of the group's rows that certainly fail, in order of their starts. They may overlap. */
   failingRows({ rows, chunks }: RowGroup): Span[] {
-    if (this.tests.some((test) => this.rulesOut(test, chunks[test.leaf.index]!.statistics)))
-      return [{ start: 0, end: rows }];
+    if (!this.boundsTests.some(({ leaf }) => chunks[leaf.index]!.pageIndex)) return [];
+    this.tests ??= byLeaf(this.boundsTests).map((test) => new LeafTest(this.account, test));
     const failing = this.tests.flatMap((test) => {
       const index = chunks[test.leaf.index]!.pageIndex;
-      return index
-        ? pagesOf(this.readIndex(index.bounds), this.readIndex(index.locations), rows).filter((page) =>
-            this.rulesOut(test, page),
-          )
-        : [];
+      const pages = index ? pagesOf(this.readIndex(index.bounds), this.readIndex(index.locations), rows) : [];
+      const verdicts = test.mayPass(pages);
+      return pages.filter((_, i) => !verdicts[i]);
     });
     return failing.sort((a, b) => a.start - b.start);
   }
@@ -83,16 +106,45 @@ export class Pruner {
     check(span.end - span.start <= MAX_FOOTER_BYTES, "a page index is too long");
     return new ThriftReader(this.source.read(span)).struct();
   }
+}
 
-  private rulesOut({ leaf, select }: Pruner["tests"][number], { min, max, isAllNull }: Statistics): boolean {
-    if (isAllNull) return leaf.type.nullable;
-    if (min === undefined || max === undefined) return false;
-    return this.account.scoped(() => {
+/** Puts a test to many pairs of bounds at once. */
+class LeafTest {
+  readonly leaf: Leaf;
+  private readonly select: ReturnType<typeof compileCondition>;
+
+  constructor(
+    private readonly account: Account,
+    { leaf, condition }: BoundsTest,
+  ) {
+    this.leaf = leaf;
+    this.select = compileCondition(account, condition);
+  }
+
+  mayPass(statistics: readonly Statistics[]): boolean[] {
+    const verdicts = statistics.map(({ isAllNull }) => !(isAllNull && this.leaf.type.nullable));
+    const bounded = statistics.flatMap(({ min, max, isAllNull }, at) =>
+      isAllNull || min === undefined || max === undefined ? [] : [{ min, max, at }],
+    );
+    for (let first = 0; first < bounded.length; first += BATCH_BOUNDS) {
+      const batch = bounded.slice(first, first + BATCH_BOUNDS);
+      // A bound that cannot be decoded spoils only its own test.
+      if (!this.judge(batch, verdicts)) for (const pair of batch) this.judge([pair], verdicts);
+    }
+    return verdicts;
+  }
+
+  /** Returns whether it could. */
+  private judge(pairs: readonly { min: string; max: string; at: number }[], verdicts: boolean[]): boolean {
+    const { account, leaf } = this;
+    return account.scoped(() => {
       try {
-        const columns = [decodeBound(this.account, leaf, min), decodeBound(this.account, leaf, max)];
-        const [least, most] = columns.map((bound) => scalarReader(this.account.heap, bound)(0)!);
-        // Bounds that are NaN, or out of order, say nothing.
-        return least! <= most! && select({ rows: 1, columns }).count === 0;
+        const ends = [pairs.map(({ min }) => min), pairs.map(({ max }) => max)];
+        const columns = ends.map((bounds) => decodeBounds(account, leaf, bounds));
+        const { indexes, count } = this.select({ rows: pairs.length, columns });
+        for (const { at } of pairs) verdicts[at] = false;
+        for (let i = 0; i < count; i++) verdicts[pairs[account.heap.u32[(indexes >>> 2) + i]!]!.at] = true;
+        return true;
       } catch (error) {
         if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return false;
         throw error;
@@ -102,12 +154,28 @@ export class Pruner {
 }
 
 /** A bound is a PLAIN value, except that a string has no length before it and may have been shortened. */
-export function decodeBound(account: Account, leaf: Leaf, bound: string): Column {
-  const bytes = temporaryBytes(account, bound.length);
-  account.heap.u8.write(bound, bytes.start, bound.length, "latin1");
+export function decodeBounds(account: Account, leaf: Leaf, bounds: readonly string[]): Column {
   const isText = leaf.type.kind === "String" || leaf.physical === "BYTE_ARRAY";
-  const stored = isText ? ({ ...leaf, physical: "FIXED_LEN_BYTE_ARRAY", length: bound.length } as const) : leaf;
-  return decodeValues(account, stored, ENCODING.plain, bytes, 1);
+  const width = isText ? undefined : (WIDTHS[leaf.physical] ?? leaf.length);
+  const fits = leaf.physical === "BOOLEAN" ? bounds.length === 1 : isText || bounds.every((it) => it.length === width);
+  check(fits, "a bound has the wrong size");
+  const lengthBytes = isText ? Uint32Array.BYTES_PER_ELEMENT : 0;
+  const bytes = temporaryBytes(
+    account,
+    bounds.reduce((sum, { length }) => sum + lengthBytes + length, 0),
+  );
+  let at = bytes.start;
+  for (const bound of bounds) {
+    if (isText) at = account.heap.u8.writeUInt32LE(bound.length, at);
+    at += account.heap.u8.write(bound, at, bound.length, "latin1");
+  }
+  return decodeValues(
+    account,
+    isText ? { ...leaf, physical: "BYTE_ARRAY" } : leaf,
+    ENCODING.plain,
+    bytes,
+    bounds.length,
+  );
 }
 
 export function pagesOf(bounds: Struct, locations: Struct, rows: number): (Span & Statistics)[] {

@@ -1,10 +1,7 @@
 // What differs for a file on the web: its bytes must be fetched into the local copy before they are read.
-import type { Account } from "@millrace/chunk/internal";
 import type { InputFile } from "../input/input-file.js";
 import { fetchRange, type RemoteFile } from "../input/remote/remote-file.js";
-import type { ByteSource } from "./byte-source.js";
 import { type Footer, type RowGroup, readFooter, type Span } from "./footer.js";
-import { type BoundsTest, Pruner } from "./pruning.js";
 
 /** A gap this small costs less to fetch than another request does. */
 const MAX_GAP_BYTES = 4096;
@@ -21,28 +18,20 @@ export async function readRemoteFooter(copy: InputFile, remote: RemoteFile, sign
     const chunks = Object.entries(group.chunks).map(([leaf, chunk]) => [leaf, { ...chunk, pageIndex: undefined }]);
     return { ...group, chunks: Object.fromEntries(chunks) };
   };
-  return { ...footer, rowGroupsOf: (leaves) => footer.rowGroupsOf(leaves).map(withoutIndexes) };
+  return { ...footer, rowGroupsOf: (leaves, positions) => footer.rowGroupsOf(leaves, positions).map(withoutIndexes) };
 }
 
-/** Fetches the column chunks of one source's row groups, unless their statistics rule them out. */
+/** Fetches the column chunks of one source's row groups. */
 export class GroupFetcher {
   private readonly stopper = new AbortController();
-  private pruner: Pruner | undefined;
   private latest: RowGroup | undefined;
 
-  constructor(
-    private readonly account: Account,
-    private readonly source: ByteSource,
-    private readonly remote: RemoteFile,
-    private readonly boundsTests: readonly BoundsTest[],
-  ) {}
+  constructor(private readonly remote: RemoteFile) {}
 
   /** What to wait for before the group is read, if anything. */
   fetch(group: RowGroup): Promise<void> | undefined {
     if (group === this.latest) return undefined;
     this.latest = group;
-    this.pruner ??= new Pruner(this.account, this.source, this.boundsTests);
-    if (this.pruner.failingRows(group).length > 0) return undefined;
     return this.fetchAll(joined(Object.values(group.chunks)));
   }
 

@@ -44,12 +44,17 @@ export function scanSlices(
   );
 }
 
-export function fileReadingOf(file: ParquetFile, footer: Footer, wanted: readonly Match[], hints: Hints): FileReading {
-  const reading = readingOf(wanted, hints);
-  return { ...reading, file, rowGroups: footer.rowGroupsOf(reading.shapes.flatMap(leavesOf)) };
+/** With the row groups at `positions`, by default all. */
+export function fileReadingOf(
+  file: ParquetFile,
+  footer: Footer,
+  reading: Reading,
+  positions?: readonly number[],
+): FileReading {
+  return { ...reading, file, rowGroups: footer.rowGroupsOf(reading.shapes.flatMap(leavesOf), positions) };
 }
 
-function readingOf(wanted: readonly Match[], { filter, top }: Hints): Reading {
+export function readingOf(wanted: readonly Match[], { filter, top }: Hints): Reading {
   const shapes = wanted.flatMap(({ shape }) => shape ?? []);
   const outputs = wanted.map(({ shape, constant, ...field }) =>
     shape ? conformColumn(field, column(shapes.indexOf(shape), shape.type)) : (constant ?? conformColumn(field, shape)),

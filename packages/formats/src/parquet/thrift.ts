@@ -83,7 +83,7 @@ export class ThriftReader {
     return new Struct(this.fields());
   }
 
-  /** The structures in lists are checked and passed over. */
+  /** The structures in lists are checked and passed over, but for those of the outermost lists, which are all used. */
   fields(depth = 0): Fields {
     const fields = new Map<number, Value>();
     for (let id = 0, tag = this.byte(); tag !== STOP; tag = this.byte()) {
@@ -114,7 +114,8 @@ export class ThriftReader {
       case SET: {
         const tag = this.byte();
         const type = tag & 15;
-        const read = (): Value => (type === STRUCT ? this.deferStruct(depth + 1) : this.value(type, depth + 1));
+        const isDeferred = type === STRUCT && depth > 1;
+        const read = (): Value => (isDeferred ? this.deferStruct(depth + 1) : this.value(type, depth + 1));
         return this.repeat(this.listSize(tag), read);
       }
       case MAP: {

@@ -24,7 +24,7 @@ import { check, MAX_PAGE_BYTES } from "./limits.js";
 import { after, type Bytes, ENCODING, splitSized, temporaryBytes } from "./stored-page.js";
 
 const STRING = dataType("String");
-const WIDTHS: Partial<Record<Physical, number>> = { INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8 };
+export const WIDTHS: Partial<Record<Physical, number>> = { INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8 };
 /** 0000-01-01 and 9999-12-31. */
 const [FIRST_DAY, LAST_DAY] = [-719528, 2932896];
 const OUT_OF_RANGE = "VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE";

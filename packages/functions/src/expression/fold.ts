@@ -6,14 +6,16 @@ import {
   datumReader,
   type Heap,
   isNested,
+  isTemporal,
   type Scalar,
   sameType,
 } from "@millrace/chunk/internal";
 import { compileExpressions, evaluateConstant } from "../compiler/program.js";
 import { countAllElements } from "../scalar/nested/lists.js";
-import { bindingOf, isVolatile } from "./call.js";
+import { bindingOf, call, isVolatile } from "./call.js";
+import { MIRRORED_COMPARISONS } from "./conditions.js";
 import { datumExpr, isDatum } from "./datum.js";
-import { constant, type Expr } from "./expr.js";
+import { type CallExpr, constant, type Expr } from "./expr.js";
 
 /** A larger value stays a call: it is quicker to compute again than to carry about. */
 const MAX_FOLDED_ELEMENTS = 200_000;
@@ -50,7 +52,8 @@ export function fold(expr: Expr, heap: Heap): Expr {
   const binding = bindingOf(expr);
   if ("replacement" in binding && isDatum(binding.replacement) && sameType(binding.replacement.type, expr.type))
     return binding.replacement;
-  if (isVolatile(expr) || isDatum(expr) || !expr.args.every(isDatum)) return expr;
+  if (isVolatile(expr) || isDatum(expr)) return expr;
+  if (!expr.args.every(isDatum)) return withTimesRead(expr, heap);
   try {
     if (!isNested(expr.type)) return constant(evaluate(expr, heap), expr.type);
     return inAccount(heap, (account) => {
@@ -63,4 +66,14 @@ export function fold(expr: Expr, heap: Heap): Expr {
     if (error instanceof MillraceError && error.code !== "LOGICAL_ERROR") return expr;
     throw error;
   }
+}
+
+/** Reads the text that a time is compared with now, or each filter and each test of bounds on each thread would. */
+function withTimesRead(expr: CallExpr, heap: Heap): Expr {
+  const binding = bindingOf(expr);
+  const converted = MIRRORED_COMPARISONS.has(expr.name) && "overload" in binding ? binding.overload.args : undefined;
+  const at = expr.args.findIndex(({ kind, type }) => kind === "constant" && type.kind === "String");
+  if (!converted?.[at] || !isTemporal(converted[at].type)) return expr;
+  const time = fold(converted[at], heap);
+  return time.kind === "constant" ? call(expr.name, expr.args.with(at, time)) : expr;
 }

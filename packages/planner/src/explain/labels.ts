@@ -1,7 +1,15 @@
 // Writes a plan's columns as SQL over the columns of its tables.
 
-import { type DataType, typeName } from "@millrace/chunk";
-import { childTypes, type Datum, formatDecimal, isSpelled, isTemporal, spellingOf } from "@millrace/chunk/internal";
+import type { DataType } from "@millrace/chunk";
+import {
+  childTypes,
+  type Datum,
+  formatDecimal,
+  isSpelled,
+  isTemporal,
+  spellingOf,
+  timeText,
+} from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
 import { datumOf, fullNameOf, isDatum } from "@millrace/functions";
 import { operandsOf } from "../plan/expressions.js";
@@ -174,7 +182,7 @@ function constantText({ type, value }: ConstantExpr): string {
   if (isSpelled(type)) return literalName(spellingOf(type)!.print(value));
   if (type.kind === "Decimal") return formatDecimal(BigInt(value), type.scale);
   if (type.kind === "Bool") return String(value !== 0);
-  return isTemporal(type) ? `CAST(${value} AS ${typeName(type)})` : String(value);
+  return isTemporal(type) ? literalName(timeText(type, BigInt(value))) : String(value);
 }
 
 function operand({ text, precedence }: Label, atLeast: number): string {

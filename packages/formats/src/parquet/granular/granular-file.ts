@@ -5,8 +5,8 @@ import type { FileLocation } from "../../input/file-reader.js";
 import { type Footer, type RowGroup, readFooter, type Span, type Statistics } from "../footer.js";
 import { check } from "../limits.js";
 import type { FileReading, Slice } from "../parquet-source.js";
-import { decodeBound, pagesOf } from "../pruning.js";
-import { fileReadingOf } from "../scan.js";
+import { decodeBounds, pagesOf } from "../pruning.js";
+import { fileReadingOf, readingOf } from "../scan.js";
 import { type Leaf, leavesOf, type Shape } from "../schema.js";
 import { type Struct, ThriftReader } from "../thrift.js";
 
@@ -72,7 +72,7 @@ export class GranularFile {
       const shape = this.shapes.get(field.name);
       return { ...field, shape, constant: shape ? undefined : constants(field) };
     });
-    return { ...fileReadingOf(this.location, this.footer, wanted, { filter }), boundsTests: [] };
+    return fileReadingOf(this.location, this.footer, { ...readingOf(wanted, { filter }), boundsTests: [] });
   }
 
   /** For each granule, those of the page that holds it, or else of its row group. */
@@ -97,7 +97,7 @@ export class GranularFile {
 function rangeOf(account: Account, leaf: Leaf, { min, max, isAllNull }: Statistics): Range {
   if (isAllNull) return "allNull";
   if (min === undefined || max === undefined) return "unknown";
-  const decode = (bound: string): Scalar => scalarReader(account.heap, decodeBound(account, leaf, bound))(0);
+  const decode = (bound: string): Scalar => scalarReader(account.heap, decodeBounds(account, leaf, [bound]))(0);
   return account.scoped(() => [decode(min), decode(max)]);
 }
 
