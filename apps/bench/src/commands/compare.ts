@@ -29,7 +29,8 @@ async function runCompare({ queries, seed, first }: Options): Promise<boolean> {
     for (let number = first; number < first + queries; number++) {
       const verdict = await comparison.run(number);
       if (verdict.proof) console.log(`-- Query ${number}. ${verdict.cause}\n${verdict.proof}\n`);
-      if (verdicts.push(verdict) % QUERIES_BETWEEN_NOTICES === 0) progress(`${verdicts.length} of ${queries}`);
+      if (verdicts.push(verdict) % QUERIES_BETWEEN_NOTICES === 0)
+        progress(`${verdicts.length} of ${queries}: ${summary(verdicts)}`);
     }
   });
   const seconds = Math.round((performance.now() - start) / 1000);
@@ -37,6 +38,12 @@ async function runCompare({ queries, seed, first }: Options): Promise<boolean> {
     `Seed ${seed}, queries ${first} to ${first + queries - 1}, in ${seconds} s. Millrace ${version}.`,
   ]);
   return verdicts.every(({ kind }) => kind !== "different");
+}
+
+function summary(verdicts: readonly Verdict[]): string {
+  return Object.keys(VERDICTS)
+    .map((kind) => `${verdicts.filter((verdict) => verdict.kind === kind).length} ${kind}`)
+    .join(", ");
 }
 
 /** A row for each kind of verdict, and under it one for each cause. */

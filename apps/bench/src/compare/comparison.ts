@@ -78,7 +78,7 @@ export class Comparison {
     ]);
     const verdict = judge(ours, theirs, isOrdered);
     if (verdict.kind !== "different") return verdict;
-    const listed = LISTED.find(({ explains }) => explains({ query, ours, theirs }));
+    const listed = LISTED.find(({ explains }) => explains({ query, isOrdered, ours, theirs }));
     if (listed)
       return {
         kind: "listed",

@@ -1,8 +1,10 @@
 // The differences that docs/differences.md lists and that the generator does not steer clear of.
-import type { Outcome } from "./contender.js";
+import type { Outcome, Rows } from "./contender.js";
+import { judge } from "./judge.js";
 
 interface Evidence {
   readonly query: string;
+  readonly isOrdered: boolean;
   readonly ours: Outcome;
   readonly theirs: Outcome;
 }
@@ -24,7 +26,19 @@ function onlyTheyFail(name: string, error: RegExp, construct = /./): Listed {
   };
 }
 
+/** The rows with each Decimal's precision rounded up to the most that its width holds. */
+function byWidth({ types, rows }: Rows): Rows {
+  const widened = (_: string, digits: string): string =>
+    `Decimal(${[9, 18, 38].find((most) => most >= Number(digits))}`;
+  return { types: types.replace(/Decimal\((\d+)/g, widened), rows };
+}
+
 export const LISTED: readonly Listed[] = [
+  {
+    name: "Another precision of a Decimal of the same width",
+    explains: ({ ours, theirs, isOrdered }) =>
+      "rows" in ours && "rows" in theirs && judge(byWidth(ours), byWidth(theirs), isOrdered).kind !== "different",
+  },
   onlyTheyFail("a fault of its own", /^(CRASH|LOGICAL_ERROR):/),
   onlyTheyFail("it loses a column", /^NOT_FOUND_COLUMN_IN_BLOCK:/),
   onlyTheyFail("not implemented", /^NOT_IMPLEMENTED:/),

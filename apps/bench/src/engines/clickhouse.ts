@@ -10,5 +10,14 @@ export function openClickHouse(threads: number): Engine {
   const session = new Session();
   session.query(`SET max_threads = ${threads}, max_parsing_threads = ${threads}`);
   session.query("SET use_query_condition_cache = 0, use_cache_for_count_from_files = 0");
-  return { query: (sql) => session.query(sql, "TabSeparated"), close: () => session.close() };
+  function query(sql: string): string {
+    try {
+      return session.query(sql, "TabSeparated");
+    } catch (error) {
+      // What a failed query had written would otherwise come before the next one's rows.
+      session.query("SELECT 1");
+      throw error;
+    }
+  }
+  return { query, close: () => session.close() };
 }

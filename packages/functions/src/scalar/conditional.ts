@@ -4,7 +4,7 @@ import { type Cell, isNullTerm, isTrue, registerOf } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
 import { type Expr, NULL } from "../expression/expr.js";
 import { illegalTypes } from "../signature.js";
-import { commonTypeOf } from "../types/common-type.js";
+import { areSynonyms, commonTypeOf } from "../types/common-type.js";
 import { comparerOf } from "./comparison.js";
 import type { EmittedOverload, ScalarFunction } from "./definition.js";
 import { isCondition } from "./logical.js";
@@ -23,7 +23,10 @@ function bindBranches(name: string, args: readonly Expr[]): EmittedOverload {
   }
   const isValue = (position: number): boolean => position % 2 === 1 || position === args.length - 1;
   if (!args.every(({ type }, i) => isValue(i) || isCondition(type))) throw illegalTypes(name, args);
-  const type = commonTypeOf(args.filter((_, i) => isValue(i)));
+  const common = commonTypeOf(args.filter((_, i) => isValue(i)));
+  // With a constant condition, ClickHouse names the type as the chosen branch does.
+  const chosen = args.length === 3 && args[0]!.kind === "constant" ? args[args[0]!.value ? 1 : 2] : undefined;
+  const type = chosen && areSynonyms(chosen.type, common) ? chosen.type : common;
   return {
     type,
     args: args.map((arg, i) => (isValue(i) ? conform(arg, type) : arg)),

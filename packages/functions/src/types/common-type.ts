@@ -11,12 +11,13 @@ import {
   isSpelled,
   isTemporal,
   isView,
+  sameType,
   widthOf,
   withLowCardinality,
   withNullable,
 } from "@millrace/chunk/internal";
 import type { Expr } from "../expression/expr.js";
-import { decimalSupertype, isDecimal } from "./decimals.js";
+import { decimalSupertype, haveOneLayout, isDecimal } from "./decimals.js";
 import { integerType } from "./numbers.js";
 import { isDate, scaleOf, timeZoneOf } from "./times.js";
 
@@ -41,6 +42,16 @@ export function commonTypeOf(exprs: readonly Expr[]): DataType {
   return commonType(exprs.map((expr) => (hasSigned && isLongLiteral(expr) ? dataType("Int64") : expr.type)));
 }
 
+/** Whether ClickHouse takes these for one type under two names: UInt8 and Bool, or Decimals of one width and scale. */
+export function areSynonyms(a: DataType, b: DataType): boolean {
+  if (a.nullable !== b.nullable || a.lowCardinality !== b.lowCardinality) return false;
+  return sameType(a, b) || [a, b].every(isByte) || haveOneLayout([a, b]);
+}
+
+function isByte({ kind }: DataType): boolean {
+  return kind === "UInt8" || kind === "Bool";
+}
+
 export function noCommonType(types: readonly DataType[]): MillraceError {
   const names = [...new Set(types.map((type) => typeName(withNullable(type, false))))];
   return new MillraceError("NO_COMMON_TYPE", `No type can hold all values of ${names.join(", ")}`);
@@ -56,7 +67,7 @@ function supertypeOf(types: readonly DataType[]): DataType | undefined {
   if (types.some(({ interval }) => interval))
     return types.every(({ interval }) => interval === first.interval) ? first : undefined;
   // Bool is another name for UInt8, and the first name wins.
-  if (types.every(({ kind }) => kind === "Bool" || kind === "UInt8")) return first;
+  if (types.every(isByte)) return first;
   if (types.every(isNumber)) return numberSupertype(types);
   if (types.every(isTemporal)) return temporalSupertype(types);
   if (types.some(isSpelled)) return spelledSupertype(types);

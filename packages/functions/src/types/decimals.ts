@@ -33,9 +33,13 @@ export function decimalSupertype(types: readonly DataType[]): DataType | undefin
   const scale = Math.max(...types.map(decimalScaleOf));
   const digits = scale + Math.max(0, ...types.filter(isInteger).map((type) => String(integerRange(type)[1]).length));
   if (digits > MAX_DECIMAL_PRECISION) return undefined;
+  return haveOneLayout(types) ? types[0] : decimalType(fullPrecision(types, digits), scale);
+}
+
+/** Whether all are Decimals of one width and scale. */
+export function haveOneLayout(types: readonly DataType[]): boolean {
   const first = types[0]!;
-  // To ClickHouse, Decimals of one width and scale are one type, and the first name wins.
-  const isSame = (type: DataType): boolean =>
-    isDecimal(type) && widthOf(type) === widthOf(first) && decimalScaleOf(type) === scale;
-  return types.every(isSame) ? first : decimalType(fullPrecision(types, digits), scale);
+  return types.every(
+    (type) => isDecimal(type) && widthOf(type) === widthOf(first) && decimalScaleOf(type) === decimalScaleOf(first),
+  );
 }

@@ -1,12 +1,12 @@
 // The functions that give the value of another row. They only choose rows, so they take values of any type.
 import { MillraceError, typeName } from "@millrace/chunk";
-import { type Account, buildDatumColumn, dataType, defaultDatum, isInteger, sameType } from "@millrace/chunk/internal";
+import { type Account, buildDatumColumn, dataType, defaultDatum, isInteger } from "@millrace/chunk/internal";
 import { concatColumn, gatherColumn, literal, type Term } from "@millrace/kernels";
 import { isNullTerm } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";
 import { cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
-import { commonType } from "../types/common-type.js";
+import { areSynonyms, commonType } from "../types/common-type.js";
 import {
   columnsOf,
   DEFAULT_FRAME,
@@ -78,7 +78,7 @@ function readOffset(name: string, loop: RowLoop, row: Term, offset: Expr | undef
 
 function convertDefault(name: string, { type }: Expr, fallback: Expr): Expr {
   try {
-    if (sameType(commonType([type, fallback.type]), type)) return cast(fallback, type);
+    if (areSynonyms(commonType([type, fallback.type]), type)) return cast(fallback, type);
   } catch (error) {
     if (!(error instanceof MillraceError)) throw error;
   }

@@ -117,7 +117,9 @@ function exactlyAs(expr: Expr, type: DataType): Expr {
 
 function commonTypeOrNothing(a: DataType, b: DataType): DataType | undefined {
   try {
-    return commonType([a, b]);
+    const common = commonType([a, b]);
+    // A cast to Bool would make 2 equal true.
+    return common.kind === "Bool" ? dataType("UInt8") : common;
   } catch (error) {
     if (error instanceof MillraceError && error.code === "NO_COMMON_TYPE") return undefined;
     throw error;

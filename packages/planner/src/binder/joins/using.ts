@@ -1,7 +1,6 @@
 // USING and NATURAL: an equality for each name, and one column in place of its two.
-import type { DataType } from "@millrace/chunk";
 import { withNullable } from "@millrace/chunk/internal";
-import { call, cast, column, commonType, constant, type Expr, literalOf } from "@millrace/functions";
+import { areSynonyms, call, cast, column, commonType, constant, type Expr, literalOf } from "@millrace/functions";
 import type { NamedExpr } from "@millrace/processors";
 import { columnsOf, expressionStep, type Step } from "../../plan/step.js";
 import type { Join, Span } from "../../syntax/index.js";
@@ -51,9 +50,8 @@ export function bindUsing(
       const { position } = sources[side];
       const isNullable = binder.context.settings.join_use_nulls ? types[side]!.nullable : type.nullable;
       const { expr } = columns[position]!;
-      // A UInt8 and a Bool are one type already, and a cast would make 2 match true.
-      const isAlike = [expr.type, type].every(isByte) && expr.type.nullable === isNullable;
-      columns[position] = { name, expr: isAlike ? expr : cast(expr, withNullable(type, isNullable)) };
+      const wanted = withNullable(type, isNullable);
+      columns[position] = { name, expr: areSynonyms(expr.type, wanted) ? expr : cast(expr, wanted) };
     }
     return relation.withPlan(expressionStep(relation.plan, "Pre Join Actions", [...columns, ...extra]));
   };
@@ -91,10 +89,6 @@ export function bindUsing(
     named,
     pairs.tableCount,
   );
-}
-
-function isByte({ kind }: DataType): boolean {
-  return kind === "UInt8" || kind === "Bool";
 }
 
 function findKey(binder: Binder, relation: Relation, { name, span }: UsingName, side: string): SourceColumn {
