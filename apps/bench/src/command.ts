@@ -30,6 +30,8 @@ export interface Command {
   readonly summary: string;
   /** What to run when the command line names nothing. */
   readonly usualNames: readonly string[];
+  /** How many to run unless --queries says. */
+  readonly usualQueries?: number;
   readonly options: readonly OptionName[];
   /** Prints a report and says whether all went well. */
   run(options: Options): Promise<boolean>;
@@ -66,7 +68,7 @@ export function parseOptions(args: string[], command: Command): Options {
     runs: count("runs", 5),
     rows: count("rows", 10_000_000, FEWEST_ROWS),
     threads: count("threads", 2),
-    queries: count("queries", 1000),
+    queries: count("queries", command.usualQueries ?? 1000),
     seed: count("seed", 1, 0),
     first: count("first", 0, 0),
     data: path("data"),

@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { type Command, describeOptions, parseOptions } from "./command.js";
+import { allocations } from "./commands/allocations.js";
 import { compare } from "./commands/compare.js";
 import { convert } from "./commands/convert.js";
 import { hop } from "./commands/hop.js";
@@ -9,6 +10,7 @@ import { memory } from "./commands/memory.js";
 import { race } from "./commands/race.js";
 import { rows } from "./commands/rows.js";
 import { scaling } from "./commands/scaling.js";
+import { soak } from "./commands/soak.js";
 import { tables } from "./commands/tables.js";
 import { userFunction } from "./commands/user-function.js";
 
@@ -25,6 +27,8 @@ const COMMANDS = new Map<string, Command>(
     hop,
     function: userFunction,
     latency,
+    allocations,
+    soak,
   }),
 );
 

@@ -16,6 +16,10 @@ export function markdownTable(header: readonly string[], rows: readonly (readonl
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
+export function mebibytes(bytes: number): string {
+  return (bytes / 2 ** 20).toFixed(1);
+}
+
 export function printReport(table: string, notes: readonly string[]): void {
   console.log([table, "", ...notes.map((note) => `- ${note}`)].join("\n"));
 }

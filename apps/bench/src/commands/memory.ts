@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Command, Options } from "../command.js";
 import { EngineProcess, withEngines } from "../engines/engine-process.js";
 import { CACHE_FOLDER, withScratchFolder } from "../folders.js";
-import { describeMachine, markdownTable, millraceVersion, printReport, progress } from "../report.js";
+import { describeMachine, markdownTable, mebibytes, millraceVersion, printReport, progress } from "../report.js";
 import { askReference } from "../yardstick/answers.js";
 import { prepareData, repeatRows } from "../yardstick/data.js";
 import { filesNamedIn, loadQueries, type Query } from "../yardstick/queries.js";
@@ -60,8 +60,4 @@ async function peakBytes(query: Query, threads: number, folder: string): Promise
   const reference = await withEngines([clickhouse], () => askReference(clickhouse, query.sql));
   const answer = await withEngines([millrace], () => runChecked(millrace, query, reference));
   return answer.peakResidentBytes;
-}
-
-function mebibytes(bytes: number): string {
-  return (bytes / 2 ** 20).toFixed(1);
 }

@@ -31,7 +31,10 @@ export function parseQueries(text: string): Query[] {
 }
 
 /** The queries that any pattern matches, in their own order. `*` stands for any text and `?` for one character. */
-export function selectQueries(queries: readonly Query[], patterns: readonly string[]): Query[] {
+export function selectQueries<Named extends Pick<Query, "name">>(
+  queries: readonly Named[],
+  patterns: readonly string[],
+): Named[] {
   const globs = patterns.map((pattern) => {
     const escaped = pattern.replace(/[^\w*?]/g, "\\$&");
     const glob = new RegExp(`^${escaped.replace(/\*+/g, ".*").replaceAll("?", ".")}$`);

@@ -48,6 +48,7 @@ export class Account {
 
   /** With a limit, it refuses to hold more than that, whatever room the heap has. */
   static open(heap: Heap, limitBytes = 0): Account {
+    if (heap.fuse.blows()) throw outOfMemory(heap, RECORD_BYTES);
     heap.mutex.lock();
     const address = heap.allocator.take(blockSizeFor(RECORD_BYTES));
     if (address !== 0) heap.u32[(address >>> 2) + ACCOUNT] = address;
@@ -93,6 +94,7 @@ export class Account {
   /** Returns uninitialised memory, aligned to 64 bytes, with one reference that the caller must release. */
   allocate(bytes: number): number {
     const size = blockSizeFor(bytes);
+    if (this.heap.fuse.blows()) throw outOfMemory(this.heap, size);
     let address = size <= MAX_BINNED_BYTES ? this.cache[binOf(size)]?.pop() : undefined;
     if (address === undefined) address = this.takeFromHeap(size);
     else this.cachedBytes -= size;

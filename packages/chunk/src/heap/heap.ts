@@ -1,5 +1,6 @@
 import type { Account } from "./account.js";
 import { Allocator, LOCK } from "./allocator.js";
+import { Fuse } from "./fuse.js";
 import { obtainMemory, retireMemory, type SharedMemory } from "./memory.js";
 import { CALLER_THREAD, Mutex } from "./mutex.js";
 
@@ -19,6 +20,7 @@ export class Heap {
   readonly f32: Float32Array;
   readonly f64: Float64Array;
   readonly allocator: Allocator;
+  readonly fuse: Fuse;
   /** Guards the allocator and every account's list of blocks. */
   readonly mutex: Mutex;
   /** The accounts that this thread is using, by address, which is all that a kernel can know of one. */
@@ -53,6 +55,7 @@ export class Heap {
     this.f32 = new Float32Array(buffer);
     this.f64 = new Float64Array(buffer);
     this.allocator = new Allocator(this.u32);
+    this.fuse = new Fuse(this.i32);
     this.mutex = new Mutex(this.i32, LOCK, thread);
   }
 

@@ -1,0 +1,37 @@
+import type { Command, Options } from "../command.js";
+import { markdownTable, printReport, progress } from "../report.js";
+import { failEachAllocation } from "../steadiness/failing-allocations.js";
+import { startWorkers, withSite } from "../steadiness/site.js";
+import { KINDS } from "../steadiness/workload.js";
+import { selectQueries } from "../yardstick/queries.js";
+
+/** Enough for a query to go to the workers in several chunks. */
+const ROWS = 140_000;
+
+export const allocations: Command = {
+  summary:
+    "Fails each allocation of a query in turn, or --queries of them if it has more, and looks for leaks and hangs",
+  usualNames: ["*"],
+  options: ["queries", "threads"],
+  run: runAllocations,
+};
+
+async function runAllocations({ names, queries, threads }: Options): Promise<boolean> {
+  const rows: string[][] = [];
+  const notes: string[] = [];
+  await withSite(threads, async (site) => {
+    await startWorkers(site);
+    for (const { name } of selectQueries(
+      Object.keys(KINDS).map((name) => ({ name })),
+      names,
+    )) {
+      progress(name);
+      const job = KINDS[name]!({ rows: ROWS, salt: 1, table: "t", folder: site.folder });
+      const { allocations: count, tried, faults } = await failEachAllocation(site, job, queries);
+      rows.push([name, count, tried, faults.length].map(String));
+      notes.push(...faults.map((fault) => `${name}: ${fault}`));
+    }
+  });
+  printReport(markdownTable(["Query", "Allocations", "Failed in turn", "Faults"], rows), notes);
+  return notes.length === 0;
+}

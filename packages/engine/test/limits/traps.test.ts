@@ -1,0 +1,61 @@
+import { Account } from "@millrace/chunk/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { connect } from "../../src/index.js";
+
+afterEach(() => vi.restoreAllMocks());
+
+async function withTables() {
+  const db = await connect({ threads: 1, memoryLimit: 2 ** 25 });
+  onTestFinished(() => db.close());
+  await db.exec("CREATE TABLE m ENGINE = Memory AS SELECT 1 AS x; CREATE TABLE t ORDER BY () AS SELECT 2 AS x");
+  await db.register("r", [{ x: 3 }]);
+  return db;
+}
+const outcomes = (db) =>
+  Promise.all(
+    ["m", "t", "r"].map((name) =>
+      db
+        .query(`SELECT x FROM ${name}`)
+        .text()
+        .catch(({ code }) => code),
+    ),
+  );
+
+test("a kernel that runs off the heap fails every query, and the engine starts afresh", async () => {
+  const db = await withTables();
+  const halfRead = db.query("SELECT number FROM system.numbers").batches();
+  await halfRead.next();
+  // A small query runs on this thread, where its first column is then filled far outside the heap.
+  const { temporary } = Account.prototype;
+  vi.spyOn(Account.prototype, "temporary").mockImplementation(function (bytes) {
+    if (bytes === 8 * 77) kernelsOf(columnsModule, this.heap).clear(2 ** 30, bytes);
+    return temporary.call(this, bytes);
+  });
+  for (const doomed of [() => db.query("SELECT number FROM numbers(77)").rows(), () => halfRead.next()])
+    await expect(doomed()).rejects.toMatchObject({
+      code: "LOGICAL_ERROR",
+      cause: expect.any(WebAssembly.RuntimeError),
+    });
+
+  expect(await outcomes(db)).toEqual(["TABLE_IS_DROPPED", "2\n", "TABLE_IS_DROPPED"]);
+  await db.exec("TRUNCATE m; INSERT INTO m VALUES (4)");
+  await db.register("r", [{ x: 5 }]);
+  expect(await outcomes(db)).toEqual(["4\n", "2\n", "5\n"]);
+});
+
+test.each([
+  [
+    "traps",
+    "STD_EXCEPTION",
+    () => {
+      throw new WebAssembly.RuntimeError("memory access out of bounds");
+    },
+  ],
+  ["ends its worker", "WORKER_DIED", () => process.exit(1)],
+])("a user's function that %s costs no table its rows", async (_, code, fn) => {
+  const db = await withTables();
+  await db.defineFunction("harm", { args: ["UInt64"], returns: "UInt8", fn });
+  await expect(db.query("SELECT sum(harm(number)) FROM numbers(1000000)").text()).rejects.toMatchObject({ code });
+  expect(await outcomes(db)).toEqual(["1\n", "2\n", "3\n"]);
+});
