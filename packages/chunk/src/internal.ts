@@ -16,6 +16,7 @@ export { CALLER_THREAD, Mutex } from "./heap/mutex.js";
 export { HeapRecord } from "./heap/record.js";
 export * from "./heap/spill-file.js";
 export * from "./heap/stored-value.js";
+export * from "./heap/traps.js";
 export { isBatch, type ReadOptions, readBatch, splitBatch, writeBatch } from "./js/batch.js";
 export * from "./js/decimal.js";
 export { borrowColumn, readColumn, timeText } from "./js/read-column.js";

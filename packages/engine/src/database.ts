@@ -23,7 +23,7 @@ import { Result } from "./result.js";
 import { type Request, Session } from "./session.js";
 
 /** What a query needs on each of its threads however much it spills, if it reads a file and groups the rows. */
-const BYTES_PER_WORKER = 16 << 20;
+const BYTES_PER_WORKER = 32 << 20;
 
 /**
  * Opens an engine: a heap, and worker threads that start on first need. Several can be open in one process.

@@ -17,7 +17,7 @@ const FAILING = [
   { sql: "SELECT sum(intDiv(1, number - 70000)) FROM numbers_mt(100000)", code: "ILLEGAL_DIVISION" },
   { sql: "SELECT FROM WHERE (", code: "SYNTAX_ERROR" },
   {
-    sql: "SELECT groupArray(number) FROM numbers_mt(1e9) SETTINGS max_memory_usage = 4000000",
+    sql: "SELECT number, count() OVER () FROM system.numbers_mt SETTINGS max_memory_usage = 4000000",
     code: "MEMORY_LIMIT_EXCEEDED",
   },
   { sql: "SELECT max(number) FROM system.numbers_mt SETTINGS max_execution_time = 0.01", code: "TIMEOUT_EXCEEDED" },

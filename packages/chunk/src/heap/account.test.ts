@@ -68,6 +68,18 @@ test("a request that does not fit is an error, and the heap carries on", () => {
   expect(account.allocate(5 * MIB)).toBeGreaterThan(0);
 });
 
+test("what one account has claimed, no other can take", () => {
+  const heap = Heap.create(64 * MIB);
+  const [modest, greedy] = [Account.open(heap), Account.open(heap)];
+  modest.claim(20 * MIB);
+  expect(() => {
+    for (;;) greedy.allocate(MIB);
+  }).toThrow(expect.objectContaining({ code: "MEMORY_LIMIT_EXCEEDED" }));
+  expect(modest.allocate(19 * MIB)).toBeGreaterThan(0);
+  for (const account of [modest, greedy]) account.close();
+  expect(heap.allocator.unclaimedBytes).toBe(Heap.create(64 * MIB).allocator.unclaimedBytes);
+});
+
 test("a retired heap's memory is used again, empty", () => {
   const first = Heap.create(9 * MIB);
   Account.open(first).allocate(MIB);

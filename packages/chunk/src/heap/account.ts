@@ -19,7 +19,8 @@ const PEAK_BYTES = 2;
 const FIRST_PUBLISHED = 3;
 /** 0 if there is none. */
 const LIMIT_BYTES = 4;
-const RECORD_BYTES = 20;
+const CLAIMED_BYTES = 5;
+const RECORD_BYTES = 24;
 
 // The words of an item in the list of published blocks.
 const ITEM_NAME = 0;
@@ -32,6 +33,10 @@ const NO_NAME = 2 ** 32 - 1;
 const MAX_CACHED_BYTES = 8 << 20;
 /** A small heap cannot spare that much. */
 const CACHED_SHARE_OF_HEAP = 1 / 128;
+/** An account that holds more than this share leaves as much free, so that small queries run beside any other. */
+const SMALL_SHARE_OF_HEAP = 1 / 256;
+/** Beside other queries it leaves this share of its own size, so that the largest fails first and the rest can spill. */
+const LEFT_FOR_OTHERS = 1 / 4;
 
 /**
  * One thread's access to the memory of one owner, such as a query. Blocks are reference counted, and `close` frees
@@ -79,7 +84,19 @@ export class Account {
 
   /** How much more it could take now. */
   get spareBytes(): number {
-    return Math.min(this.heap.capacityBytes - this.heap.usedBytes, this.capacityBytes - this.usedBytes);
+    return Math.min(this.spareInHeap(), this.capacityBytes - this.usedBytes);
+  }
+
+  /** Keeps others from taking what this one needs in order to hold `bytes` in all. */
+  claim(bytes: number): void {
+    const { heap } = this;
+    heap.mutex.lock();
+    changeRecord(heap, this.address >>> 2, CLAIMED_BYTES, bytes - this.claimedBytes);
+    heap.mutex.unlock();
+  }
+
+  get claimedBytes(): number {
+    return this.heap.u32[(this.address >>> 2) + CLAIMED_BYTES]!;
   }
 
   /** Whether it holds more than is left, and should spill. By that rule, any number of queries share the heap evenly. */
@@ -218,6 +235,7 @@ export class Account {
     for (const item of this.publishedItems()) this.release(u32[item + ITEM_BLOCK]!);
     this.leave();
     mutex.lock();
+    allocator.changeClaims(-this.claimedBytes, -promisedTo(u32, this.address >>> 2));
     for (let block = u32[(this.address >>> 2) + FIRST_BLOCK]!; block !== 0; ) {
       const header = block >>> 2;
       const next = u32[header + NEXT]!;
@@ -237,6 +255,15 @@ export class Account {
     const first = Atomics.load(i32, (this.address >>> 2) + FIRST_PUBLISHED);
     for (let item = first >>> 2; item !== 0; item = i32[item + ITEM_NEXT]! >>> 2) items.push(item);
     return items;
+  }
+
+  private spareInHeap(): number {
+    const { allocator, capacityBytes, u32 } = this.heap;
+    const smallBytes = capacityBytes * SMALL_SHARE_OF_HEAP;
+    const isAlone = allocator.claimedBytes === this.claimedBytes;
+    const leftBytes = Math.max(smallBytes, isAlone || this.claimedBytes === 0 ? 0 : this.usedBytes * LEFT_FOR_OTHERS);
+    const ownBytes = promisedTo(u32, this.address >>> 2) + Math.max(0, allocator.unclaimedBytes - leftBytes);
+    return Math.max(ownBytes, smallBytes - this.usedBytes);
   }
 
   private sweepTo(mark: number): void {
@@ -268,11 +295,11 @@ export class Account {
     const record = this.address >>> 2;
     mutex.lock();
     const isOverLimit = this.usedBytes + size > this.capacityBytes;
-    const block = isOverLimit ? 0 : allocator.take(size);
+    const block = isOverLimit || size > this.spareInHeap() ? 0 : allocator.take(size);
     if (block !== 0) {
       u32[(block >>> 2) + ACCOUNT] = this.address;
       allocator.link(record + FIRST_BLOCK, block);
-      u32[record + USED_BYTES]! += size;
+      changeRecord(this.heap, record, USED_BYTES, size);
       u32[record + PEAK_BYTES] = Math.max(u32[record + PEAK_BYTES]!, u32[record + USED_BYTES]!);
     }
     mutex.unlock();
@@ -286,11 +313,22 @@ export class Account {
     const { allocator, mutex, u32 } = this.heap;
     const record = u32[(block >>> 2) + ACCOUNT]! >>> 2;
     mutex.lock();
-    u32[record + USED_BYTES]! -= u32[(block >>> 2) + SIZE]!;
+    changeRecord(this.heap, record, USED_BYTES, -u32[(block >>> 2) + SIZE]!);
     allocator.unlink(record + FIRST_BLOCK, block);
     allocator.give(block);
     mutex.unlock();
   }
+}
+
+function promisedTo(words: Uint32Array, record: number): number {
+  return Math.max(0, words[record + CLAIMED_BYTES]! - words[record + USED_BYTES]!);
+}
+
+/** Changes what an account holds or has claimed, under the heap's lock. */
+function changeRecord({ u32, allocator }: Heap, record: number, word: number, change: number): void {
+  const before = promisedTo(u32, record);
+  u32[record + word]! += change;
+  allocator.changeClaims(word === CLAIMED_BYTES ? change : 0, promisedTo(u32, record) - before);
 }
 
 function outOfMemory(full: Heap | Account, bytes: number): MillraceError {

@@ -7,6 +7,8 @@ export const LOCK = CONTROL_START >>> 2;
 const TOP = LOCK + 16;
 const SIZE_BELOW_TOP = TOP + 1;
 const USED_BYTES = TOP + 2;
+const PROMISED_BYTES = TOP + 3;
+const CLAIMED_BYTES = TOP + 4;
 const BINS = TOP + 16;
 
 /**
@@ -18,6 +20,21 @@ export class Allocator {
 
   get usedBytes(): number {
     return this.words[USED_BYTES]!;
+  }
+
+  /** What is neither in use nor promised. It is negative if more was promised than there is. */
+  get unclaimedBytes(): number {
+    return this.words.byteLength - BLOCKS_START - this.usedBytes - this.words[PROMISED_BYTES]!;
+  }
+
+  get claimedBytes(): number {
+    return this.words[CLAIMED_BYTES]!;
+  }
+
+  /** Changes the sum of all claims, and that of the parts of them that their accounts do not hold. */
+  changeClaims(claimed: number, promised: number): void {
+    this.words[CLAIMED_BYTES]! += claimed;
+    this.words[PROMISED_BYTES]! += promised;
   }
 
   reset(): void {

@@ -1,8 +1,9 @@
 import type { Account } from "../heap/account.js";
 import { encodeValue, loadValue } from "../heap/stored-value.js";
+import { isStrayAccess } from "../heap/traps.js";
 import type { Header } from "../types/header.js";
 import { Chunk } from "./chunk.js";
-import { type ErrorRecord, reviveError } from "./error-record.js";
+import { blameProcessor, type ErrorRecord, recordError, reviveError } from "./error-record.js";
 import { allocatePayload, holdsFailure, PAYLOAD_WORDS, PayloadHandle, type Sequence } from "./payload.js";
 
 /** An error that travels in place of a chunk. It fails the query only if somebody asks for that chunk. */
@@ -12,6 +13,12 @@ export class Failure extends PayloadHandle {
     const address = allocatePayload(account, encoded.length, true, sequence);
     account.heap.u8.set(encoded, address + 4 * PAYLOAD_WORDS);
     return new Failure(account, address);
+  }
+
+  /** For what a processor caught. It throws again what must not wait for a reader. */
+  static of(account: Account, thrown: unknown, processor: string, sequence: Sequence | undefined): Failure {
+    if (isStrayAccess(thrown)) throw thrown;
+    return Failure.create(account, blameProcessor(recordError(thrown), processor), sequence);
   }
 
   get isFailure(): true {

@@ -7,10 +7,10 @@ const ENDLESS = "SELECT number, toString(number) FROM system.numbers_mt";
 
 test("queries that would not fit together wait their turn, and one that cannot fit harms none", async () => {
   const grouping = "SELECT count() FROM (SELECT toString(number) k FROM numbers_mt(100000) GROUP BY k)";
-  const answers = Array.from({ length: 12 }, () => db.query(grouping).text());
-  await expect(db.query("SELECT groupArray(number) FROM numbers_mt(1e8)").text()).rejects.toMatchObject({
+  const answers = Array.from({ length: 6 }, () => db.query(grouping).text());
+  await expect(db.query("SELECT number, count() OVER () FROM system.numbers_mt").text()).rejects.toMatchObject({
     code: "MEMORY_LIMIT_EXCEEDED",
-    message: expect.stringMatching(/24\.00 MiB.*AggregatingTransform/s),
+    message: expect.stringMatching(/24\.00 MiB.*While executing/s),
   });
   expect(await Promise.all(answers)).toEqual(answers.map(() => "100000\n"));
 });

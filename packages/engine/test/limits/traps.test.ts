@@ -29,15 +29,16 @@ test("a kernel that runs off the heap fails every query, and the engine starts a
   // A small query runs on this thread, where its first column is then filled far outside the heap.
   const { temporary } = Account.prototype;
   vi.spyOn(Account.prototype, "temporary").mockImplementation(function (bytes) {
-    if (bytes === 8 * 77) kernelsOf(columnsModule, this.heap).clear(2 ** 30, bytes);
+    if (bytes > 8 * 777) kernelsOf(columnsModule, this.heap).clear(2 ** 30, bytes);
     return temporary.call(this, bytes);
   });
-  for (const doomed of [() => db.query("SELECT number FROM numbers(77)").rows(), () => halfRead.next()])
+  for (const doomed of [() => db.query("SELECT number FROM numbers(777)").rows(), () => halfRead.next()])
     await expect(doomed()).rejects.toMatchObject({
       code: "LOGICAL_ERROR",
       cause: expect.any(WebAssembly.RuntimeError),
     });
 
+  vi.restoreAllMocks();
   expect(await outcomes(db)).toEqual(["TABLE_IS_DROPPED", "2\n", "TABLE_IS_DROPPED"]);
   await db.exec("TRUNCATE m; INSERT INTO m VALUES (4)");
   await db.register("r", [{ x: 5 }]);

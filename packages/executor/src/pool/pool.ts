@@ -101,7 +101,7 @@ export class Pool implements Driver, PoolContext {
     for (const execution of this.queued) {
       if (this.running.size === MAX_RUNNING_QUERIES) return;
       if (execution.query.isStopped) continue;
-      if (!this.admission.admits(execution, [...this.running.values()], this.clock())) return;
+      if (!this.admission.admits(execution, this.clock())) return;
       while (this.running.has(slot)) slot++;
       this.queued.delete(execution);
       this.running.set(slot, execution);

@@ -185,6 +185,7 @@ export abstract class Execution {
     }
     this.profile = this.withTrace(collectProfile(this.query, this.replica, this.progress));
     if (this.isCancelled) this.release();
+    else if (this.query.account.claimedBytes > 0 && !this.query.account.heap.isLost) this.query.account.claim(0);
   }
 
   private withTrace(profile: Profile): Profile {

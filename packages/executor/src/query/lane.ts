@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { blameProcessor, invariant, recordError } from "@millrace/chunk/internal";
+import { blameProcessor, excuseTrap, invariant, isStrayAccess, recordError } from "@millrace/chunk/internal";
 import {
   ExecutingGraph,
   type GraphHost,
@@ -38,8 +38,6 @@ export class Lane implements GraphHost {
   private unclockedJobs = 0;
   private mayStart: boolean;
   private hasOwnState = false;
-  /** The latest thing that users' code threw. Its own WebAssembly may trap without harm to the heap. */
-  private thrownByUser: unknown;
 
   constructor(
     readonly query: QueryState,
@@ -130,8 +128,7 @@ export class Lane implements GraphHost {
     try {
       return this.thread.runUserCode(call);
     } catch (error) {
-      this.thrownByUser = error;
-      throw error;
+      throw excuseTrap(error);
     }
   }
 
@@ -181,8 +178,7 @@ export class Lane implements GraphHost {
     const completion = this.waits.take();
     if (!completion?.rejection) return completion?.node;
     this.graph.current = completion.node;
-    this.thrownByUser = completion.rejection.reason;
-    throw completion.rejection.reason;
+    throw excuseTrap(completion.rejection.reason);
   }
 
   /** A queued node is either Executing, or Preparing because the walk that reached it could not call it. */
@@ -301,15 +297,10 @@ export class Lane implements GraphHost {
   }
 
   private fail(thrown: unknown): void {
-    // A kernel that ran off the heap may have written anywhere on its way, so the whole heap must go.
-    if (thrown !== this.thrownByUser && isStrayAccess(thrown)) throw thrown;
+    if (isStrayAccess(thrown)) throw thrown;
     const node = this.graph.current;
     const error = node ? blameProcessor(recordError(thrown), node.spec.name) : recordError(thrown);
     this.dispatcher.record.storeError(this.query.account, { node: node?.id ?? Number.POSITIVE_INFINITY, error });
     this.dispatcher.stop("failed");
   }
-}
-
-function isStrayAccess(thrown: unknown): boolean {
-  return thrown instanceof WebAssembly.RuntimeError && thrown.message.includes("out of bounds");
 }

@@ -1,4 +1,4 @@
-import { blameProcessor, Chunk, Failure, type Payload, type RowSet, recordError } from "@millrace/chunk/internal";
+import { Chunk, Failure, type Payload, type RowSet } from "@millrace/chunk/internal";
 import { Processor } from "../processor/processor.js";
 import type { Status } from "../processor/status.js";
 
@@ -62,8 +62,7 @@ export abstract class SimpleTransform<Options = unknown> extends Processor<Optio
       if (this.isWaiting) return;
       if (rows) this.keep(chunk, rows);
     } catch (error) {
-      const record = blameProcessor(recordError(error), this.context.name);
-      this.result.put(Failure.create(this.account, record, chunk.sequence));
+      this.result.put(Failure.of(this.account, error, this.context.name, chunk.sequence));
       this.stopReading();
     }
     this.pulled.clear();

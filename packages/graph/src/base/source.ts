@@ -1,12 +1,4 @@
-import {
-  blameProcessor,
-  Chunk,
-  Failure,
-  type Payload,
-  type RowSet,
-  recordError,
-  type Sequence,
-} from "@millrace/chunk/internal";
+import { Chunk, Failure, type Payload, type RowSet, type Sequence } from "@millrace/chunk/internal";
 import { Processor } from "../processor/processor.js";
 import type { Status } from "../processor/status.js";
 
@@ -35,7 +27,7 @@ export abstract class Source<Options = unknown> extends Processor<Options> {
 
   /** An error to give in place of rows. */
   protected failure(error: unknown, sequence: Sequence | undefined): Failure {
-    return Failure.create(this.account, blameProcessor(recordError(error), this.context.name), sequence);
+    return Failure.of(this.account, error, this.context.name, sequence);
   }
 
   prepare(): Status {

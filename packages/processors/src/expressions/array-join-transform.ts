@@ -1,5 +1,5 @@
 import type { Header } from "@millrace/chunk";
-import { blameProcessor, Chunk, childTypes, Failure, type Payload, recordError } from "@millrace/chunk/internal";
+import { Chunk, childTypes, Failure, type Payload } from "@millrace/chunk/internal";
 import { joinElements } from "@millrace/functions";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
@@ -50,8 +50,7 @@ export class ArrayJoinTransform extends Processor<ArrayJoin & { readonly maxBloc
     try {
       this.joinNext(chunk);
     } catch (error) {
-      const record = blameProcessor(recordError(error), this.context.name);
-      this.result.put(Failure.create(this.account, record, chunk.sequence));
+      this.result.put(Failure.of(this.account, error, this.context.name, chunk.sequence));
     }
   }
 
