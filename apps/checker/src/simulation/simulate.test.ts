@@ -32,6 +32,8 @@ test("only constructors perform atomic operations at which no switch is possible
     expect(unswitched.get("GraphLog.takeNumbers")).toBe(scenario.queries.length);
   }
   expect([...sites].sort()).toEqual([
+    "Account.addItem",
+    "Account.publishedItems",
     "Board.changeActivity",
     "GraphLog.append",
     "GraphLog.takeNumbers",
