@@ -116,7 +116,7 @@ test("loads functions from a module, and writes a profile of either kind", async
   expect(broken.stderr).toMatch(/^BAD_ARGUMENTS: Cannot load functions from none.mjs: its default export must/);
 });
 
-test("an ordinary start loads neither the shell nor the page", async () => {
+test("an ordinary start loads neither the shell, the page nor ClickHouse's client", async () => {
   const spy = `import { writeSync } from "node:fs";
     export function load(url, context, next) { writeSync(2, url + "\\n"); return next(url, context); }`;
   const moduleOf = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
@@ -125,4 +125,5 @@ test("an ordinary start loads neither the shell nor the page", async () => {
   const code = stderr.match(/^file:.*\/packages\/\w+\/dist\/.*/gm).map((url) => readFileSync(new URL(url), "utf8"));
   const marks = ["class ProgressBar|ProgressBar = class", "millrace> ", "<canvas", "traceEvents"];
   expect(marks.map((mark) => new RegExp(mark).test(code.join()))).toEqual([true, false, false, false]);
+  expect(stderr).not.toContain("@clickhouse");
 });

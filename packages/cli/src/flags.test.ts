@@ -32,3 +32,7 @@ test.each([
     expect.objectContaining({ code, message: expect.stringContaining(message) }),
   );
 });
+
+test("a server's URL is not taken for a setting", () => {
+  expect(parseArguments(["--url", "https://example.com"])).toMatchObject({ url: "https://example.com", settings: {} });
+});

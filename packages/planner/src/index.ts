@@ -6,7 +6,6 @@ export type {
   DescribeStatement,
   ExplainStatement,
   Outfile,
-  Parameter,
   Query,
   QueryStatement,
   SetStatement,
@@ -16,7 +15,7 @@ export type {
   Token,
 } from "./syntax/index.js";
 export { errorAt, Lexer, parseScript, parseStatement, textOf, withoutSecrets } from "./syntax/index.js";
-export { isClientSetting, type Outline, outlineScript, outlineStatement } from "./syntax/outline.js";
+export { isClientSetting, type Outline, outlineScript, outlineStatement, type Placeholder } from "./syntax/outline.js";
 export { nameInSql } from "./syntax/quoting.js";
 export { parseStructure } from "./syntax/structure.js";
 export * from "./tables.js";

@@ -13,9 +13,10 @@ export async function remoteDestination(host: CommandHost, command: Insert): Pro
   const table = await openTarget(host, command);
   const columns = table.insertedColumns(command.columns?.map(nameOf));
   const temporaryFolder = session.runner.temporaryFolder ?? tmpdir();
+  const settings = session.handover?.settingsWith({}, {});
   return {
     definition: { engine: "Memory", columns, partitionBy: [], orderBy: [], settings: {} },
-    write: (rows) => toRemoteTable(rows, table, { temporaryFolder, signal }),
+    write: (rows) => toRemoteTable(rows, table, { temporaryFolder, settings, signal }),
     // Finishing the upload has stored the rows.
     commit: async () => {},
   };

@@ -10,12 +10,20 @@ export class ServerProgress {
   private readonly began = performance.now();
   private readonly ending = new AbortController();
   private readonly timer: NodeJS.Timeout | undefined;
+  /** Aborted with what the callback threw, which must fail the query and not the process. */
+  readonly failure = new AbortController();
   private counts: ReadCounts = { rowsRead: 0, bytesRead: 0 };
   private totalRows = 0;
 
   constructor(server: Server, queryId: string, onProgress: ((progress: Progress) => void) | undefined) {
     if (!onProgress) return;
-    this.timer = setInterval(() => onProgress(this.now), REPORT_MS);
+    this.timer = setInterval(() => {
+      try {
+        onProgress(this.now);
+      } catch (error) {
+        this.failure.abort(error);
+      }
+    }, REPORT_MS);
     // A user who may not see the list of queries still has what the answer tells.
     this.poll(server, queryId).catch(() => {});
   }

@@ -45,7 +45,7 @@ export class ServerRun {
     if (!QUESTIONS.includes(this.statement.outline.keyword)) return [];
     const reply = await this.handover.server.send(this.toSend());
     try {
-      return (await this.firstHeader(reply)) ?? [];
+      return (await this.firstHeader(reply, this.request.options.signal)) ?? [];
     } finally {
       await reply.close();
     }
@@ -60,16 +60,20 @@ export class ServerRun {
 
     const sent = { ...this.toSend(), data: this.data(), queryId };
     const progress = new ServerProgress(handover.server, queryId, onProgress);
+    const failure = progress.failure.signal;
+    const signal = AbortSignal.any(sent.signal ? [sent.signal, failure] : [failure]);
     let reply: Reply | undefined;
     try {
-      reply = await handover.server.send(sent);
+      reply = await handover.server.send({ ...sent, signal });
       progress.note(reply.summary);
-      const header = await this.wholeHeader(await this.firstHeader(reply));
-      if (header) yield* this.read(reply, header, progress).deliver(delivery);
+      const header = await this.wholeHeader(await this.firstHeader(reply, signal));
+      if (header) yield* this.read(reply, header, progress, signal).deliver(delivery);
       const profile = this.local?.profile;
       progress.note(profile);
       this.profile = profile && { ...profile, ...progress.now };
       onProgress?.(progress.now);
+    } catch (error) {
+      throw failure.aborted ? failure.reason : error;
     } finally {
       progress.stop();
       await reply?.close();
@@ -94,17 +98,16 @@ export class ServerRun {
     throw new MillraceError("NO_DATA_TO_INSERT", "The INSERT has no rows, and the statement has no input left to read");
   }
 
-  private read(reply: Reply, header: Header, progress: ServerProgress): StatementRun {
+  private read(reply: Reply, header: Header, progress: ServerProgress, signal: AbortSignal): StatementRun {
     const { session, request } = this;
     const { max_block_size: maxBlockRows } = plannerSettings({}, session.runner);
     const pipe = remotePipe(header, { open: async () => reply, maxBlockRows, isSequenced: false });
-    const options = { ...request.options, onProgress: progress.note.bind(progress) };
+    const options = { ...request.options, signal, onProgress: progress.note.bind(progress) };
     this.local = new StatementRun(session, { ...request, options, rows: { pipe, isSequenced: false, isSmall: true } });
     return this.local;
   }
 
-  private async firstHeader(reply: Reply): Promise<Header | undefined> {
-    const { signal } = this.request.options;
+  private async firstHeader(reply: Reply, signal: AbortSignal | undefined): Promise<Header | undefined> {
     const close = (): void => void reply.close();
     signal?.addEventListener("abort", close);
     try {

@@ -90,6 +90,15 @@ it("can be cancelled while the server is silent", async () => {
   }
 });
 
+it("fails with what onProgress throws", async () => {
+  answer = () => {};
+  const thrown = new Error("Enough");
+  const onProgress = () => {
+    throw thrown;
+  };
+  expect(await handedOver.failure("SELECT 1", { onProgress })).toBe(thrown);
+});
+
 it("fails if the table has changed since it was described", async () => {
   const numbers = await nativeOf("SELECT 1 AS s");
   answer = (response) => response.end(numbers);

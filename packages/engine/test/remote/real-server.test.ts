@@ -68,6 +68,7 @@ describe.skipIf(!cluster)("with two real shards", async () => {
       expect(await sent(`SELECT id FROM ${from} WHERE 5 > id AND id % 2 = 0 LIMIT 1`)).toBe(
         "SELECT `id` FROM `whole` WHERE `id` < 5",
       );
+      expect(await sent(`SELECT s FROM ${from} WHERE s = toFixedString('a', 2)`)).toBe("SELECT `s` FROM `whole`");
       expect(await sent(`SELECT id FROM ${from} WHERE id < 5 OR id % 2 = 0`)).toBe("SELECT `id` FROM `whole`");
     });
 
@@ -176,6 +177,8 @@ describe.skipIf(!cluster)("with two real shards", async () => {
       const sql = `SELECT {c:Identifier}, 1-{n:Int8}, {z:Nullable(UInt8)}, {at:DateTime}, {list:Array(String)}, {m:Decimal(9, 1)},
         '{n:Int8}'`;
       expect(await server.text(sql, { params })).toBe("0\t3\t\\N\t2001-09-09 01:46:40\t['it\\'s']\t1.5\t{n:Int8}\n");
+      const limited = `${ENDLESS} SETTINGS max_rows_to_read = {rows:UInt8}`;
+      expect((await server.failure(limited, { params: { rows: 9 } })).code).toBe("TOO_MANY_ROWS");
       expect((await server.failure("SELECT {n:UInt8}", { params })).code).toBe("BAD_QUERY_PARAMETER");
     });
 

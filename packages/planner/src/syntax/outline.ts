@@ -8,11 +8,16 @@ import { parseOutfile, skipToStatement } from "./parser.js";
 import { nameInSql } from "./quoting.js";
 import { parseSetting } from "./settings.js";
 
+export interface Placeholder extends Parameter {
+  /** It is a setting's value, which cannot be an expression. */
+  readonly isSetting: boolean;
+}
+
 export interface Outline {
-  /** Its first token, in upper case. */
+  /** Its first token in upper case, or INSERT if that follows a WITH. */
   readonly keyword: string;
   /** What is to be sent: the statement without its data, and without the clauses about its output. */
-  readonly pieces: readonly (string | Parameter)[];
+  readonly pieces: readonly (string | Placeholder)[];
   /** The rows that follow an INSERT, or "input" if they are to come from elsewhere. */
   readonly data: Uint8Array | "input" | undefined;
   readonly outfile: Outfile | undefined;
@@ -23,7 +28,8 @@ export interface Outline {
 }
 
 /** After these, FORMAT is a name. */
-const BEFORE_A_NAME = /^(SELECT|DISTINCT|FROM|JOIN|INTO|TABLE|AS|BY|ON|WHERE|PREWHERE|HAVING|AND|OR|NOT|[^\w)\]}*]+)$/;
+const BEFORE_A_NAME =
+  /^(SELECT|DISTINCT|FROM|JOIN|INTO|TABLE|COLUMN|EXISTS|AS|BY|ON|WHERE|PREWHERE|HAVING|AND|OR|NOT|[^\w)\]}*]+)$/;
 
 export function isClientSetting(name: string): boolean {
   return /^(output_format_|format_[ct]sv_|send_timeout$|extremes$)/.test(name);
@@ -45,8 +51,9 @@ export function outlineStatement(sql: string): Outline {
 }
 
 function outlineNext(cursor: Cursor): Outline {
-  const { start, key: keyword } = cursor.token;
-  const pieces: (string | Parameter)[] = [];
+  const { start } = cursor.token;
+  let keyword = cursor.token.key;
+  const pieces: (string | Placeholder)[] = [];
   const settings: Setting[] = [];
   let { data, outfile, format }: Partial<Outline> = {};
   let [sentUpTo, depth, previous] = [start, 0, ""];
@@ -64,20 +71,16 @@ function outlineNext(cursor: Cursor): Outline {
     const isClause = depth === 0 && !BEFORE_A_NAME.test(previous);
     if (cursor.at("WITH", "TOTALS")) throw notImplemented("WITH TOTALS on a server");
     if (cursor.at("CREATE", "TEMPORARY")) throw notImplemented("A temporary table on a server");
+    if (depth === 0 && keyword === "WITH" && cursor.at("INSERT", "INTO")) keyword = "INSERT";
     if (key === "{" && cursor.atName(1) && cursor.peek(2).key === ":") {
       const parameter = leaveOut(parseParameter);
-      pieces.push(parameter);
+      pieces.push({ ...parameter, isSetting: isInSettings && previous === "=" });
     } else if (isClause && key === "FORMAT" && awaitsData) {
       cursor.advance();
       const source = leaveOut(parseFormat);
       pieces.push(nameInSql(source.format!));
       data = source.data ?? "input";
-    } else if (
-      isClause &&
-      key === "FORMAT" &&
-      cursor.atName(1) &&
-      (atEnd(cursor, 2) || cursor.peek(2).key === "SETTINGS")
-    ) {
+    } else if (isClause && atLastFormat(cursor)) {
       format = leaveOut(() => cursor.expect("FORMAT") && cursor.name());
     } else if (depth === 0 && cursor.at("INTO", "OUTFILE")) {
       outfile = leaveOut(parseOutfile);
@@ -87,6 +90,7 @@ function outlineNext(cursor: Cursor): Outline {
       cursor.advance();
       depth += Number(key === "(") - Number(key === ")");
       if (isClause && key === "VALUES" && awaitsData && atEnd(cursor, 0)) data = "input";
+      if (key === "SELECT") isInSettings = false;
       if (key === "SELECT" || (isClause && key === "VALUES")) awaitsData = false;
       if (isClause && key === "SETTINGS" && keyword !== "CREATE") isInSettings = true;
       previous = key;
@@ -101,4 +105,9 @@ function outlineNext(cursor: Cursor): Outline {
 function atEnd(cursor: Cursor, distance: number): boolean {
   const { kind, key } = cursor.peek(distance);
   return kind === "end" || key === ";";
+}
+
+function atLastFormat(cursor: Cursor): boolean {
+  if (!cursor.at("FORMAT") || !cursor.atName(1) || /^(ASC|DESC)$/.test(cursor.peek().key)) return false;
+  return atEnd(cursor, 2) || cursor.peek(2).key === "SETTINGS";
 }

@@ -100,8 +100,9 @@ class FilterWriter {
   /** The constant in the column's own type, if it is exactly that, so that the server converts nothing. */
   private literal(given: Expr, columnType: DataType): string | undefined {
     const type = withNullable(columnType, false);
-    // Compared as floats, several of a column's values may equal one constant.
+    // Compared as floats or as padded strings, several of a column's values may equal one constant.
     if (type.kind === "FixedString" || (isFloat(given.type) && !isFloat(type))) return undefined;
+    if (type.kind === "String" && given.type.kind !== "String") return undefined;
     try {
       const value = evaluate(cast(given, type), this.heap);
       const isExact = value !== null && Number(evaluate(call("equals", [constant(value, type), given]), this.heap));

@@ -10,11 +10,13 @@ import { addSquashing } from "@millrace/processors";
 import { writing } from "../folder/disk.js";
 import type { NewParts, Part, Writing } from "../tables/part.js";
 import type { RemoteTable } from "./remote-table.js";
+import type { ServerRequest } from "./server.js";
 
 const MIN_BLOCK_ROWS = 8192;
 
 interface UploadContext {
   readonly temporaryFolder: string;
+  readonly settings: ServerRequest["settings"];
   readonly signal: AbortSignal | undefined;
 }
 
@@ -54,9 +56,10 @@ class Upload implements NewParts {
   async finish(): Promise<readonly Part[]> {
     const { server, name } = this.table;
     const columns = this.header.map((field) => quotedName(field.name)).join(", ");
+    const { settings, signal } = this.context;
     const data = createReadStream(this.path());
     try {
-      await server.ask({ sql: `INSERT INTO ${name} (${columns}) FORMAT Native`, data, signal: this.context.signal });
+      await server.ask({ sql: `INSERT INTO ${name} (${columns}) FORMAT Native`, data, settings, signal });
       return [];
     } finally {
       data.destroy();
