@@ -45,7 +45,7 @@ async function columnsOf(db: Database, source: string, options: QueryOptions): P
   return (await db.query(`SELECT * FROM ${source}`, options).header()).map(({ name }) => name);
 }
 
-/** The calls of `file` on plain strings, and the names after FROM and JOIN. Tab never reaches for the network. */
+/** The calls of `file` on plain strings, and the names after FROM and JOIN. Not `url` or `remote`, which are slow. */
 function sourcesIn(entry: string): string[] {
   const { tokens } = scan(entry);
   return tokens.flatMap(({ key, kind, start, end }, at) => {

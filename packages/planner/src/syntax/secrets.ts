@@ -1,7 +1,7 @@
 // The text may have any syntax error, so the lexer, which stops at the first, is of no use here.
 const STRING = String.raw`'(?:[^'\\]|\\[^]|'')*'?`;
 const URL_REST = /:\/\/(?:[^'\\\n]|\\.|'')*/g;
-const NAMED_PASSWORD = new RegExp(String.raw`(\bpassword\s*=\s*)(${STRING})`, "gi");
+const NAMED_PASSWORD = new RegExp(String.raw`(password\s*=\s*)(${STRING})`, "gi");
 const CALL = /\b(?:(remote(?:Secure)?)|headers)[`"]?(?:\s|\/\*[^*]*\*\/)*\(/gi;
 const PIECE = String.raw`${STRING}|"(?:[^"\\]|\\[^])*"|\$(\w*)\$[^]*?\$\1\$|--.*|/\*[^]*?\*/|[^]`;
 /** In `remote(address, db.table, user, password)`, or else before the user in its longer form. */
