@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import type { Engine, Reply } from "./engines/engine.js";
 
 // Loaded on demand: a process holds the code of its own engine and no other.
-async function open(name: string | undefined, threads: number): Promise<Engine> {
+async function open(name: string | undefined, threads: number, memoryLimit: number | undefined): Promise<Engine> {
   switch (name) {
     case "Millrace":
-      return (await import("./engines/millrace.js")).openMillrace(threads);
+      return (await import("./engines/millrace.js")).openMillrace(threads, memoryLimit);
     case "ClickHouse":
       return (await import("./engines/clickhouse.js")).openClickHouse(threads);
     case "DuckDB":
@@ -35,7 +35,7 @@ async function answer(sql: string): Promise<Reply> {
   }
 }
 
-const opening = open(process.argv[2], Number(process.argv[3]));
+const opening = open(process.argv[2], Number(process.argv[3]), Number(process.argv[4]) || undefined);
 
 process.on("message", async (sql: string) => {
   const reply = await answer(sql);

@@ -20,8 +20,8 @@ export const compare: Command = {
 
 async function runCompare({ queries, seed, first }: Options): Promise<boolean> {
   await installPeers();
-  const millrace = new EngineProcess("Millrace", THREADS, APP_FOLDER, PATIENCE_MS);
-  const clickhouse = new EngineProcess("ClickHouse", 1, APP_FOLDER, PATIENCE_MS);
+  const millrace = new EngineProcess("Millrace", THREADS, APP_FOLDER, { patienceMs: PATIENCE_MS });
+  const clickhouse = new EngineProcess("ClickHouse", 1, APP_FOLDER, { patienceMs: PATIENCE_MS });
   const comparison = new Comparison(new Contender(millrace), new Contender(clickhouse), seed);
   const [version, start] = [millraceVersion(), performance.now()];
   const verdicts: Verdict[] = [];

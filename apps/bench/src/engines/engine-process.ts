@@ -7,6 +7,16 @@ import type { Answer, EngineName, Reply } from "./engine.js";
 const QUERY_PATIENCE_MS = 600_000;
 const CLOSE_PATIENCE_MS = 10_000;
 
+/** The heap that the benchmarks of spilling give Millrace. */
+export const LITTLE_MEMORY: number = 256 * 2 ** 20;
+
+interface Limits {
+  /** An engine that is silent for this long is taken to hang, and is killed. */
+  readonly patienceMs?: number;
+  /** Millrace's `memoryLimit`. */
+  readonly memoryBytes?: number;
+}
+
 /** An engine refused a statement, or died on it. */
 export class EngineError extends Error {
   constructor(
@@ -27,14 +37,13 @@ export class EngineProcess {
     readonly threads: number,
     /** The folder that paths in queries are relative to. */
     readonly folder: string,
-    /** An engine that is silent for this long is taken to hang, and is killed. */
-    readonly patienceMs = QUERY_PATIENCE_MS,
+    readonly limits: Limits = {},
   ) {}
 
   /** One query at a time. */
   async query(sql: string): Promise<Answer> {
     this.#child ??= this.#start();
-    const reply = await exchange(this.#child, sql, this.patienceMs);
+    const reply = await exchange(this.#child, sql, this.limits.patienceMs ?? QUERY_PATIENCE_MS);
     if (reply.kind === "error") throw new EngineError(this.name, reply.code, reply.message);
     return reply;
   }
@@ -49,7 +58,8 @@ export class EngineProcess {
   }
 
   #start(): ChildProcess {
-    const child = fork(join(APP_FOLDER, "dist/child.js"), [this.name, String(this.threads)], {
+    const args = [this.name, this.threads, this.limits.memoryBytes ?? ""].map(String);
+    const child = fork(join(APP_FOLDER, "dist/child.js"), args, {
       cwd: this.folder,
       execArgv: [],
       // DuckDB reads times in the machine's zone, and would otherwise select other rows than the rest.

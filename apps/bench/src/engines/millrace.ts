@@ -1,7 +1,7 @@
 import { connect } from "@millrace/engine";
 import type { Engine } from "./engine.js";
 
-export async function openMillrace(threads: number): Promise<Engine> {
-  const db = await connect({ threads });
+export async function openMillrace(threads: number, memoryLimit: number | undefined): Promise<Engine> {
+  const db = await connect({ threads, memoryLimit });
   return { query: (sql) => db.query(sql).text(), close: () => db.close() };
 }
