@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { ratioChart } from "../chart.js";
 import type { Command, Options } from "../command.js";
 import { EngineProcess, withEngines } from "../engines/engine-process.js";
 import { describeMachine, markdownTable, millraceVersion, printReport } from "../report.js";
@@ -20,12 +21,12 @@ interface Lap {
 export const race: Command = {
   summary: "Millrace against ClickHouse and DuckDB",
   usualNames: ["*"],
-  options: ["runs", "rows", "threads", "data", "json"],
+  options: ["runs", "rows", "threads", "data", "json", "svg"],
   run: runRace,
 };
 
 async function runRace(options: Options): Promise<boolean> {
-  const { names, runs, threads, json } = options;
+  const { names, runs, threads, json, svg } = options;
   const queries = loadQueries(names);
   const data = await prepareData(queries, options);
   const millrace = new EngineProcess("Millrace", threads, data.folder);
@@ -47,7 +48,8 @@ async function runRace(options: Options): Promise<boolean> {
     outcomes: await measureEach(queries, lap),
   }));
 
-  const ratios = outcomes.flatMap((outcome) => (outcome.status === "ok" ? [outcome.ratio] : []));
+  const laps = outcomes.flatMap((outcome) => (outcome.status === "ok" ? [outcome] : []));
+  const ratios = laps.map(({ ratio }) => ratio);
   const total = score(ratios);
   const machine = describeMachine();
   const labels = engines.map(({ name }, index) => `${name} ${versions[index]}`);
@@ -64,10 +66,15 @@ async function runRace(options: Options): Promise<boolean> {
   if (json !== undefined) {
     const setting = { machine, engines: labels, data: data.description, threads, runs };
     const result = { ...setting, score: total ?? null, covered: ratios.length, queries: outcomes };
-    mkdirSync(dirname(json), { recursive: true });
-    writeFileSync(json, `${JSON.stringify(result, null, 2)}\n`);
+    save(json, `${JSON.stringify(result, null, 2)}\n`);
   }
+  if (svg !== undefined) save(svg, ratioChart("Millrace's time over that of the faster of ClickHouse and DuckDB", laps));
   return allPassed(outcomes, names);
+}
+
+function save(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
 }
 
 async function peerVersion(peer: EngineProcess): Promise<string> {

@@ -10,11 +10,13 @@ const CLOSE_PATIENCE_MS = 10_000;
 /** The heap that the benchmarks of spilling give Millrace. */
 export const LITTLE_MEMORY: number = 256 * 2 ** 20;
 
-interface Limits {
+interface Setup {
   /** An engine that is silent for this long is taken to hang, and is killed. */
   readonly patienceMs?: number;
   /** Millrace's `memoryLimit`. */
   readonly memoryBytes?: number;
+  /** This app in another built checkout, whose Millrace then runs. */
+  readonly appFolder?: string;
 }
 
 /** An engine refused a statement, or died on it. */
@@ -37,13 +39,13 @@ export class EngineProcess {
     readonly threads: number,
     /** The folder that paths in queries are relative to. */
     readonly folder: string,
-    readonly limits: Limits = {},
+    readonly setup: Setup = {},
   ) {}
 
   /** One query at a time. */
   async query(sql: string): Promise<Answer> {
     this.#child ??= this.#start();
-    const reply = await exchange(this.#child, sql, this.limits.patienceMs ?? QUERY_PATIENCE_MS);
+    const reply = await exchange(this.#child, sql, this.setup.patienceMs ?? QUERY_PATIENCE_MS);
     if (reply.kind === "error") throw new EngineError(this.name, reply.code, reply.message);
     return reply;
   }
@@ -58,8 +60,8 @@ export class EngineProcess {
   }
 
   #start(): ChildProcess {
-    const args = [this.name, this.threads, this.limits.memoryBytes ?? ""].map(String);
-    const child = fork(join(APP_FOLDER, "dist/child.js"), args, {
+    const args = [this.name, this.threads, this.setup.memoryBytes ?? ""].map(String);
+    const child = fork(join(this.setup.appFolder ?? APP_FOLDER, "dist/child.js"), args, {
       cwd: this.folder,
       execArgv: [],
       // DuckDB reads times in the machine's zone, and would otherwise select other rows than the rest.

@@ -20,9 +20,13 @@ class WrongAnswer extends Error {}
 /** Runs a query once. Every answer of Millrace's is checked, since a race between threads may spoil only some. */
 export async function runChecked(engine: EngineProcess, query: Query, reference: Reference): Promise<Answer> {
   const answer = await engine.query(engine.name === "DuckDB" ? query.duckdbSql : query.sql);
-  const difference = engine.name === "Millrace" ? findDifference(reference, answer.text) : undefined;
-  if (difference !== undefined) throw new WrongAnswer(difference);
+  if (engine.name === "Millrace") checkAnswer(reference, answer.text);
   return answer;
+}
+
+export function checkAnswer(reference: Reference, text: string): void {
+  const difference = findDifference(reference, text);
+  if (difference !== undefined) throw new WrongAnswer(difference);
 }
 
 /** Each engine's times in milliseconds. They take turns, so that a slow spell of the machine falls on all alike. */
