@@ -65,6 +65,9 @@ importers:
       '@millrace/planner':
         specifier: workspace:^
         version: link:../../packages/planner
+      '@millrace/port':
+        specifier: workspace:^
+        version: link:../../packages/port
       tinybench:
         specifier: 6.2.6
         version: 6.2.6

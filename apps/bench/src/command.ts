@@ -12,6 +12,8 @@ export interface Options {
   readonly first: number;
   readonly data: string | undefined;
   readonly json: string | undefined;
+  readonly svg: string | undefined;
+  readonly commit: string;
 }
 
 const PLACEHOLDERS = {
@@ -23,6 +25,8 @@ const PLACEHOLDERS = {
   first: "N",
   data: "DIR",
   json: "FILE",
+  svg: "FILE",
+  commit: "REF",
 } as const;
 type OptionName = keyof typeof PLACEHOLDERS;
 
@@ -73,5 +77,7 @@ export function parseOptions(args: string[], command: Command): Options {
     first: count("first", 0, 0),
     data: path("data"),
     json: path("json"),
+    svg: path("svg"),
+    commit: values.commit ?? "HEAD",
   };
 }

@@ -3,23 +3,34 @@ import { type Command, describeOptions, parseOptions } from "./command.js";
 import { allocations } from "./commands/allocations.js";
 import { compare } from "./commands/compare.js";
 import { convert } from "./commands/convert.js";
+import { firstRun, startUp } from "./commands/first-run.js";
+import { growth } from "./commands/growth.js";
 import { hop } from "./commands/hop.js";
 import { interop } from "./commands/interop.js";
 import { latency } from "./commands/latency.js";
 import { memory } from "./commands/memory.js";
+import { parts } from "./commands/parts.js";
 import { race } from "./commands/race.js";
 import { rows } from "./commands/rows.js";
 import { scaling } from "./commands/scaling.js";
 import { soak } from "./commands/soak.js";
+import { spill } from "./commands/spill.js";
 import { tables } from "./commands/tables.js";
 import { userFunction } from "./commands/user-function.js";
+import { versus } from "./commands/versus.js";
 
 const COMMANDS = new Map<string, Command>(
   Object.entries({
     race,
+    versus,
+    "first-run": firstRun,
+    "start-up": startUp,
+    parts,
     compare,
     scaling,
     memory,
+    spill,
+    growth,
     rows,
     convert,
     interop,

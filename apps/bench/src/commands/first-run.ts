@@ -77,7 +77,13 @@ async function runStartUp({ threads }: Options): Promise<boolean> {
 
   const empty = median(starts.map((start) => start.empty.milliseconds));
   const command = median(starts.map((start) => start.command.milliseconds));
-  const row = [TRIVIAL_QUERY, command.toFixed(0), empty.toFixed(0), (command / empty).toFixed(2), median(warm).toFixed(2)];
+  const row = [
+    TRIVIAL_QUERY,
+    command.toFixed(0),
+    empty.toFixed(0),
+    (command / empty).toFixed(2),
+    median(warm).toFixed(2),
+  ];
   printReport(markdownTable(["Query", "Command (ms)", "Empty Node (ms)", "Ratio", "Warm (ms)"], [row]), [
     `Medians of ${STARTS} starts in turn, and of ${TRIVIAL_RUNS} queries.`,
     `Millrace ${millraceVersion()} on ${describeMachine()}.`,

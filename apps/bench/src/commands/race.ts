@@ -68,7 +68,8 @@ async function runRace(options: Options): Promise<boolean> {
     const result = { ...setting, score: total ?? null, covered: ratios.length, queries: outcomes };
     save(json, `${JSON.stringify(result, null, 2)}\n`);
   }
-  if (svg !== undefined) save(svg, ratioChart("Millrace's time over that of the faster of ClickHouse and DuckDB", laps));
+  if (svg !== undefined)
+    save(svg, ratioChart("Millrace's time over that of the faster of ClickHouse and DuckDB", laps));
   return allPassed(outcomes, names);
 }
 

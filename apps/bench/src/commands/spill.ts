@@ -59,9 +59,15 @@ async function runSpill({ names, rows, threads }: Options): Promise<boolean> {
     if (!chosen) throw new Error(`There is no case ${name}. Choose from ${Object.keys(cases).join(", ")}.`);
     const run = async (memoryLimit: number | undefined): Promise<{ seconds: number; peak: string }> => {
       progress(`${name} with ${memoryLimit ? "little" : "plenty of"} memory`);
-      const engine = new EngineProcess("Millrace", threads, APP_FOLDER, memoryLimit ? { memoryBytes: memoryLimit } : {});
+      const engine = new EngineProcess(
+        "Millrace",
+        threads,
+        APP_FOLDER,
+        memoryLimit ? { memoryBytes: memoryLimit } : {},
+      );
       const { text, milliseconds, peakResidentBytes } = await withEngines([engine], () => engine.query(chosen.sql));
-      if (text !== `${chosen.answer.join("\t")}\n`) faults.push(`${name} gave the wrong answer ${JSON.stringify(text)}.`);
+      if (text !== `${chosen.answer.join("\t")}\n`)
+        faults.push(`${name} gave the wrong answer ${JSON.stringify(text)}.`);
       return { seconds: milliseconds / 1000, peak: (peakResidentBytes / MIB).toFixed(0) };
     };
     const [plenty, little] = [await run(undefined), await run(LITTLE_MEMORY)];
@@ -70,6 +76,10 @@ async function runSpill({ names, rows, threads }: Options): Promise<boolean> {
   }
   const header = ["Case", "Plenty (s)", "Peak (MiB)", `${LITTLE_MEMORY / MIB} MiB (s)`, "Peak (MiB)", "Ratio"];
   const method = `One run of each, in a fresh process. Threads: ${threads}.`;
-  printReport(markdownTable(header, table), [method, `Millrace ${millraceVersion()} on ${describeMachine()}.`, ...faults]);
+  printReport(markdownTable(header, table), [
+    method,
+    `Millrace ${millraceVersion()} on ${describeMachine()}.`,
+    ...faults,
+  ]);
   return faults.length === 0;
 }
