@@ -79,11 +79,7 @@ export class Comparison {
     const verdict = judge(ours, theirs, isOrdered);
     if (verdict.kind !== "different") return verdict;
     const listed = LISTED.find(({ explains }) => explains({ query, isOrdered, ours, theirs }));
-    if (listed)
-      return {
-        kind: "listed",
-        cause: listed.name,
-      };
+    if (listed) return { kind: "listed", cause: listed.name };
     const unrewritten = judge(ours, await this.clickhouse.ask(query, rewrites(false)), isOrdered);
     return unrewritten.kind === "different"
       ? verdict

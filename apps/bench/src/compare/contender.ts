@@ -27,16 +27,17 @@ export class Contender {
   }
 
   async ask(query: string, settings: string): Promise<Outcome> {
-    if (!this.#isReady) for (const statement of this.#setup) await this.engine.query(statement);
-    this.#isReady = true;
     try {
+      if (!this.#isReady) for (const statement of this.#setup) await this.engine.query(statement);
+      this.#isReady = true;
       if (settings !== this.#settings) await this.engine.query(`SET ${settings}`);
       this.#settings = settings;
       const { text } = await this.engine.query(`${query} FORMAT TabSeparatedWithNamesAndTypes`);
       const [, types = "", ...rows] = text.split("\n").slice(0, -1);
       return { types, rows };
     } catch (error) {
-      if (!(error instanceof EngineError)) throw error;
+      // No query can be judged on an engine that refuses its tables.
+      if (!(error instanceof EngineError) || (!this.#isReady && error.code !== undefined)) throw error;
       if (error.code === undefined) [this.#isReady, this.#settings] = [false, ""];
       const code =
         error.code === "CHDB_QUERY" ? (/\(([A-Z_]+)\)\s*$/.exec(error.reason)?.[1] ?? error.code) : error.code;

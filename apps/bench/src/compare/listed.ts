@@ -41,11 +41,16 @@ export const LISTED: readonly Listed[] = [
   },
   onlyTheyFail("a fault of its own", /^(CRASH|LOGICAL_ERROR):/),
   onlyTheyFail("it loses a column", /^NOT_FOUND_COLUMN_IN_BLOCK:/),
-  onlyTheyFail("not implemented", /^NOT_IMPLEMENTED:/),
+  onlyTheyFail("branches with different scales", /^NOT_IMPLEMENTED: Conditional functions with different Decimal/),
+  onlyTheyFail(
+    "a constant fraction as a condition",
+    /^CANNOT_CONVERT_TYPE: Cannot convert out of range float/,
+    / (AND|OR) /,
+  ),
   onlyTheyFail("comparing a Decimal overflows", /^DECIMAL_OVERFLOW: Can't compare/),
   onlyTheyFail(
     "an item of IN does not fit",
-    /^ARGUMENT_OUT_OF_BOUND: Number is too big|^TYPE_MISMATCH: Type mismatch in IN/,
+    /^ARGUMENT_OUT_OF_BOUND: Number is too big|^DECIMAL_OVERFLOW: Decimal convert|^TYPE_MISMATCH: Type mismatch in IN/,
     / IN /,
   ),
   onlyTheyFail("gcd or lcm of NULL", /^ILLEGAL_DIVISION:/, /(gcd|lcm)\(/),

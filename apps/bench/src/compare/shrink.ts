@@ -2,14 +2,18 @@ import { type Fragment, fragmentsOf, list, optional, render, rewritten, sql } fr
 import { structureOf, type Table } from "./tables.js";
 
 const MOST_ATTEMPTS = 400;
+/** Each attempt at a query that hangs takes as long as an engine is given. */
+const PATIENCE_MS = 120_000;
 
 /** A smaller query that still fails, with its rows written into it if it fails that way too. */
 export async function shrink(query: Fragment, fails: (query: Fragment) => Promise<boolean>): Promise<Fragment> {
   const tried = new Set([render(query)]);
+  const deadline = performance.now() + PATIENCE_MS;
   async function descend(current: Fragment): Promise<Fragment> {
     for (const candidate of smallerThan(current)) {
+      if (tried.size > MOST_ATTEMPTS || performance.now() > deadline) break;
       const text = render(candidate);
-      if (tried.has(text) || tried.size > MOST_ATTEMPTS) continue;
+      if (tried.has(text)) continue;
       tried.add(text);
       if (await fails(candidate)) return descend(candidate);
     }

@@ -4,6 +4,7 @@ import {
   isFloat,
   isNested,
   isNumber,
+  isSigned,
   type Scalar,
   scalarReader,
   widthOf,
@@ -13,7 +14,7 @@ import { literal, type Term } from "@millrace/kernels";
 import { perAccount } from "../../compiler/per-account.js";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
-import type { Expr } from "../../expression/expr.js";
+import { type Expr, textConstant } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
 import { commonTypeOf } from "../../types/common-type.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
@@ -131,18 +132,32 @@ function sharedType(types: readonly DataType[], common: DataType): DataType {
   const nullable = types.every((type) => type.nullable);
   if (!types.every(isNumber)) return withNullable(common, nullable);
   const integers = types.filter((type) => !isFloat(type));
+  const rank = (type: DataType): number => 2 * widthOf(type) + Number(isSigned(type));
   const narrowest = (integers.length > 0 ? integers : types).reduce((best, type) =>
-    widthOf(type) < widthOf(best) ? type : best,
+    rank(type) < rank(best) ? type : best,
   );
   return withNullable(narrowest, nullable);
+}
+
+/** The elements that the type holds exactly, as that type. */
+function heldBy(array: Expr, type: DataType): Expr {
+  const element = elementOf("arrayIntersect", [array]);
+  if (element.kind === type.kind || type.kind === "Bool") return array;
+  const exactly = (value: Expr): Expr => call("accurateCastOrNull", [value, textConstant(type.kind)]);
+  const held = keepWhere([array], (value) =>
+    call("equals", [call("isNull", [value]), call("isNull", [exactly(value)])]),
+  );
+  return cast(held, arrayOf(withNullable(type, element.nullable)));
 }
 
 /** The values come in the order of the first Array. */
 function bindIntersect(args: readonly Expr[]): Expr {
   const elements = args.map((arg) => elementOf("arrayIntersect", args, arg));
   if (elements.some(isEmptyType)) return call("array", []);
-  const type = commonTypeOf(args);
-  const shared = args
+  // Numbers may have no common type, but only those that the shared one holds can be in the result.
+  const arrays = elements.every(isNumber) ? args.map((arg) => heldBy(arg, sharedType(elements, elements[0]!))) : args;
+  const type = commonTypeOf(arrays);
+  const shared = arrays
     .map((arg) => firstOccurrences(cast(arg, type)))
     .reduce((kept, other) => {
       const both = call("arrayConcat", [other, kept]);
