@@ -23,8 +23,10 @@ async function runSoak({ queries, threads, seed }: Options): Promise<boolean> {
   const samples: Sample[] = [];
   await withSite(threads, async (site) => {
     while (samples.length < ROUNDS) {
+      const known = run.faults.length;
       samples.push(await run.round(site, perRound));
       progress(`${samples.length * perRound} queries, ${run.faults.length} faults`);
+      for (const fault of run.faults.slice(known)) progress(fault);
     }
   }).finally(() => run.end());
 
