@@ -37,7 +37,7 @@ export interface Table {
   readonly columns?: readonly ColumnDefinition[] | undefined;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
-  /** Otherwise a guess at how many it has, for choosing the order of joins. */
+  /** A guess at how many it has, where that is not exact, for choosing the order of joins. */
   readonly estimatedRows?: number | undefined;
   /** The size of the text that it reads, if any. Its `maxRows` is then too loose a bound to measure progress by. */
   readonly textBytes?: number | undefined;

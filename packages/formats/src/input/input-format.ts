@@ -45,7 +45,7 @@ export interface FileScan {
   readonly header: Header;
   /** The most rows that it can give, where that is known without reading it. */
   readonly maxRows?: number | undefined;
-  /** Otherwise a rough guess. */
+  /** A rough guess, where `maxRows` is not the exact number. */
   readonly estimatedRows?: number | undefined;
   /** The size of a file of text, whose `maxRows` is too loose a bound to measure progress by. */
   readonly textBytes?: number | undefined;

@@ -28,11 +28,15 @@ const INPUT_FORMATS: readonly InputFormat[] = [
 export async function openFile(path: string, options: OpenOptions): Promise<FileScan> {
   // Delimited text is what remains, and its reader refuses by name whatever it can tell is something else.
   const scan = await ((await findFormat(path, options)) ?? csvFormat).open(path, options);
-  if (scan.maxRows !== undefined) return scan;
+  if (scan.maxRows !== undefined && scan.textBytes === undefined) return scan;
+  const bytes = scan.textBytes ?? (await sizeOf(path, options));
+  return { ...scan, estimatedRows: bytes / (BYTES_PER_CELL * Math.max(1, scan.header.length)) };
+}
+
+async function sizeOf(path: string, options: OpenOptions): Promise<number> {
   const file = await InputFile.open(path, options);
   await file.close();
-  const estimatedRows = file.size / (BYTES_PER_CELL * Math.max(1, scan.header.length));
-  return { ...scan, estimatedRows };
+  return file.size;
 }
 
 async function findFormat(path: string, options: OpenOptions): Promise<InputFormat | undefined> {

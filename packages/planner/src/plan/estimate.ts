@@ -30,7 +30,7 @@ function estimate(step: Step): Estimate {
   const [first = { rows: 0, unfiltered: 0 }, ...others] = inputsOf(step).map(estimateOf);
   switch (step.kind) {
     case "read":
-      return exactly(step.table.maxRows ?? step.table.estimatedRows ?? UNKNOWN_ROWS);
+      return exactly(step.table.estimatedRows ?? step.table.maxRows ?? UNKNOWN_ROWS);
     case "filter":
       return { ...first, rows: first.rows * shareOf(step.condition) };
     case "aggregating":

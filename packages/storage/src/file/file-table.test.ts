@@ -277,3 +277,12 @@ test("a file that shrinks after it is opened is an error", async () => {
   truncateSync(path, 3);
   await expect(scan(table)).rejects.toMatchObject({ code: "CANNOT_READ_ALL_DATA" });
 });
+
+test("the guess at a text file's rows is of the right order, whatever its format", async () => {
+  const lines = { "guess.csv": "1234567,abcdefgh\n", "guess.jsonl": '{"a":1234567,"b":"abcdefgh"}\n' };
+  for (const [name, line] of Object.entries(lines)) {
+    writeFileSync(join(folder, name), line.repeat(1000));
+    const { estimatedRows } = await open([join(folder, name)]);
+    expect(Math.abs(Math.log2(estimatedRows / 1000)), name).toBeLessThan(1);
+  }
+});

@@ -47,7 +47,7 @@ export class FilesTable implements Table, FileScan {
     const names = without(nameColumns(paths), this.header);
     this.virtualColumns = names.map(fieldOf);
     this.ofPath = [...partitions, ...names];
-    this.estimatedRows = files.reduce((sum, { maxRows, estimatedRows = 0 }) => sum + (maxRows ?? estimatedRows), 0);
+    this.estimatedRows = files.reduce((sum, { maxRows = 0, estimatedRows }) => sum + (estimatedRows ?? maxRows), 0);
     this.textBytes = files.reduce((sum, { textBytes = 0 }) => sum + textBytes, 0);
     const isBounded = files.every(({ maxRows }) => maxRows !== undefined);
     this.maxRows = isBounded ? files.reduce((sum, { maxRows = 0 }) => sum + maxRows, 0) : undefined;

@@ -10,6 +10,7 @@ export function withStructure(scan: FileScan, structure: Header | undefined): Fi
   return {
     header: structure,
     maxRows: scan.maxRows,
+    estimatedRows: scan.estimatedRows,
     textBytes: scan.textBytes,
     read(request) {
       const columns: number[] = [];
