@@ -18,7 +18,13 @@ export function scatterRows(account: Account, source: RowSet, keys: readonly Sor
   const buckets = allocateColumn(account, dataType("UInt8"), source.rows);
   const indexes = account.temporary(4 * source.rows);
   const [order, run] = [writeOrder(account, source.columns, keys), borrowRun(account, source)];
-  kernelsOf(sortingModule, account.heap).scatterRows(order, run, buckets.values, indexes, account.temporary(4 * BUCKETS));
+  kernelsOf(sortingModule, account.heap).scatterRows(
+    order,
+    run,
+    buckets.values,
+    indexes,
+    account.temporary(4 * BUCKETS),
+  );
   return gatherRows(account, [...source.columns, buckets], indexes, source.rows);
 }
 

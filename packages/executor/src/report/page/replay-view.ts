@@ -1,4 +1,5 @@
 /// <reference lib="dom" />
+/// <reference lib="dom.asynciterable" />
 import type { Replay } from "./replay.js";
 
 /** Runs in the browser, so it uses no name from outside. It plays the steps on the graph. */
