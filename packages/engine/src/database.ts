@@ -21,6 +21,7 @@ import { Handover, handedOver } from "./handover/handover.js";
 import type { ConnectOptions, QueryOptions } from "./options.js";
 import { Result } from "./result.js";
 import { type Request, Session } from "./session.js";
+import { bindTemplate, type Sql } from "./sql-template.js";
 
 /** What a query needs on each of its threads however much it spills, if it reads a file and groups the rows. */
 const BYTES_PER_WORKER = 32 << 20;
@@ -71,7 +72,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Database> {
 
 /** An open engine. Its queries may run at the same time, and share its threads fairly. */
 export class Database implements AsyncDisposable {
-  /** Made by `connect`. */
+  /** @internal */
   constructor(private readonly session: Session) {}
 
   /** The bytes of the heap that are in use. */
@@ -80,27 +81,27 @@ export class Database implements AsyncDisposable {
   }
 
   /** The result of one statement. */
-  query(sql: string, options: QueryOptions = {}): Result {
+  query(query: string | Sql, options: QueryOptions = {}): Result {
     let request: Request | undefined;
     return new Result(this.session, () => {
-      request ??= this.session.handover
-        ? handedOver(sql, outlineStatement(checkText(sql)), options)
-        : { sql, statement: parseStatement(checkText(sql)), options };
+      request ??= this.requestOf(bindTemplate(query, options));
       return request;
     });
   }
 
   /** A result for each statement of a script, to be read in order. A syntax error anywhere in it is thrown now. */
-  script(sql: string, options: QueryOptions = {}): Result[] {
+  script(script: string | Sql, options: QueryOptions = {}): Result[] {
+    const bound = bindTemplate(script, options);
+    const { sql } = bound;
     const requests = this.session.handover
-      ? outlineScript(checkText(sql)).map((outline) => handedOver(sql, outline, options))
-      : parseScript(checkText(sql)).map((statement) => ({ sql, statement, options }));
+      ? outlineScript(sql).map((outline) => handedOver(sql, outline, bound.options))
+      : parseScript(sql).map((statement) => ({ ...bound, statement }));
     return requests.map((request) => new Result(this.session, () => request));
   }
 
   /** Runs a script's statements in order, and discards their rows. */
-  async exec(sql: string, options: QueryOptions = {}): Promise<void> {
-    for (const result of this.script(sql, options)) await result.text("Null");
+  async exec(script: string | Sql, options: QueryOptions = {}): Promise<void> {
+    for (const result of this.script(script, options)) await result.text("Null");
   }
 
   /**
@@ -175,12 +176,13 @@ export class Database implements AsyncDisposable {
     return this.close();
   }
 
+  private requestOf({ sql, options }: Pick<Request, "sql" | "options">): Request {
+    return this.session.handover
+      ? handedOver(sql, outlineStatement(sql), options)
+      : { sql, statement: parseStatement(sql), options };
+  }
+
   private checkLocal(method: string): void {
     if (this.session.handover) throw notImplemented(`${method} on a server`);
   }
-}
-
-function checkText(sql: unknown): string {
-  if (typeof sql === "string") return sql;
-  throw new MillraceError("BAD_ARGUMENTS", `The SQL must be a string, not ${typeof sql}`);
 }

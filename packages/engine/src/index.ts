@@ -7,3 +7,4 @@ export type { AggregateDefinition, FunctionDefinition, TableFunctionDefinition }
 export type { ConnectOptions, QueryOptions } from "./options.js";
 export type { Result } from "./result.js";
 export type { SettingValue } from "./settings.js";
+export { type Sql, sql } from "./sql-template.js";

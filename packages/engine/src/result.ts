@@ -24,7 +24,7 @@ const PREFIX_ROWS = 10_000;
 export class Result implements AsyncIterable<Batch> {
   private latest: StatementRun | ServerRun | undefined;
 
-  /** Made by `Database.query` and `Database.script`. */
+  /** @internal */
   constructor(
     private readonly session: Session,
     private readonly request: () => Request,

@@ -1,6 +1,7 @@
 export { STORAGE_PROCESSORS } from "./catalogue.js";
 export { type FileContext, openFileTable, type StreamedInput } from "./file/file-table.js";
 export { QueryCatalog } from "./query-catalog.js";
+export { TypeInference } from "./registered/infer-type.js";
 export { RegisteredTables, type TableLease } from "./registered/registered-tables.js";
 export * from "./remote/index.js";
 export * from "./tables/index.js";

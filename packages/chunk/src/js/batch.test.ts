@@ -82,6 +82,11 @@ test("typed arrays are private copies unless borrowed", () => {
   expect(roundTrip({ x: "UInt8" }, columns, { borrow: true }).columns.x.buffer).toBe(heap.u8.buffer);
 });
 
+test("a row does not inherit a column named __proto__", () => {
+  const header = [{ name: "__proto__", type: parseType("Nullable(String)") }];
+  expect(JSON.stringify(roundTrip(header, [{}]).rows())).toBe('[{"__proto__":null}]');
+});
+
 test("a column named __proto__ is just a column", () => {
   const header = [{ name: "__proto__", type: parseType("String") }];
   const [row] = roundTrip(header, [JSON.parse('{"__proto__": "x"}')]).rows();

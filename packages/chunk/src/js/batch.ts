@@ -83,7 +83,7 @@ function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; value
     throw new MillraceError("TYPE_MISMATCH", `Expected an object of columns or an array of rows, not ${typeof batch}`);
   }
   if (Array.isArray(batch)) {
-    return { rows: batch.length, values: header.map(({ name }) => batch.map((row) => row?.[name])) };
+    return { rows: batch.length, values: header.map(({ name }) => batch.map(readerOf(name))) };
   }
   const columns = IS_BATCH in batch ? batch.columns : batch;
   const values = header.map(({ name }): AnyArray => {
@@ -98,6 +98,12 @@ function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; value
     "SIZES_OF_COLUMNS_DOESNT_MATCH",
     `Column ${header[odd]!.name} has ${values[odd]!.length} rows, but ${header[0]!.name} has ${rows}`,
   );
+}
+
+/** A row may inherit a getter from its class, but what all objects inherit, such as `__proto__`, is not a value. */
+function readerOf(name: string): (row: Row | null | undefined) => unknown {
+  if (name in Object.prototype) return (row) => (row && Object.hasOwn(row, name) ? row[name] : undefined);
+  return (row) => row?.[name];
 }
 
 export function isBatch(value: object): boolean {

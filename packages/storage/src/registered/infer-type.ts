@@ -1,4 +1,4 @@
-import { type DataType, MillraceError } from "@millrace/chunk";
+import type { DataType } from "@millrace/chunk";
 import {
   dataType,
   decimalType,
@@ -27,7 +27,7 @@ export class TypeInference {
   private readonly parts = new Map<string, TypeInference>();
 
   constructor(
-    private readonly path: string,
+    private readonly refusal: (problem: string, row: number) => Error,
     private readonly depth = 1,
   ) {}
 
@@ -38,14 +38,14 @@ export class TypeInference {
       return;
     }
     const family = familyOf(value);
-    if (!family) throw this.refusal(row, `no type holds this ${typeof value}`);
+    if (!family) throw this.refusal(`no type holds this ${typeof value}`, row);
     this.family ??= family;
-    if (family !== this.family) throw this.refusal(row, `it has both ${this.family} and ${family} values`);
+    if (family !== this.family) throw this.refusal(`it has both ${this.family} and ${family} values`, row);
     this.seen++;
     if (typeof value === "number" || typeof value === "bigint") this.addNumber(value, row);
     else if (typeof value === "object") this.addObject(value, row);
     else if (typeof value === "string" && LONE_SURROGATE.test(value))
-      throw this.refusal(row, "it has half of a surrogate pair");
+      throw this.refusal("it has half of a surrogate pair", row);
   }
 
   /** The type for `count` values, of which those that were not shown are missing. */
@@ -58,24 +58,24 @@ export class TypeInference {
     if (typeof value === "number") {
       this.hasFloat ||= !Number.isSafeInteger(value) || Object.is(value, -0);
     } else {
-      if (value >= END_OF_DECIMAL || value <= -END_OF_DECIMAL) throw this.refusal(row, "a bigint has too many digits");
+      if (value >= END_OF_DECIMAL || value <= -END_OF_DECIMAL) throw this.refusal("a bigint has too many digits", row);
       this.exceedsFloat ||= BigInt(Number(value)) !== value;
       this.exceedsInt64 ||= BigInt.asIntN(64, value) !== value;
       this.exceedsUInt64 ||= BigInt.asUintN(64, value) !== value;
     }
     if (this.hasFloat && this.exceedsFloat)
-      throw this.refusal(row, "it has floats, and a bigint that Float64 would round");
+      throw this.refusal("it has floats, and a bigint that Float64 would round", row);
   }
 
   private addObject(value: object, row: number): void {
-    if (this.depth >= MAX_TYPE_DEPTH) throw this.refusal(row, `it nests more than ${MAX_TYPE_DEPTH} deep`);
+    if (this.depth >= MAX_TYPE_DEPTH) throw this.refusal(`it nests more than ${MAX_TYPE_DEPTH} deep`, row);
     if (value instanceof Date) {
-      if (Number.isNaN(value.getTime())) throw this.refusal(row, "it has an invalid Date");
+      if (Number.isNaN(value.getTime())) throw this.refusal("it has an invalid Date", row);
     } else if (isArray(value)) {
       for (const element of value) this.part("element").add(element, row);
     } else if (value instanceof Map) {
       for (const [key, element] of value) {
-        if (key === null || key === undefined) throw this.refusal(row, "a Map's key is missing");
+        if (key === null || key === undefined) throw this.refusal("a Map's key is missing", row);
         this.part("key").add(key, row);
         this.part("value").add(element, row);
       }
@@ -111,16 +111,9 @@ export class TypeInference {
   }
 
   private part(name: string): TypeInference {
-    const part = this.parts.get(name) ?? new TypeInference(this.path, this.depth + 1);
+    const part = this.parts.get(name) ?? new TypeInference(this.refusal, this.depth + 1);
     this.parts.set(name, part);
     return part;
-  }
-
-  private refusal(row: number, problem: string): MillraceError {
-    return new MillraceError(
-      "TYPE_MISMATCH",
-      `Cannot infer a type for column ${this.path} at row ${row + 1}: ${problem}`,
-    );
   }
 }
 

@@ -81,7 +81,10 @@ function typeOfTypedArrays(parts: readonly AnyArray[]): DataType | undefined {
 }
 
 async function inferType(name: string, parts: readonly AnyArray[], target: Destination): Promise<DataType> {
-  const inference = new TypeInference(name);
+  const inference = new TypeInference(
+    (problem, row) =>
+      new MillraceError("TYPE_MISMATCH", `Cannot infer a type for column ${name} at row ${row + 1}: ${problem}`),
+  );
   let row = 0;
   for (const values of parts) {
     for (const value of values) inference.add(value, row++);

@@ -24,8 +24,8 @@ export async function* slabsOf(data: object, header: Header | undefined): AsyncG
     slab = new RowCollector();
     return full;
   };
-  // An array's elements are rows, and are taken without a promise for each.
-  for await (const item of Array.isArray(data) ? [data] : data) {
+  // An array's elements are rows, unless they are batches, and are taken without a promise for each.
+  for await (const item of Array.isArray(data) && !isBatch(Object(data[0])) ? [data] : data) {
     const checked = checkObject(item, position);
     refuseArrowTable(checked);
     if (!Array.isArray(checked) && isColumns(checked, header)) {
