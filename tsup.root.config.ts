@@ -1,0 +1,23 @@
+import { copyFile } from "node:fs/promises";
+import { defineConfig } from "tsup";
+
+// The library and the command as one package, which is what `npm install git+…` of this repository gives.
+export default defineConfig({
+  entry: { index: "packages/engine/src/index.ts", bin: "packages/cli/src/bin.ts" },
+  dts: { entry: { index: "packages/engine/src/index.ts" }, compilerOptions: { stripInternal: true } },
+  format: "esm",
+  target: "node20",
+  noExternal: [/^@millrace\//],
+  esbuildPlugins: [
+    {
+      // It holds a `require`, which would not work once inlined in an ES module.
+      name: "re2-beside",
+      setup: (build) =>
+        build.onResolve({ filter: /^@millrace\/functions\/re2$/ }, () => ({ path: "./re2.cjs", external: true })),
+    },
+  ],
+  onSuccess: () => copyFile("packages/functions/re2.cjs", "dist/re2.cjs"),
+  removeNodeProtocol: false,
+  clean: true,
+  silent: true,
+});
