@@ -7,6 +7,25 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@clickhouse/client':
+        specifier: 1.25.0
+        version: 1.25.0
+      acorn:
+        specifier: 8.15.0
+        version: 8.15.0
+      commander:
+        specifier: 14.0.3
+        version: 14.0.3
+      fzstd:
+        specifier: 0.1.1
+        version: 0.1.1
+      re2js:
+        specifier: 2.10.0
+        version: 2.10.0
+      string-width:
+        specifier: 8.3.0
+        version: 8.3.0
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -110,7 +129,7 @@ importers:
   packages/cli:
     dependencies:
       '@millrace/engine':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../engine
       commander:
         specifier: 14.0.3
@@ -119,52 +138,52 @@ importers:
   packages/engine:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/executor':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../executor
       '@millrace/formats':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../formats
       '@millrace/functions':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../functions
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
       '@millrace/planner':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../planner
       '@millrace/processors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../processors
       '@millrace/storage':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../storage
 
   packages/executor:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
 
   packages/formats:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/functions':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../functions
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
       '@millrace/kernels':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../kernels
       fzstd:
         specifier: 0.1.1
@@ -174,19 +193,19 @@ importers:
         version: 8.3.0
     devDependencies:
       '@millrace/executor':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../executor
 
   packages/functions:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
       '@millrace/kernels':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../kernels
       re2js:
         specifier: 2.10.0
@@ -195,10 +214,10 @@ importers:
   packages/graph:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/port':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../port
       acorn:
         specifier: 8.15.0
@@ -207,26 +226,26 @@ importers:
   packages/kernels:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
 
   packages/planner:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/functions':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../functions
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
       '@millrace/processors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../processors
     devDependencies:
       '@millrace/executor':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../executor
 
   packages/port: {}
@@ -234,20 +253,20 @@ importers:
   packages/processors:
     dependencies:
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/functions':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../functions
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
       '@millrace/kernels':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../kernels
     devDependencies:
       '@millrace/executor':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../executor
 
   packages/storage:
@@ -256,29 +275,29 @@ importers:
         specifier: 1.25.0
         version: 1.25.0
       '@millrace/chunk':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../chunk
       '@millrace/formats':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../formats
       '@millrace/functions':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../functions
       '@millrace/graph':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../graph
       '@millrace/kernels':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../kernels
       '@millrace/planner':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../planner
       '@millrace/processors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../processors
     devDependencies:
       '@millrace/executor':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../executor
 
 packages:
