@@ -25,9 +25,9 @@ async function runAllocations({ names, queries, threads }: Options): Promise<boo
       Object.keys(KINDS).map((name) => ({ name })),
       names,
     )) {
-      progress(name);
       const job = KINDS[name]!({ rows: ROWS, salt: 1, table: "t", folder: site.folder });
       const { allocations: count, tried, faults } = await failEachAllocation(site, job, queries);
+      progress(`${name}: ${tried} of ${count} allocations, ${faults.length} faults`);
       rows.push([name, count, tried, faults.length].map(String));
       notes.push(...faults.map((fault) => `${name}: ${fault}`));
     }
