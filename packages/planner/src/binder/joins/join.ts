@@ -29,8 +29,12 @@ export async function bindJoin(scope: Scope, join: Join, left: Relation, right: 
     usesNulls && (type === "left" || type === "full") ? nullable(right) : right,
   ] as const;
   const names = usingNames(scope, join, left, right);
-  if (names)
-    return bindUsing(scope, join, sides, names, (pairs, conditions) => joined(binder, join, pairs, conditions));
+  if (names) {
+    const headers = [left.header, right.header] as const;
+    return bindUsing(scope, join, sides, headers, names, (pairs, conditions) =>
+      joined(binder, join, pairs, conditions),
+    );
+  }
 
   const pairs = crossProduct(...sides);
   const condition = on && (await resumed(binder, () => bindCondition(scope.over(pairs), on, "ON")));

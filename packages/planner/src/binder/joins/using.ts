@@ -1,4 +1,5 @@
 // USING and NATURAL: an equality for each name, and one column in place of its two.
+import type { Header } from "@millrace/chunk";
 import { withNullable } from "@millrace/chunk/internal";
 import { areSynonyms, call, cast, column, commonType, constant, type Expr, literalOf } from "@millrace/functions";
 import type { NamedExpr } from "@millrace/processors";
@@ -31,26 +32,27 @@ export function usingNames({ binder }: Scope, join: Join, left: Relation, right:
   });
 }
 
+/** `headers` are those of the two sides before `join_use_nulls` made any column Nullable. */
 export function bindUsing(
   { binder }: Scope,
   join: Join,
   [left, right]: readonly [Relation, Relation],
+  headers: readonly [Header, Header],
   names: readonly UsingName[],
   makeJoin: (pairs: Relation, conditions: readonly Expr[]) => Step,
 ): Relation {
   const keys = names.map((key) => {
     const sources = [findKey(binder, left, key, "left"), findKey(binder, right, key, "right")] as const;
-    const types = [left.header[sources[0].position]!.type, right.header[sources[1].position]!.type];
-    return { name: key.name, sources, types, type: binder.at(key.span, () => commonType(types)) };
+    const types = headers.map((header, side) => header[sources[side]!.position]!.type);
+    return { name: key.name, sources, type: binder.at(key.span, () => commonType(types)) };
   });
   // Both columns take the common type before the join, so that an unmatched row has that type's default.
   const converted = (relation: Relation, side: 0 | 1, ...extra: NamedExpr[]): Relation => {
     const columns = columnsOf(relation.plan);
-    for (const { name, sources, types, type } of keys) {
+    for (const { name, sources, type } of keys) {
       const { position } = sources[side];
-      const isNullable = binder.context.settings.join_use_nulls ? types[side]!.nullable : type.nullable;
       const { expr } = columns[position]!;
-      const wanted = withNullable(type, isNullable);
+      const wanted = withNullable(type, type.nullable || expr.type.nullable);
       columns[position] = { name, expr: areSynonyms(expr.type, wanted) ? expr : cast(expr, wanted) };
     }
     return relation.withPlan(expressionStep(relation.plan, "Pre Join Actions", [...columns, ...extra]));
