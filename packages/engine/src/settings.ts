@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, nearestName } from "@millrace/chunk/internal";
 import type { Runner } from "@millrace/executor/internal";
-import { type PlanSettings, RULES } from "@millrace/planner";
+import { isTuningSetting, type PlanSettings, RULES } from "@millrace/planner";
 
 export type SettingValue = string | number | bigint | boolean;
 
@@ -64,6 +64,9 @@ const READERS = {
   max_recursive_cte_evaluation_depth: count,
   disabled_optimizer_rules: ruleNames,
   explain_query_plan_default: oneOf("pretty", "legacy"),
+  // Names are resolved only as ClickHouse's analyzer does.
+  enable_analyzer: oneOf("1", "true"),
+  allow_experimental_analyzer: oneOf("1", "true"),
   // LowCardinality costs nothing here, so every type is allowed either way.
   allow_suspicious_low_cardinality_types: flag,
   allow_suspicious_fixed_string_types: flag,
@@ -113,6 +116,7 @@ function isSettingName(name: string): name is SettingName {
 
 /** Changes one setting, or with no value resets it. An unknown one is an error, since it might have changed the answer. */
 export function withSetting(settings: Settings, name: string, value: SettingValue | null | undefined): Settings {
+  if (isTuningSetting(name)) return settings;
   if (!isSettingName(name)) {
     const nearest = nearestName(name, Object.keys(READERS));
     const hint = nearest ? `. Did you mean ${nearest}?` : "";

@@ -19,3 +19,4 @@ export { isClientSetting, type Outline, outlineScript, outlineStatement, type Pl
 export { nameInSql } from "./syntax/quoting.js";
 export { parseStructure } from "./syntax/structure.js";
 export * from "./tables.js";
+export { isTuningSetting } from "./tuning.js";

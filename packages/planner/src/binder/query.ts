@@ -3,6 +3,7 @@ import { creatingSetsStep, type NamedSet } from "../plan/combining-steps.js";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
 import type { Query, Select } from "../syntax/index.js";
+import { isTuningSetting } from "../tuning.js";
 import type { Item } from "./asterisk.js";
 import type { Binder } from "./binder.js";
 import { aliasesOf, type Environment, environmentWithin, OUTERMOST } from "./declarations.js";
@@ -74,7 +75,7 @@ export async function bindSelect(
   if (outer.depth > MAX_QUERY_DEPTH) {
     throw binder.error(select.span, "TOO_DEEP_SUBQUERIES", `Queries are nested more than ${MAX_QUERY_DEPTH} deep`);
   }
-  refuseUnsupportedClauses(binder, select, outer);
+  refuseInnerSettings(binder, select, outer);
 
   const environment = environmentWithin(binder, select, outer);
   const aliases = aliasesOf(select);
@@ -87,11 +88,9 @@ export async function bindSelect(
   return { select, plan: subqueries.plan ?? relation.plan, clauses };
 }
 
-function refuseUnsupportedClauses(binder: Binder, select: Select, outer: Environment): void {
-  const clauses = {
-    "SETTINGS in a subquery": outer.depth > 0 && select.settings[0],
-  };
-  for (const [name, node] of Object.entries(clauses)) if (node) throw binder.unsupported(node.span, name);
+function refuseInnerSettings(binder: Binder, select: Select, outer: Environment): void {
+  const setting = outer.depth > 0 && select.settings.find(({ name }) => !isTuningSetting(name));
+  if (setting) throw binder.unsupported(setting.span, `SETTINGS in a subquery, with ${setting.name},`);
 }
 
 /** The clauses that come after any grouping. */
