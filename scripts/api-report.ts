@@ -3,6 +3,8 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import ts from "typescript";
 import { manifestOf, PACKAGE_FOLDERS } from "./packages.js";
 
+const MENTIONED = ts.SymbolFlags.Interface | ts.SymbolFlags.TypeAlias | ts.SymbolFlags.BlockScopedVariable;
+
 const entryOf = (folder: string): string => `${folder}/dist/index.d.ts`;
 const publicFolders = PACKAGE_FOLDERS.filter((folder) => manifestOf(folder).exports?.["."]);
 const program = ts.createProgram(publicFolders.map(entryOf), {
@@ -23,10 +25,14 @@ function exportsOf(folder: string): ts.Symbol[] {
   return checker.getExportsOfModule(checker.getSymbolAtLocation(file)!);
 }
 
-/** The declaration without its private members. */
+function isVisible(member: ts.ClassElement): boolean {
+  const isInternal = ts.getJSDocTags(member).some(({ tagName }) => tagName.text === "internal");
+  return !isInternal && !(ts.getCombinedModifierFlags(member) & ts.ModifierFlags.Private);
+}
+
 function visiblePart(node: ts.Declaration): ts.Node {
   if (!ts.isClassDeclaration(node)) return node;
-  const members = node.members.filter((member) => !(ts.getCombinedModifierFlags(member) & ts.ModifierFlags.Private));
+  const members = node.members.filter(isVisible);
   const { modifiers, name, typeParameters, heritageClauses } = node;
   return ts.factory.updateClassDeclaration(node, modifiers, name, typeParameters, heritageClauses, members);
 }
@@ -38,11 +44,14 @@ function textOf({ declarations = [] }: ts.Symbol): string {
     .replace(/^declare /gm, "");
 }
 
-/** Adds the interfaces and aliases that a declaration names. A class that is not exported stays opaque. */
+/** Adds what a declaration names. A class that is neither exported nor extended stays opaque. */
 function addMentioned(node: ts.Node, found: Set<ts.Symbol>): void {
-  const named = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
-  if (named && targetOf(named).flags & (ts.SymbolFlags.Interface | ts.SymbolFlags.TypeAlias))
-    found.add(targetOf(named));
+  const named = ts.isIdentifier(node) ? checker.getSymbolAtLocation(node) : undefined;
+  const target = named && targetOf(named);
+  if (target?.declarations) {
+    const isBase = ts.isExpressionWithTypeArguments(node.parent);
+    if (isBase || target.flags & MENTIONED) found.add(target);
+  }
   node.forEachChild((child) => addMentioned(child, found));
 }
 

@@ -4,8 +4,7 @@ import { formatMessage } from "publint/utils";
 import { PACKAGE_FOLDERS } from "../packages.js";
 
 for (const pkgDir of PACKAGE_FOLDERS) {
-  // What gets packed is checked by `check.ts`, which installs it.
-  const { messages, pkg } = await publint({ pkgDir, level: "warning", pack: false });
+  const { messages, pkg } = await publint({ pkgDir, level: "warning", pack: "npm" });
   for (const message of messages) console.error(`${pkg.name}: ${formatMessage(message, pkg)}`);
   if (messages.length > 0) process.exitCode = 1;
 }

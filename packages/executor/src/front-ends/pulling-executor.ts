@@ -11,7 +11,7 @@ import type { ChunkReader } from "./chunk-reader.js";
  * for await (const batch of executor.stream(pipe)) console.log(batch.columns);
  */
 export class PullingExecutor<C extends object = Columns> implements AsyncIterable<Batch<C>> {
-  /** Made by `Executor.stream` and `Executor.pull`. */
+  /** @internal Made by `Executor.stream` and `Executor.pull`. */
   constructor(private readonly reader: ChunkReader) {}
 
   get header(): Header {

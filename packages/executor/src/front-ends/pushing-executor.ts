@@ -55,7 +55,7 @@ export class PushingExecutor {
   /** The latest call. Each waits for the one before, so calls that are not awaited still keep their order. */
   private latest: Promise<unknown> = Promise.resolve();
 
-  /** Made by `Executor.push`. */
+  /** @internal Made by `Executor.push`. */
   constructor(
     private readonly driver: Driver,
     readonly header: Header,

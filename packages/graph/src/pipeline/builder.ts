@@ -19,6 +19,7 @@ export class NodeRef {
   readonly inputs: readonly PortRef<"input">[];
   readonly outputs: readonly PortRef<"output">[];
 
+  /** @internal */
   constructor(readonly spec: ProcessorSpec) {
     this.inputs = spec.inputs.map((header, port) => ({ direction: "input", node: this, port, header }));
     this.outputs = spec.outputs.map((header, port) => ({ direction: "output", node: this, port, header }));

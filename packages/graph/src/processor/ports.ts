@@ -10,6 +10,7 @@ export const HANDLE_UNIT_BITS = 3;
 export class InputPort {
   private readonly end: InputEnd;
 
+  /** @internal */
   constructor(
     private readonly account: Account,
     private readonly connection: Connection,
@@ -68,6 +69,7 @@ export class InputPort {
 export class OutputPort {
   private readonly end: OutputEnd;
 
+  /** @internal */
   constructor(
     private readonly account: Account,
     private readonly connection: Connection,

@@ -22,6 +22,7 @@ export class Expansion extends Wiring {
   private readonly ids = new Map<NodeRef, number>();
   private readonly needed = new Set<PortRef<"input">>();
 
+  /** @internal */
   constructor(
     private readonly log: GraphLog,
     private readonly self: GraphNode,
