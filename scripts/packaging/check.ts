@@ -66,7 +66,7 @@ function checkLibrary(project: Project, library: string): void {
 
 function checkCommand(project: Project): void {
   const query = "SELECT count() FROM file('examples/trips.csv')";
-  checkProgram("the command", project, ["node_modules/.bin/millrace", query], /^20\n$/);
+  checkProgram("the command", project, ["node_modules/.bin/millrace", "-q", query], /^20\n$/);
   const [example] = blocksOf(join(ROOT, "packages/cli/README.md"), "sh");
   check("packages/cli/README.md", () => assert.match(project.run("sh", "-ec", example!), /499999500000/));
 }
