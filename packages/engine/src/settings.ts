@@ -126,7 +126,10 @@ export function withSetting(settings: Settings, name: string, value: SettingValu
   const { read, expected } = READERS[name];
   const parsed = typeof value === "object" ? undefined : read(String(value));
   if (parsed === undefined)
-    throw new MillraceError("BAD_ARGUMENTS", `${name} must be ${expected}, not ${inspect(value)}`);
+    throw new MillraceError(
+      "BAD_ARGUMENTS",
+      `${name} must be ${expected}, not ${typeof value === "bigint" ? value : inspect(value)}`,
+    );
   return { ...settings, [name]: parsed };
 }
 
