@@ -47,6 +47,7 @@ export const LISTED: readonly Listed[] = [
     /^CANNOT_CONVERT_TYPE: Cannot convert out of range float/,
     / (AND|OR) /,
   ),
+  onlyTheyFail("a divisor of a greater scale", /^ARGUMENT_OUT_OF_BOUND: Decimal result's scale is less/),
   onlyTheyFail("comparing a Decimal overflows", /^DECIMAL_OVERFLOW: Can't compare/),
   onlyTheyFail(
     "an item of IN does not fit",

@@ -280,7 +280,7 @@ const NESTED = `
   [E]: arrayFlatten([{[E]}, {[E]}])
   [int]: array{Sort|ReverseSort|Distinct|Compact}({[int]})
   [string]: array{Sort|ReverseSort|Distinct|Compact}({[string]})
-  [int]: arraySort(arrayFilter(x -> x IS NOT NULL, arrayIntersect({[int]}, {[int]})))
+  [int]: arraySort(arrayFilter(x -> x IS NOT NULL, arrayIntersect(CAST({[int]} AS Array(Nullable(Int64))), CAST({[int]} AS Array(Nullable(Int64))))))
   [int]: arraySort(x -> ({key x=int}, x), {[int]})
   [int]: array{CumSum|Difference}(arrayMap(x -> ifNull(x, 0), {[int]}))
   [int]: arrayEnumerate{|Uniq|Dense}({[string]})
