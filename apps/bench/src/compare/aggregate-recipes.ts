@@ -39,7 +39,6 @@ export const AGGREGATE_RECIPES: readonly Recipe[] = recipes(`
   int: quantileExactWeighted(0.4)({int}, toUInt8(ifNull({small}, 0) + 3)){OVER}
   float: round(ifNotFinite(corr({small}, {small}){OVER}, 0) + 0.0001234, 3)
   day: medianExact(toDate({calendar})){OVER}
-  [int]: groupArraySorted(3)(ifNull({int}, 0)){OVER}
   [decimal]: arraySort(groupArrayIf({decimal}, {bool}){OVER})
   [day]: arraySort(groupArray(DISTINCT {day}){OVER})
   [int]: arraySort(group{|Uniq}Array({int}){OVER})
@@ -49,10 +48,11 @@ export const AGGREGATE_RECIPES: readonly Recipe[] = recipes(`
   map: {sum|min|max}Map({map}){OVER}
 `);
 
-/** These need an `id` that no two rows share. */
+/** These are not for windows, and may read an `id` that no two rows share. */
 export const CHOOSING_RECIPES: readonly Recipe[] = recipes(`
   T: arg{Min|Max}({T}, id)
   T: arg{Min|Max}If({T}, id, {bool})
+  [int]: groupArraySorted(3)(ifNull({int}, 0))
   [E]: arg{Min|Max}({[E]}, id)
 `);
 

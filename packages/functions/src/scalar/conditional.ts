@@ -24,8 +24,9 @@ function bindBranches(name: string, args: readonly Expr[]): EmittedOverload {
   const isValue = (position: number): boolean => position % 2 === 1 || position === args.length - 1;
   if (!args.every(({ type }, i) => isValue(i) || isCondition(type))) throw illegalTypes(name, args);
   const common = commonTypeOf(args.filter((_, i) => isValue(i)));
-  // With a constant condition, ClickHouse names the type as the chosen branch does.
-  const chosen = args.length === 3 && args[0]!.kind === "constant" ? args[args[0]!.value ? 1 : 2] : undefined;
+  // With a constant condition and a varying branch, ClickHouse names the type as the chosen branch does.
+  const isSettled = args.length === 3 && args[0]!.kind === "constant" && args.some(({ kind }) => kind !== "constant");
+  const chosen = isSettled ? args[args[0]!.value ? 1 : 2] : undefined;
   const type = chosen && areSynonyms(chosen.type, common) ? chosen.type : common;
   return {
     type,
