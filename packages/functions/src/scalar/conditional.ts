@@ -25,8 +25,9 @@ function bindBranches(name: string, args: readonly Expr[]): EmittedOverload {
   if (!args.every(({ type }, i) => isValue(i) || isCondition(type))) throw illegalTypes(name, args);
   const common = commonTypeOf(args.filter((_, i) => isValue(i)));
   // With a constant condition and a varying branch, ClickHouse names the type as the chosen branch does.
-  const isSettled = args.length === 3 && args[0]!.kind === "constant" && args.some(({ kind }) => kind !== "constant");
-  const chosen = isSettled ? args[args[0]!.value ? 1 : 2] : undefined;
+  const [condition] = args;
+  const isSettled = condition?.kind === "constant" && args.length === 3 && args.some(({ kind }) => kind !== "constant");
+  const chosen = isSettled ? args[condition.value ? 1 : 2] : undefined;
   const type = chosen && areSynonyms(chosen.type, common) ? chosen.type : common;
   return {
     type,
