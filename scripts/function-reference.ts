@@ -1,4 +1,4 @@
-import { type ListedFunction, listFunctions } from "../packages/functions/src/index.js";
+import { type ListedFunction, listFunctions } from "../packages/functions/src/internal.js";
 
 export const REFERENCE_PAGE = new URL("../docs/functions.md", import.meta.url);
 

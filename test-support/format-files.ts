@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { type Header, type HeaderLike, toHeader, typeName } from "@millrace/chunk";
 import { buildDatumColumn, type Chunk, type Datum, datumReader } from "@millrace/chunk/internal";
 import { ChunkReader, CodeLoader, EXECUTOR_PROCESSORS, stepDriver } from "@millrace/executor/internal";
-import { bytesOfChunk, FORMAT_PROCESSORS, findOutputFormat, openFile } from "@millrace/formats";
+import { bytesOfChunk, FORMAT_PROCESSORS, findOutputFormat, openFile } from "@millrace/formats/internal";
 import { Pipe } from "@millrace/graph";
 import { describe, type GeneratedRows, Source } from "@millrace/graph/internal";
 import { afterAll, expect } from "vitest";

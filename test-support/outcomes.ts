@@ -1,7 +1,7 @@
 // Evaluates calls written as text, so that a table of cases reads like the queries that gave its answers.
 import { MillraceError, parseType, typeName } from "@millrace/chunk";
 import { fromByteString } from "@millrace/chunk/internal";
-import { call, cast, type Expr, evaluate, fold, literalOf, textConstant } from "@millrace/functions";
+import { call, cast, type Expr, evaluate, fold, literalOf, textConstant } from "@millrace/functions/internal";
 import { heap } from "./pipelines.js";
 
 const WORDS: Readonly<Record<string, number | boolean | null>> = {

@@ -1,9 +1,9 @@
 // Plans and runs SQL over a few tables in memory, for the planner's tests.
 import { type HeaderLike, MillraceError, toHeader } from "@millrace/chunk";
 import { datumConverter, invariant, type Scalar } from "@millrace/chunk/internal";
-import type { UserFunction } from "@millrace/functions";
+import type { UserFunction } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import { numbersPipe, RELATIONAL_PROCESSORS, rowsPipe } from "@millrace/processors";
+import { numbersPipe, RELATIONAL_PROCESSORS, rowsPipe } from "@millrace/processors/internal";
 import { Binder } from "../packages/planner/src/binder/binder.js";
 import { bindQuery } from "../packages/planner/src/binder/query.js";
 import { explain } from "../packages/planner/src/explain/explain.js";
@@ -14,8 +14,8 @@ import type {
   PlanSettings,
   ReadRequest,
   Table,
-} from "../packages/planner/src/index.js";
-import { givesRows, parseStatement, planStatement } from "../packages/planner/src/index.js";
+} from "../packages/planner/src/internal.js";
+import { givesRows, parseStatement, planStatement } from "../packages/planner/src/internal.js";
 import { buildPipe } from "../packages/planner/src/pipeline/build.js";
 import { optimise } from "../packages/planner/src/rules/optimise.js";
 import type { Rule } from "../packages/planner/src/rules/rule.js";

@@ -1,8 +1,8 @@
 import { EXECUTOR_PROCESSORS } from "@millrace/executor/internal";
-import { FORMAT_PROCESSORS } from "@millrace/formats";
+import { FORMAT_PROCESSORS } from "@millrace/formats/internal";
 import type { RegisteredClass } from "@millrace/graph/internal";
-import { RELATIONAL_PROCESSORS } from "@millrace/processors";
-import { STORAGE_PROCESSORS } from "@millrace/storage";
+import { RELATIONAL_PROCESSORS } from "@millrace/processors/internal";
+import { STORAGE_PROCESSORS } from "@millrace/storage/internal";
 import { SliceRows } from "./slice-rows.js";
 
 /** Every processor that a query may need. */

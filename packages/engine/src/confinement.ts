@@ -1,7 +1,12 @@
 // The bounds that an engine's host sets, and that SQL cannot move.
 import { MillraceError } from "@millrace/chunk";
-import { type AllowedFolders, type AllowedHosts, findAllowedFolders, parseAllowedHosts } from "@millrace/formats";
-import { givesRows, type Statement } from "@millrace/planner";
+import {
+  type AllowedFolders,
+  type AllowedHosts,
+  findAllowedFolders,
+  parseAllowedHosts,
+} from "@millrace/formats/internal";
+import { givesRows, type Statement } from "@millrace/planner/internal";
 import { type Settings, withSetting } from "./settings.js";
 
 /** For each of these settings, 0 means that there is no limit. */

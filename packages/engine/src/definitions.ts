@@ -1,9 +1,9 @@
 // Users' functions as they write them, and their translation into plain data for the workers.
 import { type DataType, type HeaderLike, MillraceError, parseType, toHeader, type Value } from "@millrace/chunk";
-import type { UserAggregate, UserFunction } from "@millrace/functions";
+import type { UserAggregate, UserFunction } from "@millrace/functions/internal";
 import { type ModuleExport, type SourceCode, source } from "@millrace/graph";
 import { toUserCode, type UserCode } from "@millrace/graph/internal";
-import type { UserTableFunction } from "@millrace/storage";
+import type { UserTableFunction } from "@millrace/storage/internal";
 
 /** Its parameters' types follow from SQL type names, so it is the user who annotates them. */
 type UserCallback = (...args: never[]) => unknown;

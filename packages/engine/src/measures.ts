@@ -13,7 +13,7 @@ import {
 } from "@millrace/executor/internal";
 import type { Pipe, Pipeline } from "@millrace/graph";
 import { describe, EmptySink } from "@millrace/graph/internal";
-import type { Analysis, PlannedQuery } from "@millrace/planner";
+import type { Analysis, PlannedQuery } from "@millrace/planner/internal";
 
 export function withFraction(progress: Progress, { extent }: Pick<PlannedQuery, "extent">): Progress {
   return extent?.total ? { ...progress, fraction: Math.min(1, progress[extent.unit] / extent.total) } : progress;

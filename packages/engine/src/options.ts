@@ -1,5 +1,5 @@
 import type { ExecutorOptions, Progress } from "@millrace/executor";
-import type { StreamedInput } from "@millrace/storage";
+import type { StreamedInput } from "@millrace/storage/internal";
 import type { SettingLimits } from "./confinement.js";
 import type { SettingValue } from "./settings.js";
 

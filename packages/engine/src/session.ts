@@ -1,14 +1,21 @@
 import { MillraceError } from "@millrace/chunk";
 import type { Runner } from "@millrace/executor/internal";
-import type { UserAggregate, UserFunction } from "@millrace/functions";
-import { errorAt, type PlannedQuery, type Setting, type Statement, settingsOf, textOf } from "@millrace/planner";
+import type { UserAggregate, UserFunction } from "@millrace/functions/internal";
+import {
+  errorAt,
+  type PlannedQuery,
+  type Setting,
+  type Statement,
+  settingsOf,
+  textOf,
+} from "@millrace/planner/internal";
 import {
   DEFAULT_DATABASE,
   type GivenName,
   RegisteredTables,
   type Store,
   type UserTableFunction,
-} from "@millrace/storage";
+} from "@millrace/storage/internal";
 import { Merges } from "./commands/merges.js";
 import { type Confinement, lowered, readLimits, type SettingLimits, withinLimits } from "./confinement.js";
 import type { HandedOver, Handover } from "./handover/handover.js";

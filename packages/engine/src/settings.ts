@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import { MAX_CHUNK_ROWS, nearestName } from "@millrace/chunk/internal";
 import type { Runner } from "@millrace/executor/internal";
-import { isTuningSetting, type PlanSettings, RULES } from "@millrace/planner";
+import { isTuningSetting, type PlanSettings, RULES } from "@millrace/planner/internal";
 
 export type SettingValue = string | number | bigint | boolean;
 

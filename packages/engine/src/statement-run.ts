@@ -2,7 +2,7 @@ import { type Batch, type Header, MillraceError, type ValueOptions } from "@mill
 import { type Chunk, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, cancellation, type Execution, type ExecutionOptions } from "@millrace/executor/internal";
-import { bytesOfChunk, checkPath, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats";
+import { bytesOfChunk, checkPath, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats/internal";
 import type { Pipe } from "@millrace/graph";
 import {
   type Analysis,
@@ -13,9 +13,9 @@ import {
   type PlannedQuery,
   planStatement,
   withoutSecrets,
-} from "@millrace/planner";
-import { addExtremes, addResultLimits, limitTotals } from "@millrace/processors";
-import { QueryCatalog, type StoreLease, type StreamedInput, type TableLease } from "@millrace/storage";
+} from "@millrace/planner/internal";
+import { addExtremes, addResultLimits, limitTotals } from "@millrace/processors/internal";
+import { QueryCatalog, type StoreLease, type StreamedInput, type TableLease } from "@millrace/storage/internal";
 import type { CommandHost } from "./commands/host.js";
 import { runCommand } from "./commands/run-command.js";
 import { checkReadOnly } from "./confinement.js";

@@ -1,6 +1,6 @@
 import { type Chunk, type Datum, datumReader } from "@millrace/chunk/internal";
 import { ChunkReader, type Runner } from "@millrace/executor/internal";
-import type { PlannedQuery } from "@millrace/planner";
+import type { PlannedQuery } from "@millrace/planner/internal";
 
 /** Runs a subquery for the planner, and gives its rows as the engine stores values. */
 export async function readSubquery(

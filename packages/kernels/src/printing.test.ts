@@ -1,7 +1,7 @@
 import { Account, Heap, readString, StringArena, VIEW_BYTES } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { kernelsOf, printingModule } from "./index.js";
+import { kernelsOf, printingModule } from "./internal.js";
 
 const account = Account.open(Heap.create(2 ** 32));
 const { heap } = account;

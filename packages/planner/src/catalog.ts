@@ -1,8 +1,8 @@
 import type { DataType, Header } from "@millrace/chunk";
 import type { Scalar } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import type { TopRows } from "@millrace/processors";
+import type { TopRows } from "@millrace/processors/internal";
 import type { ColumnDefinition, Definition, ViewDefinition } from "./definition.js";
 
 export interface ReadRequest {

@@ -1,5 +1,5 @@
 import type { Datum, Heap } from "@millrace/chunk/internal";
-import type { UserAggregate, UserFunction } from "@millrace/functions";
+import type { UserAggregate, UserFunction } from "@millrace/functions/internal";
 import type { Catalog } from "./catalog.js";
 import type { PlannedQuery } from "./plan-statement.js";
 

@@ -1,7 +1,7 @@
 // What the engine needs of the planner to run commands.
-import { type ConstantExpr, column } from "@millrace/functions";
+import { type ConstantExpr, column } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import { addExpression } from "@millrace/processors";
+import { addExpression } from "@millrace/processors/internal";
 import { Binder } from "./binder/binder.js";
 import { OUTERMOST } from "./binder/declarations.js";
 import { bindQuery } from "./binder/query.js";

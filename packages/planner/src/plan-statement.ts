@@ -1,7 +1,7 @@
 import { type Header, toHeader, typeName } from "@millrace/chunk";
 import { toByteString } from "@millrace/chunk/internal";
 import type { Pipe } from "@millrace/graph";
-import { rowsPipe } from "@millrace/processors";
+import { rowsPipe } from "@millrace/processors/internal";
 import { Binder } from "./binder/binder.js";
 import { bindQuery } from "./binder/query.js";
 import { describedColumns } from "./binder/tables/describe.js";

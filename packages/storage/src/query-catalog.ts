@@ -1,6 +1,6 @@
 import { notImplemented } from "@millrace/chunk/internal";
-import type { FileScan } from "@millrace/formats";
-import type { Catalog, Directory, Table, TableArgument, ViewDefinition } from "@millrace/planner";
+import type { FileScan } from "@millrace/formats/internal";
+import type { Catalog, Directory, Table, TableArgument, ViewDefinition } from "@millrace/planner/internal";
 import { type FileContext, openFileTable, openInputTable, openUrlTable } from "./file/file-table.js";
 import type { TableLease } from "./registered/registered-tables.js";
 import { openRemoteTable } from "./remote/remote-table.js";

@@ -1,4 +1,4 @@
-import { RULES } from "@millrace/planner";
+import { RULES } from "@millrace/planner/internal";
 import type { Contender } from "./contender.js";
 import { type Fragment, fragmentsOf, render } from "./fragment.js";
 import { judge, type Verdict } from "./judge.js";

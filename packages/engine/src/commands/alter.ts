@@ -13,7 +13,7 @@ import {
   planRewrite,
   storedHeader,
   type TableDefinition,
-} from "@millrace/planner";
+} from "@millrace/planner/internal";
 import {
   checkStorable,
   filePartsOf,
@@ -22,7 +22,7 @@ import {
   partitionOf,
   storedTable,
   withPartsReplaced,
-} from "@millrace/storage";
+} from "@millrace/storage/internal";
 import type { CommandHost } from "./host.js";
 import { tableToChange, writeParts } from "./writing.js";
 

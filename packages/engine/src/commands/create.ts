@@ -7,7 +7,7 @@ import {
   type IfExists,
   planCreateTable,
   planCreateView,
-} from "@millrace/planner";
+} from "@millrace/planner/internal";
 import {
   checkStorable,
   type FullName,
@@ -16,7 +16,7 @@ import {
   type Part,
   type Store,
   TableState,
-} from "@millrace/storage";
+} from "@millrace/storage/internal";
 import type { CommandHost } from "./host.js";
 import { writeParts } from "./writing.js";
 

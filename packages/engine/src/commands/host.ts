@@ -1,6 +1,6 @@
 import type { Runner } from "@millrace/executor/internal";
-import type { PlanContext, PlannedQuery } from "@millrace/planner";
-import type { StreamedInput } from "@millrace/storage";
+import type { PlanContext, PlannedQuery } from "@millrace/planner/internal";
+import type { StreamedInput } from "@millrace/storage/internal";
 import type { Session } from "../session.js";
 import type { Settings } from "../settings.js";
 

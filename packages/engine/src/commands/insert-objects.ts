@@ -10,8 +10,8 @@ import {
   maskName,
   ordinaryColumns,
   planObjects,
-} from "@millrace/planner";
-import { type Slab, slabsOf, valuesOf, type Writing } from "@millrace/storage";
+} from "@millrace/planner/internal";
+import { type Slab, slabsOf, valuesOf, type Writing } from "@millrace/storage/internal";
 import type { Session } from "../session.js";
 import type { CommandHost } from "./host.js";
 import { type Destination, withParts } from "./writing.js";

@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
-import { type Expression, type Insert, planArguments } from "@millrace/planner";
-import { openRemoteTable, RemoteTable, toRemoteTable } from "@millrace/storage";
+import { type Expression, type Insert, planArguments } from "@millrace/planner/internal";
+import { openRemoteTable, RemoteTable, toRemoteTable } from "@millrace/storage/internal";
 import type { CommandHost } from "./host.js";
 import type { Destination } from "./writing.js";
 

@@ -2,8 +2,14 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { MillraceError } from "@millrace/chunk";
 import { cancellation } from "@millrace/executor/internal";
-import { type Insert, type PlannedQuery, parseValues, planInsert, type TableDefinition } from "@millrace/planner";
-import { numbered, type Part } from "@millrace/storage";
+import {
+  type Insert,
+  type PlannedQuery,
+  parseValues,
+  planInsert,
+  type TableDefinition,
+} from "@millrace/planner/internal";
+import { numbered, type Part } from "@millrace/storage/internal";
 import type { CommandHost } from "./host.js";
 import { insertObjects } from "./insert-objects.js";
 import { remoteDestination } from "./insert-remote.js";

@@ -1,5 +1,5 @@
 import type { Runner } from "@millrace/executor/internal";
-import type { TableDefinition } from "@millrace/planner";
+import type { TableDefinition } from "@millrace/planner/internal";
 import {
   chooseMerge,
   type FilePart,
@@ -9,7 +9,7 @@ import {
   type Store,
   type TableState,
   withPartsMerged,
-} from "@millrace/storage";
+} from "@millrace/storage/internal";
 import { plannerSettings } from "../settings.js";
 import { withParts } from "./writing.js";
 

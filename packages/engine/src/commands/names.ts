@@ -1,8 +1,8 @@
 // The commands that free and move names.
 import { MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
-import type { Drop, DropDatabase, Exchange, Rename } from "@millrace/planner";
-import { DEFAULT_DATABASE, type FullName, type GivenName, NO_DATABASE, type Store } from "@millrace/storage";
+import type { Drop, DropDatabase, Exchange, Rename } from "@millrace/planner/internal";
+import { DEFAULT_DATABASE, type FullName, type GivenName, NO_DATABASE, type Store } from "@millrace/storage/internal";
 import type { Session } from "../session.js";
 
 export async function drop(session: Session, { targets, only, mayBeAbsent }: Drop): Promise<void> {

@@ -1,6 +1,6 @@
 import { notImplemented } from "@millrace/chunk/internal";
-import type { Optimize } from "@millrace/planner";
-import { byPartition, filePartsOf, lightestRun } from "@millrace/storage";
+import type { Optimize } from "@millrace/planner/internal";
+import { byPartition, filePartsOf, lightestRun } from "@millrace/storage/internal";
 import { plannerSettings } from "../settings.js";
 import { partsIn } from "./alter.js";
 import type { CommandHost } from "./host.js";

@@ -1,5 +1,5 @@
-import { type Command, type Truncate, withGivenNames } from "@millrace/planner";
-import { SYSTEM_DATABASE } from "@millrace/storage";
+import { type Command, type Truncate, withGivenNames } from "@millrace/planner/internal";
+import { SYSTEM_DATABASE } from "@millrace/storage/internal";
 import { alter } from "./alter.js";
 import { createDatabase, createTable, createView } from "./create.js";
 import type { CommandHost } from "./host.js";

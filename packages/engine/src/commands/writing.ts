@@ -1,7 +1,7 @@
 // What the commands that add or replace rows share.
 import { MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
-import type { PlanContext, PlannedQuery, TableDefinition } from "@millrace/planner";
+import type { PlanContext, PlannedQuery, TableDefinition } from "@millrace/planner/internal";
 import {
   type GivenName,
   insertParts,
@@ -11,7 +11,7 @@ import {
   type TableEntry,
   toHeapPart,
   type Writing,
-} from "@millrace/storage";
+} from "@millrace/storage/internal";
 import type { Session } from "../session.js";
 import { plannerSettings } from "../settings.js";
 import type { CommandHost } from "./host.js";

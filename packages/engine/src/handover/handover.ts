@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import { MillraceError } from "@millrace/chunk";
 import { invariant, notImplemented } from "@millrace/chunk/internal";
-import { isClientSetting, type Outline, parseStatement, type Statement } from "@millrace/planner";
-import { parseServerAddress, Server } from "@millrace/storage";
+import { isClientSetting, type Outline, parseStatement, type Statement } from "@millrace/planner/internal";
+import { parseServerAddress, Server } from "@millrace/storage/internal";
 import type { ConnectOptions, QueryOptions } from "../options.js";
 import type { Request } from "../session.js";
 import type { SettingValue } from "../settings.js";

@@ -1,7 +1,7 @@
 import { typeName } from "@millrace/chunk";
 import { datumConverter, withNullable } from "@millrace/chunk/internal";
-import { errorAt, type Outline, type Placeholder, quotedName } from "@millrace/planner";
-import { knownType, textLiteral, valueText } from "@millrace/storage";
+import { errorAt, type Outline, type Placeholder, quotedName } from "@millrace/planner/internal";
+import { knownType, textLiteral, valueText } from "@millrace/storage/internal";
 import type { Request } from "../session.js";
 
 const NULL_TEXT = "\\N";

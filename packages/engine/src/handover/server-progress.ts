@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "@millrace/executor";
-import type { ReadCounts, Server } from "@millrace/storage";
+import type { ReadCounts, Server } from "@millrace/storage/internal";
 
 const REPORT_MS = 100;
 const POLL_MS = 250;

@@ -4,8 +4,8 @@ import { type Header, MillraceError, parseType, typeName } from "@millrace/chunk
 import { Account, notImplemented } from "@millrace/chunk/internal";
 import type { Profile } from "@millrace/executor";
 import { cancellation } from "@millrace/executor/internal";
-import { isClientSetting, parseStatement } from "@millrace/planner";
-import { type Reply, remotePipe, Server, type ServerRequest } from "@millrace/storage";
+import { isClientSetting, parseStatement } from "@millrace/planner/internal";
+import { type Reply, remotePipe, Server, type ServerRequest } from "@millrace/storage/internal";
 import { checkReadOnly } from "../confinement.js";
 import { type Request, type Session, settingValue } from "../session.js";
 import { plannerSettings } from "../settings.js";

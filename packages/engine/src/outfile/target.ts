@@ -2,11 +2,11 @@
 import { extname, resolve } from "node:path";
 import { MillraceError } from "@millrace/chunk";
 import { notImplemented } from "@millrace/chunk/internal";
-import { findOutputFormat, type OutputFormat } from "@millrace/formats";
-import { cast, column } from "@millrace/functions";
+import { findOutputFormat, type OutputFormat } from "@millrace/formats/internal";
+import { cast, column } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import { type Outfile, parseStructure } from "@millrace/planner";
-import { addExpression } from "@millrace/processors";
+import { type Outfile, parseStructure } from "@millrace/planner/internal";
+import { addExpression } from "@millrace/processors/internal";
 import type { Settings } from "../settings.js";
 import type { Destination } from "./whole-file.js";
 

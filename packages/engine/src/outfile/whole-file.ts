@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { MillraceError } from "@millrace/chunk";
 import { cancellation } from "@millrace/executor/internal";
-import { removeAtExit, removeLeftovers, temporaryName } from "@millrace/formats";
+import { removeAtExit, removeLeftovers, temporaryName } from "@millrace/formats/internal";
 
 export interface Destination {
   readonly path: string;

@@ -1,5 +1,5 @@
 import { Account } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/index.js";
 

@@ -15,7 +15,7 @@ import {
   VIEW_LENGTH,
   widthOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { BlockWriter, joinStrings, packLists } from "../columnar/block-writer.js";
 import type { Span } from "../columnar/byte-source.js";
 import { convertColumn } from "../columnar/columns.js";

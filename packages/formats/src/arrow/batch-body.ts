@@ -1,5 +1,5 @@
 import type { Account } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { decompress } from "../codecs/index.js";
 import { type ByteSource, ensure, type Span } from "../columnar/byte-source.js";
 import { columnarModule } from "../generated/columnar.js";

@@ -15,7 +15,7 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { type ByteSource, ensure } from "../columnar/byte-source.js";
 import {
   convertColumn,

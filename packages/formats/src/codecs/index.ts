@@ -1,7 +1,7 @@
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
 import { MillraceError } from "@millrace/chunk";
 import type { Account } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { codecsModule } from "../generated/codecs.js";
 
 /** `lz4` is one raw block. `lz4-hadoop` is Parquet's older LZ4, which is Hadoop's frames or else a raw block. */

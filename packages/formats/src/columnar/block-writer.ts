@@ -1,6 +1,6 @@
 import type { Account, Chunk, Column, RowSet } from "@millrace/chunk/internal";
 import { SimpleTransform } from "@millrace/graph/internal";
-import { columnsModule, concatColumn, kernelsOf } from "@millrace/kernels";
+import { columnsModule, concatColumn, kernelsOf } from "@millrace/kernels/internal";
 import { columnarModule } from "../generated/columnar.js";
 import { type Piece, rowOfPieces } from "../output/text-chunk.js";
 import type { Span } from "./byte-source.js";

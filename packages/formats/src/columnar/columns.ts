@@ -13,7 +13,7 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { columnsModule, concatColumn, gatherColumn, kernelsOf } from "@millrace/kernels";
+import { columnsModule, concatColumn, gatherColumn, kernelsOf } from "@millrace/kernels/internal";
 import { columnarModule } from "../generated/columnar.js";
 import { ensure } from "./byte-source.js";
 

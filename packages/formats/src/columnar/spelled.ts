@@ -10,7 +10,7 @@ import {
   MAX_FIXED_BYTES,
   widthOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf, temporaryEnumTable } from "@millrace/kernels";
+import { kernelsOf, temporaryEnumTable } from "@millrace/kernels/internal";
 import { columnarModule } from "../generated/columnar.js";
 import { ensure, type Span } from "./byte-source.js";
 

@@ -1,5 +1,5 @@
 import { type Account, allocateColumn, type Column, isSpelledKind, NO_NULLS, zoneOf } from "@millrace/chunk/internal";
-import { kernelsOf, temporaryZoneTable } from "@millrace/kernels";
+import { kernelsOf, temporaryZoneTable } from "@millrace/kernels/internal";
 import { csvModule, type Exports } from "../generated/csv.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText } from "../input/range-reader.js";

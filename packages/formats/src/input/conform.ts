@@ -1,6 +1,6 @@
 import { type Field, MillraceError } from "@millrace/chunk";
 import { defaultScalar, isNested } from "@millrace/chunk/internal";
-import { call, cast, constant, type Expr } from "@millrace/functions";
+import { call, cast, constant, type Expr } from "@millrace/functions/internal";
 import { quoted } from "./file-errors.js";
 
 /**

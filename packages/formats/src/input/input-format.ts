@@ -1,8 +1,8 @@
 import type { Header } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import type { TopRows } from "@millrace/kernels";
+import type { TopRows } from "@millrace/kernels/internal";
 import type { RemoteFile } from "./remote/remote-file.js";
 import type { InputSettings } from "./settings.js";
 

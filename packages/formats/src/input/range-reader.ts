@@ -1,6 +1,6 @@
 import type { Header, MillraceError } from "@millrace/chunk";
 import type { Account, RowSet } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { csvModule } from "../generated/csv.js";
 import { type Fault, faultError } from "./fault.js";
 import { COMPLETE, ROW_TOO_LONG, UNFINISHED_ROW } from "./outcomes.js";

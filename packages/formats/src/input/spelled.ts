@@ -15,7 +15,7 @@ import {
   withNullable,
   withOwners,
 } from "@millrace/chunk/internal";
-import { kernelsOf, spelledModule, temporaryEnumTable } from "@millrace/kernels";
+import { kernelsOf, spelledModule, temporaryEnumTable } from "@millrace/kernels/internal";
 
 /** The type to read first. It keeps NULLs, which become the default where the type has none. */
 export const SPELLED_TEXT: DataType = dataType("String", true);

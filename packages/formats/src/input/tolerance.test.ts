@@ -9,7 +9,7 @@ import { afterAll, expect, test } from "vitest";
 import { heap } from "../../../../test-support/pipelines.js";
 import { readCsv } from "../csv/csv-source.js";
 import { inspectCsv } from "../csv/detect/inspect.js";
-import { FORMAT_PROCESSORS } from "../index.js";
+import { FORMAT_PROCESSORS } from "../internal.js";
 import { inspectJson } from "../json/inspect.js";
 import { readJson } from "../json/json-source.js";
 

@@ -1,7 +1,7 @@
 // The one place that decides how a JSON file is taken.
 import { type Header, MillraceError } from "@millrace/chunk";
 import type { Account, Heap } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { columnNames } from "../csv/detect/header.js";
 import { csvModule } from "../generated/csv.js";
 import { faultError } from "../input/fault.js";

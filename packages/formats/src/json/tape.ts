@@ -12,7 +12,7 @@ import {
   withOwners,
   zoneOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf, temporaryZoneTable } from "@millrace/kernels";
+import { kernelsOf, temporaryZoneTable } from "@millrace/kernels/internal";
 import { jsonModule } from "../generated/json.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import type { IndexedText, RangeIndex } from "../input/range-reader.js";

@@ -1,6 +1,6 @@
 // The entry of a line is a string view of it.
 import { type Account, type Column, dataType, NO_NULLS, VIEW_BYTES } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { linesModule } from "../generated/lines.js";
 import { COMPLETE, UNFINISHED_ROW } from "../input/outcomes.js";
 import { PlainIndex } from "../input/plain-index.js";

@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import type { Account, Column } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { csvModule } from "../generated/csv.js";
 import { Conversion } from "../json/conversion.js";
 import { declaredReading } from "../json/json-file.js";

@@ -1,7 +1,7 @@
 // Rows such as (1,'a'),(2,'b'). Each is read as the literal of a tuple.
 import { type DataType, MillraceError } from "@millrace/chunk";
 import type { Account, RowSet } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { csvModule } from "../generated/csv.js";
 import { excerpt, type Fault } from "../input/fault.js";
 import { quoted } from "../input/file-errors.js";

@@ -14,7 +14,7 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { ByteSource, ensure, type Span } from "../columnar/byte-source.js";
 import {
   convertColumn,

@@ -10,7 +10,7 @@ import {
   type RowSet,
   widthOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { BlockWriter, joinStrings, packLists } from "../columnar/block-writer.js";
 import { exchangeUuids, joinFixed } from "../columnar/spelled.js";
 import { columnarModule } from "../generated/columnar.js";

@@ -6,7 +6,7 @@ import { describe, Source } from "@millrace/graph/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { heap } from "../../../../test-support/pipelines.js";
-import { bytesOfChunk, FORMAT_PROCESSORS, findOutputFormat } from "../index.js";
+import { bytesOfChunk, FORMAT_PROCESSORS, findOutputFormat } from "../internal.js";
 
 /** Gives rows of stored values, so that a test can use any bytes. */
 class StoredRows extends Source {

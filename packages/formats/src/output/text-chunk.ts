@@ -10,7 +10,7 @@ import {
   VIEW_LENGTH,
   VIEW_PREFIX,
 } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import type { Span } from "../columnar/byte-source.js";
 import { equalRanges, stringColumn } from "../columnar/columns.js";
 

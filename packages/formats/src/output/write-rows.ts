@@ -14,7 +14,7 @@ import {
   writeString,
   zoneOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf, temporaryEnumTable, temporaryZoneTable } from "@millrace/kernels";
+import { kernelsOf, temporaryEnumTable, temporaryZoneTable } from "@millrace/kernels/internal";
 import { writingModule } from "../generated/writing.js";
 import * as Layout from "./row-layout.js";
 import type { Spelling } from "./spelling.js";

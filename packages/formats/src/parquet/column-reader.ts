@@ -8,8 +8,8 @@ import {
   type RowSet,
   tupleColumn,
 } from "@millrace/chunk/internal";
-import type { Selection } from "@millrace/functions";
-import { concatRows, gatherColumn, kernelsOf } from "@millrace/kernels";
+import type { Selection } from "@millrace/functions/internal";
+import { concatRows, gatherColumn, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import type { RowGroup } from "./footer.js";
 import { check } from "./limits.js";

@@ -1,6 +1,6 @@
 import type { Account, RowSet } from "@millrace/chunk/internal";
-import { compileExpressions, type Expr } from "@millrace/functions";
-import type { TopRows } from "@millrace/kernels";
+import { compileExpressions, type Expr } from "@millrace/functions/internal";
+import type { TopRows } from "@millrace/kernels/internal";
 import type { ByteSource } from "./byte-source.js";
 import { type ColumnReader, FlatReader, readerOf } from "./column-reader.js";
 import type { RowGroup, Span } from "./footer.js";

@@ -1,6 +1,6 @@
 // A page's dictionary indexes.
 import type { Account } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import { check } from "./limits.js";
 import { after, type Bytes, temporaryBytes } from "./stored-page.js";

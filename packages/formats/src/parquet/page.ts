@@ -10,8 +10,8 @@ import {
   withCodes,
   withOwners,
 } from "@millrace/chunk/internal";
-import type { Selection } from "@millrace/functions";
-import { areCodesUseful, columnsModule, gatherColumn, kernelsOf } from "@millrace/kernels";
+import type { Selection } from "@millrace/functions/internal";
+import { areCodesUseful, columnsModule, gatherColumn, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import { check } from "./limits.js";
 import { codesWithNulls, type PageCodes, packedCodes } from "./page-codes.js";

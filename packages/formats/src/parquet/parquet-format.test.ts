@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MillraceError, toHeader, typeName } from "@millrace/chunk";
 import { dataType } from "@millrace/chunk/internal";
-import { call, column, constant, type Expr, textConstant } from "@millrace/functions";
+import { call, column, constant, type Expr, textConstant } from "@millrace/functions/internal";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { heap, rowsOf } from "../../../../test-support/pipelines.js";

@@ -1,8 +1,8 @@
 // Finds the rows that pass the query's condition before the other columns are decoded.
 import { MillraceError } from "@millrace/chunk";
 import { type Account, type Column, MAX_CHUNK_ROWS, type RowSet } from "@millrace/chunk/internal";
-import { allOf, compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { allOf, compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import type { FlatReader, Rows } from "./column-reader.js";
 import type { Holdings } from "./holdings.js";

@@ -1,7 +1,7 @@
 // Under ORDER BY with LIMIT, finds the rows that a stream has not beaten yet before the other columns are decoded.
 import { type Account, type RowSet, sliceRows } from "@millrace/chunk/internal";
-import type { Selection } from "@millrace/functions";
-import { concatRows, type SortKey, selectUpTo, sortRows, type TopRows } from "@millrace/kernels";
+import type { Selection } from "@millrace/functions/internal";
+import { concatRows, type SortKey, selectUpTo, sortRows, type TopRows } from "@millrace/kernels/internal";
 import type { FlatReader, Rows } from "./column-reader.js";
 import type { Holdings } from "./holdings.js";
 import { type Prefilter, within } from "./prefilter.js";

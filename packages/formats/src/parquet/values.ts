@@ -14,7 +14,7 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { uuidsFromBytes } from "../columnar/spelled.js";
 import { encodingModule } from "../generated/encoding.js";
 import { parquetModule } from "../generated/parquet.js";

@@ -19,7 +19,7 @@ import {
   kernelsOf,
   type Routine,
   type Term,
-} from "@millrace/kernels";
+} from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { arrayOf } from "../scalar/nested/arguments.js";
 import type { FlatLists } from "../scalar/nested/lists.js";

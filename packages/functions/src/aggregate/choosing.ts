@@ -11,7 +11,7 @@ import {
   storageOf,
   VIEW_LENGTH,
 } from "@millrace/chunk/internal";
-import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels";
+import { literal, type Routine, stringsModule, type Term } from "@millrace/kernels/internal";
 import { compareWide, HIGH_WORD } from "../scalar/decimal/wide.js";
 import { packed } from "../scalar/packing/functions.js";
 import {

@@ -1,7 +1,7 @@
 // Decimals of every width are totalled in 128 bits, which wrap, as they do in ClickHouse.
 import type { DataType } from "@millrace/chunk";
 import { decimalType, MAX_DECIMAL_PRECISION } from "@millrace/chunk/internal";
-import type { Routine, Term } from "@millrace/kernels";
+import type { Routine, Term } from "@millrace/kernels/internal";
 import { HIGH_WORD } from "../scalar/decimal/wide.js";
 import { decimalScaleOf, isWide } from "../types/decimals.js";
 import type { EmittedAggregate } from "./definition.js";

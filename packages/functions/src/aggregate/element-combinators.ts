@@ -2,7 +2,7 @@
 
 import type { DataType } from "@millrace/chunk";
 import { type Column, childTypes, NO_NULLS, type RowSet, scalarReader, tupleColumn } from "@millrace/chunk/internal";
-import { gatherColumn, gatherRows } from "@millrace/kernels";
+import { gatherColumn, gatherRows } from "@millrace/kernels/internal";
 import { perAccount } from "../compiler/per-account.js";
 import { call } from "../expression/call.js";
 import { type ConstantExpr, column, type Expr } from "../expression/expr.js";

@@ -13,7 +13,7 @@ import {
   scalarReader,
   withNullable,
 } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { checkCancelled } from "../compiler/lifting.js";
 import type { ConstantExpr, Expr } from "../expression/expr.js";

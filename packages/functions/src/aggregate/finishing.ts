@@ -11,7 +11,7 @@ import {
   sliceRows,
   withNullable,
 } from "@millrace/chunk/internal";
-import { concatColumn, sortRows } from "@millrace/kernels";
+import { concatColumn, sortRows } from "@millrace/kernels/internal";
 import { perAccount } from "../compiler/per-account.js";
 import { compileExpressions } from "../compiler/program.js";
 import { column, type Expr } from "../expression/expr.js";

@@ -11,7 +11,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { literal, type Routine, type Term, wideModule } from "@millrace/kernels";
+import { literal, type Routine, type Term, wideModule } from "@millrace/kernels/internal";
 import { registerOf } from "../compiler/cell.js";
 import type { Expr } from "../expression/expr.js";
 import { floatUnitOf } from "../scalar/decimal/casts.js";

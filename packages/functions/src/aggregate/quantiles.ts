@@ -18,7 +18,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { aggregatingModule, kernelsOf } from "@millrace/kernels";
+import { aggregatingModule, kernelsOf } from "@millrace/kernels/internal";
 import { checkCancelled } from "../compiler/lifting.js";
 import type { ConstantExpr, Expr } from "../expression/expr.js";
 import { arrayOf } from "../scalar/nested/arguments.js";

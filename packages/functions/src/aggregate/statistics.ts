@@ -1,7 +1,7 @@
 // Statistics that follow from sums of products, by the formulas that ClickHouse rounds with.
 import type { DataType } from "@millrace/chunk";
 import { buildColumn, dataType, isNumber, scalarReader, tupleColumn } from "@millrace/chunk/internal";
-import { literal, type Routine, type Term } from "@millrace/kernels";
+import { literal, type Routine, type Term } from "@millrace/kernels/internal";
 import { cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";

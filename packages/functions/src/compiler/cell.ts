@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { isNumberStorage, storageOf } from "@millrace/chunk/internal";
-import { literal, registerType, type Term, type ValueType } from "@millrace/kernels";
+import { literal, registerType, type Term, type ValueType } from "@millrace/kernels/internal";
 
 /** One SQL value in an emitted loop. Its terms are variables or literals, so they may be used more than once. */
 export interface Cell {

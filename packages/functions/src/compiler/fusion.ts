@@ -1,5 +1,5 @@
 import { type Account, invariant } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { EmittedOverload, RowContext } from "../scalar/definition.js";
 import { anyOf, type Cell, registerOf } from "./cell.js";
 import type { Node, OperationNode } from "./lowering.js";

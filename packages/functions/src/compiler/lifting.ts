@@ -11,7 +11,7 @@ import {
   type Scalar,
   sliceColumn,
 } from "@millrace/chunk/internal";
-import { gatherColumn } from "@millrace/kernels";
+import { gatherColumn } from "@millrace/kernels/internal";
 import type { ColumnsContext, ExpressionHost, ValuesOverload } from "../scalar/definition.js";
 import type { OperationNode } from "./lowering.js";
 

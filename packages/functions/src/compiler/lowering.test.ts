@@ -1,7 +1,7 @@
 import { dataType } from "@millrace/chunk/internal";
 import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
-import { call, column, type Expr, literalOf } from "../index.js";
+import { call, column, type Expr, literalOf } from "../internal.js";
 import { Lowering } from "./lowering.js";
 
 const f = (name: string, ...args: (Expr | bigint)[]) =>

@@ -1,7 +1,7 @@
 // Computes a costly function of a column that has codes once for each code, and not for each row. It sees only values
 // that some row has, so it fails exactly when it would have.
 import { type Account, type Column, codingOf, type RowSet } from "@millrace/chunk/internal";
-import { areCodesUseful, DistinctRows } from "@millrace/kernels";
+import { areCodesUseful, DistinctRows } from "@millrace/kernels/internal";
 import { isVolatile } from "../expression/call.js";
 import { isDatum } from "../expression/datum.js";
 import { callsOf, column, type Expr, nodesOf } from "../expression/expr.js";

@@ -18,7 +18,7 @@ import {
   withOwners,
   writeString,
 } from "@millrace/chunk/internal";
-import { compile, type Kernel, literal, Routine, type Term } from "@millrace/kernels";
+import { compile, type Kernel, literal, Routine, type Term } from "@millrace/kernels/internal";
 import { type Cell, isNullTerm, registerOf } from "./cell.js";
 
 // A loop takes one block, its frame, which starts with these and goes on with its arguments and scratch space.

@@ -1,5 +1,5 @@
 import { type Column, type RowSet, sliceRows } from "@millrace/chunk/internal";
-import { concatRows } from "@millrace/kernels";
+import { concatRows } from "@millrace/kernels/internal";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { countElements } from "../scalar/nested/lists.js";
 import { checkCancelled } from "./lifting.js";

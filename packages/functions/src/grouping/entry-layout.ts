@@ -8,7 +8,7 @@ import {
   VIEW_BYTES,
   widthOf,
 } from "@millrace/chunk/internal";
-import { BUFFER_BYTES, type Term } from "@millrace/kernels";
+import { BUFFER_BYTES, type Term } from "@millrace/kernels/internal";
 import { type AggregateCall, overloadOf } from "../aggregate/aggregate-call.js";
 import type { AggregateOverload, FieldStorage } from "../aggregate/definition.js";
 

@@ -1,5 +1,5 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
-import { columnsModule, DistinctRows, hashingModule, kernelsOf, SLOT_BYTES } from "@millrace/kernels";
+import { columnsModule, DistinctRows, hashingModule, kernelsOf, SLOT_BYTES } from "@millrace/kernels/internal";
 import type { Grouping, TableView } from "./grouping.js";
 
 const ENTRIES = 0;

@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { type Account, type Column, isView, type RowSet, type StringArena, withOwners } from "@millrace/chunk/internal";
-import { aggregatingModule, columnsModule, kernelsOf } from "@millrace/kernels";
+import { aggregatingModule, columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import type { AggregateCall } from "../aggregate/aggregate-call.js";
 import type { RowLoop } from "../compiler/row-loop.js";
 import type { ExpressionHost } from "../scalar/definition.js";

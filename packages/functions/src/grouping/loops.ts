@@ -10,7 +10,7 @@ import {
   storageOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { aggregatingModule, coerce, ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels";
+import { aggregatingModule, coerce, ENTRY_HASH, stringsModule, type Term } from "@millrace/kernels/internal";
 import { type FieldStorage, fieldStorageOf, type StateField } from "../aggregate/definition.js";
 import { anyOf, type Cell, isTrue, registerOf } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";

@@ -11,7 +11,7 @@ import {
   stringsModule,
   type Term,
   type Variable,
-} from "@millrace/kernels";
+} from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import type { RowLoop } from "../compiler/row-loop.js";
 import { type EntryLayout, type KeyLayout, readField } from "./entry-layout.js";

@@ -1,7 +1,7 @@
 // Functions that look in a table which another part of the same query has built, and published under a number.
 // They are compiled at their first rows, when the table is there, so their code suits the index that it got.
 import { dataType, HeapRecord, notImplemented } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { call } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";

@@ -1,5 +1,5 @@
 // The block by which keys find their first row in a join's table.
-import { PARTITIONS } from "@millrace/kernels";
+import { PARTITIONS } from "@millrace/kernels/internal";
 
 export const IndexKind = {
   /** Each partition has a region of slots, as a GROUP BY's table has, so threads fill them side by side. */

@@ -8,7 +8,7 @@ import {
   SLOT_ENTRY,
   SLOT_HASH,
   type Term,
-} from "@millrace/kernels";
+} from "@millrace/kernels/internal";
 import { emitHash, jumpIfDifferent, type Key } from "../grouping/probing.js";
 import {
   INDEX_BODY,

@@ -10,7 +10,7 @@ import {
   SLOT_ENTRY,
   SLOT_HASH,
   type Term,
-} from "@millrace/kernels";
+} from "@millrace/kernels/internal";
 import { RowLoop } from "../compiler/row-loop.js";
 import { storeKeys } from "../grouping/loops.js";
 import { keyOfCell, keyOfEntry } from "../grouping/probing.js";

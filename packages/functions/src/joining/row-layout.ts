@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { dataType, isNumberStorage } from "@millrace/chunk/internal";
-import type { Routine, Term } from "@millrace/kernels";
+import type { Routine, Term } from "@millrace/kernels/internal";
 import { fieldStorageOf } from "../aggregate/definition.js";
 import { anyOf, type Cell } from "../compiler/cell.js";
 import { EntryLayout, type KeyLayout, readField } from "../grouping/entry-layout.js";

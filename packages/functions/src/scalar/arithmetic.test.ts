@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { forRows, INTEGER_TYPES, integersOf, pairsOf } from "../../../../test-support/numbers.js";
 import { outcomeOf } from "../../../../test-support/outcomes.js";
-import { call } from "../index.js";
+import { call } from "../internal.js";
 
 test.each([
   ["plus(255::UInt8, 255)", "510 UInt16"],

@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { dataType, isFloat, isNumber, isSigned, widthOf } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { registerOf } from "../compiler/cell.js";
 import { call } from "../expression/call.js";
 import { checkTypes } from "../signature.js";

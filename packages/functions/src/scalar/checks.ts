@@ -1,6 +1,6 @@
 // Functions that are called for their effect, and whose value is always 0.
 import { allocateColumn, dataType, fromByteString, isNumber } from "@millrace/chunk/internal";
-import { literal } from "@millrace/kernels";
+import { literal } from "@millrace/kernels/internal";
 import { checkTypes, constantValue } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { forRows, INTEGER_TYPES, integersOf, pairsOf } from "../../../../test-support/numbers.js";
 import { outcomeOf } from "../../../../test-support/outcomes.js";
-import { call, literalOf } from "../index.js";
+import { call, literalOf } from "../internal.js";
 
 test.each([
   ["less(-1::Int8, 18446744073709551615::UInt64)", "1 UInt8"],

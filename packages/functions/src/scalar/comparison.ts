@@ -11,7 +11,7 @@ import {
   zoneNameOf,
   zoneOf,
 } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { type Cell, isNullTerm } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";

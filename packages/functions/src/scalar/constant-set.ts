@@ -10,7 +10,7 @@ import {
   widthOf,
   writeString,
 } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { anyOf, type Cell } from "../compiler/cell.js";
 import type { RowContext } from "./definition.js";
 import { stringsEqual } from "./ordering.js";

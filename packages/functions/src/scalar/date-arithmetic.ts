@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { dataType, decimalType, isNumber, isSigned, isTemporal, zoneNameOf } from "@millrace/chunk/internal";
-import { datesModule, type Term } from "@millrace/kernels";
+import { datesModule, type Term } from "@millrace/kernels/internal";
 import { type Cell, registerOf } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";

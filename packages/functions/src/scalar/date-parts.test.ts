@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { testAnswers } from "../../../../test-support/answers.js";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { rowsLike } from "../../../../test-support/texts.js";
-import { call, textConstant } from "../index.js";
+import { call, textConstant } from "../internal.js";
 
 testAnswers(`
   toHour(toDate('2024-02-29')) → ILLEGAL_TYPE_OF_ARGUMENT

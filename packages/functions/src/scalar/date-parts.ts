@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { dataType, isInteger, isTemporal, type PlainKind } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";

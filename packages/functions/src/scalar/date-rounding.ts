@@ -1,6 +1,6 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
 import { dataType, integerRange, isInteger, isTemporal, notImplemented } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { type Cell, registerOf } from "../compiler/cell.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";

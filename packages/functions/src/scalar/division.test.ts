@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { forRows, INTEGER_TYPES, integersOf, pairsOf } from "../../../../test-support/numbers.js";
 import { outcomeOf } from "../../../../test-support/outcomes.js";
-import { call, type Expr, literalOf } from "../index.js";
+import { call, type Expr, literalOf } from "../internal.js";
 
 test.each([
   ["intDiv(-7::Int32, 2)", "-3 Int32"],

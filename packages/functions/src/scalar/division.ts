@@ -1,7 +1,7 @@
 // Whole quotients and remainders. Where signs are mixed they convert their operands as ClickHouse's C++ does.
 import type { DataType } from "@millrace/chunk";
 import { dataType, integerRange, isFloat, isInteger, isNumber, isSigned, widthOf } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { type Cell, registerOf } from "../compiler/cell.js";
 import type { FailureReport } from "../compiler/row-loop.js";
 import type { Expr } from "../expression/expr.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { testAnswers } from "../../../../test-support/answers.js";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { rowsLike, texts } from "../../../../test-support/texts.js";
-import { call, textConstant } from "../index.js";
+import { call, textConstant } from "../internal.js";
 
 testAnswers(String.raw`
   '' LIKE '' → UInt8 1

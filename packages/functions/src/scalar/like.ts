@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";

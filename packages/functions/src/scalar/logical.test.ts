@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
-import { call, NULL } from "../index.js";
+import { call, NULL } from "../internal.js";
 
 const header = { a: "Nullable(Float64)", b: "Nullable(Int64)" };
 const rows = [0, 0.5, null].flatMap((a) => [0, 2 ** 32, null].map((b) => ({ a, b })));

@@ -1,5 +1,5 @@
 import { dataType, isInteger, isNumber, isSigned, widthOf } from "@millrace/chunk/internal";
-import { literal, mathModule, type Term } from "@millrace/kernels";
+import { literal, mathModule, type Term } from "@millrace/kernels/internal";
 import { registerOf } from "../compiler/cell.js";
 import { constant } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";

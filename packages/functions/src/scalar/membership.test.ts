@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { outcomeOf } from "../../../../test-support/outcomes.js";
-import { call, literalOf } from "../index.js";
+import { call, literalOf } from "../internal.js";
 
 test.each([
   ["in(1::UInt8, 257, -255, 1.5)", "0 UInt8"],

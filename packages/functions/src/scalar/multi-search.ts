@@ -1,6 +1,6 @@
 // Searches for several needles at once.
 import { allocateColumn } from "@millrace/chunk/internal";
-import { kernelsOf, splittingModule } from "@millrace/kernels";
+import { kernelsOf, splittingModule } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";
 import { mapOver } from "../expression/lambda.js";

@@ -9,7 +9,7 @@ import {
   VIEW_PREFIX,
   widthOf,
 } from "@millrace/chunk/internal";
-import { literal, stringsModule, type Term } from "@millrace/kernels";
+import { literal, stringsModule, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { scaleOf, ticksPerUnit } from "../types/times.js";
 import type { RowContext } from "./definition.js";

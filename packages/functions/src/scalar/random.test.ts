@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { valuesOf } from "../../../../test-support/expressions.js";
-import { call } from "../index.js";
+import { call } from "../internal.js";
 
 const rows = Array.from({ length: 1000 }, () => ({ x: 0 }));
 

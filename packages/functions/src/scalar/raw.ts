@@ -12,7 +12,7 @@ import {
   VIEW_ADDRESS,
   widthOf,
 } from "@millrace/chunk/internal";
-import { spelledModule, type Term } from "@millrace/kernels";
+import { spelledModule, type Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { constant, type Expr } from "../expression/expr.js";
 import { integerType } from "../types/numbers.js";

@@ -14,7 +14,7 @@ import {
   VIEW_PREFIX,
   widthOf,
 } from "@millrace/chunk/internal";
-import { literal, spelledModule, type Term } from "@millrace/kernels";
+import { literal, spelledModule, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { call } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";

@@ -1,6 +1,6 @@
 // Padding and repeating.
 import { isInteger, withNullable } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { perAccount } from "../compiler/per-account.js";
 import { RowLoop } from "../compiler/row-loop.js";

@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { isInteger, isSigned } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { checkTypes, type Signature } from "../signature.js";
 import type { RowContext, ScalarFunction } from "./definition.js";

@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import { type Datum, isInteger, notImplemented } from "@millrace/chunk/internal";
-import { kernelsOf, splittingModule } from "@millrace/kernels";
+import { kernelsOf, splittingModule } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { datumOf, partsOf } from "../expression/datum.js";
 import { constant, type Expr } from "../expression/expr.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { testAnswers } from "../../../../test-support/answers.js";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { rowsLike, texts } from "../../../../test-support/texts.js";
-import { call } from "../index.js";
+import { call } from "../internal.js";
 
 testAnswers(String.raw`
   length(1) → ILLEGAL_TYPE_OF_ARGUMENT

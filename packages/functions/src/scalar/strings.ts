@@ -1,5 +1,5 @@
 import { isNumber } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes, constantValue, type Signature } from "../signature.js";

@@ -9,7 +9,7 @@ import {
   storageOf,
   widthOf,
 } from "@millrace/chunk/internal";
-import { literal, type Operand, type Routine, type Term } from "@millrace/kernels";
+import { literal, type Operand, type Routine, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
 import { integerType } from "../types/numbers.js";
 import type { RowContext } from "./definition.js";

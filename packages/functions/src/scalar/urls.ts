@@ -1,5 +1,5 @@
 import { dataType } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { datumOf, partsOf } from "../expression/datum.js";
 import { constant, type Expr } from "../expression/expr.js";

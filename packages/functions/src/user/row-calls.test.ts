@@ -2,7 +2,7 @@ import { parseType, toHeader } from "@millrace/chunk";
 import { Account, readColumn, writeBatch } from "@millrace/chunk/internal";
 import { expect, test } from "vitest";
 import { heap } from "../../../../test-support/pipelines.js";
-import { call, column, compileExpressions, textConstant } from "../index.js";
+import { call, column, compileExpressions, textConstant } from "../internal.js";
 
 function run(expr, input, { fn, isCancelled = () => false }) {
   const account = Account.open(heap);

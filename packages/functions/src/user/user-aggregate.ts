@@ -13,7 +13,7 @@ import {
   writeString,
 } from "@millrace/chunk/internal";
 import type { UserCode } from "@millrace/graph/internal";
-import { aggregatingModule, kernelsOf } from "@millrace/kernels";
+import { aggregatingModule, kernelsOf } from "@millrace/kernels/internal";
 import { collecting, itemsOf } from "../aggregate/buffers.js";
 import type { AggregateFunction } from "../aggregate/definition.js";
 import type { ExpressionHost } from "../scalar/definition.js";

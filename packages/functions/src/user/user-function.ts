@@ -9,7 +9,7 @@ import {
   writeColumn,
 } from "@millrace/chunk/internal";
 import type { UserCode } from "@millrace/graph/internal";
-import { gatherColumn } from "@millrace/kernels";
+import { gatherColumn } from "@millrace/kernels/internal";
 import type { ColumnsContext, ScalarFunction } from "../scalar/definition.js";
 import { convertArguments, rowsToPass, valuesFor } from "./arguments.js";
 import { type Callable, callForEachRow } from "./row-calls.js";

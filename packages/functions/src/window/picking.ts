@@ -1,7 +1,7 @@
 // The functions that give the value of another row. They only choose rows, so they take values of any type.
 import { MillraceError, typeName } from "@millrace/chunk";
 import { type Account, buildDatumColumn, dataType, defaultDatum, isInteger } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn, literal, type Term } from "@millrace/kernels";
+import { concatColumn, gatherColumn, literal, type Term } from "@millrace/kernels/internal";
 import { isNullTerm } from "../compiler/cell.js";
 import { RowLoop } from "../compiler/row-loop.js";
 import { cast } from "../expression/call.js";

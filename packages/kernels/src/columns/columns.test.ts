@@ -2,7 +2,7 @@ import { toHeader } from "@millrace/chunk";
 import { Account, Heap, readBatch, writeBatch } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { concatRows, gatherRows, kernelsOf, stringsModule } from "../index.js";
+import { concatRows, gatherRows, kernelsOf, stringsModule } from "../internal.js";
 
 const account = Account.open(Heap.create(2 ** 32));
 const { heap } = account;

@@ -1,7 +1,7 @@
 import { Account, Heap } from "@millrace/chunk/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { columnsModule, compile, literal, Routine } from "../index.js";
+import { columnsModule, compile, literal, Routine } from "../internal.js";
 
 const account = Account.open(Heap.create(16 * 2 ** 20));
 const { heap } = account;

@@ -1,5 +1,5 @@
 import { typeName } from "@millrace/chunk";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { positionsOf } from "../plan/step.js";
 import type { ArrayJoin, Expression } from "../syntax/index.js";

@@ -1,4 +1,4 @@
-import { call, type Expr, evaluate, textConstant } from "@millrace/functions";
+import { call, type Expr, evaluate, textConstant } from "@millrace/functions/internal";
 import {
   type Asterisk,
   type ColumnTransformer,

@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import { nearestName } from "@millrace/chunk/internal";
-import type { Expr, UserFunction } from "@millrace/functions";
+import type { Expr, UserFunction } from "@millrace/functions/internal";
 import type { PlanContext } from "../context.js";
 import type { NamedSet } from "../plan/combining-steps.js";
 import { extentOf } from "../plan/expressions.js";

@@ -1,4 +1,4 @@
-import type { AggregateCall, AggregateModifiers, ConstantExpr } from "@millrace/functions";
+import type { AggregateCall, AggregateModifiers, ConstantExpr } from "@millrace/functions/internal";
 import {
   aggregate,
   aggregateNames,
@@ -8,7 +8,7 @@ import {
   needsWindow,
   scalarIndex,
   textConstant,
-} from "@millrace/functions";
+} from "@millrace/functions/internal";
 import type { Call, Expression } from "../syntax/index.js";
 import { expandAsterisk } from "./asterisk.js";
 import { type Binder, suggestion } from "./binder.js";

@@ -1,6 +1,15 @@
 import { type DataType, typeName } from "@millrace/chunk";
 import { type Heap, invariant } from "@millrace/chunk/internal";
-import { call, closeOver, column, type Expr, fold, isDatum, scalarIndex, type UserFunction } from "@millrace/functions";
+import {
+  call,
+  closeOver,
+  column,
+  type Expr,
+  fold,
+  isDatum,
+  scalarIndex,
+  type UserFunction,
+} from "@millrace/functions/internal";
 
 /** A lambda whose body is over the row around it, in which some more columns stand for the parameters. */
 export interface OpenLambda {

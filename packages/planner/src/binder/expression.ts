@@ -10,7 +10,7 @@ import {
   literalOf,
   nodesOf,
   textConstant,
-} from "@millrace/functions";
+} from "@millrace/functions/internal";
 import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
 import { bindLoneAsterisk } from "./asterisk.js";
 import { bindCall } from "./call.js";

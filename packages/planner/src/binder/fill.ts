@@ -1,8 +1,8 @@
 // WITH FILL and INTERPOLATE.
 import { type DataType, typeName } from "@millrace/chunk";
 import { dataType, isFloat, isInteger, isNumber, isSigned, isTemporal, withNullable } from "@millrace/chunk/internal";
-import { type ConstantExpr, call, cast, column, type Expr, evaluate, intervalOf } from "@millrace/functions";
-import type { Fill, Point, Stride } from "@millrace/processors";
+import { type ConstantExpr, call, cast, column, type Expr, evaluate, intervalOf } from "@millrace/functions/internal";
+import type { Fill, Point, Stride } from "@millrace/processors/internal";
 import type { Expression, Fill as FillSyntax, OrderBy, Span } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { bindConstant, bindExpression, bindPlaced } from "./expression.js";

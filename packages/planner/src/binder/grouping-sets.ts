@@ -1,7 +1,7 @@
 // ROLLUP, CUBE, GROUPING SETS, and the function `grouping` that tells their rows apart.
 import { dataType, type Scalar } from "@millrace/chunk/internal";
-import { type AggregateCall, aggregate, type Expr, isDatum } from "@millrace/functions";
-import type { GroupingSet } from "@millrace/processors";
+import { type AggregateCall, aggregate, type Expr, isDatum } from "@millrace/functions/internal";
+import type { GroupingSet } from "@millrace/processors/internal";
 import type { Call, GroupBy } from "../syntax/index.js";
 import { bindArguments } from "./call.js";
 import type { BoundAggregate, Scope } from "./scope.js";

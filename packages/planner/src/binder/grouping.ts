@@ -1,5 +1,5 @@
-import { type AggregateCall, type Expr, isDatum } from "@millrace/functions";
-import type { GroupingSet } from "@millrace/processors";
+import { type AggregateCall, type Expr, isDatum } from "@millrace/functions/internal";
+import type { GroupingSet } from "@millrace/processors/internal";
 import type { GroupBy, Select } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { checkGroupingCall, describeSet, expandSets, isGroupingCall, SET_NUMBER } from "./grouping-sets.js";

@@ -1,4 +1,4 @@
-import { type Expr, literalOf } from "@millrace/functions";
+import { type Expr, literalOf } from "@millrace/functions/internal";
 import type { Call, Expression, Query } from "../syntax/index.js";
 import { elementsOf } from "./elements.js";
 import { bindExpression } from "./expression.js";

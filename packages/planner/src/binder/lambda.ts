@@ -1,4 +1,4 @@
-import { type Expr, isAggregateName, lambdaParametersOf, scalarIndex } from "@millrace/functions";
+import { type Expr, isAggregateName, lambdaParametersOf, scalarIndex } from "@millrace/functions/internal";
 import type { Call, Expression, Identifier, Lambda } from "../syntax/index.js";
 import { unknownFunction } from "./call.js";
 import { isPlainCall } from "./elements.js";

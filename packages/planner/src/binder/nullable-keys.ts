@@ -1,5 +1,5 @@
 import { isNested } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import type { Expression } from "../syntax/index.js";
 import type { Scope } from "./scope.js";
 

@@ -1,6 +1,6 @@
 import { dataType, integerRange, isNumber } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
-import type { Fill } from "@millrace/processors";
+import type { Expr } from "@millrace/functions/internal";
+import type { Fill } from "@millrace/processors/internal";
 import type { RelativeLimit, RowCount } from "../plan/relative-limit.js";
 import type { Expression, Limit, LimitBy, OrderBy } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";

@@ -1,7 +1,7 @@
 // A parameter becomes a constant or a name in the tree. Its value is never read as SQL.
 import { type DataType, MillraceError, parseType } from "@millrace/chunk";
 import { type Datum, datumConverter, type Heap, withNullable } from "@millrace/chunk/internal";
-import { cast, datumExpr, type Expr, evaluateDatum, textConstant } from "@millrace/functions";
+import { cast, datumExpr, type Expr, evaluateDatum, textConstant } from "@millrace/functions/internal";
 import type { Identifier, Parameter } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
 

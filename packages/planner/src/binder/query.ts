@@ -1,4 +1,4 @@
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import { creatingSetsStep, type NamedSet } from "../plan/combining-steps.js";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";

@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import { sameHeader } from "@millrace/chunk/internal";
-import { workingTablePipe } from "@millrace/processors";
+import { workingTablePipe } from "@millrace/processors/internal";
 import type { Table } from "../catalog.js";
 import { newPublishedName, recursiveStep, unionStep } from "../plan/combining-steps.js";
 import type { Step } from "../plan/step.js";

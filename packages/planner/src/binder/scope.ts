@@ -1,5 +1,5 @@
 import type { DataType } from "@millrace/chunk";
-import { type AggregateCall, type Expr, nodesOf } from "@millrace/functions";
+import { type AggregateCall, type Expr, nodesOf } from "@millrace/functions/internal";
 import type { Expression, Span } from "../syntax/index.js";
 import { type Binder, suggestion } from "./binder.js";
 import type { Aliases, Environment } from "./declarations.js";

@@ -1,5 +1,5 @@
 import { isFloat, spellingOf } from "@millrace/chunk/internal";
-import { datumOf } from "@millrace/functions";
+import { datumOf } from "@millrace/functions/internal";
 import { datumText } from "../explain/labels.js";
 import { literalName } from "../syntax/column-name.js";
 import { bytesOf, columnNameOf, type Expression, type Parameter, type Select } from "../syntax/index.js";

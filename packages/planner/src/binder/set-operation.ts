@@ -1,5 +1,5 @@
 import type { Header } from "@millrace/chunk";
-import { aggregate, call, cast, column, commonType, type Expr, literalOf } from "@millrace/functions";
+import { aggregate, call, cast, column, commonType, type Expr, literalOf } from "@millrace/functions/internal";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { unionStep } from "../plan/combining-steps.js";
 import {

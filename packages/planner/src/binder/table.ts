@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { textConstant } from "@millrace/functions";
+import { textConstant } from "@millrace/functions/internal";
 import type { Table as CatalogTable, TableArgument } from "../catalog.js";
 import { positionsOf, readStep, type Step } from "../plan/step.js";
 import type { Expression, Span, Table } from "../syntax/index.js";

@@ -1,4 +1,4 @@
-import { literalOf } from "@millrace/functions";
+import { literalOf } from "@millrace/functions/internal";
 import { type Call, columnNameOf, type Expression } from "../syntax/index.js";
 import type { Item } from "./asterisk.js";
 import { isPlainCall } from "./elements.js";

@@ -1,7 +1,7 @@
 // Rows written out in FROM: `VALUES (1, 'a'), (2, 'b')`, and the table function `values`.
 import { type Header, MillraceError } from "@millrace/chunk";
 import type { Datum } from "@millrace/chunk/internal";
-import { commonType } from "@millrace/functions";
+import { commonType } from "@millrace/functions/internal";
 import type { Step } from "../plan/step.js";
 import { type Call, type Expression, type Span, textOf } from "../syntax/index.js";
 import { parseStructure } from "../syntax/structure.js";

@@ -1,7 +1,7 @@
 // What an OVER clause means: its keys and its frame.
 import { typeName } from "@millrace/chunk";
 import { integerRange, isFloat, isInteger, isNumber, isTemporal } from "@millrace/chunk/internal";
-import { type Frame, hasOffset } from "@millrace/functions";
+import { type Frame, hasOffset } from "@millrace/functions/internal";
 import type { FrameBound, Frame as FrameSyntax, NamedWindow, Span, Window } from "../syntax/index.js";
 import type { Binder } from "./binder.js";
 import { bindConstant, bindPlaced } from "./expression.js";

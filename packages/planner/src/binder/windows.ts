@@ -8,7 +8,7 @@ import {
   type WindowCall,
   windowCall,
   windowFunctionNames,
-} from "@millrace/functions";
+} from "@millrace/functions/internal";
 import type { Call, NamedWindow, Span, Window } from "../syntax/index.js";
 import { suggestion } from "./binder.js";
 import { bindAggregateCall, bindArguments } from "./call.js";

@@ -10,8 +10,8 @@ import {
   spellingOf,
   timeText,
 } from "@millrace/chunk/internal";
-import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions";
-import { datumOf, fullNameOf, isDatum } from "@millrace/functions";
+import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions/internal";
+import { datumOf, fullNameOf, isDatum } from "@millrace/functions/internal";
 import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
 import { inputsOf } from "../plan/tree.js";

@@ -1,4 +1,4 @@
-import { keepsOrder } from "@millrace/functions";
+import { keepsOrder } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
 import {
   addAggregation,
@@ -12,7 +12,7 @@ import {
   addPartitionLimit,
   addSorting,
   addWindow,
-} from "@millrace/processors";
+} from "@millrace/processors/internal";
 import type { ReadRequest } from "../catalog.js";
 import type { PlanSettings } from "../context.js";
 import type { ReadStep, Step } from "../plan/step.js";

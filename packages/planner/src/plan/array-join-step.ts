@@ -1,4 +1,4 @@
-import { type ArrayJoin, arrayJoinHeader } from "@millrace/processors";
+import { type ArrayJoin, arrayJoinHeader } from "@millrace/processors/internal";
 import type { Step, StepBase } from "./step.js";
 
 /** Its output is the kept columns, and then an element of each list. */

@@ -1,5 +1,5 @@
 import { isNested, isView } from "@millrace/chunk/internal";
-import { type Expr, nodesOf } from "@millrace/functions";
+import { type Expr, nodesOf } from "@millrace/functions/internal";
 import { extentOf, hasVolatileCall, operandsOf } from "./expressions.js";
 import type { Step } from "./step.js";
 import { stepsOf } from "./tree.js";

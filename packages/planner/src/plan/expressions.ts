@@ -1,7 +1,7 @@
 // Expressions share their parts, so whatever walks one remembers where it has been.
-import { type AggregateCall, type Expr, isVolatile, nodesOf, type Rewrite } from "@millrace/functions";
+import { type AggregateCall, type Expr, isVolatile, nodesOf, type Rewrite } from "@millrace/functions/internal";
 
-export { type Rewrite, rewriter } from "@millrace/functions";
+export { type Rewrite, rewriter } from "@millrace/functions/internal";
 
 export function operandsOf({ args, condition }: AggregateCall): readonly Expr[] {
   return condition ? [...args, condition] : args;

@@ -1,4 +1,4 @@
-import type { Filling } from "@millrace/processors";
+import type { Filling } from "@millrace/processors/internal";
 import type { Step, StepBase } from "./step.js";
 
 /** WITH FILL. Its input is sorted. */

@@ -12,8 +12,8 @@ import {
   withLowCardinality,
   withNullable,
 } from "@millrace/chunk/internal";
-import { call, cast, commonType, constant, type Expr, packed, textConstant } from "@millrace/functions";
-import type { JoinKey } from "@millrace/processors";
+import { call, cast, commonType, constant, type Expr, packed, textConstant } from "@millrace/functions/internal";
+import type { JoinKey } from "@millrace/processors/internal";
 import { hasVolatileCall } from "./expressions.js";
 import { type JoinStep, overSide, sideOf } from "./join-step.js";
 

@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
-import { column, type Expr } from "@millrace/functions";
-import type { JoinRows } from "@millrace/processors";
+import { column, type Expr } from "@millrace/functions/internal";
+import type { JoinRows } from "@millrace/processors/internal";
 import { columnsReadBy, type Rewrite, rewriter } from "./expressions.js";
 import { positionsOf, type Step, type StepBase } from "./step.js";
 

@@ -1,5 +1,5 @@
 import { sameType } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 
 /** Whether `expr`, which is over some of a table's `columns`, is the same as `key`, which is over all of them. */
 export function isOverColumns(expr: Expr, columns: readonly number[], key: Expr): boolean {

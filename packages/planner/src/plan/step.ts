@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
-import { type AggregateCall, column, type Expr } from "@millrace/functions";
-import type { GroupingSet, LimitByOptions, NamedExpr, SortKey, Totals } from "@millrace/processors";
+import { type AggregateCall, column, type Expr } from "@millrace/functions/internal";
+import type { GroupingSet, LimitByOptions, NamedExpr, SortKey, Totals } from "@millrace/processors/internal";
 import type { ReadRequest, Table } from "../catalog.js";
 import type { ArrayJoinStep } from "./array-join-step.js";
 import type { CreatingSetsStep, RecursiveStep, UnionStep } from "./combining-steps.js";

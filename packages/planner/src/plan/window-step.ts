@@ -1,4 +1,4 @@
-import type { Window } from "@millrace/processors";
+import type { Window } from "@millrace/processors/internal";
 import type { Step, StepBase } from "./step.js";
 
 /** Its output is its input's columns, and then its own. */

@@ -1,4 +1,4 @@
-import { canFail, passesRuntimeFilter } from "@millrace/functions";
+import { canFail, passesRuntimeFilter } from "@millrace/functions/internal";
 import { newPublishedName } from "../plan/combining-steps.js";
 import { estimateOf } from "../plan/estimate.js";
 import { keysOf } from "../plan/join-keys.js";

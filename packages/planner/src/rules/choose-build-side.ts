@@ -1,4 +1,4 @@
-import type { JoinRows } from "@millrace/processors";
+import type { JoinRows } from "@millrace/processors/internal";
 import { estimateOf } from "../plan/estimate.js";
 import { type JoinStep, swapSides } from "../plan/join-step.js";
 import { atEveryStep, type Rule } from "./rule.js";

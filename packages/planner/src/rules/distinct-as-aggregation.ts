@@ -1,4 +1,4 @@
-import { column } from "@millrace/functions";
+import { column } from "@millrace/functions/internal";
 import { aggregatingStep, type LimitByStep, type Step } from "../plan/step.js";
 import { inputsOf, mapInputs } from "../plan/tree.js";
 import type { Rule } from "./rule.js";

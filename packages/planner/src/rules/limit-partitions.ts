@@ -1,6 +1,6 @@
 import { isInteger, isNested } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
-import { MAX_PARTITION_LIMIT } from "@millrace/processors";
+import type { Expr } from "@millrace/functions/internal";
+import { MAX_PARTITION_LIMIT } from "@millrace/processors/internal";
 import { hasVolatileCall } from "../plan/expressions.js";
 import type { LimitByStep, Step } from "../plan/step.js";
 import type { WindowStep } from "../plan/window-step.js";

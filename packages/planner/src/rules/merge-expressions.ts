@@ -1,4 +1,4 @@
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import { columnsReadBy, extentOf, hasVolatileCall, rewriter } from "../plan/expressions.js";
 import { type ExpressionStep, expressionStep, type Step } from "../plan/step.js";
 import { atEveryStep, type Rule } from "./rule.js";

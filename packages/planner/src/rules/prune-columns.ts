@@ -1,4 +1,4 @@
-import { aggregate, column } from "@millrace/functions";
+import { aggregate, column } from "@millrace/functions/internal";
 import { type ArrayJoinStep, arrayJoinStep } from "../plan/array-join-step.js";
 import { creatingSetsStep, unionStep } from "../plan/combining-steps.js";
 import { columnsReadBy, operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";

@@ -1,4 +1,4 @@
-import { nodesOf } from "@millrace/functions";
+import { nodesOf } from "@millrace/functions/internal";
 import { hasVolatileCall } from "../plan/expressions.js";
 import { atEveryStep, type Rule } from "./rule.js";
 

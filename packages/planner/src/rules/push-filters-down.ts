@@ -1,4 +1,4 @@
-import { conjunctsOf } from "@millrace/functions";
+import { conjunctsOf } from "@millrace/functions/internal";
 import { type FilterStep, projectionStep, type Step } from "../plan/step.js";
 import { factorDisjunction } from "./disjunctions.js";
 import { atEveryStep, type Rule } from "./rule.js";

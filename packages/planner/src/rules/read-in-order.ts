@@ -1,5 +1,5 @@
 import { isFloat, isInteger, isNested, sameType } from "@millrace/chunk/internal";
-import { column, type Expr } from "@millrace/functions";
+import { column, type Expr } from "@millrace/functions/internal";
 import { rewriter } from "../plan/expressions.js";
 import { isOverColumns } from "../plan/same-expr.js";
 import type { ReadStep, SortingStep, Step } from "../plan/step.js";

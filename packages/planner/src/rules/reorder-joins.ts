@@ -1,4 +1,4 @@
-import { canFail, column, type Expr, isDatum } from "@millrace/functions";
+import { canFail, column, type Expr, isDatum } from "@millrace/functions/internal";
 import { estimateOf, USUAL_SHARE } from "../plan/estimate.js";
 import { columnsReadBy, extentOf, hasVolatileCall, rewriter } from "../plan/expressions.js";
 import { equalSides } from "../plan/join-keys.js";

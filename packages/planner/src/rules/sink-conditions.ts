@@ -1,5 +1,5 @@
 // Applies conditions to a step's rows, as far down in its plan as they keep their meaning.
-import { allOf, canFail, column, type Expr, isDatum, isNullWhen } from "@millrace/functions";
+import { allOf, canFail, column, type Expr, isDatum, isNullWhen } from "@millrace/functions/internal";
 import { columnsReadBy, extentOf, hasVolatileCall, type Rewrite, rewriter } from "../plan/expressions.js";
 import { equalSides } from "../plan/join-keys.js";
 import { isInner, type JoinStep, joinStep, overSide, pairHeader, type Side, sideOf } from "../plan/join-step.js";

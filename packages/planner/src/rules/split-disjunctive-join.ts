@@ -9,7 +9,7 @@ import {
   literalOf,
   NULL,
   packed,
-} from "@millrace/functions";
+} from "@millrace/functions/internal";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { hasVolatileCall, rewriter } from "../plan/expressions.js";
 import { keysOf } from "../plan/join-keys.js";

@@ -1,9 +1,9 @@
 import { toHeader } from "@millrace/chunk";
-import { aggregate, column } from "@millrace/functions";
+import { aggregate, column } from "@millrace/functions/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pipeOf, rowsOf } from "../../../../test-support/pipelines.js";
-import { addAggregation, addLimit, RELATIONAL_PROCESSORS } from "../index.js";
+import { addAggregation, addLimit, RELATIONAL_PROCESSORS } from "../internal.js";
 
 const header = toHeader({
   tiny: "Nullable(Int8)",

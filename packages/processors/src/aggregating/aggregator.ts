@@ -7,7 +7,7 @@ import {
   compileExpressions,
   type Expr,
   Grouping,
-} from "@millrace/functions";
+} from "@millrace/functions/internal";
 import type { ProcessorContext } from "@millrace/graph";
 import type { UserCode } from "@millrace/graph/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";

@@ -1,8 +1,8 @@
 import { type Column, dataType, NO_NULLS } from "@millrace/chunk/internal";
-import { GroupTable } from "@millrace/functions";
+import { GroupTable } from "@millrace/functions/internal";
 import type { Status } from "@millrace/graph";
 import { type GeneratedRows, Source } from "@millrace/graph/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { listEntries } from "../hashing/list-entries.js";
 import { type AggregationOptions, Aggregator, MAIN_TABLE } from "./aggregator.js";
 import { type Bucket, Manifest } from "./manifest.js";

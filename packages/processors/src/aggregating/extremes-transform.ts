@@ -1,9 +1,9 @@
 import type { DataType } from "@millrace/chunk";
 import { type Chunk, type Column, type RowSet, type StringArena, tupleColumn } from "@millrace/chunk/internal";
-import { aggregate, column, compileExpressions, Grouping } from "@millrace/functions";
+import { aggregate, column, compileExpressions, Grouping } from "@millrace/functions/internal";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { concatColumn } from "@millrace/kernels";
+import { concatColumn } from "@millrace/kernels/internal";
 import { hostOf } from "../expressions/user-code.js";
 import { SummarizingTransform } from "./summarizing-transform.js";
 

@@ -6,8 +6,8 @@ import {
   type Scalar,
   sliceColumn,
 } from "@millrace/chunk/internal";
-import { type Grouping, GroupTable } from "@millrace/functions";
-import { gatherColumn } from "@millrace/kernels";
+import { type Grouping, GroupTable } from "@millrace/functions/internal";
+import { gatherColumn } from "@millrace/kernels/internal";
 import { listEntries } from "../hashing/list-entries.js";
 
 /** One way to group in a ROLLUP, a CUBE or GROUPING SETS. Some key must tell its groups from those of the others. */

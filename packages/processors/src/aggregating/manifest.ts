@@ -1,5 +1,5 @@
 import { type Account, HeapRecord } from "@millrace/chunk/internal";
-import { PARTITIONS } from "@millrace/kernels";
+import { PARTITIONS } from "@millrace/kernels/internal";
 import { ALL_PARTITIONS, countEntries, Run } from "../hashing/run.js";
 import type { EntryShape } from "../spilling/spilled-entries.js";
 import { type AggregationOptions, tableCountOf } from "./aggregator.js";

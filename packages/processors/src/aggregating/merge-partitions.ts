@@ -1,6 +1,6 @@
 import type { Account } from "@millrace/chunk/internal";
-import type { Grouping, GroupTable } from "@millrace/functions";
-import { kernelsOf, spillingModule } from "@millrace/kernels";
+import type { Grouping, GroupTable } from "@millrace/functions/internal";
+import { kernelsOf, spillingModule } from "@millrace/kernels/internal";
 import { countEntries, type PartitionRange, type Run } from "../hashing/run.js";
 
 /** Some partitions or, where even one is too large for memory, one of `shares` equal parts of them. */

@@ -1,6 +1,6 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
-import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functions";
-import { PARTITIONS } from "@millrace/kernels";
+import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functions/internal";
+import { PARTITIONS } from "@millrace/kernels/internal";
 import { ALL_PARTITIONS, countEntries, Run, spillRuns } from "../hashing/run.js";
 import { deriveSets, type GroupingSet } from "./grouping-sets.js";
 import { mergePartitions } from "./merge-partitions.js";

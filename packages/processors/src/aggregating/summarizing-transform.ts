@@ -1,5 +1,5 @@
 import { Chunk, type RowSet, StringArena } from "@millrace/chunk/internal";
-import type { Grouping } from "@millrace/functions";
+import type { Grouping } from "@millrace/functions/internal";
 import { Processor, type Status } from "@millrace/graph";
 
 /** Passes one stream on while it adds it up in one entry, and then sends a summary on its second output. */

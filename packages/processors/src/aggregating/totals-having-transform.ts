@@ -1,8 +1,8 @@
 import { buildDatumColumn, type Chunk, defaultDatum, type RowSet, type StringArena } from "@millrace/chunk/internal";
-import { compileCondition, type Expr, Grouping } from "@millrace/functions";
+import { compileCondition, type Expr, Grouping } from "@millrace/functions/internal";
 import { Pipe } from "@millrace/graph";
 import { describe, type UserCode } from "@millrace/graph/internal";
-import { gatherRows } from "@millrace/kernels";
+import { gatherRows } from "@millrace/kernels/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
 import { type AggregationOptions, importsOf } from "./aggregator.js";
 import { SummarizingTransform } from "./summarizing-transform.js";

@@ -1,7 +1,7 @@
 import { Chunk, MAX_CHUNK_ROWS } from "@millrace/chunk/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { concatRows, dataBytes } from "@millrace/kernels";
+import { concatRows, dataBytes } from "@millrace/kernels/internal";
 
 /** A chunk is large enough when it reaches either minimum. One that is absent or 0 does not count. */
 export interface SquashingOptions {

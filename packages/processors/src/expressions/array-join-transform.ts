@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import { Chunk, childTypes, Failure, type Payload } from "@millrace/chunk/internal";
-import { joinElements } from "@millrace/functions";
+import { joinElements } from "@millrace/functions/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 

@@ -1,5 +1,5 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
-import { compileExpressions, type Expr } from "@millrace/functions";
+import { compileExpressions, type Expr } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
 import { hostOf, userCodeOf } from "./user-code.js";

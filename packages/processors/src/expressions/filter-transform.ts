@@ -1,8 +1,8 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
-import { compileCondition, type Expr } from "@millrace/functions";
+import { compileCondition, type Expr } from "@millrace/functions/internal";
 import type { Pipe, Status } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
-import { gatherRows } from "@millrace/kernels";
+import { gatherRows } from "@millrace/kernels/internal";
 import { hostOf, userCodeOf } from "./user-code.js";
 
 interface FilterOptions {

@@ -1,9 +1,9 @@
 // Sorting and grouping know only flat keys, so a nested one goes through them packed in a string.
 import type { Header } from "@millrace/chunk";
 import { isNested } from "@millrace/chunk/internal";
-import { column, type Expr, packed, unpacked } from "@millrace/functions";
+import { column, type Expr, packed, unpacked } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import type { SortKey } from "@millrace/kernels";
+import type { SortKey } from "@millrace/kernels/internal";
 import { addExpression, type NamedExpr } from "./expression-transform.js";
 
 export function columnsOf(header: Header): NamedExpr[] {

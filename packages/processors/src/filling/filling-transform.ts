@@ -8,10 +8,10 @@ import {
   type RowSet,
   sliceRows,
 } from "@millrace/chunk/internal";
-import { compileExpressions, type Expr, nodesOf } from "@millrace/functions";
+import { compileExpressions, type Expr, nodesOf } from "@millrace/functions/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { concatRows, gatherRows } from "@millrace/kernels";
+import { concatRows, gatherRows } from "@millrace/kernels/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
 import { Gaps, type Keys } from "./gaps.js";
 import { type FillKey, seriesOf, toPoint, toScalar } from "./series.js";

@@ -10,8 +10,8 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { compileExpressions, type Expr } from "@millrace/functions";
-import type { SortKey } from "@millrace/kernels";
+import { compileExpressions, type Expr } from "@millrace/functions/internal";
+import type { SortKey } from "@millrace/kernels/internal";
 import type { Point, Series } from "./gaps.js";
 
 /** A distance in the key's stored units or, for one of the calendar, the expression that adds it to column 0. */

@@ -1,6 +1,6 @@
 import { type Account, HeapRecord, type StringArena, writeSpill } from "@millrace/chunk/internal";
-import type { Grouping, GroupTable } from "@millrace/functions";
-import { columnsModule, hashingModule, kernelsOf, PARTITIONS } from "@millrace/kernels";
+import type { Grouping, GroupTable } from "@millrace/functions/internal";
+import { columnsModule, hashingModule, kernelsOf, PARTITIONS } from "@millrace/kernels/internal";
 import { type EntryShape, readEntries, writeEntries } from "../spilling/spilled-entries.js";
 
 /** The first owning word, which is the one that a release follows without recursion. */

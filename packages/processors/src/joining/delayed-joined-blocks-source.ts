@@ -1,8 +1,8 @@
 import { Chunk, type RowSet } from "@millrace/chunk/internal";
-import { Joining } from "@millrace/functions";
+import { Joining } from "@millrace/functions/internal";
 import type { Status } from "@millrace/graph";
 import { NOTHING_YET, Source } from "@millrace/graph/internal";
-import { PARTITIONS } from "@millrace/kernels";
+import { PARTITIONS } from "@millrace/kernels/internal";
 import { countEntries, type Run } from "../hashing/run.js";
 import { allocateIndex, INDEX_BYTES_PER_ROW, indexBucket } from "./join-index.js";
 import { Counter, JoinTable } from "./join-table.js";

@@ -1,4 +1,4 @@
-import { compileExpressions } from "@millrace/functions";
+import { compileExpressions } from "@millrace/functions/internal";
 import type { Status } from "@millrace/graph";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
 import { allocateIndex, INDEX_BYTES_PER_ROW } from "./join-index.js";

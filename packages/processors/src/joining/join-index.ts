@@ -15,8 +15,8 @@ import {
   SEGMENT_BYTES,
   SEGMENT_COUNT,
   SEGMENT_START,
-} from "@millrace/functions";
-import { columnsModule, joiningModule, kernelsOf, PARTITIONS, ROW_NEXT, SLOT_BYTES } from "@millrace/kernels";
+} from "@millrace/functions/internal";
+import { columnsModule, joiningModule, kernelsOf, PARTITIONS, ROW_NEXT, SLOT_BYTES } from "@millrace/kernels/internal";
 import { countEntries, type PartitionRange } from "../hashing/run.js";
 import { Counter, type JoinTable } from "./join-table.js";
 

@@ -1,7 +1,7 @@
 import { type Account, HeapRecord } from "@millrace/chunk/internal";
-import { type Expr, PUBLISHED_INDEX, type RowShape } from "@millrace/functions";
+import { type Expr, PUBLISHED_INDEX, type RowShape } from "@millrace/functions/internal";
 import { LATCH_BYTES, Latch, type SharedBlock } from "@millrace/graph/internal";
-import { PARTITIONS } from "@millrace/kernels";
+import { PARTITIONS } from "@millrace/kernels/internal";
 import { type PartitionRange, Run } from "../hashing/run.js";
 import { StoredRows } from "./stored-rows.js";
 

@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import { isNested } from "@millrace/chunk/internal";
-import { type AsofRelation, column, type Expr, packed, rewriter, unpacked } from "@millrace/functions";
+import { type AsofRelation, column, type Expr, packed, rewriter, unpacked } from "@millrace/functions/internal";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { addTableBuilding } from "./build-table.js";

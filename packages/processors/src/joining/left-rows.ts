@@ -1,5 +1,5 @@
 import { type Account, isNested, isView, type RowSet, withOwners } from "@millrace/chunk/internal";
-import { column, compileExpressions, type Expr, Joining, packed, unpacked } from "@millrace/functions";
+import { column, compileExpressions, type Expr, Joining, packed, unpacked } from "@millrace/functions/internal";
 import type { ProcessorContext } from "@millrace/graph";
 import { hostOf } from "../expressions/user-code.js";
 import { listEntries } from "../hashing/list-entries.js";

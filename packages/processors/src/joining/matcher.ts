@@ -7,10 +7,16 @@ import {
   NO_NULLS,
   type RowSet,
 } from "@millrace/chunk/internal";
-import { type AsofRelation, compileCondition, compileExpressions, type Expr, type Joining } from "@millrace/functions";
+import {
+  type AsofRelation,
+  compileCondition,
+  compileExpressions,
+  type Expr,
+  type Joining,
+} from "@millrace/functions/internal";
 import type { ProcessorContext } from "@millrace/graph";
 import type { BlockCell, FlagCell, NumberCell, PayloadCell, UserCode } from "@millrace/graph/internal";
-import { columnsModule, joiningModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, joiningModule, kernelsOf } from "@millrace/kernels/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
 import { ALL_PARTITIONS, countEntries } from "../hashing/run.js";
 import type { JoinTable, TableOptions } from "./join-table.js";

@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
 import { type Account, type Column, isView, type RowSet, withOwners } from "@millrace/chunk/internal";
-import { type Expr, type Joining, nodesOf } from "@millrace/functions";
-import { gatherColumn } from "@millrace/kernels";
+import { type Expr, type Joining, nodesOf } from "@millrace/functions/internal";
+import { gatherColumn } from "@millrace/kernels/internal";
 
 /** Left rows with right rows, as two lists of `count` UInt32 values. */
 export interface Pairs {

@@ -1,4 +1,4 @@
-import { column } from "@millrace/functions";
+import { column } from "@millrace/functions/internal";
 import { Pipe } from "@millrace/graph";
 import { DelayedPorts, describe } from "@millrace/graph/internal";
 import { addTableBuilding } from "./build-table.js";

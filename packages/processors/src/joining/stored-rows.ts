@@ -1,6 +1,6 @@
 import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
-import { BOUNDS_BYTES, BOUNDS_GREATEST, BOUNDS_LEAST, type Joining } from "@millrace/functions";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { BOUNDS_BYTES, BOUNDS_GREATEST, BOUNDS_LEAST, type Joining } from "@millrace/functions/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { Run, spillRuns } from "../hashing/run.js";
 
 const NEWEST_RUN = 0;

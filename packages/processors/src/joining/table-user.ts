@@ -1,4 +1,4 @@
-import { Joining } from "@millrace/functions";
+import { Joining } from "@millrace/functions/internal";
 import { Processor } from "@millrace/graph";
 import { JoinTable, type TableOptions } from "./join-table.js";
 

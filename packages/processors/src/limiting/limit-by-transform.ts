@@ -1,8 +1,8 @@
 import type { Chunk, Column, RowSet } from "@millrace/chunk/internal";
-import { aggregate, column, compileExpressions, type Expr, Grouping, GroupTable } from "@millrace/functions";
+import { aggregate, column, compileExpressions, type Expr, Grouping, GroupTable } from "@millrace/functions/internal";
 import type { Expansion, Pipe, Status } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
-import { compile, gatherRows, type Kernel, literal, Routine, SLOT_BYTES } from "@millrace/kernels";
+import { compile, gatherRows, type Kernel, literal, Routine, SLOT_BYTES } from "@millrace/kernels/internal";
 import { flatGroupKey } from "../expressions/packed-keys.js";
 import { hostOf } from "../expressions/user-code.js";
 import { Detour } from "../spilling/detour.js";

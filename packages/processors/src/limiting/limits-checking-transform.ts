@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/chunk";
 import type { Chunk } from "@millrace/chunk/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
-import { dataBytes } from "@millrace/kernels";
+import { dataBytes } from "@millrace/kernels/internal";
 
 /** Bounds on the size of a result. As in ClickHouse's settings, 0 is no bound. */
 export interface ResultLimits {

@@ -12,9 +12,9 @@ import {
   NO_NULLS,
   type RowSet,
 } from "@millrace/chunk/internal";
-import { aggregate, aggregateOverWindow, call, column, constant, type Expr } from "@millrace/functions";
+import { aggregate, aggregateOverWindow, call, column, constant, type Expr } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import { columnsModule, gatherColumn, kernelsOf, type SortKey } from "@millrace/kernels";
+import { columnsModule, gatherColumn, kernelsOf, type SortKey } from "@millrace/kernels/internal";
 import { addExpression } from "../expressions/expression-transform.js";
 import { addFilter } from "../expressions/filter-transform.js";
 import { columnsOf } from "../expressions/packed-keys.js";

@@ -1,6 +1,6 @@
 import { Chunk, isView, type RowSet, sliceRows } from "@millrace/chunk/internal";
 import { type Expansion, Processor, type Status } from "@millrace/graph";
-import { concatRows, createRun, dataBytes, mergeRuns } from "@millrace/kernels";
+import { concatRows, createRun, dataBytes, mergeRuns } from "@millrace/kernels/internal";
 import type { SortingOptions } from "./options.js";
 import { RunList } from "./run-list.js";
 import { SpilledRuns } from "./spilled-runs.js";

@@ -1,6 +1,6 @@
 import { Chunk } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
-import { createRun, mergeRuns, rowsLeftIn } from "@millrace/kernels";
+import { createRun, mergeRuns, rowsLeftIn } from "@millrace/kernels/internal";
 import type { SortingOptions } from "./options.js";
 
 /** Merges sorted streams into one. It holds a chunk of each, and can go on only while every open stream has one. */

@@ -1,4 +1,4 @@
-import type { SortKey } from "@millrace/kernels";
+import type { SortKey } from "@millrace/kernels/internal";
 
 /** What every processor of one sort is told. */
 export interface SortingOptions {

@@ -1,6 +1,6 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
 import { SimpleTransform } from "@millrace/graph/internal";
-import { sortRows } from "@millrace/kernels";
+import { sortRows } from "@millrace/kernels/internal";
 import type { SortingOptions } from "./options.js";
 import { ThresholdSlot } from "./threshold-slot.js";
 

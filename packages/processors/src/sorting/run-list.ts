@@ -1,6 +1,6 @@
 import type { Account } from "@millrace/chunk/internal";
 import type { BlockCell, NumberCell, SharedState } from "@millrace/graph/internal";
-import { rowsLeftIn } from "@millrace/kernels";
+import { rowsLeftIn } from "@millrace/kernels/internal";
 
 /** A list of sorted runs that grows as needed, in a processor's shared state. It owns a reference to each. */
 export class RunList {

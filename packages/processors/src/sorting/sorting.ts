@@ -1,6 +1,6 @@
 import type { Pipe } from "@millrace/graph";
 import { describe, type RegisteredClass } from "@millrace/graph/internal";
-import type { SortKey } from "@millrace/kernels";
+import type { SortKey } from "@millrace/kernels/internal";
 import { withFlatSortKeys } from "../expressions/packed-keys.js";
 import { addLimit } from "../limiting/limit.js";
 import { MergeSortingTransform } from "./merge-sorting-transform.js";

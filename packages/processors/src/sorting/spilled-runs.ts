@@ -2,7 +2,7 @@ import type { Header } from "@millrace/chunk";
 import { type Account, type RowSet, sliceRows } from "@millrace/chunk/internal";
 import { Pipe } from "@millrace/graph";
 import { type BlockCell, describe, type SharedState } from "@millrace/graph/internal";
-import { dataBytes } from "@millrace/kernels";
+import { dataBytes } from "@millrace/kernels/internal";
 import { SpilledChunks } from "../spilling/spilled-chunks.js";
 import { SpilledChunksSource } from "../spilling/spilled-chunks-source.js";
 import { MergingSortedTransform } from "./merging-sorted-transform.js";

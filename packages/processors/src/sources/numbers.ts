@@ -2,7 +2,7 @@ import type { Header } from "@millrace/chunk";
 import { allocateColumn, dataType, invariant } from "@millrace/chunk/internal";
 import { Pipe } from "@millrace/graph";
 import { describe, type GeneratedRows, Source } from "@millrace/graph/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 
 const NUMBER = dataType("UInt64");
 const NUMBER_BYTES = 8;

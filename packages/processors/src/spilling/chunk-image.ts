@@ -11,7 +11,7 @@ import {
   VIEW_BYTES,
   widthOf,
 } from "@millrace/chunk/internal";
-import { columnsModule, concatColumn, kernelsOf, spillingModule } from "@millrace/kernels";
+import { columnsModule, concatColumn, kernelsOf, spillingModule } from "@millrace/kernels/internal";
 
 const ROW_COUNT = 0;
 const RECORDS = 1;

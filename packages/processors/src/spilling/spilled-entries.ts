@@ -1,6 +1,6 @@
 // Entries of a hash table in a file: the entries, and then the bytes of their strings and buffers.
 import { type Account, readSpill, type SpillPlace, writeSpill } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf, spillingModule } from "@millrace/kernels";
+import { columnsModule, kernelsOf, spillingModule } from "@millrace/kernels/internal";
 
 /** What must be known of an entry to move it. */
 export interface EntryShape {

@@ -9,7 +9,7 @@ import {
   type RowSet,
   sliceRows,
 } from "@millrace/chunk/internal";
-import { columnsModule, concatRows, kernelsOf } from "@millrace/kernels";
+import { columnsModule, concatRows, kernelsOf } from "@millrace/kernels/internal";
 
 /** The result may be longer than the zeros at `NO_NULLS`, so each column that can be NULL then gets a mask of its own. */
 export function joinRows(account: Account, parts: readonly RowSet[]): RowSet {

@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
-import type { WindowCall } from "@millrace/functions";
+import type { WindowCall } from "@millrace/functions/internal";
 import type { UserCode } from "@millrace/graph/internal";
-import type { SortKey } from "@millrace/kernels";
+import type { SortKey } from "@millrace/kernels/internal";
 
 export interface WindowColumn {
   readonly name: string;

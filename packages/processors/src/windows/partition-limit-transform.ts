@@ -1,8 +1,8 @@
 import type { Chunk, RowSet } from "@millrace/chunk/internal";
-import { Grouping, GroupTable } from "@millrace/functions";
+import { Grouping, GroupTable } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe, SimpleTransform } from "@millrace/graph/internal";
-import { columnsModule, kernelsOf, type SortKey, selectLeaders } from "@millrace/kernels";
+import { columnsModule, kernelsOf, type SortKey, selectLeaders } from "@millrace/kernels/internal";
 import { hostOf } from "../expressions/user-code.js";
 
 /** Only the rows with a rank up to `count` are wanted of each partition. */

@@ -1,6 +1,6 @@
 import { allocateColumn, type Chunk, dataType, type RowSet } from "@millrace/chunk/internal";
 import { repeat, SimpleTransform } from "@millrace/graph/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 
 /** `row_number() OVER ()`, which needs to hold no rows. All the columns that it adds are that. */
 export class RowNumberTransform extends SimpleTransform {

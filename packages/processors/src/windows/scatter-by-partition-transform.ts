@@ -1,6 +1,6 @@
 import { type Chunk, type Column, isNested, isView, type RowSet } from "@millrace/chunk/internal";
 import { SimpleTransform } from "@millrace/graph/internal";
-import { concatColumn, type SortKey, scatterRows } from "@millrace/kernels";
+import { concatColumn, type SortKey, scatterRows } from "@millrace/kernels/internal";
 
 /** Orders each chunk's rows by the buckets of their partitions, and adds the buckets as a last column. */
 export class ScatterByPartitionTransform extends SimpleTransform<{ readonly keys: readonly SortKey[] }> {

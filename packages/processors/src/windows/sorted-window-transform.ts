@@ -1,8 +1,8 @@
 import { type Column, MAX_CHUNK_ROWS, type RowSet, sliceRows } from "@millrace/chunk/internal";
-import { reachOf } from "@millrace/functions";
+import { reachOf } from "@millrace/functions/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { tieFinder } from "@millrace/kernels";
+import { tieFinder } from "@millrace/kernels/internal";
 import { ChunkQueue } from "../buffering/chunk-queue.js";
 import { hostOf } from "../expressions/user-code.js";
 import { addSorting } from "../sorting/sorting.js";

@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
 import type { Account, Column, RowSet } from "@millrace/chunk/internal";
-import { type Carry, compileFrames, compileWindowCall, type ExpressionHost } from "@millrace/functions";
-import { type RowRanges, tieFinder } from "@millrace/kernels";
+import { type Carry, compileFrames, compileWindowCall, type ExpressionHost } from "@millrace/functions/internal";
+import { type RowRanges, tieFinder } from "@millrace/kernels/internal";
 import type { WindowOptions } from "./options.js";
 
 /** For rows that are in order, gives what computes each of a window's columns, into temporaries. */

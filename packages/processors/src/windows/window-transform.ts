@@ -1,7 +1,7 @@
 import { type Account, type Chunk, type RowSet, sliceRows, widthOf } from "@millrace/chunk/internal";
 import { type Expansion, Processor, type Status } from "@millrace/graph";
 import type { SharedBlock } from "@millrace/graph/internal";
-import { BUCKETS, sortRows } from "@millrace/kernels";
+import { BUCKETS, sortRows } from "@millrace/kernels/internal";
 import { ChunkQueue } from "../buffering/chunk-queue.js";
 import { hostOf } from "../expressions/user-code.js";
 import { Detour } from "../spilling/detour.js";

@@ -1,8 +1,8 @@
 import { dataType, isNested } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import { fork, type Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import type { SortKey } from "@millrace/kernels";
+import type { SortKey } from "@millrace/kernels/internal";
 import { addExpression } from "../expressions/expression-transform.js";
 import { columnsOf, packedSortKey } from "../expressions/packed-keys.js";
 import { outputHeaderOf, userAggregatesOf, type WindowColumn, type WindowOptions } from "./options.js";

@@ -10,8 +10,8 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { type FileScan, quoted } from "@millrace/formats";
-import { call, cast, commonType, type Expr, textConstant } from "@millrace/functions";
+import { type FileScan, quoted } from "@millrace/formats/internal";
+import { call, cast, commonType, type Expr, textConstant } from "@millrace/functions/internal";
 
 /** Any finer, and a DateTime64 does not reach all the years that a Date32 or a coarser one does. */
 const WIDE_RANGE_SCALE = 6;

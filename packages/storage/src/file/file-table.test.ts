@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { parseType, typeName } from "@millrace/chunk";
 import { toByteString } from "@millrace/chunk/internal";
-import { FORMAT_PROCESSORS, isWrongGuess, PlainCopies } from "@millrace/formats";
+import { FORMAT_PROCESSORS, isWrongGuess, PlainCopies } from "@millrace/formats/internal";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { heap, rowsOf } from "../../../../test-support/pipelines.js";
 import { openFileTable } from "./file-table.js";

@@ -12,8 +12,8 @@ import {
   type PlainCopies,
   parseWebAddress,
   type Streamed,
-} from "@millrace/formats";
-import { parseStructure, type Table, type TableArgument } from "@millrace/planner";
+} from "@millrace/formats/internal";
+import { parseStructure, type Table, type TableArgument } from "@millrace/planner/internal";
 import type { OpenedFile } from "./common-header.js";
 import { FilesTable } from "./files-table.js";
 import { expandBraces, findFiles } from "./glob.js";

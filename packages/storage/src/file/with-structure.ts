@@ -1,8 +1,8 @@
 import type { Header } from "@millrace/chunk";
 import { sameHeader } from "@millrace/chunk/internal";
-import { conformColumn, type FileScan } from "@millrace/formats";
-import { column } from "@millrace/functions";
-import { addExpression } from "@millrace/processors";
+import { conformColumn, type FileScan } from "@millrace/formats/internal";
+import { column } from "@millrace/functions/internal";
+import { addExpression } from "@millrace/processors/internal";
 
 /** Gives a scan the columns of a structure, matched by name, if its format declares others and did not do so itself. */
 export function withStructure(scan: FileScan, structure: Header | undefined): FileScan {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { MillraceError } from "@millrace/chunk";
-import { fileError, quoted } from "@millrace/formats";
+import { fileError, quoted } from "@millrace/formats/internal";
 import { readOnlyError, syncFolder, systemCode, withFile, writing } from "./disk.js";
 import { WriterLock } from "./lock.js";
 import { decodeManifest, encodeManifest, type Manifest } from "./manifest.js";

@@ -1,8 +1,8 @@
 // The manifest's text. Every later release must read what this writes: docs/tables.md defines it.
 import { crc32 } from "node:zlib";
 import { MillraceError, parseType, typeName } from "@millrace/chunk";
-import { quoted } from "@millrace/formats";
-import type { ColumnDefinition, Definition } from "@millrace/planner";
+import { quoted } from "@millrace/formats/internal";
+import type { ColumnDefinition, Definition } from "@millrace/planner/internal";
 import type { PartRecord } from "../merge-tree/file-part.js";
 import { PART_FILE_NAME } from "./part-files.js";
 

@@ -1,4 +1,4 @@
-import { PrivateFolder } from "@millrace/formats";
+import { PrivateFolder } from "@millrace/formats/internal";
 import { writing } from "./disk.js";
 import { PartFiles } from "./part-files.js";
 

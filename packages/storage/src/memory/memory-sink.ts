@@ -1,8 +1,8 @@
 import type { Chunk, Heap } from "@millrace/chunk/internal";
 import { describe, Sink } from "@millrace/graph/internal";
-import { concatRows } from "@millrace/kernels";
-import type { PlannedQuery } from "@millrace/planner";
-import { addSquashing } from "@millrace/processors";
+import { concatRows } from "@millrace/kernels/internal";
+import type { PlannedQuery } from "@millrace/planner/internal";
+import { addSquashing } from "@millrace/processors/internal";
 import type { Writing } from "../tables/part.js";
 import { type HeapOwner, HeapPart } from "./heap-part.js";
 

@@ -2,7 +2,7 @@ import { closeSync, fstat, openSync, read } from "node:fs";
 import { promisify } from "node:util";
 import { crc32 } from "node:zlib";
 import { MillraceError } from "@millrace/chunk";
-import { fileError, GranularFile, quoted } from "@millrace/formats";
+import { fileError, GranularFile, quoted } from "@millrace/formats/internal";
 import type { PartFiles } from "../folder/part-files.js";
 import { Part } from "../tables/part.js";
 import type { Partition } from "./partition.js";

@@ -3,7 +3,7 @@ import { deserialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import type { Header } from "@millrace/chunk";
 import type { Chunk } from "@millrace/chunk/internal";
-import { borrowString, bytesOfChunk, GRANULAR_START, granularFooter } from "@millrace/formats";
+import { borrowString, bytesOfChunk, GRANULAR_START, granularFooter } from "@millrace/formats/internal";
 import { Sink } from "@millrace/graph/internal";
 import { syncFolder, writing } from "../folder/disk.js";
 import type { PartFiles } from "../folder/part-files.js";

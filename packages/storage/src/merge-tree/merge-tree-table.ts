@@ -1,7 +1,13 @@
 import { type Field, type Header, typeName } from "@millrace/chunk";
 import { dataType, type Heap } from "@millrace/chunk/internal";
-import { type GranularFile, type Granule, granulesPassing, scanSlices, slicesOfGranules } from "@millrace/formats";
-import { call, type Expr, fold, textConstant } from "@millrace/functions";
+import {
+  type GranularFile,
+  type Granule,
+  granulesPassing,
+  scanSlices,
+  slicesOfGranules,
+} from "@millrace/formats/internal";
+import { call, type Expr, fold, textConstant } from "@millrace/functions/internal";
 import { Pipe } from "@millrace/graph";
 import {
   type ColumnDefinition,
@@ -10,7 +16,7 @@ import {
   storedHeader,
   type Table,
   type TableDefinition,
-} from "@millrace/planner";
+} from "@millrace/planner/internal";
 import { declaredColumns } from "../tables/declared-columns.js";
 import { rowsIn } from "../tables/part.js";
 import type { FilePart } from "./file-part.js";

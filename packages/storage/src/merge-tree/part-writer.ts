@@ -8,8 +8,8 @@ import {
   type RowGroupSummary,
   releasePages,
   type Steps,
-} from "@millrace/formats";
-import { concatColumn, concatRows, gatherRows, sortRows } from "@millrace/kernels";
+} from "@millrace/formats/internal";
+import { concatColumn, concatRows, gatherRows, sortRows } from "@millrace/kernels/internal";
 import { type Partition, partitionOf } from "./partition.js";
 
 export const ROW_GROUP_ROWS = 1 << 17;

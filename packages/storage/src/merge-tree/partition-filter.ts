@@ -1,6 +1,6 @@
 import type { Heap } from "@millrace/chunk/internal";
-import { type Expr, fold } from "@millrace/functions";
-import { isOverColumns } from "@millrace/planner";
+import { type Expr, fold } from "@millrace/functions/internal";
+import { isOverColumns } from "@millrace/planner/internal";
 import { type Partition, valuesOfPartition } from "./partition.js";
 
 /**

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { DataType } from "@millrace/chunk";
 import { defaultScalar, isInteger, type Scalar, spellingOf, withNullable } from "@millrace/chunk/internal";
-import { type ConstantExpr, constant } from "@millrace/functions";
+import { type ConstantExpr, constant } from "@millrace/functions/internal";
 
 const MS_PER_DAY = 86_400_000;
 

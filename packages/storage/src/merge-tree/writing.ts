@@ -1,12 +1,24 @@
 // The pipelines that make parts.
 import type { Header } from "@millrace/chunk";
 import { type Heap, isNested, MAX_CHUNK_ROWS } from "@millrace/chunk/internal";
-import { type Granularity, granularFooter, MAX_GROUP_BYTES, RowGroupSplitter, TEXT_HEADER } from "@millrace/formats";
-import { column, type Expr, nodesOf, packed } from "@millrace/functions";
+import {
+  type Granularity,
+  granularFooter,
+  MAX_GROUP_BYTES,
+  RowGroupSplitter,
+  TEXT_HEADER,
+} from "@millrace/formats/internal";
+import { column, type Expr, nodesOf, packed } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { granuleRowsOf, keysOf, type PlannedQuery, storedHeader, type TableDefinition } from "@millrace/planner";
-import { addExpression, addMergingSorted } from "@millrace/processors";
+import {
+  granuleRowsOf,
+  keysOf,
+  type PlannedQuery,
+  storedHeader,
+  type TableDefinition,
+} from "@millrace/planner/internal";
+import { addExpression, addMergingSorted } from "@millrace/processors/internal";
 import type { PartFiles } from "../folder/part-files.js";
 import type { Writing } from "../tables/part.js";
 import type { FilePart } from "./file-part.js";

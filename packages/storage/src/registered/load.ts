@@ -7,7 +7,7 @@ import {
   type RowSet,
   writeColumn,
 } from "@millrace/chunk/internal";
-import { openArrowBytes } from "@millrace/formats";
+import { openArrowBytes } from "@millrace/formats/internal";
 import { TypeInference } from "./infer-type.js";
 import { type Slab, slabsOf, valuesOf } from "./slabs.js";
 

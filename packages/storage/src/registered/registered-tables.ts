@@ -1,6 +1,6 @@
 import { type Header, type HeaderLike, MillraceError, toHeader } from "@millrace/chunk";
 import type { Heap } from "@millrace/chunk/internal";
-import type { Table } from "@millrace/planner";
+import type { Table } from "@millrace/planner/internal";
 import { HeapPart, scanHeapParts } from "../memory/heap-part.js";
 import { type Destination, load } from "./load.js";
 

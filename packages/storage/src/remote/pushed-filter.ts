@@ -3,7 +3,7 @@
 // setting changes.
 import { type DataType, MillraceError } from "@millrace/chunk";
 import { type Heap, isEnum, isFloat, isInteger, type Scalar, withNullable } from "@millrace/chunk/internal";
-import { type CallExpr, call, cast, constant, type Expr, evaluate } from "@millrace/functions";
+import { type CallExpr, call, cast, constant, type Expr, evaluate } from "@millrace/functions/internal";
 import { bytesLiteral, valueText } from "./sql-text.js";
 
 /** Each comparison's operator, that of its negation, and its name with the sides exchanged. */

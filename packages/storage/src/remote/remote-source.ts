@@ -1,6 +1,6 @@
 import { type DataType, type Header, MillraceError, typeName } from "@millrace/chunk";
 import { Chunk, type Column, childTypes, sliceRows, withoutLowCardinality } from "@millrace/chunk/internal";
-import type { NativeBlock } from "@millrace/formats";
+import type { NativeBlock } from "@millrace/formats/internal";
 import { Pipe } from "@millrace/graph";
 import { describe, type GeneratedRows, Source } from "@millrace/graph/internal";
 import type { Reply } from "./reply.js";

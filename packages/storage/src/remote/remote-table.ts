@@ -1,6 +1,6 @@
 import { type DataType, type Header, MillraceError, parseType } from "@millrace/chunk";
 import { dataType, fromByteString, type Heap, notImplemented } from "@millrace/chunk/internal";
-import { type AllowedHosts, checkHost } from "@millrace/formats";
+import { type AllowedHosts, checkHost } from "@millrace/formats/internal";
 import type { Pipe } from "@millrace/graph";
 import {
   type ColumnDefinition,
@@ -9,7 +9,7 @@ import {
   type ReadRequest,
   type Table,
   type TableArgument,
-} from "@millrace/planner";
+} from "@millrace/planner/internal";
 import { parseServerAddress } from "./address.js";
 import { pushedFilter } from "./pushed-filter.js";
 import { remotePipe } from "./remote-source.js";

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Account } from "@millrace/chunk/internal";
-import { type NativeBlock, readNativeBlock } from "@millrace/formats";
+import { type NativeBlock, readNativeBlock } from "@millrace/formats/internal";
 import type { ServerAddress } from "./address.js";
 import { connectionError, reportedError } from "./errors.js";
 

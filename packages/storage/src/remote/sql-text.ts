@@ -2,7 +2,7 @@
 import type { DataType } from "@millrace/chunk";
 import { childTypes, type Datum, formatDecimal, type Scalar, spellingOf, toByteString } from "@millrace/chunk/internal";
 
-import { literalName } from "@millrace/planner";
+import { literalName } from "@millrace/planner/internal";
 
 const MS_PER_DAY = 86_400_000;
 

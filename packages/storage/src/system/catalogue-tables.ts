@@ -1,7 +1,7 @@
 // The system tables that describe the databases and the functions.
 import { type DataType, toHeader, typeName } from "@millrace/chunk";
 import { type Datum, dataType, fromByteString, type Heap, isNumber, toByteString } from "@millrace/chunk/internal";
-import { cast, evaluate, listFunctions, nodesOf } from "@millrace/functions";
+import { cast, evaluate, listFunctions, nodesOf } from "@millrace/functions/internal";
 import {
   createStatementOf,
   engineClauseOf,
@@ -12,7 +12,7 @@ import {
   storedHeader,
   type Table,
   type TableDefinition,
-} from "@millrace/planner";
+} from "@millrace/planner/internal";
 import { type FilePart, filePartsOf } from "../merge-tree/file-part.js";
 import { valuesOfPartition } from "../merge-tree/partition.js";
 import { type Contents, type Entry, type FullName, NO_DATABASE } from "../tables/contents.js";

@@ -1,8 +1,8 @@
 import { MillraceError, toHeader } from "@millrace/chunk";
 import { isNumber } from "@millrace/chunk/internal";
-import { column } from "@millrace/functions";
-import type { Table, TableArgument } from "@millrace/planner";
-import { addExpression, numbersPipe } from "@millrace/processors";
+import { column } from "@millrace/functions/internal";
+import type { Table, TableArgument } from "@millrace/planner/internal";
+import { addExpression, numbersPipe } from "@millrace/processors/internal";
 
 const HEADER = toHeader({ number: "UInt64" });
 const END_OF_UINT64 = 2n ** 64n;

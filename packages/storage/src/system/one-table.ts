@@ -1,6 +1,6 @@
 import { toHeader } from "@millrace/chunk";
-import type { Table } from "@millrace/planner";
-import { rowsPipe } from "@millrace/processors";
+import type { Table } from "@millrace/planner/internal";
+import { rowsPipe } from "@millrace/processors/internal";
 
 const HEADER = toHeader({ dummy: "UInt8" });
 

@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import { nearestName } from "@millrace/chunk/internal";
-import type { Definition, TableDefinition } from "@millrace/planner";
+import type { Definition, TableDefinition } from "@millrace/planner/internal";
 import type { Part } from "./part.js";
 import { SharedLock } from "./shared-lock.js";
 

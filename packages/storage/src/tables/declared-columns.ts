@@ -5,7 +5,7 @@ import {
   headerOf,
   ordinaryColumns,
   type TableDefinition,
-} from "@millrace/planner";
+} from "@millrace/planner/internal";
 
 /** A table's columns as the planner sees them. A MATERIALIZED one is virtual, since `*` leaves it out. */
 export function declaredColumns({ columns }: TableDefinition): {

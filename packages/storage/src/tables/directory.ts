@@ -1,4 +1,4 @@
-import type { Directory, Table } from "@millrace/planner";
+import type { Directory, Table } from "@millrace/planner/internal";
 import { DEFAULT_DATABASE, NO_DATABASE, SYSTEM_DATABASE } from "./contents.js";
 import type { GivenName, Store } from "./store.js";
 

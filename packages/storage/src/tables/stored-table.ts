@@ -1,5 +1,5 @@
 import type { Heap } from "@millrace/chunk/internal";
-import { storedHeader, type Table, type TableDefinition } from "@millrace/planner";
+import { storedHeader, type Table, type TableDefinition } from "@millrace/planner/internal";
 import { HeapPart, scanHeapParts } from "../memory/heap-part.js";
 import { filePartsOf } from "../merge-tree/file-part.js";
 import { MergeTreeTable } from "../merge-tree/merge-tree-table.js";

@@ -1,9 +1,9 @@
 import { type DataType, type Header, MillraceError, type Value } from "@millrace/chunk";
 import { Account, buildColumn, type Heap, readColumn } from "@millrace/chunk/internal";
-import { cast, column, constant, evaluate } from "@millrace/functions";
+import { cast, column, constant, evaluate } from "@millrace/functions/internal";
 import { Pipe, type ProcessorSpec, type StreamPosition } from "@millrace/graph";
-import type { Table, TableArgument } from "@millrace/planner";
-import { addExpression } from "@millrace/processors";
+import type { Table, TableArgument } from "@millrace/planner/internal";
+import { addExpression } from "@millrace/processors/internal";
 
 /** A user's source, called from SQL. */
 export interface UserTableFunction {

@@ -1,6 +1,6 @@
 import type { Field } from "@millrace/chunk";
 import { type Account, type Scalar, sameType, scalarReader } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import type { FileLocation } from "../../input/file-reader.js";
 import { type Footer, type RowGroup, readFooter, type Span, type Statistics } from "../footer.js";
 import { check } from "../limits.js";

@@ -9,7 +9,7 @@ import {
   compileExpressions,
   constant,
   type Expr,
-} from "@millrace/functions";
+} from "@millrace/functions/internal";
 import { boundsTestOf, MAX_LISTED_VALUES } from "../pruning.js";
 import type { GranularFile, Granule, Range } from "./granular-file.js";
 

@@ -1,7 +1,7 @@
 // Writing files whose pages all start and end at the edges of granules, which are short runs of rows.
 import type { Header } from "@millrace/chunk";
 import { type Account, type Chunk, isView, sliceColumn } from "@millrace/chunk/internal";
-import { dataBytes } from "@millrace/kernels";
+import { dataBytes } from "@millrace/kernels/internal";
 import { MAGIC } from "../footer.js";
 import { type ColumnChunk, encodeColumnChunk, type Steps } from "../write/column-chunk.js";
 import { Footer, type RowGroupSummary } from "../write/footer.js";

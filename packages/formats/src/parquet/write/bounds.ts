@@ -7,7 +7,7 @@ import {
   storageOf,
   widthOf,
 } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels";
+import { kernelsOf } from "@millrace/kernels/internal";
 import { encodingModule } from "../../generated/encoding.js";
 import type { Values } from "./values.js";
 

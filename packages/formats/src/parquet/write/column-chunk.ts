@@ -1,5 +1,5 @@
 import { type Account, isEnum, type RowSet, storageOf } from "@millrace/chunk/internal";
-import { type ColumnPart, concatValues, temporaryEnumTable } from "@millrace/kernels";
+import { type ColumnPart, concatValues, temporaryEnumTable } from "@millrace/kernels/internal";
 import { Bounds } from "./bounds.js";
 import { Dictionary } from "./dictionary.js";
 import { type Page, PageEncoder, type PageOptions } from "./pages.js";

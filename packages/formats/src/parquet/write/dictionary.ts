@@ -1,5 +1,5 @@
 import { type Account, isView, VIEW_BYTES, widthOf } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { encodingModule } from "../../generated/encoding.js";
 import type { Values } from "./values.js";
 

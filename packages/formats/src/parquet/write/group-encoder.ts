@@ -1,6 +1,6 @@
 import { Chunk, isNested } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
-import { concatRows } from "@millrace/kernels";
+import { concatRows } from "@millrace/kernels/internal";
 import { type Piece, rowOfPieces } from "../../output/text-chunk.js";
 import type { Steps } from "./column-chunk.js";
 

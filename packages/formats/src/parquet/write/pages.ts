@@ -2,7 +2,7 @@
 import { crc32 } from "node:zlib";
 import { MillraceError } from "@millrace/chunk";
 import type { Account } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { type Compression, compress, type Extent } from "../../codecs/compress.js";
 import type { Span } from "../../columnar/byte-source.js";
 import { encodingModule } from "../../generated/encoding.js";

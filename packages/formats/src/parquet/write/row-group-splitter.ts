@@ -1,6 +1,6 @@
 import { Chunk, sliceRows } from "@millrace/chunk/internal";
 import { Processor, type Status } from "@millrace/graph";
-import { dataBytes } from "@millrace/kernels";
+import { dataBytes } from "@millrace/kernels/internal";
 
 export interface GroupSize {
   readonly groupRows: number;

@@ -8,7 +8,7 @@ import {
   type RowSet,
   sliceColumn,
 } from "@millrace/chunk/internal";
-import { gatherColumn, kernelsOf } from "@millrace/kernels";
+import { gatherColumn, kernelsOf } from "@millrace/kernels/internal";
 import { encodingModule } from "../../generated/encoding.js";
 import { isOptional, type Leaf } from "./schema.js";
 import type { Values } from "./values.js";

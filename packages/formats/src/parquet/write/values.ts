@@ -10,7 +10,7 @@ import {
   storageOf,
   widthOf,
 } from "@millrace/chunk/internal";
-import { columnsModule, kernelsOf } from "@millrace/kernels";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import type { Extent } from "../../codecs/compress.js";
 import { equalRanges, stringColumn } from "../../columnar/columns.js";
 import { joinFixed, nameEnums, UUID_BYTES, uuidsToBytes } from "../../columnar/spelled.js";

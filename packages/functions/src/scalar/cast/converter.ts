@@ -1,4 +1,4 @@
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import type { RowContext } from "../definition.js";
 

@@ -11,7 +11,7 @@ import {
   VIEW_PREFIX,
   withNullable,
 } from "@millrace/chunk/internal";
-import { parsingModule, printingModule, type Term } from "@millrace/kernels";
+import { parsingModule, printingModule, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import type { FailureReport } from "../../compiler/row-loop.js";
 import { DAY_SECONDS, isDate, scaleOf } from "../../types/times.js";

@@ -1,6 +1,6 @@
 import { type DataType, typeName } from "@millrace/chunk";
 import { dataType, isFloat, isSigned, widthOf } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { type Cell, registerOf } from "../../compiler/cell.js";
 import type { FailureReport } from "../../compiler/row-loop.js";
 import { scaleOf } from "../../types/times.js";

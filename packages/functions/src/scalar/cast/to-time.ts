@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { integerRange, isFloat, isSigned, zoneOf } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import { DATE32_DAYS, DAY_SECONDS, isDate, scaleOf, ticksPerUnit } from "../../types/times.js";
 import type { RowContext } from "../definition.js";

@@ -10,7 +10,7 @@ import {
   storageOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { parsingModule, printingModule, wideModule } from "@millrace/kernels";
+import { parsingModule, printingModule, wideModule } from "@millrace/kernels/internal";
 import { registerOf } from "../../compiler/cell.js";
 import { call } from "../../expression/call.js";
 import { constant, type Expr, NULL, textConstant } from "../../expression/expr.js";

@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { isSigned, widthOf } from "@millrace/chunk/internal";
-import { literal, type Routine, type Term } from "@millrace/kernels";
+import { literal, type Routine, type Term } from "@millrace/kernels/internal";
 import { anyOf, type Cell } from "../../compiler/cell.js";
 import { decimalScaleOf } from "../../types/decimals.js";
 import type { Reject } from "../cast/converter.js";

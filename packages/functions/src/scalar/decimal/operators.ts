@@ -15,7 +15,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { type Term, wideModule } from "@millrace/kernels";
+import { type Term, wideModule } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import { call, cast } from "../../expression/call.js";
 import { type ConstantExpr, constant, type Expr } from "../../expression/expr.js";

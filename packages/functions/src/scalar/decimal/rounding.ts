@@ -1,5 +1,5 @@
 import { dataType, defaultScalar, isInteger, MAX_DECIMAL_PRECISION, withNullable } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import { call } from "../../expression/call.js";
 import { constant, type Expr, NULL } from "../../expression/expr.js";
 import { checkTypes } from "../../signature.js";

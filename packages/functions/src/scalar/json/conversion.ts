@@ -11,7 +11,7 @@ import {
   withNullable,
   withoutLowCardinality,
 } from "@millrace/chunk/internal";
-import { jsonLayout } from "@millrace/kernels";
+import { jsonLayout } from "@millrace/kernels/internal";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
 import { constant, type Expr, textConstant } from "../../expression/expr.js";

@@ -1,7 +1,7 @@
 // The functions that take a document and then a path of keys and positions.
 import { type DataType, parseType } from "@millrace/chunk";
 import { dataType, fromByteString, isNested, withNullable } from "@millrace/chunk/internal";
-import { jsonLayout } from "@millrace/kernels";
+import { jsonLayout } from "@millrace/kernels/internal";
 import { call, cast } from "../../expression/call.js";
 import { constant, type Expr, textConstant } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";

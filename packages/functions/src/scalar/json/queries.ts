@@ -1,4 +1,4 @@
-import { jsonLayout, jsonModule } from "@millrace/kernels";
+import { jsonLayout, jsonModule } from "@millrace/kernels/internal";
 import { checkTypes } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
 import { constantText } from "../text/pieces.js";

@@ -2,7 +2,7 @@
 // A value is the text of a part of a checked document, or empty if that part is missing. The steps trust that.
 import { type DataType, parseType, typeName } from "@millrace/chunk";
 import { dataType, integerRange, isFloat, isInteger, VIEW_BYTES, withNullable } from "@millrace/chunk/internal";
-import { jsonModule, kernelsOf, type Operand, type Term } from "@millrace/kernels";
+import { jsonModule, kernelsOf, type Operand, type Term } from "@millrace/kernels/internal";
 import { call } from "../../expression/call.js";
 import { constant, type Expr, textConstant } from "../../expression/expr.js";
 import { constantValue, illegalTypes } from "../../signature.js";

@@ -1,5 +1,5 @@
 import { type Account, type Column, childTypes, notImplemented, type RowSet } from "@millrace/chunk/internal";
-import { gatherColumn, gatherRows, kernelsOf, listsModule } from "@millrace/kernels";
+import { gatherColumn, gatherRows, kernelsOf, listsModule } from "@millrace/kernels/internal";
 import type { Expr } from "../../expression/expr.js";
 import { illegalTypes } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";

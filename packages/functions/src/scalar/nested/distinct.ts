@@ -10,7 +10,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { perAccount } from "../../compiler/per-account.js";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";

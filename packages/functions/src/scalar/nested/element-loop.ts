@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { type Account, allocateColumn, type Column, LIST_START, widthOf } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import { RowLoop } from "../../compiler/row-loop.js";
 import type { FlatLists } from "./lists.js";

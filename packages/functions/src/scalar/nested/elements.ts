@@ -1,7 +1,7 @@
 // What emitted loops do with the elements of an Array.
 import type { DataType } from "@millrace/chunk";
 import { isNested, isNumber, isView, LIST_LENGTH, LIST_START, storageOf, withNullable } from "@millrace/chunk/internal";
-import type { Label, Term } from "@millrace/kernels";
+import type { Label, Term } from "@millrace/kernels/internal";
 import { type Cell, isNullTerm } from "../../compiler/cell.js";
 import { cast } from "../../expression/call.js";
 import type { Expr } from "../../expression/expr.js";

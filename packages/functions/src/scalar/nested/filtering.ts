@@ -1,6 +1,6 @@
 // Functions that keep, fill or cut an Array's elements by where a lambda holds.
 import { type Account, type Column, widthOf } from "@millrace/chunk/internal";
-import { gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
+import { gatherColumn, kernelsOf, listsModule } from "@millrace/kernels/internal";
 import { call } from "../../expression/call.js";
 import type { Expr } from "../../expression/expr.js";
 import { closureOf, mapOver } from "../../expression/lambda.js";

@@ -12,7 +12,7 @@ import {
   sliceColumn,
   withLowCardinality,
 } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn, gatherRows, sortRows } from "@millrace/kernels";
+import { concatColumn, gatherColumn, gatherRows, sortRows } from "@millrace/kernels/internal";
 import { checkCancelled } from "../../compiler/lifting.js";
 import { perAccount } from "../../compiler/per-account.js";
 import { compileExpressions } from "../../compiler/program.js";

@@ -17,7 +17,7 @@ import {
   widthOf,
   withOwners,
 } from "@millrace/chunk/internal";
-import { columnsModule, concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
+import { columnsModule, concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels/internal";
 import type { ColumnsContext } from "../definition.js";
 import { arrayOf, INDEX } from "./arguments.js";
 

@@ -2,7 +2,7 @@
 
 import { MillraceError } from "@millrace/chunk";
 import { type Column, isNested } from "@millrace/chunk/internal";
-import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels";
+import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels/internal";
 import { call, cast } from "../../expression/call.js";
 import { constant, type Expr } from "../../expression/expr.js";
 import { checkTypes, illegalTypes } from "../../signature.js";

@@ -10,7 +10,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { registerOf } from "../../compiler/cell.js";
 import { perAccount } from "../../compiler/per-account.js";
 import { RowLoop } from "../../compiler/row-loop.js";

@@ -14,7 +14,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { type Cell, isNullTerm, registerOf } from "../../compiler/cell.js";
 import { perAccount } from "../../compiler/per-account.js";
 import { call, cast } from "../../expression/call.js";

@@ -9,7 +9,7 @@ import {
   scalarReader,
   tupleColumn,
 } from "@millrace/chunk/internal";
-import { concatColumn } from "@millrace/kernels";
+import { concatColumn } from "@millrace/kernels/internal";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
 import { constant, type Expr, NULL } from "../../expression/expr.js";

@@ -1,6 +1,6 @@
 // Looking for values in Arrays.
 import { isFloat, isNumber, storageOf } from "@millrace/chunk/internal";
-import { literal, type Term } from "@millrace/kernels";
+import { literal, type Term } from "@millrace/kernels/internal";
 import { type Cell, isNullTerm, isTrue } from "../../compiler/cell.js";
 import { call } from "../../expression/call.js";
 import { datumOf, isDatum, partsOf } from "../../expression/datum.js";

@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { type Account, type Column, isFloat, isNested, NO_NULLS, withOwners } from "@millrace/chunk/internal";
-import { gatherColumn, kernelsOf, listsModule, sortRows, type Term } from "@millrace/kernels";
+import { gatherColumn, kernelsOf, listsModule, sortRows, type Term } from "@millrace/kernels/internal";
 import { type Cell, isNullTerm } from "../../compiler/cell.js";
 import { perAccount } from "../../compiler/per-account.js";
 import type { Expr } from "../../expression/expr.js";

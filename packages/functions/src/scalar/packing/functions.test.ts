@@ -2,7 +2,7 @@ import { parseType } from "@millrace/chunk";
 import { Account, buildDatumColumn, type Datum, datumReader, Heap } from "@millrace/chunk/internal";
 import { expect, test } from "vitest";
 import { textConstant } from "../../expression/expr.js";
-import { column, compileExpressions, datumExpr, datumOf, evaluateDatum, packed, unpacked } from "../../index.js";
+import { column, compileExpressions, datumExpr, datumOf, evaluateDatum, packed, unpacked } from "../../internal.js";
 
 const heap = Heap.create(64 << 20);
 const long = "x".repeat(40);

@@ -7,7 +7,7 @@
 //   tuple    each element in turn
 import type { DataType } from "@millrace/chunk";
 import { childTypes, isFloat, isSigned, type NumberStorage, storageOf, widthOf } from "@millrace/chunk/internal";
-import { literal, type Routine, type Term } from "@millrace/kernels";
+import { literal, type Routine, type Term } from "@millrace/kernels/internal";
 
 export const END = 0;
 export const MORE = 1;

@@ -1,6 +1,6 @@
 // What can be known of every match, and spares the matcher most rows.
 import { toByteString } from "@millrace/chunk/internal";
-import { regexpLayout } from "@millrace/kernels";
+import { regexpLayout } from "@millrace/kernels/internal";
 import type { Automaton, Instruction } from "./syntax.js";
 
 export interface Literal {

@@ -1,4 +1,4 @@
-import { cancellably, kernelsOf, regexpModule } from "@millrace/kernels";
+import { cancellably, kernelsOf, regexpModule } from "@millrace/kernels/internal";
 import type { ColumnsContext } from "../definition.js";
 import type { Program } from "./program.js";
 

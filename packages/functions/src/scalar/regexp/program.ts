@@ -1,5 +1,5 @@
 // Lays a pattern out as the kernels read it.
-import { regexpLayout as layout } from "@millrace/kernels";
+import { regexpLayout as layout } from "@millrace/kernels/internal";
 import { isAnchored, requiredLiteral } from "./analysis.js";
 import { ACCEPT, type Edge, latin1Trie, type Trie, utf8Trie } from "./byte-trie.js";
 import { type Automaton, type Instruction, invalidPattern, parsePattern } from "./syntax.js";

@@ -11,7 +11,7 @@ import {
   notImplemented,
   withNullable,
 } from "@millrace/chunk/internal";
-import { enumTable, literal, spelledModule, type Term } from "@millrace/kernels";
+import { enumTable, literal, spelledModule, type Term } from "@millrace/kernels/internal";
 import { cast } from "../../expression/call.js";
 import type { Expr } from "../../expression/expr.js";
 import { type Converter, partial, total } from "../cast/converter.js";

@@ -1,5 +1,5 @@
 import { dataType, decimalType, MAX_DECIMAL_PRECISION } from "@millrace/chunk/internal";
-import { spelledModule } from "@millrace/kernels";
+import { spelledModule } from "@millrace/kernels/internal";
 import type { ScalarFunction } from "../definition.js";
 
 /** Steps of the comparisons. */

@@ -1,5 +1,5 @@
 import { fromByteString, toByteString } from "@millrace/chunk/internal";
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { RowContext } from "../definition.js";
 import { isValidUtf8 } from "./byte-strings.js";
 import { make } from "./views.js";

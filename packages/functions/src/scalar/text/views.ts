@@ -1,7 +1,7 @@
 // What emitted code does with strings, each of which is the address of a view.
 import type { DataType } from "@millrace/chunk";
 import { dataType, VIEW_BYTES, VIEW_LENGTH } from "@millrace/chunk/internal";
-import { type Operand, type Routine, stringsModule, type Term } from "@millrace/kernels";
+import { type Operand, type Routine, stringsModule, type Term } from "@millrace/kernels/internal";
 import { checkTypes, type Signature } from "../../signature.js";
 import type { RowContext, ScalarFunction } from "../definition.js";
 

@@ -1,4 +1,4 @@
-import { datesModule, literal, type Routine, type Term } from "@millrace/kernels";
+import { datesModule, literal, type Routine, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import { floorDivide } from "../terms.js";
 import { hasTimeOfDay, scaleOf } from "./types.js";

@@ -1,5 +1,5 @@
 // The ways to number weeks. A mode is MySQL's, from 0 to 7, or else 8 or 9.
-import type { Term } from "@millrace/kernels";
+import type { Term } from "@millrace/kernels/internal";
 import type { Expr } from "../../expression/expr.js";
 import { constantValue } from "../../signature.js";
 import { MONDAY, Moment, SUNDAY } from "./moment.js";

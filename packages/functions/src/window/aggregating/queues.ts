@@ -1,5 +1,5 @@
 // The ways to keep an aggregate's state while a frame moves forwards. None subtracts a row, so any function will do.
-import type { Term, Variable } from "@millrace/kernels";
+import type { Term, Variable } from "@millrace/kernels/internal";
 import { greatest, least, POSITION, type RangeTerms } from "../definition.js";
 import { Input, type States } from "./states.js";
 

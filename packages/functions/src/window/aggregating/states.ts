@@ -1,4 +1,4 @@
-import type { Term, Variable } from "@millrace/kernels";
+import type { Term, Variable } from "@millrace/kernels/internal";
 import type { RowLoop } from "../../compiler/row-loop.js";
 import type { EntryLayout } from "../../grouping/entry-layout.js";
 import { addRow, fieldInMemory, mergeStates } from "../../grouping/loops.js";

@@ -1,6 +1,6 @@
 import { withNullable } from "@millrace/chunk/internal";
-import { cast, column, conjunctsOf, type Expr } from "@millrace/functions";
-import type { JoinRows } from "@millrace/processors";
+import { cast, column, conjunctsOf, type Expr } from "@millrace/functions/internal";
+import type { JoinRows } from "@millrace/processors/internal";
 import { INNER, type JoinStep, joinStep, swapSides } from "../../plan/join-step.js";
 import { expressionStep } from "../../plan/step.js";
 import type { Join } from "../../syntax/index.js";

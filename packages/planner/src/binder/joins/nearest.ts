@@ -1,7 +1,7 @@
 // The joins that choose one right row among those with the same keys, and so must know first which rows count.
 import { typeName } from "@millrace/chunk";
 import { isNumberStorage, storageOf } from "@millrace/chunk/internal";
-import { allOf, call, column, type Expr, MIRRORED_COMPARISONS } from "@millrace/functions";
+import { allOf, call, column, type Expr, MIRRORED_COMPARISONS } from "@millrace/functions/internal";
 import { inOneType, keysOf } from "../../plan/join-keys.js";
 import { type JoinStep, joinStep, overSide, type Side, sideOf } from "../../plan/join-step.js";
 import { columnsOf, expressionStep, filterStep, positionsOf, type Step, sortingStep } from "../../plan/step.js";

@@ -1,8 +1,17 @@
 // USING and NATURAL: an equality for each name, and one column in place of its two.
 import type { Header } from "@millrace/chunk";
 import { withNullable } from "@millrace/chunk/internal";
-import { areSynonyms, call, cast, column, commonType, constant, type Expr, literalOf } from "@millrace/functions";
-import type { NamedExpr } from "@millrace/processors";
+import {
+  areSynonyms,
+  call,
+  cast,
+  column,
+  commonType,
+  constant,
+  type Expr,
+  literalOf,
+} from "@millrace/functions/internal";
+import type { NamedExpr } from "@millrace/processors/internal";
 import { columnsOf, expressionStep, type Step } from "../../plan/step.js";
 import type { Join, Span } from "../../syntax/index.js";
 import { type Binder, suggestion } from "../binder.js";

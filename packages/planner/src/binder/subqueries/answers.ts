@@ -1,4 +1,4 @@
-import { type Expr, nodesOf } from "@millrace/functions";
+import { type Expr, nodesOf } from "@millrace/functions/internal";
 import type { Step } from "../../plan/step.js";
 import type { Query } from "../../syntax/index.js";
 import type { Environment } from "../declarations.js";

@@ -1,6 +1,16 @@
 // A correlated subquery becomes a left join of the enclosing query's rows with the subquery's.
 import { withNullable } from "@millrace/chunk/internal";
-import { call, cast, column, constant, datumOf, type Expr, isDatum, literalOf, NULL } from "@millrace/functions";
+import {
+  call,
+  cast,
+  column,
+  constant,
+  datumOf,
+  type Expr,
+  isDatum,
+  literalOf,
+  NULL,
+} from "@millrace/functions/internal";
 import { columnsOf, expressionStep } from "../../plan/step.js";
 import type { Span } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";

@@ -1,6 +1,16 @@
 // Rewrites a correlated subquery to give its rows for all the enclosing query's rows at once.
 import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
-import { allOf, call, column, conjunctsOf, constant, type Expr, isDatum, literalOf, packed } from "@millrace/functions";
+import {
+  allOf,
+  call,
+  column,
+  conjunctsOf,
+  constant,
+  type Expr,
+  isDatum,
+  literalOf,
+  packed,
+} from "@millrace/functions/internal";
 import { hasVolatileCall, operandsOf, type Rewrite, rewriter } from "../../plan/expressions.js";
 import { equalSides } from "../../plan/join-keys.js";
 import { INNER, joinStep } from "../../plan/join-step.js";

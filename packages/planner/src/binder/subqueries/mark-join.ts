@@ -1,4 +1,4 @@
-import { column, type Expr, literalOf, nodesOf } from "@millrace/functions";
+import { column, type Expr, literalOf, nodesOf } from "@millrace/functions/internal";
 import { joinStep } from "../../plan/join-step.js";
 import { columnsOf, expressionStep, type Step } from "../../plan/step.js";
 import type { Scope } from "../scope.js";

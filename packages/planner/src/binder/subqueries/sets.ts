@@ -1,7 +1,7 @@
 // IN with a subquery that is not correlated: its rows become a set before the query reads its own.
 import { typeName } from "@millrace/chunk";
 import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
-import { allOf, call, cast, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions";
+import { allOf, call, cast, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions/internal";
 import { newPublishedName } from "../../plan/combining-steps.js";
 import { estimateOf } from "../../plan/estimate.js";
 import { inTypeOfSet } from "../../plan/join-keys.js";

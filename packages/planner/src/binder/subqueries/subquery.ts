@@ -1,4 +1,4 @@
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import { columnsReadBy } from "../../plan/expressions.js";
 import type { Step } from "../../plan/step.js";
 import type { Query, Span } from "../../syntax/index.js";

@@ -1,7 +1,7 @@
 // Subqueries whose value is the same for every row. They run while the query is planned, and become constants.
 import { type DataType, typeName } from "@millrace/chunk";
 import { type Datum, isNested, withNullable } from "@millrace/chunk/internal";
-import { datumExpr, type Expr, literalOf, NULL } from "@millrace/functions";
+import { datumExpr, type Expr, literalOf, NULL } from "@millrace/functions/internal";
 import { expressionStep, limitStep, type Step } from "../../plan/step.js";
 import { stepsOf } from "../../plan/tree.js";
 import { planSteps } from "../../plan-statement.js";

@@ -1,6 +1,6 @@
 // What ALTER and DELETE mean: new definitions, and the rows of parts that are written again.
 import { isInteger } from "@millrace/chunk/internal";
-import { type ConstantExpr, nodesOf } from "@millrace/functions";
+import { type ConstantExpr, nodesOf } from "@millrace/functions/internal";
 import type { Table } from "../../catalog.js";
 import { type ColumnDefinition, storedHeader, type TableDefinition } from "../../definition.js";
 import type { Step } from "../../plan/step.js";

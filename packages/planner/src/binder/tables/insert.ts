@@ -1,6 +1,6 @@
 import { type Header, MillraceError, typeName } from "@millrace/chunk";
 import { isNested, sameType, withNullable } from "@millrace/chunk/internal";
-import { column, textConstant } from "@millrace/functions";
+import { column, textConstant } from "@millrace/functions/internal";
 import { type ColumnDefinition, headerOf, ordinaryColumns, storedHeader } from "../../definition.js";
 import { expressionStep, type Step } from "../../plan/step.js";
 import type { Expression, Insert, Span } from "../../syntax/index.js";

@@ -1,5 +1,5 @@
 import { type Heap, notImplemented } from "@millrace/chunk/internal";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import type { PlanContext } from "../../context.js";
 import { storedHeader, type TableDefinition } from "../../definition.js";
 import { Binder } from "../binder.js";

@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import type { Datum } from "@millrace/chunk/internal";
-import { rowsPipe } from "@millrace/processors";
+import { rowsPipe } from "@millrace/processors/internal";
 import type { Table } from "../../catalog.js";
 import { positionsOf, readStep, type Step } from "../../plan/step.js";
 

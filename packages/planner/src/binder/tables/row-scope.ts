@@ -1,6 +1,6 @@
 // A table's defaults and keys are expressions over one row. A column that is computed is an alias of that row's scope.
 import { type DataType, typeName } from "@millrace/chunk";
-import type { Expr } from "@millrace/functions";
+import type { Expr } from "@millrace/functions/internal";
 import type { ColumnDefinition } from "../../definition.js";
 import type { Step } from "../../plan/step.js";
 import { bytesOf, type Expression, parseExpressions, type Span } from "../../syntax/index.js";

@@ -1,7 +1,7 @@
 // Reading views, and tables with ALIAS columns.
 import { MillraceError } from "@millrace/chunk";
 import { invariant } from "@millrace/chunk/internal";
-import { column } from "@millrace/functions";
+import { column } from "@millrace/functions/internal";
 import type { Catalog, Table } from "../../catalog.js";
 import { columnsOfKind, type ViewDefinition } from "../../definition.js";
 import { expressionStep, type Step } from "../../plan/step.js";

@@ -1,7 +1,7 @@
 // Cells such as `toDate('2024-01-01') + 1` often differ only in their literals. Then one expression serves them all.
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import { type Account, buildColumn, type Datum, datumReader, withNullable } from "@millrace/chunk/internal";
-import { type ConstantExpr, cast, compileExpressions, nodesOf } from "@millrace/functions";
+import { type ConstantExpr, cast, compileExpressions, nodesOf } from "@millrace/functions/internal";
 import type { Call, Expression, Literal } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import { isPlainCall } from "../elements.js";

@@ -12,7 +12,7 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { cast, column, compileExpressions, type Expr, nodesOf } from "@millrace/functions";
+import { cast, column, compileExpressions, type Expr, nodesOf } from "@millrace/functions/internal";
 import type { Call, Expression, Literal } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import { OUTERMOST } from "../declarations.js";

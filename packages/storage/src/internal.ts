@@ -1,3 +1,4 @@
+// For the other Millrace packages. Nothing here is a promise to users.
 export { STORAGE_PROCESSORS } from "./catalogue.js";
 export { type FileContext, openFileTable, type StreamedInput } from "./file/file-table.js";
 export { QueryCatalog } from "./query-catalog.js";

@@ -1,3 +1,4 @@
+// For the other Millrace packages. Nothing here is a promise to users.
 export {
   type AggregateCall,
   type AggregateModifiers,

@@ -1,3 +1,4 @@
+// For the other Millrace packages. Nothing here is a promise to users.
 export { type AllowedFolders, checkPath, findAllowedFolders, isPathAllowed } from "./access/folders.js";
 export { type AllowedHosts, checkHost, parseAllowedHosts } from "./access/hosts.js";
 export { openArrowBytes } from "./arrow/arrow-format.js";

@@ -1,3 +1,4 @@
+// For the other Millrace packages. Nothing here is a promise to users.
 export * from "./buffer-layout.js";
 export { cancellably } from "./cancellation.js";
 export { type ColumnPart, concatColumn, concatRows, concatValues } from "./columns/concat.js";

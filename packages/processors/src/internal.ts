@@ -1,5 +1,6 @@
+// For the other Millrace packages. Nothing here is a promise to users.
 export { concat, copy, delayedPorts, fork, resize, strictResize } from "@millrace/graph";
-export type { SortKey, TopRows } from "@millrace/kernels";
+export type { SortKey, TopRows } from "@millrace/kernels/internal";
 export { type Aggregation, addAggregation } from "./aggregating/aggregating-transform.js";
 export { addExtremes } from "./aggregating/extremes-transform.js";
 export type { GroupingSet } from "./aggregating/grouping-sets.js";
