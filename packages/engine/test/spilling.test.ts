@@ -66,7 +66,7 @@ describe("a join", () => {
 });
 
 test("what cannot fit names its step and its limit, and harms no other query", async () => {
-  const failure = await engine.failure("SELECT length(groupArray(number)) FROM numbers_mt(3000000)", LITTLE);
+  const failure = await engine.failure("SELECT length(groupArray(number)) FROM system.numbers_mt", LITTLE);
   expect(failure.code).toBe("MEMORY_LIMIT_EXCEEDED");
   expect(failure.message).toMatch(/of 8\.00 MiB.*Aggregat/s);
   expect(await engine.text("SELECT count() FROM numbers_mt(100000)")).toBe("100000\n");

@@ -76,7 +76,9 @@ export class PartialAggregation {
 
     this.flush();
     const { account, record } = this;
-    if (account.isShortOfMemory) this.spill(() => account.isShortOfMemory);
+    // The only group must fit in the end, so spilling it would only put off the failure.
+    const hasKeys = this.grouping.layout.keys.length > 0;
+    if (hasKeys && account.isShortOfMemory) this.spill(() => account.isShortOfMemory);
     const runBytes = record.get(RUN_BYTES);
     const hasGrown = runBytes > COMPACTION_GROWTH * Math.max(record.get(SETTLED_BYTES), this.maxTableBytes);
     if (hasGrown && !record.get(HAS_SPILLED) && runBytes < account.spareBytes) this.startCompaction();
