@@ -28,9 +28,9 @@ export function membership(context: Context, scope: Scope): Fragment {
   return sql`((${list(sorts.map((sort) => sought(scope, sort)))}) ${random.pick(["IN", "NOT IN"])} (${text}))`;
 }
 
-/** ClickHouse cuts a value to the scale of the subquery's column, so that 3.25 is among the 3s. */
+/** ClickHouse cuts a value to the type of the subquery's column, so that 3.25 is among the 3s. */
 function sought(scope: Scope, sort: PlainSort): Fragment {
-  const value = expression(scope, sort === "moment" ? "time" : sort, scope.random.below(2));
+  const value = expression(scope, sort === "moment" ? "time" : sort === "day" ? "date" : sort, scope.random.below(2));
   if (sort === "moment") return sql`toDateTime(${value})`;
   return sort === "decimal" ? sql`trunc(${value})` : value;
 }
