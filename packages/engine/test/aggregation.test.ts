@@ -27,9 +27,8 @@ test("memory follows the number of groups, not of rows", async () => {
   expect(await small.text(countGroups(60_000))).toBe("60000\t10000000\n");
 });
 
-test("too many groups fail, and the engine goes on", async () => {
-  expect((await small.failure(countGroups(10_000_000))).code).toBe("MEMORY_LIMIT_EXCEEDED");
-  expect(await small.text(countGroups(10))).toBe("10\t10000000\n");
+test("more groups than fit in the heap are all counted", async () => {
+  expect(await small.text(countGroups(10_000_000))).toBe("10000000\t10000000\n");
 });
 
 test("states that grow survive compaction", async () => {

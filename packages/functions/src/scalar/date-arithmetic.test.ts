@@ -40,5 +40,5 @@ test.each(["INTERVAL 1 DAY * 2", "INTERVAL 1 DAY > INTERVAL 1 HOUR", "sum(INTERV
 test("a constant date with an interval added is a constant of the plan", async () => {
   expect(
     await textOf("EXPLAIN SELECT id FROM sales WHERE toDate(id) < toDate('2024-01-31') + INTERVAL 1 MONTH"),
-  ).toContain("< CAST(19782 AS Date)");
+  ).toContain("< '2024-02-29'");
 });

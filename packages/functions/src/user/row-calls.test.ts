@@ -2,7 +2,7 @@ import { parseType, toHeader } from "@millrace/chunk";
 import { Account, readColumn, writeBatch } from "@millrace/chunk/internal";
 import { expect, test } from "vitest";
 import { heap } from "../../../../test-support/pipelines.js";
-import { call, column, compileExpressions, textConstant } from "../internal.js";
+import { call, column, compileExpressions } from "../internal.js";
 
 function run(expr, input, { fn, isCancelled = () => false }) {
   const account = Account.open(heap);
@@ -44,7 +44,7 @@ test.each([
 
 test("a built-in function over values notices a cancel within a chunk", () => {
   let polls = 0;
-  const expr = call("extract", [call("toString", [x]), textConstant("(\\d)$")]);
+  const expr = call("soundex", [call("toString", [x])]);
   const attempt = () => run(expr, new Uint32Array(10_000), { isCancelled: () => ++polls > 2 });
   expect(attempt).toThrow(expect.objectContaining({ code: "QUERY_WAS_CANCELLED" }));
   expect(polls).toBe(3);
