@@ -30,7 +30,7 @@ export { isCondition } from "./scalar/logical.js";
 export { isArrayJoin, joinElements } from "./scalar/nested/array-join.js";
 export { hasElement } from "./scalar/nested/tuples.js";
 export { packed, unpacked } from "./scalar/packing/functions.js";
-export { areSynonyms, commonType, commonTypeOf } from "./types/common-type.js";
+export { areSynonyms, commonType, commonTypeOf, typeToCompare } from "./types/common-type.js";
 export { literalOf } from "./types/literal.js";
 export type { UserAggregate } from "./user/user-aggregate.js";
 export type { UserFunction } from "./user/user-function.js";

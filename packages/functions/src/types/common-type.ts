@@ -42,6 +42,30 @@ export function commonTypeOf(exprs: readonly Expr[]): DataType {
   return commonType(exprs.map((expr) => (hasSigned && isLongLiteral(expr) ? dataType("Int64") : expr.type)));
 }
 
+/** Like `commonType`, but with UInt8 wherever a Bool meets one: a cast to Bool would make 2 equal true. */
+export function typeToCompare(types: readonly DataType[]): DataType {
+  return keepingNumbers(commonType(types), types);
+}
+
+function keepingNumbers(common: DataType, types: readonly DataType[]): DataType {
+  if (common.kind === "Bool") return types.some(({ kind }) => kind === "UInt8") ? { ...common, kind: "UInt8" } : common;
+  if (!isNested(common)) return common;
+  const children = childTypes(common).map((child, i) =>
+    keepingNumbers(
+      child,
+      types.flatMap((type) => childTypes(type)[i] ?? []),
+    ),
+  );
+  return withChildTypes(common, children);
+}
+
+function withChildTypes(nested: DataType, children: readonly DataType[]): DataType {
+  if (nested.kind === "Array") return { ...nested, element: children[0]! };
+  if (nested.kind !== "Map") return nested.kind === "Tuple" ? { ...nested, elements: children } : nested;
+  const [key, value] = childTypes(children[0]!);
+  return { ...nested, key: key!, value: value! };
+}
+
 /** Whether ClickHouse takes these for one type under two names: UInt8 and Bool, or Decimals of one width and scale. */
 export function areSynonyms(a: DataType, b: DataType): boolean {
   if (a.nullable !== b.nullable || a.lowCardinality !== b.lowCardinality) return false;
@@ -92,11 +116,7 @@ function nestedSupertype(types: readonly DataType[]): DataType | undefined {
   const children = types.map(childTypes);
   if (children.some(({ length }) => length !== children[0]!.length)) return undefined;
   const common = children[0]!.map((_, i) => commonType(children.map((parts) => parts[i]!)));
-  if (first.kind === "Array") return { ...first, element: common[0]! };
-  if (first.kind === "Map") {
-    const [key, value] = childTypes(common[0]!);
-    return { ...first, key: key!, value: value! };
-  }
+  if (first.kind !== "Tuple") return withChildTypes(first, common);
   const [names, ...others] = types.map((type) => ("names" in type ? type.names : undefined));
   const sharesNames = names && others.every((other) => JSON.stringify(other) === JSON.stringify(names));
   return { kind: "Tuple", nullable: false, elements: common, ...(sharesNames && { names }) };

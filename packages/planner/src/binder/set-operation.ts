@@ -1,5 +1,15 @@
 import type { Header } from "@millrace/chunk";
-import { aggregate, call, cast, column, commonType, type Expr, literalOf } from "@millrace/functions/internal";
+import { sameHeader } from "@millrace/chunk/internal";
+import {
+  aggregate,
+  call,
+  cast,
+  column,
+  commonType,
+  type Expr,
+  literalOf,
+  typeToCompare,
+} from "@millrace/functions/internal";
 import { arrayJoinStep } from "../plan/array-join-step.js";
 import { unionStep } from "../plan/combining-steps.js";
 import {
@@ -22,9 +32,17 @@ export async function bindSetOperation(binder: Binder, query: SetOperation, envi
   const rest = sharedEnvironment(binder, query, environment);
   for (const input of query.inputs) plans.push(await planOf(binder, input, plans.length === 0 ? environment : rest));
   const header = commonHeader(binder, plans, query.span);
-  const inputs = plans.map((plan) => converted(plan, header));
-  if (query.operator === "union") return isDistinct ? distinctStep(unionStep(inputs)) : unionStep(inputs);
-  return compareCounts(inputs, query.operator, isDistinct);
+  if (query.operator === "union") {
+    const union = unionStep(plans.map((plan) => converted(plan, header)));
+    return isDistinct ? distinctStep(union) : union;
+  }
+  const compared = commonHeader(binder, plans, query.span, typeToCompare);
+  const result = compareCounts(
+    plans.map((plan) => converted(plan, compared)),
+    query.operator,
+    isDistinct,
+  );
+  return sameHeader(compared, header) ? result : converted(result, header);
 }
 
 /** As in ClickHouse, the WITH clause of the first query serves the others too. */
@@ -42,7 +60,12 @@ export function quantifierOf(binder: Binder, { operator, quantifier, span }: Set
 }
 
 /** The first plan's names, with types that hold the values of them all. */
-export function commonHeader(binder: Binder, plans: readonly Pick<Step, "header">[], span: Span): Header {
+export function commonHeader(
+  binder: Binder,
+  plans: readonly Pick<Step, "header">[],
+  span: Span,
+  unify = commonType,
+): Header {
   const { header } = plans[0]!;
   const odd = plans.find((plan) => plan.header.length !== header.length);
   if (odd) {
@@ -51,7 +74,7 @@ export function commonHeader(binder: Binder, plans: readonly Pick<Step, "header"
   }
   return header.map(({ name }, position) => ({
     name,
-    type: binder.at(span, () => commonType(plans.map((plan) => plan.header[position]!.type))),
+    type: binder.at(span, () => unify(plans.map((plan) => plan.header[position]!.type))),
   }));
 }
 

@@ -12,7 +12,7 @@ import {
   withLowCardinality,
   withNullable,
 } from "@millrace/chunk/internal";
-import { call, cast, commonType, constant, type Expr, packed, textConstant } from "@millrace/functions/internal";
+import { call, cast, constant, type Expr, packed, textConstant, typeToCompare } from "@millrace/functions/internal";
 import type { JoinKey } from "@millrace/processors/internal";
 import { hasVolatileCall } from "./expressions.js";
 import { type JoinStep, overSide, sideOf } from "./join-step.js";
@@ -92,8 +92,8 @@ function asNumber(expr: Expr): Expr {
 
 function asKey(expr: Expr): Expr {
   const { type } = expr;
-  if (isNested(type)) return packed(expr);
-  // Adding zero turns -0 into 0.
+  // Either way -0 becomes 0.
+  if (isNested(type)) return packed(expr, "nullsLast");
   return isFloat(type) ? call("plus", [expr, constant(0, bare(type))]) : expr;
 }
 
@@ -117,9 +117,7 @@ function exactlyAs(expr: Expr, type: DataType): Expr {
 
 function commonTypeOrNothing(a: DataType, b: DataType): DataType | undefined {
   try {
-    const common = commonType([a, b]);
-    // A cast to Bool would make 2 equal true.
-    return common.kind === "Bool" ? dataType("UInt8") : common;
+    return typeToCompare([a, b]);
   } catch (error) {
     if (error instanceof MillraceError && error.code === "NO_COMMON_TYPE") return undefined;
     throw error;

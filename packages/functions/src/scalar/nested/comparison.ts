@@ -1,9 +1,9 @@
-import { MillraceError } from "@millrace/chunk";
+import { type DataType, MillraceError } from "@millrace/chunk";
 import { notImplemented, withNullable } from "@millrace/chunk/internal";
 import { call, cast } from "../../expression/call.js";
 import { constant, type Expr } from "../../expression/expr.js";
 import { illegalTypes } from "../../signature.js";
-import { commonTypeOf } from "../../types/common-type.js";
+import { commonTypeOf, typeToCompare } from "../../types/common-type.js";
 import { packed, unpacked } from "../packing/functions.js";
 import { FLAG } from "../text/views.js";
 import { elementsOf } from "./tuples.js";
@@ -38,17 +38,18 @@ export function bindComparison(name: string, written: readonly Expr[]): Expr {
   if (args[0]!.type.kind !== args[1]!.type.kind) throw illegalTypes(name, written);
   if (args[0]!.type.kind === "Tuple") return compareTuples(name, args);
   try {
-    return call(name, packedAlike(args, "nullsLast"));
+    return call(name, packedAlike(args, "nullsLast").keys);
   } catch (error) {
     throw error instanceof MillraceError && error.code === "NO_COMMON_TYPE" ? illegalTypes(name, written) : error;
   }
 }
 
-function packedAlike(args: readonly Expr[], packing?: "nullsLast"): Expr[] {
-  const type = commonTypeOf(args);
-  return args.map((arg) => packed(cast(arg, type), packing));
+function packedAlike(args: readonly Expr[], packing?: "nullsLast"): { type: DataType; keys: Expr[] } {
+  const type = typeToCompare(args.map((arg) => arg.type));
+  return { type, keys: args.map((arg) => packed(cast(arg, type), packing)) };
 }
 
 export function bindExtreme(name: string, args: readonly Expr[]): Expr {
-  return unpacked(call(name, packedAlike(args)), commonTypeOf(args));
+  const { type, keys } = packedAlike(args);
+  return cast(unpacked(call(name, keys), type), commonTypeOf(args));
 }

@@ -16,7 +16,7 @@ import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
 import { type Expr, textConstant } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
-import { commonTypeOf } from "../../types/common-type.js";
+import { typeToCompare } from "../../types/common-type.js";
 import type { ColumnsOverload, ScalarFunction } from "../definition.js";
 import { packed } from "../packing/functions.js";
 import { ANY_TYPES, arrayOf, elementOf, INDEX, isEmptyType, MANY, ONE } from "./arguments.js";
@@ -156,7 +156,7 @@ function bindIntersect(args: readonly Expr[]): Expr {
   if (elements.some(isEmptyType)) return call("array", []);
   // Numbers may have no common type, but only those that the shared one holds can be in the result.
   const arrays = elements.every(isNumber) ? args.map((arg) => heldBy(arg, sharedType(elements, elements[0]!))) : args;
-  const type = commonTypeOf(arrays);
+  const type = typeToCompare(arrays.map((array) => array.type));
   const shared = arrays
     .map((arg) => firstOccurrences(cast(arg, type)))
     .reduce((kept, other) => {

@@ -6,7 +6,7 @@ import { type Cell, isNullTerm } from "../../compiler/cell.js";
 import { cast } from "../../expression/call.js";
 import type { Expr } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
-import { commonType } from "../../types/common-type.js";
+import { typeToCompare } from "../../types/common-type.js";
 import { compareNumbers, compareStrings, type Emitting } from "../ordering.js";
 import { packed } from "../packing/functions.js";
 import { arrayOf, isEmptyType } from "./arguments.js";
@@ -59,7 +59,7 @@ export interface Comparable {
 export function comparableFor(types: readonly DataType[]): Comparable {
   if (types.every((type) => isNumber(type) || type.kind === "Nothing"))
     return { value: (it) => it, elements: (it) => it };
-  const common = commonType(
+  const common = typeToCompare(
     types.filter((type) => !isEmptyType(type) && !(type.kind === "Nothing" && types.some(isNested))),
   );
   if (!isNested(common)) {

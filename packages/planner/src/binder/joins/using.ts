@@ -1,15 +1,15 @@
 // USING and NATURAL: an equality for each name, and one column in place of its two.
 import type { Header } from "@millrace/chunk";
-import { withNullable } from "@millrace/chunk/internal";
+import { isNested, withNullable } from "@millrace/chunk/internal";
 import {
   areSynonyms,
   call,
   cast,
   column,
   commonType,
-  constant,
   type Expr,
   literalOf,
+  typeToCompare,
 } from "@millrace/functions/internal";
 import type { NamedExpr } from "@millrace/processors/internal";
 import { columnsOf, expressionStep, type Step } from "../../plan/step.js";
@@ -53,7 +53,8 @@ export function bindUsing(
   const keys = names.map((key) => {
     const sources = [findKey(binder, left, key, "left"), findKey(binder, right, key, "right")] as const;
     const types = headers.map((header, side) => header[sources[side]!.position]!.type);
-    return { name: key.name, sources, type: binder.at(key.span, () => commonType(types)) };
+    const common = binder.at(key.span, () => commonType(types));
+    return { name: key.name, sources, common, type: isNested(common) ? typeToCompare(types) : common };
   });
   // Both columns take the common type before the join, so that an unmatched row has that type's default.
   const converted = (relation: Relation, side: 0 | 1, ...extra: NamedExpr[]): Relation => {
@@ -66,8 +67,8 @@ export function bindUsing(
     }
     return relation.withPlan(expressionStep(relation.plan, "Pre Join Actions", [...columns, ...extra]));
   };
-  const one = literalOf(1n);
-  const first = converted(left, 0, { name: "mark", expr: constant(one.value, one.type) });
+
+  const first = converted(left, 0, { name: "mark", expr: literalOf(1n) });
   const pairs = crossProduct(first, converted(right, 1));
   const at = (position: number): Expr => column(position, pairs.header[position]!.type);
   const sidesOf = ({ sources }: (typeof keys)[number]): [Expr, Expr] => [
@@ -86,7 +87,7 @@ export function bindUsing(
     const hasLeft = at(left.header.length);
     const expr =
       join.type === "full" ? call("if", [hasLeft, ofLeft, ofRight]) : join.type === "right" ? ofRight : ofLeft;
-    return { name: key.name, expr };
+    return { name: key.name, expr: isNested(key.common) ? cast(expr, key.common) : expr };
   });
   const replaced = new Set(keys.flatMap(sidesOf).map((expr) => (expr.kind === "column" ? expr.index : -1)));
   const named = [
