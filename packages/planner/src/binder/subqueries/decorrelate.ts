@@ -1,12 +1,15 @@
 // Rewrites a correlated subquery to give its rows for all the enclosing query's rows at once.
-import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
+import { defaultDatum, isFloat, isNested, sameType, withNullable } from "@millrace/chunk/internal";
 import {
+  type AggregateCall,
   allOf,
+  type CallExpr,
   call,
   column,
   conjunctsOf,
-  constant,
+  datumExpr,
   type Expr,
+  isArrayJoin,
   isDatum,
   literalOf,
   packed,
@@ -83,10 +86,12 @@ export function decorrelate(
   const conditions = partitions.map(({ inner, matches }) => matches(carrier.carry(inner)));
   const values = items.map(carrier.overPair);
   const test = isKeyless && having ? having.expr : literalOf(1n);
+  // Where there is no row of the plan, nothing can be carried from it.
+  const overOuter = rewriter((expr) => correlation.references.get(expr));
   const ofNoRows = isKeyless && {
     having: carrier.overPair(test),
-    existsAnyway: carrier.overPair(overNoRows(binder, clauses)(test)),
-    items: items.map(overNoRows(binder, clauses)).map(carrier.overPair),
+    existsAnyway: overOuter(overNoRows(binder, clauses, span)(test)),
+    items: items.map(overNoRows(binder, clauses, span)).map(overOuter),
   };
   const partitioned: Clauses = {
     ...base,
@@ -212,21 +217,29 @@ function narrowestSource(plan: Step, positions: readonly number[]): { plan: Step
 }
 
 /** As in standard SQL, a count of no rows is 0, and any other aggregate of them is NULL. */
-function overNoRows({ pool }: Binder, { grouping }: Clauses): Rewrite {
+function overNoRows(binder: Binder, { grouping }: Clauses, span: Span): Rewrite {
+  const { pool } = binder;
   const done = new Map<Expr, Expr>();
+  const withArguments = (expr: CallExpr, args: readonly Expr[]): Expr => {
+    if (args.every((arg, i) => arg === expr.args[i])) return expr;
+    if (!expr.lambda) return pool.call(expr.user ?? expr.name, args);
+    // The lambda's body was bound to the types that there were.
+    if (args.every(({ type }, i) => sameType(type, expr.args[i]!.type))) return pool.adopt({ ...expr, args });
+    throw binder.unsupported(span, "A lambda over an aggregate that may be NULL, in a correlated subquery,");
+  };
   const rewrite = (expr: Expr): Expr => {
-    const name = grouping!.aggregates.get(expr)?.name;
-    if (name !== undefined) {
-      const isCount = name === "count" || name.startsWith("uniq");
-      return pool.constant(isCount ? constant(0n, expr.type) : constant(null, withNullable(expr.type, true)));
-    }
+    const aggregated = grouping!.aggregates.get(expr);
+    if (aggregated) return pool.constant(resultOfNoRows(aggregated));
     if (expr.kind !== "call" || isDatum(expr)) return expr;
-    if (!done.has(expr)) {
-      const args = expr.args.map(rewrite);
-      const isSame = args.every((arg, i) => arg === expr.args[i]);
-      done.set(expr, isSame ? expr : pool.call(expr.user ?? expr.name, args));
-    }
+    if (isArrayJoin(expr)) throw binder.unsupported(span, "arrayJoin beside an aggregate in a correlated subquery");
+    if (!done.has(expr)) done.set(expr, withArguments(expr, expr.args.map(rewrite)));
     return done.get(expr)!;
   };
   return rewrite;
+}
+
+/** A nested value cannot be NULL, and so is its type's default. */
+function resultOfNoRows({ name, type, user, overNoRows: suffix }: AggregateCall): Expr {
+  const isDefault = suffix ? suffix === "OrDefault" : !user && /^(count|uniq)/.test(name);
+  return isDefault ? datumExpr(defaultDatum(type), type) : datumExpr(null, withNullable(type, true));
 }
