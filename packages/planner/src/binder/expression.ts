@@ -8,9 +8,9 @@ import {
   hasElement,
   isCondition,
   literalOf,
-  nodesOf,
   textConstant,
 } from "@millrace/functions/internal";
+import { callsUserCode, columnsReadBy } from "../plan/expressions.js";
 import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
 import { bindLoneAsterisk } from "./asterisk.js";
 import { bindCall } from "./call.js";
@@ -47,8 +47,7 @@ export function bindCondition(
 /** The value of an expression, or nothing if that is not known until the query runs. */
 export function bindConstant(scope: Scope, expression: Expression): ConstantExpr | undefined {
   const expr = bindExpression(scope, expression);
-  for (const node of nodesOf([expr]))
-    if (node.kind === "column" || (node.kind === "call" && node.user)) return undefined;
+  if (columnsReadBy([expr]).length > 0 || callsUserCode(expr)) return undefined;
   const { binder } = scope;
   if (isNested(expr.type)) throw binder.unsupported(expression.span, `A value of kind ${expr.type.kind} in this place`);
   const value = binder.at(expression.span, () => evaluate(expr, binder.context.heap));

@@ -1,5 +1,12 @@
 // Expressions share their parts, so whatever walks one remembers where it has been.
-import { type AggregateCall, type Expr, isVolatile, nodesOf, type Rewrite } from "@millrace/functions/internal";
+import {
+  type AggregateCall,
+  callsOf,
+  type Expr,
+  isVolatile,
+  nodesOf,
+  type Rewrite,
+} from "@millrace/functions/internal";
 
 export { type Rewrite, rewriter } from "@millrace/functions/internal";
 
@@ -17,6 +24,11 @@ export function columnsReadBy(exprs: readonly Expr[]): number[] {
 
 export function hasVolatileCall(exprs: readonly Expr[]): boolean {
   return [...nodesOf(exprs)].some((expr) => expr.kind === "call" && isVolatile(expr));
+}
+
+/** It looks inside lambdas too. */
+export function callsUserCode(expr: Expr): boolean {
+  return callsOf([expr]).some(({ user }) => user);
 }
 
 /** An expression's measurements as a tree, with each shared part counted wherever it is used. */

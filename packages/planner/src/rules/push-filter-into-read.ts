@@ -1,4 +1,3 @@
-import { nodesOf } from "@millrace/functions/internal";
 import { hasVolatileCall } from "../plan/expressions.js";
 import { atEveryStep, type Rule } from "./rule.js";
 
@@ -9,7 +8,6 @@ export const pushFilterIntoRead: Rule = {
     if (step.kind !== "filter" || step.input.kind !== "read") return step;
     const { condition, input } = step;
     // The read may evaluate the condition too, which must then neither be noticed nor give another result.
-    const callsUserCode = [...nodesOf([condition])].some((expr) => expr.kind === "call" && expr.user);
-    return callsUserCode || hasVolatileCall([condition]) ? step : { ...step, input: { ...input, filter: condition } };
+    return hasVolatileCall([condition]) ? step : { ...step, input: { ...input, filter: condition } };
   }),
 };

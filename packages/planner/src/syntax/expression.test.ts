@@ -29,7 +29,7 @@ describe("operators", () => {
     a NOT BETWEEN 1 AND 2 => or(less(a, 1), greater(a, 2))
     a OR b ? c : d => if(or(a, b), c, d)
     a GLOBAL NOT IN (1, 2) => globalNotIn(a, (1, 2))
-    a NOT ILIKE 'x' ESCAPE '!' => notILike(a, 'x', '!')
+    a NOT ILIKE 'x' => notILike(a, 'x')
     a != ALL (SELECT 1) => notIn(a, _subquery_1)
     t.2.1[3].x => tupleElement(arrayElement(tupleElement(tupleElement(t, 2), 1), 3), 'x')
     (1 AS a) + 1 => plus(a, 1)

@@ -1,3 +1,4 @@
+import { notImplemented } from "@millrace/chunk/internal";
 import { parseAs } from "./alias.js";
 import type { Expression, Lambda } from "./ast.js";
 import type { Cursor } from "./cursor.js";
@@ -178,10 +179,10 @@ function finishTruthTest(cursor: Cursor, { name, words }: Operator, left: Expres
   return call(name, [left, literal(words.includes("TRUE"), span)], span);
 }
 
-function finishLike(cursor: Cursor, { name, precedence }: Operator, left: Expression, start: number): Expression {
-  const args = [left, parseExpression(cursor, precedence)];
-  if (cursor.peek().kind === "string" && cursor.accept("ESCAPE")) args.push(parseExpression(cursor, precedence));
-  return call(name, args, cursor.spanFrom(start));
+function finishLike(cursor: Cursor, operator: Operator, left: Expression, start: number): Expression {
+  const like = finishBinary(cursor, operator, left, start);
+  if (cursor.at("ESCAPE") && cursor.peek().kind === "string") throw notImplemented("LIKE with ESCAPE");
+  return like;
 }
 
 function finishConditional(cursor: Cursor, { name }: Operator, condition: Expression, start: number): Expression {

@@ -28,7 +28,7 @@ const OTHER_ENGINES =
 const TUNING_SETTINGS = /^(index_granularity(_bytes)?|min_(bytes|rows)_for_wide_part|allow_nullable_key)$/;
 /** These are constants within a statement, and so do not show in what a key binds to. */
 const DEPENDS_ON_STATEMENT =
-  /^(now|now64|today|yesterday|current_?\w+|curdate|database|utc_?timestamp|version|timezone)$/i;
+  /^(now|now64|today|yesterday|localtimestamp|current_?\w+|curdate|database|schema|version|(server)?timezone)$/i;
 const IN_MEMORY: Storage = { engine: "Memory", partitionBy: [], orderBy: [], settings: {} };
 
 /** `inherited` has the columns of the statement's query or model, and the storage of the latter. */

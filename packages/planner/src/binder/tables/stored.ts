@@ -4,6 +4,7 @@ import { invariant } from "@millrace/chunk/internal";
 import { column } from "@millrace/functions/internal";
 import type { Catalog, Table } from "../../catalog.js";
 import { columnsOfKind, type ViewDefinition } from "../../definition.js";
+import { callsUserCode } from "../../plan/expressions.js";
 import { expressionStep, type Step } from "../../plan/step.js";
 import { type Call, parseStatement } from "../../syntax/index.js";
 import { Binder } from "../binder.js";
@@ -38,9 +39,12 @@ export function bindView(scope: Scope, view: ViewDefinition, call?: Call): Promi
 
 function bindViewArgument(scope: Scope, arg: Call["args"][number]): [string, BoundParameter] {
   const [name, value] = arg.kind === "call" && arg.name === "equals" ? arg.args : [];
-  if (name?.kind === "identifier" && value)
-    return [name.parts.join("."), new BoundParameter(bindExpression(scope, value))];
-  throw scope.binder.error(arg.span, "BAD_ARGUMENTS", "An argument of a view must be written as name = value");
+  const { binder } = scope;
+  if (name?.kind !== "identifier" || !value)
+    throw binder.error(arg.span, "BAD_ARGUMENTS", "An argument of a view must be written as name = value");
+  const expr = bindExpression(scope, value);
+  if (callsUserCode(expr)) throw binder.unsupported(value.span, "A user's function in an argument of a view");
+  return [name.parts.join("."), new BoundParameter(expr)];
 }
 
 /** The same catalogue, with another current database. */

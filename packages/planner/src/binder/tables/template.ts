@@ -1,7 +1,8 @@
 // Cells such as `toDate('2024-01-01') + 1` often differ only in their literals. Then one expression serves them all.
 import { type DataType, MillraceError, typeName } from "@millrace/chunk";
 import { type Account, buildColumn, type Datum, datumReader, withNullable } from "@millrace/chunk/internal";
-import { type ConstantExpr, cast, compileExpressions, nodesOf } from "@millrace/functions/internal";
+import { type ConstantExpr, cast, compileExpressions } from "@millrace/functions/internal";
+import { callsUserCode } from "../../plan/expressions.js";
 import type { Call, Expression, Literal } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import { isPlainCall } from "../elements.js";
@@ -44,7 +45,7 @@ export function evaluateTogether(
   const header = varying.map((at) => ({ name: String(at), type: values[at]!.type }));
   try {
     const expr = bindOverRow(rowScope(binder, readWhole(literalTable(header, []))), withColumns(call, varying));
-    if (expr.type.nullable || [...nodesOf([expr])].some((node) => node.kind === "call" && node.user)) return undefined;
+    if (expr.type.nullable || callsUserCode(expr)) return undefined;
     return account.scoped(() => {
       const rows = cells.length;
       const columns = varying.map((at) =>

@@ -12,7 +12,8 @@ import {
   widthOf,
   withNullable,
 } from "@millrace/chunk/internal";
-import { cast, column, compileExpressions, type Expr, nodesOf } from "@millrace/functions/internal";
+import { cast, column, compileExpressions, type Expr } from "@millrace/functions/internal";
+import { callsUserCode } from "../../plan/expressions.js";
 import type { Call, Expression, Literal } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import { OUTERMOST } from "../declarations.js";
@@ -138,8 +139,7 @@ export class CellEvaluator {
 
   private compute(cell: Expression, type: DataType): Datum {
     const expr = bindOverRow(this.scope, cell);
-    for (const node of nodesOf([expr]))
-      if (node.kind === "call" && node.user) throw this.binder.unsupported(cell.span, "A user's function in VALUES");
+    if (callsUserCode(expr)) throw this.binder.unsupported(cell.span, "A user's function in VALUES");
     return this.binder.at(cell.span, () => {
       const isNull = expr.type.nullable && this.valueOf(expr) === null;
       return isNull ? this.emptyValueOf(type) : this.valueOf(castStrictly(expr, type));
