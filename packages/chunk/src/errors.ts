@@ -14,6 +14,10 @@ export function notImplemented(feature: string): MillraceError {
   return new MillraceError("NOT_IMPLEMENTED", `${feature} is not supported`);
 }
 
+export function cancellation(cause?: unknown): MillraceError {
+  return new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled", cause === undefined ? {} : { cause });
+}
+
 /** Guards against a programmer's mistake. Bad SQL or data gets a `MillraceError` with a code of its own. */
 export function invariant(condition: unknown, message: string): asserts condition {
   if (!condition) throw new MillraceError("LOGICAL_ERROR", message);

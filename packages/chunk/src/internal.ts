@@ -6,7 +6,7 @@ export * from "./column/scalar.js";
 export { StringArena } from "./column/string-arena.js";
 export * from "./column/string-layout.js";
 export * from "./column/string-view.js";
-export { invariant, notImplemented } from "./errors.js";
+export { cancellation, invariant, notImplemented } from "./errors.js";
 export { Account } from "./heap/account.js";
 export * from "./heap/descriptor-ledger.js";
 export { Heap } from "./heap/heap.js";

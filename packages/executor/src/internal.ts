@@ -1,11 +1,13 @@
 // For the other Millrace packages. Nothing here is a promise to users.
+
+export { cancellation } from "@millrace/chunk/internal";
 export { EXECUTOR_PROCESSORS } from "./catalogue.js";
 export { startTimer } from "./clock.js";
 export { ChunkReader } from "./front-ends/chunk-reader.js";
 export { PushingExecutor } from "./front-ends/pushing-executor.js";
 export { runWorker } from "./pool/worker-main.js";
 export { CodeLoader } from "./query/code-loader.js";
-export { cancellation, type Driver, type Execution, type ExecutionOptions } from "./query/execution.js";
+export type { Driver, Execution, ExecutionOptions } from "./query/execution.js";
 export { figuresOf, findBottleneck, groupsOf, summaryOf, total } from "./report/groups.js";
 export * from "./report/readable.js";
 export { Runner } from "./runner.js";

@@ -1,4 +1,4 @@
-import { MillraceError } from "@millrace/chunk";
+import { cancellation } from "@millrace/chunk/internal";
 
 interface Cancellable {
   isCancelled(): boolean;
@@ -18,5 +18,5 @@ export function cancellably<T>(query: Cancellable, action: () => T): T {
 }
 
 export function poll(): void {
-  if (running?.isCancelled()) throw new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled");
+  if (running?.isCancelled()) throw cancellation();
 }

@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/chunk";
-import { cancellation } from "@millrace/executor/internal";
+import { cancellation } from "@millrace/chunk/internal";
 import {
   type AddColumn,
   type Alter,

@@ -1,6 +1,6 @@
 import { type BatchLike, type Header, MillraceError, typeName } from "@millrace/chunk";
-import { invariant, isNested } from "@millrace/chunk/internal";
-import { cancellation, PushingExecutor } from "@millrace/executor/internal";
+import { cancellation, invariant, isNested } from "@millrace/chunk/internal";
+import { PushingExecutor } from "@millrace/executor/internal";
 import {
   type ColumnDefinition,
   type CommandStatement,

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { MillraceError } from "@millrace/chunk";
-import { cancellation } from "@millrace/executor/internal";
+import { cancellation } from "@millrace/chunk/internal";
 import {
   type Insert,
   type PlannedQuery,

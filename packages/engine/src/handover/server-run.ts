@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { type Header, MillraceError, parseType, typeName } from "@millrace/chunk";
-import { Account, notImplemented } from "@millrace/chunk/internal";
+import { Account, cancellation, notImplemented } from "@millrace/chunk/internal";
 import type { Profile } from "@millrace/executor";
-import { cancellation } from "@millrace/executor/internal";
 import { isClientSetting, parseStatement } from "@millrace/planner/internal";
 import { type Reply, remotePipe, Server, type ServerRequest } from "@millrace/storage/internal";
 import { checkReadOnly } from "../confinement.js";

@@ -1,11 +1,12 @@
 // Writes a file so that it appears whole or not at all.
+
 import { type BigIntStats, constants, linkSync, renameSync, statSync } from "node:fs";
 import { access, copyFile, open, realpath, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { MillraceError } from "@millrace/chunk";
-import { cancellation } from "@millrace/executor/internal";
+import { cancellation } from "@millrace/chunk/internal";
 import { removeAtExit, removeLeftovers, temporaryName } from "@millrace/formats/internal";
 
 export interface Destination {

@@ -1,8 +1,8 @@
 import type { Batch, Header, ValueOptions } from "@millrace/chunk";
-import { Chunk, readBatch } from "@millrace/chunk/internal";
+import { Chunk, cancellation, readBatch } from "@millrace/chunk/internal";
 import type { Pipe, Pipeline } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
-import { cancellation, type Driver, type Execution, type ExecutionOptions } from "../query/execution.js";
+import type { Driver, Execution, ExecutionOptions } from "../query/execution.js";
 import type { Progress } from "../query/options.js";
 import type { Profile } from "../query/profile.js";
 import { LazyOutputFormat, OutputQueue } from "./lazy-output-format.js";

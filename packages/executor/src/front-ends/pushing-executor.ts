@@ -1,8 +1,8 @@
 import { type BatchLike, type Header, MillraceError } from "@millrace/chunk";
-import { MAX_CHUNK_ROWS, type RowSet, splitBatch, writeBatch } from "@millrace/chunk/internal";
+import { cancellation, MAX_CHUNK_ROWS, type RowSet, splitBatch, writeBatch } from "@millrace/chunk/internal";
 import { Pipe, type Pipeline } from "@millrace/graph";
 import { describe, Source } from "@millrace/graph/internal";
-import { cancellation, type Driver, type Execution, type ExecutionOptions } from "../query/execution.js";
+import type { Driver, Execution, ExecutionOptions } from "../query/execution.js";
 import type { Profile } from "../query/profile.js";
 
 /** Where the caller and the source meet. They are on one thread. */

@@ -1,5 +1,12 @@
 import { MillraceError } from "@millrace/chunk";
-import { Account, allowSpilling, closeSpillFiles, type Heap, reviveError } from "@millrace/chunk/internal";
+import {
+  Account,
+  allowSpilling,
+  cancellation,
+  closeSpillFiles,
+  type Heap,
+  reviveError,
+} from "@millrace/chunk/internal";
 import type { Pipeline } from "@millrace/graph";
 import { dumpGraph, type EdgeOrder, GraphReplica } from "@millrace/graph/internal";
 import { SLICE_MS, startTimer, yieldToEventLoop } from "../clock.js";
@@ -23,10 +30,6 @@ export interface ExecutionOptions extends RunOptions {
 /** Something that can run pipelines: a pool of workers, or the caller's own thread. */
 export interface Driver {
   start(pipeline: Pipeline, options: ExecutionOptions): Execution;
-}
-
-export function cancellation(cause?: unknown): MillraceError {
-  return new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled", cause === undefined ? {} : { cause });
 }
 
 /** For what a lane could not treat as the failure of one run. */

@@ -1,6 +1,4 @@
-// Finds the schema and the batches of an Arrow file or stream, without reading their bodies.
-import { MillraceError } from "@millrace/chunk";
-import { MAX_CHUNK_ROWS, notImplemented } from "@millrace/chunk/internal";
+import { cancellation, MAX_CHUNK_ROWS, notImplemented } from "@millrace/chunk/internal";
 import { type ByteSource, ensure } from "../columnar/byte-source.js";
 import { FlatTable } from "./flatbuffer.js";
 import { type ArrowField, readSchema } from "./read-schema.js";
@@ -73,7 +71,7 @@ export async function indexArrow(source: ByteSource, signal?: AbortSignal): Prom
       }
     }
     if (++seen % MESSAGES_PER_TURN === 0) await new Promise((resolve) => setImmediate(resolve));
-    if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+    if (signal?.aborted) throw cancellation(signal.reason);
   }
   return { fields, dictionaries, ranges };
 }

@@ -1,6 +1,6 @@
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { MillraceError } from "@millrace/chunk";
-import { notImplemented } from "@millrace/chunk/internal";
+import { cancellation, notImplemented } from "@millrace/chunk/internal";
 import { LOOKAHEAD_BYTES, toUtf8 } from "./encoding.js";
 import { fileError, fileShrank, quoted } from "./file-errors.js";
 import { READ_FLAGS } from "./file-reader.js";
@@ -44,7 +44,7 @@ export class InputFile {
       if (bytesRead === 0) throw fileShrank(this.path);
       filled += bytesRead;
     }
-    if (this.signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+    if (this.signal?.aborted) throw cancellation(this.signal.reason);
     return bytes;
   }
 

@@ -1,9 +1,9 @@
-import { MillraceError } from "@millrace/chunk";
 import {
   allOwnersOf,
   buildColumn,
   buildDatumColumn,
   type Column,
+  cancellation,
   type Datum,
   datumReader,
   invariant,
@@ -53,7 +53,7 @@ export function applyingOnce(): typeof apply {
 }
 
 export function checkCancelled(host: ExpressionHost): void {
-  if (host.isCancelled()) throw new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled");
+  if (host.isCancelled()) throw cancellation();
 }
 
 function isColumn(arg: LiftedArgument): arg is Column {

@@ -1,6 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, parse, resolve, sep } from "node:path";
 import { MillraceError } from "@millrace/chunk";
+import { cancellation } from "@millrace/chunk/internal";
 import { type AllowedFolders, checkPath, fileError, isPathAllowed, quoted } from "@millrace/formats/internal";
 
 /** Each file has processors of its own in the pipeline. */
@@ -77,7 +78,7 @@ function splitAnyDepth(segment: string, position: number, { length }: readonly s
 }
 
 async function* walk(path: string, segments: readonly string[], search: Search): AsyncGenerator<string, void> {
-  if (search.signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+  if (search.signal?.aborted) throw cancellation(search.signal.reason);
   const [segment, ...rest] = segments;
   if (segment !== undefined && !WILDCARD.test(segment)) return yield* walk(join(path, segment), rest, search);
   await checkPath(search.allowedFolders, path);

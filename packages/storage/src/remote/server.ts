@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { addAbortSignal, type Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import type { ClickHouseClient } from "@clickhouse/client";
-import { MillraceError } from "@millrace/chunk";
+import { cancellation } from "@millrace/chunk/internal";
 import type { ServerAddress } from "./address.js";
 import { reportedError, requestError } from "./errors.js";
 import { Reply } from "./reply.js";
@@ -77,7 +77,7 @@ export class Server {
 
   private failure(error: unknown, signal: AbortSignal | undefined): Error {
     if (!signal?.aborted) return requestError(this.address, error);
-    return new MillraceError("QUERY_WAS_CANCELLED", "The query was cancelled", { cause: signal.reason });
+    return cancellation(signal.reason);
   }
 }
 

@@ -1,4 +1,4 @@
-import { MillraceError } from "@millrace/chunk";
+import { cancellation } from "@millrace/chunk/internal";
 
 /** Admits any number of sharers, or one holder alone, in the order that they asked. */
 export class SharedLock {
@@ -33,7 +33,7 @@ export class SharedLock {
 function orCancelled(turn: Promise<unknown>, signal: AbortSignal | undefined): Promise<unknown> {
   if (!signal) return turn;
   return new Promise((resolve, reject) => {
-    const cancel = (): void => reject(new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled"));
+    const cancel = (): void => reject(cancellation(signal.reason));
     if (signal.aborted) return cancel();
     signal.addEventListener("abort", cancel, { once: true });
     void turn.then(resolve).finally(() => signal.removeEventListener("abort", cancel));

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { MillraceError } from "@millrace/chunk";
+import { cancellation } from "@millrace/chunk/internal";
 import { PrivateFolder } from "../../temporary/private-folder.js";
 import { copyError } from "../file-errors.js";
 import { InputFile } from "../input-file.js";
@@ -74,7 +75,7 @@ export class PlainCopies {
       await pipeline(bytes, file, { signal }).finally(() => closed);
       return copy;
     } catch (error) {
-      if (signal?.aborted) throw new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+      if (signal?.aborted) throw cancellation(signal.reason);
       throw error instanceof MillraceError ? error : copyError(path, this.temporaryFolder, error);
     }
   }

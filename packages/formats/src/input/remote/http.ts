@@ -1,6 +1,8 @@
 // GET requests. No error carries a cause, since `fetch` puts the whole URL in some of its own.
+
 import { STATUS_CODES } from "node:http";
 import { MillraceError } from "@millrace/chunk";
+import { cancellation } from "@millrace/chunk/internal";
 import { checkHost } from "../../access/hosts.js";
 import { quoted } from "../file-errors.js";
 import type { WebAddress } from "./web-address.js";
@@ -80,7 +82,7 @@ export function networkError(
   code: string,
   problem: string,
 ): MillraceError {
-  if (signal?.aborted) return new MillraceError("QUERY_WAS_CANCELLED", "Query was cancelled");
+  if (signal?.aborted) return cancellation(signal.reason);
   return new MillraceError(code, `Cannot read ${quoted(path)}: ${problem}`);
 }
 
