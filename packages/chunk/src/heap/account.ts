@@ -320,6 +320,16 @@ export class Account {
   }
 }
 
+/** Lends memory for one synchronous step. None is held across an `await`, during which the engine may close. */
+export function withAccount<T>(heap: Heap, action: (account: Account) => T): T {
+  const account = Account.open(heap);
+  try {
+    return action(account);
+  } finally {
+    account.close();
+  }
+}
+
 function promisedTo(words: Uint32Array, record: number): number {
   return Math.max(0, words[record + CLAIMED_BYTES]! - words[record + USED_BYTES]!);
 }

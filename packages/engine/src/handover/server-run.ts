@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { type Header, MillraceError, parseType, typeName } from "@millrace/chunk";
-import { Account, cancellation, notImplemented } from "@millrace/chunk/internal";
+import { cancellation, notImplemented, withAccount } from "@millrace/chunk/internal";
 import type { Profile } from "@millrace/executor";
 import { isClientSetting, parseStatement } from "@millrace/planner/internal";
 import { type Reply, remotePipe, Server, type ServerRequest } from "@millrace/storage/internal";
@@ -111,13 +111,8 @@ export class ServerRun {
     signal?.addEventListener("abort", close);
     try {
       for (; !signal?.aborted; await reply.arrival()) {
-        const account = Account.open(this.session.runner.heap);
-        try {
-          const block = reply.peek(account);
-          if (block !== "wait") return block === "end" ? undefined : block.header;
-        } finally {
-          account.close();
-        }
+        const block = withAccount(this.session.runner.heap, (account) => reply.peek(account));
+        if (block !== "wait") return block === "end" ? undefined : block.header;
       }
       throw cancellation(signal.reason);
     } finally {

@@ -1,6 +1,5 @@
 // Which parts of a text file are looked at before it is read, and what they say of its encoding.
 import { type Header, MillraceError } from "@millrace/chunk";
-import { Account, type Heap } from "@millrace/chunk/internal";
 import { ENCODINGS, type Encoding, EncodingSurvey, markedEncoding, unitBytesOf } from "./encoding.js";
 import { quoted } from "./file-errors.js";
 import { refuseOtherMagic } from "./format.js";
@@ -18,16 +17,6 @@ export const SAMPLE_BYTES = 24 * 1024;
 /** Pieces overlap by this much, so that no character is cut in both. */
 const OVERLAP_BYTES = 256;
 const MARK_BYTES = 8;
-
-/** Lends memory for one synchronous step. None is held across an `await`, during which the engine may close. */
-export function withAccount<T>(heap: Heap, action: (account: Account) => T): T {
-  const account = Account.open(heap);
-  try {
-    return action(account);
-  } finally {
-    account.close();
-  }
-}
 
 /** Even offsets, spread from after the first piece to the end. */
 export function sampleOffsets(start: number, end: number): number[] {

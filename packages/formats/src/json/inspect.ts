@@ -1,6 +1,6 @@
 // The one place that decides how a JSON file is taken.
 import { type Header, MillraceError } from "@millrace/chunk";
-import type { Account, Heap } from "@millrace/chunk/internal";
+import { type Account, type Heap, withAccount } from "@millrace/chunk/internal";
 import { kernelsOf } from "@millrace/kernels/internal";
 import { columnNames } from "../csv/detect/header.js";
 import { csvModule } from "../generated/csv.js";
@@ -11,14 +11,7 @@ import { InputFile } from "../input/input-file.js";
 import type { OpenOptions } from "../input/input-format.js";
 import { COMPLETE, ROW_TOO_LONG, UNFINISHED_ROW } from "../input/outcomes.js";
 import { type IndexedText, MAX_ROW_BYTES } from "../input/range-reader.js";
-import {
-  findText,
-  PIECE_BYTES,
-  SAMPLE_BYTES,
-  SMALL_FILE_BYTES,
-  sampleOffsets,
-  withAccount,
-} from "../input/sampling.js";
+import { findText, PIECE_BYTES, SAMPLE_BYTES, SMALL_FILE_BYTES, sampleOffsets } from "../input/sampling.js";
 import { checkSettings, type InputSettings } from "../input/settings.js";
 import { copyText, type TextFile } from "../input/text-file.js";
 import { toleranceOf } from "../input/tolerance.js";

@@ -1,5 +1,5 @@
 import type { Header } from "@millrace/chunk";
-import { Account, type RowSet, sameHeader } from "@millrace/chunk/internal";
+import { type RowSet, sameHeader, withAccount } from "@millrace/chunk/internal";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { ensure, inspectFile } from "../columnar/byte-source.js";
@@ -30,22 +30,17 @@ export const nativeFormat: InputFormat = {
   recognises: () => false,
   open: (path, options) =>
     inspectFile(path, options, (source, file) => {
-      const account = Account.open(options.heap);
-      try {
-        const { header } = readBlock(account, source, 0);
-        return {
-          header,
-          read({ columns, maxBlockRows, isSequenced }) {
-            const spec = describe(NativeSource, {
-              outputs: [columns.map((position) => header[position]!)],
-              options: { file, header, columns, maxBlockRows, isSequenced },
-              shared: { bytes: Uint32Array.BYTES_PER_ELEMENT },
-            });
-            return Pipe.from(() => spec, 1);
-          },
-        };
-      } finally {
-        account.close();
-      }
+      const { header } = withAccount(options.heap, (account) => readBlock(account, source, 0));
+      return {
+        header,
+        read({ columns, maxBlockRows, isSequenced }) {
+          const spec = describe(NativeSource, {
+            outputs: [columns.map((position) => header[position]!)],
+            options: { file, header, columns, maxBlockRows, isSequenced },
+            shared: { bytes: Uint32Array.BYTES_PER_ELEMENT },
+          });
+          return Pipe.from(() => spec, 1);
+        },
+      };
     }),
 };

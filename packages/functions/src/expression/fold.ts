@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
 import {
-  Account,
+  type Account,
   type Column,
   type Datum,
   datumReader,
@@ -9,6 +9,7 @@ import {
   isTemporal,
   type Scalar,
   sameType,
+  withAccount,
 } from "@millrace/chunk/internal";
 import { compileExpressions, evaluateConstant } from "../compiler/program.js";
 import { countAllElements } from "../scalar/nested/lists.js";
@@ -22,25 +23,16 @@ const MAX_FOLDED_ELEMENTS = 200_000;
 
 /** The value of an expression that reads no column and calls no user's function. It throws what the expression does. */
 export function evaluate(expr: Expr, heap: Heap): Scalar {
-  return expr.kind === "constant" ? expr.value : inAccount(heap, (account) => evaluateConstant(account, expr));
+  return expr.kind === "constant" ? expr.value : withAccount(heap, (account) => evaluateConstant(account, expr));
 }
 
 /** The same for an expression of any type. */
 export function evaluateDatum(expr: Expr, heap: Heap): Datum {
-  return inAccount(heap, (account) => datumReader(heap, columnOf(account, expr))(0));
+  return withAccount(heap, (account) => datumReader(heap, columnOf(account, expr))(0));
 }
 
 function columnOf(account: Account, expr: Expr): Column {
   return compileExpressions(account, [expr])({ rows: 1, columns: [] })[0]!;
-}
-
-function inAccount<T>(heap: Heap, action: (account: Account) => T): T {
-  const account = Account.open(heap);
-  try {
-    return action(account);
-  } finally {
-    account.close();
-  }
 }
 
 /**
@@ -56,7 +48,7 @@ export function fold(expr: Expr, heap: Heap): Expr {
   if (!expr.args.every(isDatum)) return withTimesRead(expr, heap);
   try {
     if (!isNested(expr.type)) return constant(evaluate(expr, heap), expr.type);
-    return inAccount(heap, (account) => {
+    return withAccount(heap, (account) => {
       const column = columnOf(account, expr);
       return countAllElements(account, column, 1) > MAX_FOLDED_ELEMENTS
         ? expr

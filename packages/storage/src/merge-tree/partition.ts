@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
 import type { DataType } from "@millrace/chunk";
-import { defaultScalar, isInteger, type Scalar, spellingOf, withNullable } from "@millrace/chunk/internal";
+import { defaultScalar, isInteger, MS_PER_DAY, type Scalar, spellingOf, withNullable } from "@millrace/chunk/internal";
 import { type ConstantExpr, constant } from "@millrace/functions/internal";
-
-const MS_PER_DAY = 86_400_000;
 
 export interface Partition {
   /** Each value of the partition key, as text that loses nothing. */

@@ -1,10 +1,16 @@
 // Values as SQL that every version of the server reads alike. No value can end its own literal.
 import type { DataType } from "@millrace/chunk";
-import { childTypes, type Datum, formatDecimal, type Scalar, spellingOf, toByteString } from "@millrace/chunk/internal";
+import {
+  childTypes,
+  type Datum,
+  formatDecimal,
+  MS_PER_DAY,
+  type Scalar,
+  spellingOf,
+  toByteString,
+} from "@millrace/chunk/internal";
 
 import { literalName } from "@millrace/planner/internal";
-
-const MS_PER_DAY = 86_400_000;
 
 /** Any bytes, given as a byte string, in printable ASCII. */
 export function bytesLiteral(bytes: string): string {

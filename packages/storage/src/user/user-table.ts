@@ -1,5 +1,5 @@
 import { type DataType, type Header, MillraceError, type Value } from "@millrace/chunk";
-import { Account, buildColumn, type Heap, readColumn } from "@millrace/chunk/internal";
+import { buildColumn, type Heap, readColumn, withAccount } from "@millrace/chunk/internal";
 import { cast, column, constant, evaluate } from "@millrace/functions/internal";
 import { Pipe, type ProcessorSpec, type StreamPosition } from "@millrace/graph";
 import type { Table, TableArgument } from "@millrace/planner/internal";
@@ -36,15 +36,8 @@ export function userTable(user: UserTableFunction, args: readonly TableArgument[
 
 function toValue(arg: TableArgument, type: DataType, heap: Heap): Value {
   const scalar = evaluate(cast(constant(arg.value, arg.type), type), heap);
-  const account = Account.open(heap);
-  try {
-    return readColumn(
-      heap,
-      buildColumn(account, type, 1, () => scalar),
-      1,
-      { int64: "bigint" },
-    )[0]!;
-  } finally {
-    account.close();
-  }
+  return withAccount(heap, (account) => {
+    const built = buildColumn(account, type, 1, () => scalar);
+    return readColumn(heap, built, 1, { int64: "bigint" })[0]!;
+  });
 }

@@ -1,8 +1,7 @@
 // The first rows of a file as strings, for the guesses that look at them the way a person would.
 import { MillraceError } from "@millrace/chunk";
-import type { Heap } from "@millrace/chunk/internal";
+import { type Heap, withAccount } from "@millrace/chunk/internal";
 import { UNFINISHED_ROW } from "../../input/outcomes.js";
-import { withAccount } from "../../input/sampling.js";
 import { copyText } from "../../input/text-file.js";
 import type { Dialect } from "../csv-file.js";
 import { BACKSLASHES, QUOTES, TEXT_AFTER_QUOTE } from "../layout.js";

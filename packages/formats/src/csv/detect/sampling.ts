@@ -1,10 +1,10 @@
 // Shows a file to the surveys, in pieces small enough to leave the event loop free.
 import { setImmediate } from "node:timers/promises";
-import type { Heap } from "@millrace/chunk/internal";
+import { type Heap, withAccount } from "@millrace/chunk/internal";
 import type { InputFile } from "../../input/input-file.js";
 import { COMPLETE, UNFINISHED_ROW } from "../../input/outcomes.js";
 import { MAX_ROW_BYTES } from "../../input/range-reader.js";
-import { PIECE_BYTES, SAMPLE_BYTES, sampleOffsets, withAccount } from "../../input/sampling.js";
+import { PIECE_BYTES, SAMPLE_BYTES, sampleOffsets } from "../../input/sampling.js";
 import { copyText } from "../../input/text-file.js";
 import type { CsvFile } from "../csv-file.js";
 import { RowIndex } from "../row-index.js";
