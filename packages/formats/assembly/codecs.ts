@@ -1,5 +1,5 @@
-// Each decoder says whether its source was sound and filled the target exactly. It may read 32 bytes past the source
-// and write 32 past the target, and no more, whatever the source holds.
+// Each decoder gives 0 unless its source was sound. It may read 32 bytes past the source and write 32 past the target,
+// and no more, whatever the source holds.
 export { decodeLz4 } from "./codecs/lz4";
 export { decodeSnappy, snappyWindowBytes } from "./codecs/snappy";
 export { decodeZstd, zstdScratchBytes } from "./codecs/zstd";

@@ -166,28 +166,3 @@ export function writeStrings(target: usize, views: usize, count: u32, isPrefixed
   }
   return <f64>(at - target);
 }
-
-/** Decodes one block of an LZ4 frame at `at`. Its matches may reach back to `base`. Returns where it ends. */
-export function decodeLinkedLz4(source: usize, sourceEnd: usize, base: usize, at: usize, end: usize): usize {
-  while (source < sourceEnd) {
-    const token = <u32>load<u8>(source++);
-    let length = <u64>(token >> 4);
-    for (let more = length == 15; more && source < sourceEnd; more = load<u8>(source++) == 255) length += load<u8>(source);
-    if (length > <u64>min(sourceEnd - source, end - at)) return 0;
-    copyBytes(at, source, <u32>length);
-    at += <u32>length;
-    source += <u32>length;
-    if (source == sourceEnd) return at;
-
-    if (sourceEnd - source < 2) return 0;
-    const distance = <usize>load<u16>(source);
-    source += 2;
-    length = 4 + (token & 15);
-    for (let more = length == 19; more && source < sourceEnd; more = load<u8>(source++) == 255) length += load<u8>(source);
-    if (distance == 0 || distance > at - base || length > <u64>(end - at)) return 0;
-    if (distance >= 16) copyBytes(at, at - distance, <u32>length);
-    else for (let i: u32 = 0; i < <u32>length; i++) store<u8>(at + i, load<u8>(at + i - distance));
-    at += <u32>length;
-  }
-  return 0;
-}

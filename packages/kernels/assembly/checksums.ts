@@ -1,9 +1,9 @@
 // The hash functions of SQL, whose bits are fixed by their definitions. Each takes a string's view.
 import { city, cityPair } from "./checksums/city";
 import { sip } from "./checksums/sip";
-import { xx32, xx64 } from "./checksums/xx";
 import { spend } from "./lib/effort";
 import { bytesOf, lengthOf } from "./lib/view";
+import { xx32, xx64 } from "./lib/xxhash";
 
 export { cityPair };
 

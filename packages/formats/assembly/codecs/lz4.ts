@@ -6,33 +6,31 @@ const MIN_MATCH: u64 = 4;
 /** A length of this value goes on in the following bytes, up to the first that is not 255. */
 const CONTINUED: u64 = 15;
 
-export function decodeLz4(source: usize, sourceBytes: u32, target: usize, targetBytes: u32): bool {
-  const sourceEnd = source + sourceBytes;
-  const targetEnd = target + targetBytes;
-  let out = target;
+/** Decodes at `out`, and returns where that ended, or 0 for damage. Matches may reach back to `window`. */
+export function decodeLz4(source: usize, sourceEnd: usize, window: usize, out: usize, targetEnd: usize): usize {
   while (source < sourceEnd) {
     const token = <u64>load<u8>(source++);
     let literals = token >> 4;
     for (let more = literals == CONTINUED; more; more = load<u8>(source++) == 255) {
-      if (source == sourceEnd) return false;
+      if (source == sourceEnd) return 0;
       literals += load<u8>(source);
     }
-    if (literals > <u64>min(sourceEnd - source, targetEnd - out)) return false;
+    if (literals > <u64>min(sourceEnd - source, targetEnd - out)) return 0;
     copyBytes(out, source, <u32>literals);
     source += <u32>literals;
     out += <u32>literals;
-    if (sourceEnd - source < 2) return source == sourceEnd && out == targetEnd;
+    if (sourceEnd - source < 2) return source == sourceEnd ? out : 0;
 
     const offset = <u32>load<u16>(source);
     source += 2;
     let length = (token & 15) + MIN_MATCH;
     for (let more = (token & 15) == CONTINUED; more; more = load<u8>(source++) == 255) {
-      if (source == sourceEnd) return false;
+      if (source == sourceEnd) return 0;
       length += load<u8>(source);
     }
-    if (offset - 1 >= <u32>(out - target) || length > <u64>(targetEnd - out)) return false;
+    if (offset - 1 >= <u32>(out - window) || length > <u64>(targetEnd - out)) return 0;
     copyMatch(out, offset, <u32>length);
     out += <u32>length;
   }
-  return sourceBytes == 0 && targetBytes == 0;
+  return 0;
 }

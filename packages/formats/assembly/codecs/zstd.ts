@@ -1,7 +1,7 @@
 // Zstandard's frames and blocks (RFC 8878, section 3.1), without dictionaries. The target serves as the window.
 import { copyBytes } from "../../../kernels/assembly/lib/view";
+import { xx64 } from "../../../kernels/assembly/lib/xxhash";
 import { loadLittle } from "./match";
-import { xxhash64 } from "./xxhash";
 import { readLiterals } from "./zstd-literals";
 import {
   DAMAGED,
@@ -62,7 +62,7 @@ export function decodeZstd(source: usize, sourceBytes: u32, target: usize, targe
       source += stored;
       isLast = (header & 1) != 0;
     }
-    if (hasChecksum && load<u32>(source) != <u32>xxhash64(frame, target)) return false;
+    if (hasChecksum && load<u32>(source) != <u32>xx64(frame, <u32>(target - frame))) return false;
     if (hasChecksum) source += 4;
   }
   return source == end && target == targetEnd;

@@ -2,7 +2,6 @@ import type { Account } from "@millrace/chunk/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { decompress } from "../codecs/index.js";
 import { type ByteSource, ensure, type Span } from "../columnar/byte-source.js";
-import { columnarModule } from "../generated/columnar.js";
 import type { FlatTable } from "./flatbuffer.js";
 import type { Message } from "./messages.js";
 import type { Layout } from "./read-schema.js";
@@ -90,30 +89,14 @@ export class BatchBody {
     );
     const target = { address: account.temporary(length), length };
     if (length === 0) return target;
-    if (codec === CODEC.zstd) decompress(account, "zstd", packed.address, packed.length, target.address, length);
-    else decodeLz4Frame(account, packed, target);
+    decompress(
+      account,
+      codec === CODEC.zstd ? "zstd" : "lz4-frame",
+      packed.address,
+      packed.length,
+      target.address,
+      length,
+    );
     return target;
-  }
-}
-
-const LZ4 = { magic: 0x184d2204, headBytes: 7, hasDictionary: 1, hasSize: 8, hasBlockChecksums: 16, isStored: 2 ** 31 };
-
-function decodeLz4Frame({ heap }: Account, source: Span, target: Span): void {
-  const problem = "an LZ4 frame is wrong";
-  const frame = heap.u8.subarray(source.address, source.address + source.length);
-  const flags = frame[4] ?? 0;
-  ensure(frame.length >= LZ4.headBytes && frame.readUInt32LE() === LZ4.magic && !(flags & LZ4.hasDictionary), problem);
-  const { decodeLinkedLz4 } = kernelsOf(columnarModule, heap);
-  const end = target.address + target.length;
-  let at = LZ4.headBytes + (flags & LZ4.hasSize ? 8 : 0);
-  for (let filled = target.address; filled < end; ) {
-    ensure(at + 4 <= frame.length, problem);
-    const word = frame.readUInt32LE(at);
-    const [block, size] = [source.address + at + 4, word % LZ4.isStored];
-    at += 4 + size + (flags & LZ4.hasBlockChecksums ? 4 : 0);
-    ensure(size > 0 && at <= frame.length && (word === size || filled + size <= end), problem);
-    if (word === size) filled = decodeLinkedLz4(block, block + size, target.address, filled, end) >>> 0;
-    else filled += heap.u8.copy(heap.u8, filled, block, block + size);
-    ensure(filled !== 0, problem);
   }
 }

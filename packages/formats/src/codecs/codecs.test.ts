@@ -54,12 +54,23 @@ function hadoopFrame(block: Buffer): Buffer {
   return Buffer.concat([sizes, block]);
 }
 
+/** Without its end mark, which a decoder that has filled its target never reaches. */
+function lz4Frame(...blocks: { bytes: Buffer; isStored?: boolean }[]): Buffer {
+  const sized = blocks.flatMap(({ bytes, isStored }) => {
+    const word = Buffer.alloc(4);
+    word.writeUInt32LE(bytes.length + (isStored ? 2 ** 31 : 0));
+    return [word, bytes];
+  });
+  return Buffer.concat([Buffer.from("04224d184040c0", "hex"), ...sized]);
+}
+
 // SAMPLE as the zstd and lz4 commands compress it. Only level 19 has a checksum.
 const vector = (name: string) => readFileSync(new URL(`vectors/${name}`, import.meta.url));
 const PACKED: [Codec, Buffer][] = [
   ["zstd", vector("level-1.zst")],
   ["zstd", vector("level-19.zst")],
   ["lz4", vector("block.lz4")],
+  ["lz4-frame", lz4Frame({ bytes: vector("block.lz4") })],
   ["lz4-hadoop", vector("block.lz4")],
   ["lz4-hadoop", hadoopFrame(vector("block.lz4"))],
   ["snappy", snappy(SAMPLE)],
@@ -114,4 +125,11 @@ test("the checksum is zlib's at every length", () => {
   const { start } = place(noise);
   for (let bytes = 0; bytes < noise.length - 3; bytes += 37)
     expect(checksumOf(account, start + 3, bytes)).toBe(crc32(noise.subarray(3, 3 + bytes)));
+});
+
+test("a match in an LZ4 frame may reach into earlier blocks, and no further", () => {
+  const stored = { bytes: Buffer.from("abc"), isStored: true };
+  const matching = (offset: number) => ({ bytes: Buffer.of(0x02, offset, 0, 0x10, 0x21) });
+  expect(decode("lz4-frame", lz4Frame(stored, matching(3)), 10).toString()).toBe("abcabcabc!");
+  expect(() => decode("lz4-frame", lz4Frame(stored, matching(4)), 10)).toThrow(DAMAGED);
 });
