@@ -1,8 +1,8 @@
-import { TEXT_FORMATS } from "../input/format.js";
 import type { FileScan, InputFormat } from "../input/input-format.js";
 import type { CsvFile } from "./csv-file.js";
 import { readCsv } from "./csv-source.js";
 import { inspectCsv } from "./detect/inspect.js";
+import { TEXT_FORMATS } from "./text-formats.js";
 
 export const csvFormat: InputFormat = {
   names: TEXT_FORMATS.map(({ name }) => name),

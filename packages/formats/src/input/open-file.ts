@@ -8,13 +8,13 @@ import { parquetFormat } from "../parquet/parquet-format.js";
 import { formatExtension } from "./compressed/compression.js";
 import { InputFile } from "./input-file.js";
 import type { FileScan, InputFormat, OpenOptions } from "./input-format.js";
+import { unknownFormat } from "./other-formats.js";
 
 const HEAD_BYTES = 4096;
 /** For a guess at the rows of a file that does not state them. */
 const BYTES_PER_CELL = 10;
 
 const INPUT_FORMATS: readonly InputFormat[] = [
-  // One a line.
   arrowFormat,
   csvFormat,
   nativeFormat,
@@ -42,7 +42,12 @@ async function sizeOf(path: string, options: OpenOptions): Promise<number> {
 async function findFormat(path: string, options: OpenOptions): Promise<InputFormat | undefined> {
   const { format = "auto" } = options;
   if (format !== "auto") {
-    return INPUT_FORMATS.find(({ names }) => names.some((name) => name.toLowerCase() === format.toLowerCase()));
+    const named = INPUT_FORMATS.find(({ names }) => names.some((name) => name.toLowerCase() === format.toLowerCase()));
+    if (named) return named;
+    throw unknownFormat(
+      format,
+      INPUT_FORMATS.flatMap(({ names }) => names),
+    );
   }
   const file = await InputFile.open(path, options);
   const head = await file.bytes(0, HEAD_BYTES).finally(() => file.close());

@@ -2,9 +2,9 @@
 import { type Header, MillraceError } from "@millrace/chunk";
 import { ENCODINGS, type Encoding, EncodingSurvey, markedEncoding, unitBytesOf } from "./encoding.js";
 import { quoted } from "./file-errors.js";
-import { refuseOtherMagic } from "./format.js";
 import { InputFile } from "./input-file.js";
 import type { OpenOptions } from "./input-format.js";
+import { refuseOtherMagic } from "./other-formats.js";
 import type { TextTable } from "./range-reader.js";
 import { checkSettings, type InputSettings } from "./settings.js";
 import type { TextFile } from "./text-file.js";

@@ -175,6 +175,13 @@ test.each([
   await expect(open(args)).rejects.toMatchObject({ code });
 });
 
+test.each([
+  ["Parqet", "Parquet"],
+  ["CSVWithName", "CSVWithNames"],
+])("the misspelt format %s suggests %s", async (given, meant) => {
+  await expect(open(["a", given])).rejects.toThrow(`Did you mean ${meant}?`);
+});
+
 describe("with a format and a structure", () => {
   test.each([
     [

@@ -2,9 +2,9 @@
 
 import type { Heap } from "@millrace/chunk/internal";
 import { faultError } from "../../input/fault.js";
-import { formatNamed, refuseOtherFormats } from "../../input/format.js";
 import { InputFile } from "../../input/input-file.js";
 import type { OpenOptions } from "../../input/input-format.js";
+import { refuseOtherFormats } from "../../input/other-formats.js";
 import { ROW_TOO_LONG } from "../../input/outcomes.js";
 import { MAX_ROW_BYTES } from "../../input/range-reader.js";
 import { findText, SMALL_FILE_BYTES } from "../../input/sampling.js";
@@ -13,6 +13,7 @@ import type { TextFile } from "../../input/text-file.js";
 import { toleranceOf } from "../../input/tolerance.js";
 import type { CsvFile } from "../csv-file.js";
 import { unsplitRow } from "../faults.js";
+import { formatNamed } from "../text-formats.js";
 import { filledCells } from "./cells.js";
 import { declaredColumns, findFields, inferredColumns } from "./columns.js";
 import { refuseTotalsRow, refuseUnitsRow } from "./odd-rows.js";
@@ -48,7 +49,7 @@ async function inspect(input: InputFile, request: ShapeRequest, options: OpenOpt
   const { heap } = options;
   const { path, settings } = request;
   const isWhole = options.inspectsWholeFile || input.size <= SMALL_FILE_BYTES;
-  refuseOtherFormats(input.path, await input.bytes(0, MAGIC_BYTES), request.format);
+  refuseOtherFormats(input.path, await input.bytes(0, MAGIC_BYTES), request.format !== undefined);
   const text = await findText(input, request.settings, request.isStrict, isWhole);
   const shape = await findShape(heap, input, text, request);
   const { dialect } = shape;

@@ -1,9 +1,9 @@
 // Works out from a file's first rows how it is delimited and where its table starts.
 import type { Heap } from "@millrace/chunk/internal";
-import { hasTsvExtension, type TextFormat } from "../../input/format.js";
 import type { InputSettings } from "../../input/settings.js";
 import type { Dialect } from "../csv-file.js";
 import { BACKSLASHES, NO_ESCAPING, QUOTES } from "../layout.js";
+import { hasTsvExtension, type TextFormat } from "../text-formats.js";
 import { filledCells, type Head, type HeadRow, isBlankLine, looksLikeValue, skipLines, splitHead } from "./cells.js";
 import { headerEvidence } from "./header.js";
 

@@ -1,25 +1,9 @@
-// Which formats can be read, and how the others are known, so that none is misread as text.
+// How the formats that cannot be read are known, so that none is misread as text.
 import { MillraceError } from "@millrace/chunk";
 import { nearestName, notImplemented } from "@millrace/chunk/internal";
 import { formatExtension } from "./compressed/compression.js";
 import { quoted } from "./file-errors.js";
 import type { InputFile } from "./input-file.js";
-
-export interface TextFormat {
-  readonly name: string;
-  readonly family: "CSV" | "TSV";
-  readonly hasNames: boolean;
-  readonly hasTypes: boolean;
-}
-
-export const TEXT_FORMATS: readonly TextFormat[] = ["CSV", "TSV", "TabSeparated"].flatMap((base) =>
-  ["", "WithNames", "WithNamesAndTypes"].map((suffix, headingLines) => ({
-    name: base + suffix,
-    family: base === "CSV" ? "CSV" : "TSV",
-    hasNames: headingLines > 0,
-    hasTypes: headingLines > 1,
-  })),
-);
 
 const UNSUPPORTED_NAMES =
   /^(JSON|ORC|Avro|RowBinary|RawBLOB|Regexp|Template|CustomSeparated|TSKV|Protobuf|MsgPack|Npy|Raw$|(TSV|TabSeparated)Raw|\w+WithNamesAndTypes$)/i;
@@ -49,27 +33,21 @@ const UNSUPPORTED: readonly Unsupported[] = [
   { feature: "UTF-32", extensions: [], magic: /^(fffe0000|0000feff)/ },
 ];
 
-/** The format of this name, in any case. `auto` asks for detection, and gives nothing. */
-export function formatNamed(name: string): TextFormat | undefined {
-  if (name === "auto") return undefined;
-  const format = TEXT_FORMATS.find((known) => known.name.toLowerCase() === name.toLowerCase());
-  if (format) return format;
-  if (UNSUPPORTED_NAMES.test(name)) throw notImplemented(`Reading the format ${quoted(name)}`);
-  const nearest = nearestName(
-    name,
-    TEXT_FORMATS.map((known) => known.name),
-  );
-  throw new MillraceError(
+/** The error for a name that is none of those `known`. */
+export function unknownFormat(name: string, known: readonly string[]): MillraceError {
+  if (UNSUPPORTED_NAMES.test(name)) return notImplemented(`Reading the format ${quoted(name)}`);
+  const nearest = nearestName(name, known);
+  return new MillraceError(
     "UNKNOWN_FORMAT",
     `Unknown format ${quoted(name)}${nearest ? `. Did you mean ${nearest}?` : ""}`,
   );
 }
 
 /** A named format outweighs the file's extension, but not its first bytes. */
-export function refuseOtherFormats(path: string, head: Buffer, format: TextFormat | undefined): void {
+export function refuseOtherFormats(path: string, head: Buffer, isNamed: boolean): void {
   const extension = formatExtension(path);
   let feature = featureByMagic(head);
-  if (!format) {
+  if (!isNamed) {
     feature ??= UNSUPPORTED.find(({ extensions }) => extensions.includes(extension))?.feature;
     const start = head.toString().trimStart();
     if (/^<(\?xml|!doctype|html)/i.test(start)) feature ??= "XML or HTML";
@@ -86,8 +64,4 @@ export async function refuseOtherMagic(input: InputFile): Promise<void> {
 function featureByMagic(head: Buffer): string | undefined {
   const hex = head.toString("hex", 0, MAGIC_BYTES);
   return UNSUPPORTED.find(({ magic }) => magic?.test(hex))?.feature;
-}
-
-export function hasTsvExtension(path: string): boolean {
-  return [".tsv", ".tab"].includes(formatExtension(path));
 }
