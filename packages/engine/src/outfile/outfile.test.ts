@@ -30,6 +30,14 @@ test("the format comes from the clause or the extension, and the statement gives
   expect(readdirSync(folder)).toHaveLength(5);
 });
 
+test.each("csv tsv tab json jsonl ndjson parquet parq pq arrow arrows feather native".split(" "))(
+  "a .%s file reads back as it was written",
+  async (extension) => {
+    await run(`SELECT 1 AS a, 2 AS b INTO OUTFILE '@a.${extension}'`);
+    expect(await run(`SELECT * FROM file('@a.${extension}')`)).toBe("1\t2\n");
+  },
+);
+
 test("INSERT casts to its structure, and replaces a file only when told to", async () => {
   const insert = "INSERT INTO FUNCTION file('@a', CSVWithNames, 'n String')";
   await run(`${insert} SELECT 1`);

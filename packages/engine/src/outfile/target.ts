@@ -21,6 +21,8 @@ const OTHER_COMPRESSIONS = /^(zst|zstd|xz|lzma|bz2|lz4|br|brotli|deflate|snappy|
 const FORMAT_OF_EXTENSION = new Map([
   ["feather", "Arrow"],
   ["arrows", "ArrowStream"],
+  ["parq", "Parquet"],
+  ["pq", "Parquet"],
 ]);
 
 const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
