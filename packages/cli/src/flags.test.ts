@@ -26,7 +26,8 @@ test.each([
   ["--max_threads", "BAD_ARGUMENTS", "argument missing"],
   ["--memory-limit 1G", "BAD_ARGUMENTS", "whole number of bytes"],
   ["-q a --queries-file b", "BAD_ARGUMENTS", "cannot be used with"],
-  ["stray", "BAD_ARGUMENTS", "too many arguments"],
+  ["SELECT 1", "BAD_ARGUMENTS", '"SELECT". Put SQL after -q'],
+  ["-q SELECT 1", "BAD_ARGUMENTS", '"1". Put SQL after -q, in quotes'],
 ])("%s is refused", (line, code, message) => {
   expect(() => parseArguments(line.split(" "))).toThrow(
     expect.objectContaining({ code, message: expect.stringContaining(message) }),

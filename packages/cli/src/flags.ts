@@ -90,7 +90,11 @@ export function parseArguments(args: readonly string[]): Request | undefined {
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    throw new MillraceError("BAD_ARGUMENTS", error.message.replace(/^error: /, ""));
+    const isStray = error.code === "commander.excessArguments";
+    throw new MillraceError(
+      "BAD_ARGUMENTS",
+      isStray ? strayArgument(command.args[0]!) : error.message.replace(/^error: /, ""),
+    );
   }
 
   const flags = command.opts<Flags>();
@@ -131,6 +135,10 @@ function acceptOpenFlags(command: Command, args: readonly string[]): Map<string,
     command.addOption(new Option(`--${name} <value>`).hideHelp().argParser((value) => values.set(name, value)));
   }
   return values;
+}
+
+function strayArgument(argument: string): string {
+  return `Unexpected argument ${JSON.stringify(argument)}. Put SQL after -q, in quotes, or a file of SQL after --queries-file`;
 }
 
 function positiveInteger(text: string): number | undefined {
