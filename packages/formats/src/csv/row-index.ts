@@ -68,11 +68,11 @@ export class RowIndex {
     return this.word(layout.ROW_COUNT);
   }
 
-  /** Why indexing stopped: COMPLETE, a fault, or the number of fields in a row that should have another. */
   get end(): number {
     return this.rowStart(this.rows);
   }
 
+  /** Why indexing stopped: COMPLETE, a fault, or the number of fields in a row that should have another. */
   get outcome(): number {
     return this.word(layout.OUTCOME) | 0;
   }

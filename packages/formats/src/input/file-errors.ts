@@ -7,7 +7,7 @@ export function quoted(text: string): string {
 }
 
 export function fileError(path: string, cause: unknown): MillraceError {
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
+  const code = codeOf(cause);
   if (code === "ENOENT" || code === "ENOTDIR") {
     return new MillraceError("FILE_DOESNT_EXIST", `File ${quoted(path)} does not exist`, { cause });
   }
@@ -21,9 +21,18 @@ export function fileShrank(path: string): MillraceError {
 
 export function copyError(path: string, folder: string, cause: unknown): MillraceError {
   if (cause instanceof Error && "syscall" in cause && cause.syscall === "read") return fileError(path, cause);
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
-  const isFull = code === "ENOSPC" || code === "EDQUOT" || code === "EFBIG";
+  const code = codeOf(cause);
+  const isFull = isDiskFull(code);
   const problem = `${isFull ? "the disk is full" : code}. Set temporaryFolder or TMPDIR to use another`;
   const message = `Cannot make a plain copy of ${quoted(path)} in ${quoted(folder)}: ${problem}`;
   return new MillraceError(isFull ? "NOT_ENOUGH_SPACE" : "CANNOT_WRITE_TO_FILE", message, { cause });
+}
+
+/** `code` is the operating system's. */
+export function isDiskFull(code: string): boolean {
+  return code === "ENOSPC" || code === "EDQUOT" || code === "EFBIG";
+}
+
+function codeOf(cause: unknown): string {
+  return cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
 }

@@ -1,6 +1,7 @@
-import { type DataType, type Field, type Header, MillraceError, typeName } from "@millrace/chunk";
+import { type DataType, type Field, type Header, typeName } from "@millrace/chunk";
 import { isEnum, isNested, isView } from "@millrace/chunk/internal";
 import { csvCells } from "../csv/cells-of-tuples.js";
+import { checkSettings } from "../input/settings.js";
 import { escapeForMarkdown, escapeForTsv, quoteForCsv, quoteForJson } from "./escapes.js";
 import * as Layout from "./row-layout.js";
 import {
@@ -56,9 +57,8 @@ export function tabSeparated(isRaw: boolean): Dialect {
 }
 
 function delimiterOf({ format_csv_delimiter: delimiter = "," }: OutputSettings): string {
-  if (Buffer.byteLength(delimiter) === 1 && !'"\\\r\n\0'.includes(delimiter)) return delimiter;
-  const expected = "one ASCII character other than a quote, a backslash or a line break";
-  throw new MillraceError("BAD_ARGUMENTS", `format_csv_delimiter must be ${expected}`);
+  checkSettings({ format_csv_delimiter: delimiter });
+  return delimiter;
 }
 
 function csvSpelling(type: DataType, settings: OutputSettings): Spelling {

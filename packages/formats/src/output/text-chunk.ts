@@ -43,13 +43,9 @@ export function bytesOfChunk({ account, rows, columns }: RowSet & Pick<Chunk, "a
   return bytes;
 }
 
-export function lengthOfPieces(pieces: readonly Piece[]): number {
-  return pieces.reduce((sum, { length }) => sum + length, 0);
-}
-
 /** One temporary row of formatted output, which holds the pieces end to end. */
 export function rowOfPieces(account: Account, pieces: readonly Piece[]): RowSet {
-  const length = lengthOfPieces(pieces);
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
   if (length > MAX_BLOCK_BYTES) {
     throw new MillraceError("TOO_LARGE_STRING_SIZE", "A block of output exceeds 1 GiB: lower max_block_size");
   }

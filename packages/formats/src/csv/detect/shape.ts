@@ -13,7 +13,7 @@ const NULL_TEXT = "\\N";
 export interface ShapeRequest {
   readonly path: string;
   readonly format: TextFormat | undefined;
-  /** Whether both a format and a structure were given, so that ClickHouse's rules hold. */
+  /** Whether a format was named, and the types are given or in the file, so that ClickHouse's rules hold. */
   readonly isStrict: boolean;
   readonly settings: InputSettings;
 }

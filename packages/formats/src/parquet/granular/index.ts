@@ -1,9 +1,7 @@
 // What a table needs to keep its rows in Parquet files.
 export { borrowString, TEXT_HEADER } from "../../output/text-chunk.js";
-export type { Slice } from "../parquet-source.js";
 export { scanSlices } from "../scan.js";
-export type { Steps } from "../write/column-chunk.js";
-export { releasePages } from "../write/column-chunk.js";
+export { releasePages, type Steps } from "../write/column-chunk.js";
 export type { RowGroupSummary } from "../write/footer.js";
 export { GroupEncoder } from "../write/group-encoder.js";
 export { MAX_GROUP_BYTES, RowGroupSplitter } from "../write/row-group-splitter.js";
