@@ -54,14 +54,13 @@ function hadoopFrame(block: Buffer): Buffer {
   return Buffer.concat([sizes, block]);
 }
 
-/** Without its end mark, which a decoder that has filled its target never reaches. */
 function lz4Frame(...blocks: { bytes: Buffer; isStored?: boolean }[]): Buffer {
   const sized = blocks.flatMap(({ bytes, isStored }) => {
     const word = Buffer.alloc(4);
     word.writeUInt32LE(bytes.length + (isStored ? 2 ** 31 : 0));
     return [word, bytes];
   });
-  return Buffer.concat([Buffer.from("04224d184040c0", "hex"), ...sized]);
+  return Buffer.concat([Buffer.from("04224d184040c0", "hex"), ...sized, Buffer.alloc(4)]);
 }
 
 // SAMPLE as the zstd and lz4 commands compress it. Only level 19 has a checksum.

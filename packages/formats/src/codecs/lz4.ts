@@ -4,8 +4,9 @@ import type { Decoder } from "./index.js";
 
 const HADOOP_HEADER_BYTES = 8;
 const FRAME = { magic: 0x184d2204, headBytes: 7, hasDictionary: 1, hasSize: 8, hasBlockChecksums: 16 };
-/** In the word before a frame's block. */
+// The word before a frame's block is its size, perhaps with this flag, or else the mark.
 const IS_STORED = 2 ** 31;
+const END_MARK = 0;
 
 export const lz4Block: Decoder = (account, source, sourceBytes, target, targetBytes) => {
   if (sourceBytes === 0) return targetBytes === 0;
@@ -40,15 +41,15 @@ export const lz4Frame: Decoder = (account, source, sourceBytes, target, targetBy
   const { decodeLz4 } = kernelsOf(codecsModule, account.heap);
   const end = target + targetBytes;
   let at = FRAME.headBytes + (flags & FRAME.hasSize ? 8 : 0);
-  for (let filled = target; filled < end; ) {
-    if (at + 4 > frame.length) return false;
+  for (let filled = target; at + 4 <= frame.length; ) {
     const word = frame.readUInt32LE(at);
+    if (word === END_MARK) return filled === end;
     const [block, size] = [source + at + 4, word % IS_STORED];
     at += 4 + size + (flags & FRAME.hasBlockChecksums ? 4 : 0);
-    if (size === 0 || at > frame.length || (word >= IS_STORED && filled + size > end)) return false;
+    if (at > frame.length || (word >= IS_STORED && filled + size > end)) return false;
     if (word >= IS_STORED) filled += u8.copy(u8, filled, block, block + size);
     else filled = decodeLz4(block, block + size, target, filled, end) >>> 0;
     if (filled === 0) return false;
   }
-  return true;
+  return false;
 };
