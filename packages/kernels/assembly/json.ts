@@ -6,12 +6,11 @@ import { appendEscaped, appendValue } from "./json/print";
 import {
   countItems, endOfString, endOfValue, firstItem, isContainer, isObject, nextItem, NONE, valueAt, valueFor, valueOfItem,
 } from "./json/walk";
-import { BACKSLASH, byteAt, isLetter, QUOTE, splat } from "./lib/ascii";
+import { BACKSLASH, byteAt, isLetter, MINUS, QUOTE, splat } from "./lib/ascii";
 import { appendByte, beginGrowing, finishGrowing } from "./lib/growing-string";
 import { codePointAt, codeUnitAt, endOfEscape, LETTER_U, unescape } from "./lib/json-escapes";
 import { NULL_WORD, TRUE_WORD } from "./lib/json-syntax";
 import { beginString, finishString } from "./lib/new-string";
-import { MINUS } from "./lib/parse-integer";
 import { addPiece, endList } from "./lib/pieces";
 import { PRINT_ROOM, printByte } from "./lib/print-text";
 import { encode } from "./lib/utf8";

@@ -3,7 +3,7 @@
 import { isNumeral as isNumeralAt, parseDecimal as parseDecimalAt } from "./lib/parse-decimal";
 import { parseFloat } from "./lib/parse-float";
 import { parseInteger } from "./lib/parse-integer";
-import { distantTicksOf, NO_TIME, storeDay, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
+import { distantTicksOf, NO_TIME, storeTicks, ticksOrUnixTime } from "./lib/parse-time";
 import { parseBool as parseBoolAt } from "./lib/parse-word";
 import { bytesOf, lengthOf } from "./lib/view";
 import { readInZone } from "./lib/zone";
@@ -61,23 +61,7 @@ export function parseBool(view: usize, target: usize): bool {
   return parseBoolAt(bytesOf(view), lengthOf(view), target);
 }
 
-export function parseDate(view: usize, target: usize): bool {
-  return storeDay<u16>(ticksOrUnixTime(bytesOf(view), lengthOf(view), 0), target);
-}
-
-export function parseDate32(view: usize, target: usize): bool {
-  return storeDay<i32>(ticksOrUnixTime(bytesOf(view), lengthOf(view), 0), target);
-}
-
-export function parseDateTime(view: usize, target: usize): bool {
-  return storeTicks<u32>(ticksOrUnixTime(bytesOf(view), lengthOf(view), 0), target);
-}
-
-export function parseDateTime64(view: usize, target: usize, scale: u32): bool {
-  return storeTicks<i64>(ticksOrUnixTime(bytesOf(view), lengthOf(view), scale), target);
-}
-
-/** Like `parseDateTime64`, but also reads years before 1900 and after 2299, and takes a zone's table. */
+/** Ticks of 10^-scale seconds, in any year. Text without an offset is a wall time of the zone whose table is given. */
 export function parseAnyTime(view: usize, target: usize, scale: u32, zone: usize): bool {
   let ticks = ticksOrUnixTime(bytesOf(view), lengthOf(view), scale);
   if (ticks == NO_TIME) ticks = distantTicksOf(bytesOf(view), lengthOf(view), scale);

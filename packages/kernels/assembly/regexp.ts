@@ -1,9 +1,8 @@
 // The functions of regular expressions, over a column of views from row `first` up to row `last`, with the program
 // that `useProgram` chose. Each treats empty matches as its namesake in ClickHouse does.
 import { VIEW_BYTES } from "../../chunk/src/column/string-layout";
-import { BACKSLASH, byteAt } from "./lib/ascii";
+import { BACKSLASH, byteAt, isDigit, ZERO } from "./lib/ascii";
 import { appendByte, appendBytes, beginGrowing, finishGrowing } from "./lib/growing-string";
-import { isDigit, ZERO } from "./lib/parse-integer";
 import { addPiece, endList } from "./lib/pieces";
 import { bytesOf, endOf, lengthOf, setView } from "./lib/view";
 import { findMatch, groupCount, groupEnd, groupStart, hasMatch } from "./regexp/search";

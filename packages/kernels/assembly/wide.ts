@@ -1,5 +1,6 @@
 // Arithmetic on signed 128-bit integers, for emitted loops to call. Each takes addresses, and `target` may be an
 // operand's. Those that can overflow return whether they did.
+import { multiplyHigh } from "./lib/multiply";
 import { compareWide, highOf, lowOf } from "./lib/wide-integer";
 
 const TWO_TO_64: f64 = 18446744073709551616.0;
@@ -28,14 +29,6 @@ function putSigned(target: usize, low: u64, high: u64, isNegative: bool): bool {
   return (highOf(target) < 0) != isNegative && (low | high) != 0;
 }
 
-@inline
-function highOfProduct(a: u64, b: u64): u64 {
-  const aLow = <u64>(<u32>a);
-  const bLow = <u64>(<u32>b);
-  const cross = (a >> 32) * bLow + ((aLow * bLow) >> 32);
-  return (a >> 32) * (b >> 32) + (cross >> 32) + ((aLow * (b >> 32) + <u64>(<u32>cross)) >> 32);
-}
-
 export function compare(a: usize, b: usize): i32 {
   return compareWide(a, b);
 }
@@ -61,10 +54,10 @@ export function multiply(target: usize, a: usize, b: usize): bool {
   const bLow = lowOfMagnitude(b);
   const bHigh = highOfMagnitude(b);
   const cross = aHigh * bLow + aLow * bHigh;
-  const high = highOfProduct(aLow, bLow) + cross;
+  const high = multiplyHigh(aLow, bLow) + cross;
   let overflows = false;
   if ((aHigh | bHigh) != 0) {
-    overflows = (aHigh != 0 && bHigh != 0) || high < cross || (highOfProduct(aHigh, bLow) | highOfProduct(aLow, bHigh)) != 0;
+    overflows = (aHigh != 0 && bHigh != 0) || high < cross || (multiplyHigh(aHigh, bLow) | multiplyHigh(aLow, bHigh)) != 0;
   }
   return putSigned(target, aLow * bLow, high, (highOf(a) ^ highOf(b)) < 0) || overflows;
 }

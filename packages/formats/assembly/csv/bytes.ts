@@ -1,5 +1,4 @@
-import { BACKSLASH, byteAt, CR, LF, QUOTE, splat, TAB } from "../../../kernels/assembly/lib/ascii";
-import { SPACE } from "../../../kernels/assembly/lib/parse-time";
+import { BACKSLASH, byteAt, CR, LF, QUOTE, SPACE, splat, TAB } from "../../../kernels/assembly/lib/ascii";
 
 export { BACKSLASH, byteAt, CR, LF, QUOTE, splat, TAB };
 

@@ -1,9 +1,10 @@
 // Turns one field of each indexed row into a column.
 import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
+import { SPACE } from "../../../kernels/assembly/lib/ascii";
 import { decimalBytes, parseDecimal, storeDecimal } from "../../../kernels/assembly/lib/parse-decimal";
 import { parseFloat } from "../../../kernels/assembly/lib/parse-float";
 import { parseInteger } from "../../../kernels/assembly/lib/parse-integer";
-import { SPACE, storeDay, storeTicks } from "../../../kernels/assembly/lib/parse-time";
+import { storeDay, storeTicks } from "../../../kernels/assembly/lib/parse-time";
 import { FALSE, parseBool, TRUE, wordAt } from "../../../kernels/assembly/lib/parse-word";
 import { firstDifference, setView } from "../../../kernels/assembly/lib/view";
 import { readInZone } from "../../../kernels/assembly/lib/zone";

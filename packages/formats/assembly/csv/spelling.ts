@@ -1,18 +1,7 @@
 // Numbers and dates as people write them, and the tests that keep an inferred type from losing anything.
-import { POINT } from "../../../kernels/assembly/lib/parse-float";
-import { isDigit, MINUS, PLUS, ZERO } from "../../../kernels/assembly/lib/parse-integer";
+import { COMMA, isDigit, MINUS, PLUS, POINT, SLASH, SPACE, ZERO } from "../../../kernels/assembly/lib/ascii";
 import {
-  COMMA,
-  dayOf,
-  endOfPart,
-  NO_TIME,
-  numberAt,
-  powerOfTen,
-  SLASH,
-  SPACE,
-  ticksOf,
-  ticksOn,
-  ticksOrUnixTime,
+  dayOf, endOfPart, NO_TIME, numberAt, powerOfTen, ticksOf, ticksOn, ticksOrUnixTime,
 } from "../../../kernels/assembly/lib/parse-time";
 import { wordAt } from "../../../kernels/assembly/lib/parse-word";
 import { DAY_FIRST, DECIMAL_COMMA, DECLARED, PLAIN, SCRATCH_BYTES } from "../../src/csv/layout";

@@ -1,5 +1,5 @@
 // Both functions shorten a field where it lies, and return its new end.
-import { isDigit, ZERO } from "../../../kernels/assembly/lib/parse-integer";
+import { isDigit, ZERO } from "../../../kernels/assembly/lib/ascii";
 import { BACKSLASH, byteAt, CR, find, LF, QUOTE, TAB } from "./bytes";
 
 export function undoDoubledQuotes(start: usize, end: usize): usize {

@@ -1,12 +1,12 @@
 // Checks text against JSON's grammar, and writes its tape. Each `skip` and `scan` returns where it ended, or FAILED.
-import { isLetter } from "../../../kernels/assembly/lib/ascii";
+import {
+  COLON, COMMA, isDigit, isLetter, LETTER_E, MINUS, PLUS, POINT, SPACE, ZERO,
+} from "../../../kernels/assembly/lib/ascii";
 import { codeUnitAt, escapedByte, LETTER_U, UNIT_ESCAPE_BYTES } from "../../../kernels/assembly/lib/json-escapes";
 import {
-  CLOSE_BRACE, CLOSE_BRACKET, COLON, FALS_WORD, LETTER_E, NULL_WORD, OPEN_BRACE, OPEN_BRACKET, skipSpace, TRUE_WORD,
+  CLOSE_BRACE, CLOSE_BRACKET, FALS_WORD, NULL_WORD, OPEN_BRACE, OPEN_BRACKET, skipSpace, TRUE_WORD,
 } from "../../../kernels/assembly/lib/json-syntax";
-import { POINT } from "../../../kernels/assembly/lib/parse-float";
-import { isDigit, MINUS, nonDigits, PLUS, ZERO } from "../../../kernels/assembly/lib/parse-integer";
-import { COMMA, SPACE } from "../../../kernels/assembly/lib/parse-time";
+import { nonDigits } from "../../../kernels/assembly/lib/parse-integer";
 import { COMPLETE, UNFINISHED_ROW } from "../../src/input/outcomes";
 import {
   ARRAY, BETWEEN_ROWS, BOOLEAN, ESCAPED, FIRST_TOKEN, FREE_TOKEN, IS_ENCLOSED, IS_FINAL, LAST_START, MALFORMED, MAX_DEPTH, NEXT_ROW,

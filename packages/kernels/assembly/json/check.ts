@@ -1,13 +1,12 @@
 // Checks a document as strictly as ClickHouse does: its UTF-8, its depth, and that each number fits 64 bits.
 // Each `check` returns where its value ends, or INVALID.
-import { BACKSLASH, byteAt, QUOTE, splat } from "../lib/ascii";
+import {
+  BACKSLASH, byteAt, COLON, COMMA, isDigit, LETTER_E, MINUS, PLUS, POINT, QUOTE, SMALL_BIT, SPACE, splat, ZERO,
+} from "../lib/ascii";
 import { codePointAt, codeUnitAt, endOfEscape, escapedByte, isSurrogate, LETTER_U } from "../lib/json-escapes";
 import {
-  CLOSE_BRACE, CLOSE_BRACKET, COLON, FALS_WORD, isSpace, LETTER_E, NULL_WORD, OPEN_BRACE, OPEN_BRACKET, TRUE_WORD,
+  CLOSE_BRACE, CLOSE_BRACKET, FALS_WORD, isSpace, NULL_WORD, OPEN_BRACE, OPEN_BRACKET, TRUE_WORD,
 } from "../lib/json-syntax";
-import { POINT } from "../lib/parse-float";
-import { isDigit, MINUS, PLUS, ZERO } from "../lib/parse-integer";
-import { COMMA, SPACE } from "../lib/parse-time";
 import { decode, nextCharacter } from "../lib/utf8";
 import { bytesOf, endOf, setView } from "../lib/view";
 import { readFloat, readInteger } from "./numbers";
@@ -97,7 +96,7 @@ function checkNumber(start: usize): usize {
   const wholeEnd = at;
   if (at != INVALID && peek(at) == POINT) at = checkDigits(at + 1);
   if (at == INVALID) return INVALID;
-  const hasExponent = (peek(at) | 0x20) == LETTER_E;
+  const hasExponent = (peek(at) | SMALL_BIT) == LETTER_E;
   if (hasExponent) at = checkDigits(at + (peek(at + 1) == PLUS || peek(at + 1) == MINUS ? 2 : 1));
   if (at == INVALID || (!hasExponent && wholeEnd - start <= SAFE_NUMBER_BYTES)) return at;
   if (at == wholeEnd) return readInteger(start, at, scratch) ? at : INVALID;

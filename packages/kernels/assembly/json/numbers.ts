@@ -1,7 +1,7 @@
 // Each of these reads a number into the eight bytes at `target`, if all of the text is one.
-import { byteAt } from "../lib/ascii";
+import { byteAt, MINUS } from "../lib/ascii";
 import { parseFloat } from "../lib/parse-float";
-import { MINUS, parseInteger } from "../lib/parse-integer";
+import { parseInteger } from "../lib/parse-integer";
 
 /** An i64 if it has a minus sign, and otherwise a u64. */
 export function readInteger(start: usize, end: usize, target: usize): bool {

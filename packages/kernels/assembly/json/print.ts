@@ -1,12 +1,10 @@
 // Appends JSON to the growing string, spelled as ClickHouse spells it.
-import { BACKSLASH, byteAt, QUOTE } from "../lib/ascii";
+import { BACKSLASH, byteAt, isDigit, MINUS, QUOTE, SLASH, SPACE } from "../lib/ascii";
 import { appendByte, appendBytes, roomFor, writtenUpTo } from "../lib/growing-string";
 import {
   codePointAt, endOfEscape, escapeForJson, escapeLineSeparator, isLineSeparator, unescape,
 } from "../lib/json-escapes";
 import { isSpace } from "../lib/json-syntax";
-import { isDigit, MINUS } from "../lib/parse-integer";
-import { SLASH, SPACE } from "../lib/parse-time";
 import { printFloat64 } from "../lib/print-float";
 import { printSigned, printUnsigned } from "../lib/print-integer";
 import { PRINT_ROOM } from "../lib/print-text";

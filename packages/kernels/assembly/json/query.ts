@@ -2,10 +2,9 @@
 import {
   PATH_END, PATH_MEMBER, RANGE_BYTES, RANGE_FROM, RANGE_TO, STEP_DATA, STEP_KIND, STEP_SIZE, WANTS_ALL, WANTS_ANY,
 } from "../../src/json/layout";
-import { byteAt, QUOTE } from "../lib/ascii";
+import { byteAt, COMMA, QUOTE, SPACE } from "../lib/ascii";
 import { appendByte, beginGrowing, finishGrowing } from "../lib/growing-string";
 import { CLOSE_BRACKET, OPEN_BRACKET } from "../lib/json-syntax";
-import { COMMA, SPACE } from "../lib/parse-time";
 import { bytesOf, endOf, lengthOf } from "../lib/view";
 import { appendUnescaped, appendValue } from "./print";
 import { endOfValue, isContainer, isObject, nextItem, NONE, valueAt, valueFor } from "./walk";

@@ -1,8 +1,7 @@
 // Moves about in JSON that has been checked. An item is an array's element, or an object's key with its value.
-import { BACKSLASH, byteAt, QUOTE, splat } from "../lib/ascii";
+import { BACKSLASH, byteAt, COMMA, QUOTE, SPACE, splat } from "../lib/ascii";
 import { codePointAt, endOfEscape } from "../lib/json-escapes";
 import { CLOSE_BRACE, OPEN_BRACE, skipSpace } from "../lib/json-syntax";
-import { COMMA, SPACE } from "../lib/parse-time";
 import { decode, encodedSize } from "../lib/utf8";
 
 export const NONE: usize = 0;

@@ -1,5 +1,5 @@
 // UUIDs and IPv4 addresses, to and from text. The chunk package's spellings.ts says how they are stored.
-import { isDigit, ZERO } from "./parse-integer";
+import { isDigit, ZERO } from "./ascii";
 import { printUnsigned } from "./print-integer";
 import { code, printByte } from "./print-text";
 

@@ -1,6 +1,5 @@
 // The escapes of JSON's strings, read and written.
-import { BACKSLASH, byteAt, CR, hexDigitOf, LF, QUOTE, splat, TAB } from "./ascii";
-import { SLASH, SPACE } from "./parse-time";
+import { BACKSLASH, byteAt, CR, hexDigitOf, LF, QUOTE, SLASH, SPACE, splat, TAB } from "./ascii";
 import { code, printByte, printHexByte, printLiteral } from "./print-text";
 import { encode } from "./utf8";
 

@@ -1,12 +1,9 @@
-import { CR, LF, TAB } from "./ascii";
-import { SPACE } from "./parse-time";
+import { CR, LF, SPACE, TAB } from "./ascii";
 
-export const COLON: u32 = 0x3a;
 export const OPEN_BRACKET: u32 = 0x5b;
 export const CLOSE_BRACKET: u32 = 0x5d;
 export const OPEN_BRACE: u32 = 0x7b;
 export const CLOSE_BRACE: u32 = 0x7d;
-export const LETTER_E: u32 = 0x65;
 // Words as a load sees them.
 export const NULL_WORD: u32 = 0x6c6c756e;
 export const TRUE_WORD: u32 = 0x65757274;

@@ -1,10 +1,7 @@
 // Decimal text to a whole number of 10^-scale.
+import { isDigit, LETTER_E, MINUS, PLUS, POINT, SMALL_BIT, ZERO } from "./ascii";
 import { multiplyHigh } from "./multiply";
-import { POINT } from "./parse-float";
-import { isDigit, MINUS, PLUS, parseInteger, ZERO } from "./parse-integer";
-
-const LETTER_E: u32 = 0x65;
-const LOWER_CASE: u32 = 0x20;
+import { parseInteger } from "./parse-integer";
 
 const enum Outcome {
   Read,
@@ -39,7 +36,7 @@ function readDecimal(start: usize, length: u32, precision: u32, scale: u32, targ
     if (byte == POINT && point == end) point = at;
     else if (!isDigit(byte)) {
       // The target serves as room for the exponent.
-      if ((byte | LOWER_CASE) != LETTER_E || !parseInteger<i16>(at + 1, <u32>(end - at - 1), target)) return Outcome.NoNumeral;
+      if ((byte | SMALL_BIT) != LETTER_E || !parseInteger<i16>(at + 1, <u32>(end - at - 1), target)) return Outcome.NoNumeral;
       exponent = load<i16>(target);
       end = at;
       point = min(point, end);

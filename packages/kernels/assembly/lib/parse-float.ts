@@ -1,7 +1,8 @@
 // Decimal text to the nearest float. Short numbers take one exact division. Others are multiplied out in 64 bits
 // with a known error, and the few that this leaves too close to call go to the host.
+import { isDigit, LETTER_E, MINUS, PLUS, POINT, SMALL_BIT, ZERO } from "./ascii";
 import { multiplyHigh } from "./multiply";
-import { isDigit, loadDigits, MINUS, nonDigits, PLUS, valueOfDigits, ZERO } from "./parse-integer";
+import { loadDigits, nonDigits, valueOfDigits } from "./parse-integer";
 import {
   COARSE_POWERS,
   COARSE_STEP,
@@ -12,10 +13,6 @@ import {
   leadingBitOf,
 } from "./parse-powers";
 import { INF, INFINITY, NAN, wordAt } from "./parse-word";
-
-export const POINT: u32 = 0x2e;
-const SMALL_E: u32 = 0x65;
-const SMALL_BIT: u32 = 0x20;
 
 /** Below this, one more digit still fits in 64 bits. */
 const E18: u64 = 1_000_000_000_000_000_000;
@@ -92,7 +89,7 @@ function anyDecimal<T extends number>(start: usize, length: u32): f64 {
   if (at - start == <usize>hasPoint) return namedValue(start, length);
 
   if (at < end) {
-    if ((<u32>load<u8>(at++) | SMALL_BIT) != SMALL_E) return -1;
+    if ((<u32>load<u8>(at++) | SMALL_BIT) != LETTER_E) return -1;
     const sign = <u32>load<u8>(at);
     if (sign == MINUS || sign == PLUS) at++;
     if (at >= end) return -1;

@@ -1,19 +1,11 @@
 // Decimal digits to integers, eight at a time. Every parser reads the `length` bytes at `start`, may look at a few
 // past them, and writes to `target` only if all of them make a value.
-
-export const PLUS: u32 = 0x2b;
-export const MINUS: u32 = 0x2d;
-export const ZERO: u32 = 0x30;
+import { MINUS, PLUS, ZERO } from "./ascii";
 
 const EIGHT_ZEROS: u64 = 0x3030303030303030;
 const E8: u64 = 100_000_000;
 const E16: u64 = E8 * E8;
 const MAX_DIGITS: u32 = 20;
-
-@inline
-export function isDigit(byte: u32): bool {
-  return byte - ZERO < 10;
-}
 
 /** `count` (1 to 8) characters as one digit a byte, with zeros before them to make eight. */
 @inline

@@ -1,12 +1,8 @@
 // Dates and times with the year first, checked against the calendar. A time without an offset is in UTC.
-import { POINT } from "./parse-float";
-import { isDigit, loadDigits, MINUS, nonDigits, PLUS, valueOfDigits, ZERO } from "./parse-integer";
+import { COLON, COMMA, isDigit, MINUS, PLUS, POINT, SLASH, SPACE, ZERO } from "./ascii";
+import { loadDigits, nonDigits, valueOfDigits } from "./parse-integer";
 import { EXACT_POWERS } from "./parse-powers";
 
-export const SPACE: u32 = 0x20;
-export const COMMA: u32 = 0x2c;
-export const SLASH: u32 = 0x2f;
-export const COLON: u32 = 0x3a;
 const LETTER_T: u32 = 0x54;
 export const LETTER_Z: u32 = 0x5a;
 const SPACE_UTC: u32 = 0x43545520;
@@ -20,9 +16,9 @@ const COLONS: u64 = 0x0000ff0000ff0000;
 /** The fewest digits that are read as a Unix time. */
 export const UNIX_TIME_DIGITS: u32 = 9;
 
-export const NO_DAY = i32.MIN_VALUE;
+const NO_DAY = i32.MIN_VALUE;
 export const NO_TIME = i64.MIN_VALUE;
-export const DAY_SECONDS: i64 = 86_400;
+const DAY_SECONDS: i64 = 86_400;
 
 /** 1900-01-01 and 2299-12-31, the ends of Date32 and DateTime64. */
 const FIRST_DAY = -25_567;

@@ -1,7 +1,6 @@
 // The parts of a URL. Like ClickHouse's, these look for delimiters and do not check that the text is one.
-import { byteAt, hexDigitOf, isAlphanumeric, isLetter, splat } from "./ascii";
+import { byteAt, hexDigitOf, isAlphanumeric, isDigit, isLetter, splat, ZERO } from "./ascii";
 import { beginString, finishString } from "./new-string";
-import { isDigit, ZERO } from "./parse-integer";
 import { code, printByte, printHexByte } from "./print-text";
 import { bytesEqual } from "./search";
 import { bytesOf, copyBytes, endOf, lengthOf, setView } from "./view";

@@ -1,7 +1,7 @@
 // UTF-8 that may be invalid. A character is any byte but a continuation, with the continuations that follow it.
 
 @inline
-export function isContinuation(byte: u32): bool {
+function isContinuation(byte: u32): bool {
   return (byte & 0xc0) == 0x80;
 }
 

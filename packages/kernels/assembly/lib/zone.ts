@@ -1,9 +1,9 @@
 // Between instants and wall times, which are what a zone's clocks show. Both count from 1970.
 import { CYCLE_END, CYCLE_SECONDS } from "../../../chunk/src/time/zone-cycle";
 import { FIRST_SPAN, NO_ZONE, PERIOD_BYTES, PERIOD_END, PERIOD_OFFSET, SPAN_BITS, SPAN_COUNT } from "../../src/zones/zone-layout";
+import { COLON, isDigit, MINUS, PLUS } from "./ascii";
 import { floorDivide, SECONDS_PER_DAY } from "./calendar";
-import { isDigit, MINUS, PLUS } from "./parse-integer";
-import { COLON, LETTER_Z, NO_TIME, powerOfTen, UNIX_TIME_DIGITS } from "./parse-time";
+import { LETTER_Z, NO_TIME, powerOfTen, UNIX_TIME_DIGITS } from "./parse-time";
 
 const LETTER_U: u32 = 0x55;
 

@@ -4,17 +4,18 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { kernelsOf } from "../fixed-module.js";
 import { parsingModule } from "../generated/parsing.js";
+import { NO_ZONE } from "../zones/zone-layout.js";
 
 const heap = Heap.create(2 ** 26);
 const account = Account.open(heap);
 const kernels = kernelsOf(parsingModule, heap);
 
-function parse(typeName, text) {
+function parse(typeName, text, kernel = kernels[`parse${typeName}`]) {
   return account.scoped(() => {
     const type = parseType(typeName);
     const view = buildColumn(account, parseType("String"), 1, () => text).values;
     const result = allocateColumn(account, type, 1);
-    const isValid = kernels[`parse${type.kind}`](view, result.values, type.scale);
+    const isValid = kernel(view, result.values);
     return isValid ? scalarReader(heap, result)(0) : undefined;
   });
 }
@@ -87,36 +88,38 @@ describe("floats", () => {
 });
 
 describe("times", () => {
+  const ticks = (text, scale) =>
+    parse("Int64", text, (view, target) => kernels.parseAnyTime(view, target, scale, NO_ZONE));
+
   test("agree with Date", () => {
     const dates = fc.date({ min: new Date("1900-01-02"), max: new Date("2299-12-30"), noInvalidDate: true });
     const agrees = (date, zone) => {
       const text = date.toISOString().replace("Z", zone);
-      expect(parse("DateTime64(3)", text)).toBe(BigInt(Date.parse(text)));
-      expect(parse("Date32", text.slice(0, 10))).toBe(Math.floor(date.getTime() / 86_400_000));
+      expect(ticks(text, 3)).toBe(BigInt(Date.parse(text)));
+      expect(ticks(text.slice(0, 10), 3)).toBe(BigInt(Date.parse(text.slice(0, 10))));
     };
     fc.assert(fc.property(dates, fc.constantFrom("Z", "+02:00", "-0530"), agrees), { numRuns: 2000 });
   });
 
   test.each([
-    ["Date", "2024/2/29", 19_782],
-    ["Date", "20240229", 19_782],
-    ["Date", "2024-02-29 23:59:59", 19_782],
-    ["Date", "2023-02-29", undefined],
-    ["Date", "2024-04-31", undefined],
-    ["Date", "1969-12-31", undefined],
-    ["Date32", "1900-02-29", undefined],
-    ["Date32", "2024-01-", undefined],
-    ["DateTime", "2024-01-15 12:00", 1_705_320_000],
-    ["DateTime", "2024-01-15 12:00:00.9 UTC", 1_705_320_000],
-    ["DateTime", "2024-1-15 9:00:01", 1_705_309_201],
-    ["DateTime", "2024-01-15 12-00-00", undefined],
-    ["DateTime", "1705320000", 1_705_320_000],
-    ["DateTime", "2024-01-15 24:00:00", undefined],
-    ["DateTime", "2024-01-15 12:00:00x", undefined],
-    ["DateTime", "2107-01-01 00:00:00", undefined],
-    ["DateTime64(6)", "1705320000.25", 1_705_320_000_250_000n],
-    ["DateTime64(9)", "2263-01-01 00:00:00", undefined],
-  ])("%s of %s", (type, text, expected) => expect(parse(type, text)).toBe(expected));
+    ["2024/2/29", 0, 1_709_164_800n],
+    ["20240229", 0, 1_709_164_800n],
+    ["2024-02-29 23:59:59", 0, 1_709_251_199n],
+    ["2023-02-29", 0, undefined],
+    ["2024-04-31", 0, undefined],
+    ["1969-12-31", 0, -86_400n],
+    ["1900-02-29", 0, undefined],
+    ["2024-01-", 0, undefined],
+    ["2024-01-15 12:00", 0, 1_705_320_000n],
+    ["2024-01-15 12:00:00.9 UTC", 0, 1_705_320_000n],
+    ["2024-1-15 9:00:01", 0, 1_705_309_201n],
+    ["2024-01-15 12-00-00", 0, undefined],
+    ["1705320000", 0, 1_705_320_000n],
+    ["2024-01-15 24:00:00", 0, undefined],
+    ["2024-01-15 12:00:00x", 0, undefined],
+    ["1705320000.25", 6, 1_705_320_000_250_000n],
+    ["9999-12-31 23:59:59", 0, 253_402_300_799n],
+  ])("%s at scale %i", (text, scale, expected) => expect(ticks(text, scale)).toBe(expected));
 });
 
 test("Bool", () => {
