@@ -60,7 +60,7 @@ interface Moments {
   end: undefined;
 }
 
-/** The checks' own picture of a simulation: its queries, nodes and connections, and what each thread is calling. */
+/** The checks' own picture of a simulation: its queries, nodes and connections. */
 export class Ledger {
   violation: Violation | undefined;
   readonly queries: QueryRecord[] = [];
@@ -100,6 +100,7 @@ export class Ledger {
 
   announce<M extends keyof Moments>(moment: M, subject?: Moments[M]): void {
     this.spies.observe(() => {
+      // The subject is left out only for the moments that have none.
       for (const listener of this.listeners[moment]) listener(subject as Moments[M]);
     });
   }

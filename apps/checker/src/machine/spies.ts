@@ -38,6 +38,7 @@ export class Spies {
     const enter = (self: unknown, args: unknown[]): unknown[] =>
       this.isObserving ? [] : this.observe(() => listeners.map((listener) => listener(self, ...args)));
     const leave = (afters: unknown[], result: unknown): void => {
+      // Each listener states the type of its method's result.
       for (const after of afters)
         if (typeof after === "function") this.observe(() => (after as After)(result as never));
     };

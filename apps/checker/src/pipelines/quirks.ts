@@ -1,5 +1,5 @@
 import type { Processor, ProcessorContext } from "@millrace/graph";
-import { type Awaitable, LATCH_BYTES, Latch } from "@millrace/graph/internal";
+import { type Awaitable, type FlagCell, LATCH_BYTES, Latch, type NumberCell } from "@millrace/graph/internal";
 import type { FaultSite, Traits } from "./plan.js";
 
 export const PLANTED_ERROR = "PLANTED_ERROR";
@@ -17,8 +17,8 @@ export const outside = {
 
 /** Gives a processor its traits. Declare it as a field, for it has cells in the processor's state. */
 export class Quirks {
-  private readonly calls;
-  private readonly hasWaited;
+  private readonly calls: NumberCell;
+  private readonly hasWaited: FlagCell;
   private readonly latch: Latch | undefined;
 
   constructor(

@@ -2,7 +2,7 @@ import { Chunk, sliceRows } from "@millrace/chunk/internal";
 import { Processor } from "../processor/processor.js";
 import type { Status } from "../processor/status.js";
 
-export const STREAM_ROLES = ["main", "totals", "extremes"] as const;
+const STREAM_ROLES = ["main", "totals", "extremes"] as const;
 export type StreamRole = (typeof STREAM_ROLES)[number];
 
 /** The end of a query: a sink that drains its main, totals and extremes inputs, strictly in that order. */

@@ -14,6 +14,9 @@ import {
 import { kernelsOf } from "../fixed-module.js";
 import { columnsModule } from "../generated/columns.js";
 
+/** The zero page as a list of indexes. It serves for up to a quarter of `MAX_CHUNK_ROWS` rows. */
+export const FIRST_ROW_REPEATED = 0;
+
 /** Whether so many rows are sure to repeat their codes often enough to pay for using them. */
 export function areCodesUseful(size: number, rows: number): boolean {
   return 4 * size <= rows;

@@ -7,7 +7,7 @@ import {
   sliceColumn,
 } from "@millrace/chunk/internal";
 import { type Grouping, GroupTable } from "@millrace/functions/internal";
-import { gatherColumn } from "@millrace/kernels/internal";
+import { FIRST_ROW_REPEATED, gatherColumn } from "@millrace/kernels/internal";
 import { listEntries } from "../hashing/list-entries.js";
 
 /** One way to group in a ROLLUP, a CUBE or GROUPING SETS. Some key must tell its groups from those of the others. */
@@ -19,8 +19,6 @@ export interface GroupingSet {
 }
 
 const SLICE_ROWS = 1 << 16;
-/** The zero page, as a list of indexes. */
-const FIRST_ROW_ALWAYS = 0;
 
 /**
  * Rows are grouped only once, by all the keys. This makes each set's groups by merging those, so a set costs as much as
@@ -44,7 +42,7 @@ export function deriveSets(
         const value = fixed[i];
         if (value === undefined) return sliceColumn(key, from);
         const one = buildColumn(account, key.type, 1, () => value ?? defaultScalar(key.type));
-        return gatherColumn(account, one, FIRST_ROW_ALWAYS, rows);
+        return gatherColumn(account, one, FIRST_ROW_REPEATED, rows);
       };
       return derived.locate({ rows, columns: keys.map(keyAt) });
     };

@@ -1,6 +1,5 @@
 import { type Account, HeapRecord } from "@millrace/chunk/internal";
-import { PARTITIONS } from "@millrace/kernels/internal";
-import { ALL_PARTITIONS, countEntries, Run } from "../hashing/run.js";
+import { ALL_PARTITIONS, countEntries, type PartitionRange, Run, splitPartitions } from "../hashing/run.js";
 import type { EntryShape } from "../spilling/spilled-entries.js";
 import { type AggregationOptions, tableCountOf } from "./aggregator.js";
 import type { GroupRange } from "./merge-partitions.js";
@@ -62,18 +61,14 @@ export class Manifest {
       countEntries(runs, ALL_PARTITIONS) / ENTRIES_PER_BUCKET,
       stringBytes / STRING_BYTES_PER_BUCKET,
     );
-    const count = Math.min(PARTITIONS, 2 ** Math.floor(Math.log2(Math.max(1, wanted))));
-    const size = PARTITIONS / count;
-    return Array.from({ length: count }, (_, i) => ({ table, first: i * size, end: (i + 1) * size })).flatMap(
-      (bucket) => {
-        const shares = this.sharesOf(bucket, runs, shape);
-        return Array.from({ length: shares }, (_, share) => ({ ...bucket, share, shares }));
-      },
-    );
+    return splitPartitions(wanted).flatMap((range) => {
+      const shares = this.sharesOf(range, runs, shape);
+      return Array.from({ length: shares }, (_, share) => ({ table, ...range, share, shares }));
+    });
   }
 
   /** In how many passes a bucket must be merged, for each thread's table to fit in memory. */
-  private sharesOf({ first, end }: Bucket, runs: readonly Run[], shape: EntryShape): number {
+  private sharesOf({ first, end }: PartitionRange, runs: readonly Run[], shape: EntryShape): number {
     let bytes = 0;
     for (const run of runs)
       for (let partition = first; partition < end; partition++) bytes += run.bytesOf(partition, shape);

@@ -26,6 +26,13 @@ export interface PartitionRange {
 
 export const ALL_PARTITIONS: PartitionRange = { first: 0, end: PARTITIONS };
 
+/** All the partitions in equal ranges: as many as are wanted, rounded down to a power of two, and at least one. */
+export function splitPartitions(wanted: number): PartitionRange[] {
+  const count = Math.min(PARTITIONS, 2 ** Math.floor(Math.log2(Math.max(1, wanted))));
+  const size = PARTITIONS / count;
+  return Array.from({ length: count }, (_, i) => ({ first: i * size, end: (i + 1) * size }));
+}
+
 /**
  * Groups that have left a hash table, or rows of a join, sorted into partitions by their hashes. A key may be in several
  * runs, but always in the same partition, so partitions are dealt with independently, each in a table small enough for

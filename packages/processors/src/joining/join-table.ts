@@ -1,8 +1,7 @@
 import { type Account, HeapRecord } from "@millrace/chunk/internal";
 import { type Expr, PUBLISHED_INDEX, type RowShape } from "@millrace/functions/internal";
 import { LATCH_BYTES, Latch, type SharedBlock } from "@millrace/graph/internal";
-import { PARTITIONS } from "@millrace/kernels/internal";
-import { type PartitionRange, Run } from "../hashing/run.js";
+import { type PartitionRange, Run, splitPartitions } from "../hashing/run.js";
 import { StoredRows } from "./stored-rows.js";
 
 /** What all the processors of one table are given. */
@@ -114,9 +113,7 @@ export class JoinTable {
 
   /** The units of indexing. A small table is one bucket, and a large one has a bucket for each partition. */
   get buckets(): PartitionRange[] {
-    const count = Math.min(PARTITIONS, 2 ** Math.floor(Math.log2(Math.max(1, this.rowCount / ROWS_PER_BUCKET))));
-    const size = PARTITIONS / count;
-    return Array.from({ length: count }, (_, i) => ({ first: i * size, end: (i + 1) * size }));
+    return splitPartitions(this.rowCount / ROWS_PER_BUCKET);
   }
 
   part(filler: number): StoredRows {

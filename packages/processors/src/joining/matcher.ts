@@ -16,7 +16,7 @@ import {
 } from "@millrace/functions/internal";
 import type { ProcessorContext } from "@millrace/graph";
 import type { BlockCell, FlagCell, NumberCell, PayloadCell, UserCode } from "@millrace/graph/internal";
-import { columnsModule, joiningModule, kernelsOf } from "@millrace/kernels/internal";
+import { columnsModule, FIRST_ROW_REPEATED, joiningModule, kernelsOf } from "@millrace/kernels/internal";
 import { hostOf, userCodeOf } from "../expressions/user-code.js";
 import { ALL_PARTITIONS, countEntries } from "../hashing/run.js";
 import type { JoinTable, TableOptions } from "./join-table.js";
@@ -62,8 +62,6 @@ interface Code {
   readonly output: { readonly inputs: PairColumns; readonly compute: Program };
 }
 
-/** The heap starts with zeros, so this lists row 0 again and again. */
-const FIRST_ROW_REPEATED = NO_NULLS;
 const NO_ROWS: RowSet = { rows: 0, columns: [] };
 
 /** Joins left chunks with a table, a bounded number of rows at a time. Its state is part of its processor's. */

@@ -9,12 +9,11 @@ import {
   dataType,
   defaultDatum,
   isFloat,
-  NO_NULLS,
   type RowSet,
 } from "@millrace/chunk/internal";
 import { aggregate, aggregateOverWindow, call, column, constant, type Expr } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
-import { columnsModule, gatherColumn, kernelsOf, type SortKey } from "@millrace/kernels/internal";
+import { columnsModule, FIRST_ROW_REPEATED, gatherColumn, kernelsOf, type SortKey } from "@millrace/kernels/internal";
 import { addExpression } from "../expressions/expression-transform.js";
 import { addFilter } from "../expressions/filter-transform.js";
 import { columnsOf } from "../expressions/packed-keys.js";
@@ -51,9 +50,8 @@ export class NumberedRows {
 
   standIns(rows: number, keys: readonly Column[], counts: Column): RowSet {
     const { account } = this;
-    // The zero page serves as a list of the first row, again and again.
     const defaults = this.inputHeader.map(({ type }) =>
-      gatherColumn(account, buildDatumColumn(account, type, [defaultDatum(type)]), NO_NULLS, rows),
+      gatherColumn(account, buildDatumColumn(account, type, [defaultDatum(type)]), FIRST_ROW_REPEATED, rows),
     );
     return this.assemble(rows, defaults, keys, this.series(0, 0n, rows), counts);
   }

@@ -1,10 +1,9 @@
-import { type Column, MAX_CHUNK_ROWS, type RowSet, sliceRows } from "@millrace/chunk/internal";
+import { type Column, MAX_CHUNK_ROWS, type RowSet, sliceColumn, sliceRows } from "@millrace/chunk/internal";
 import { reachOf } from "@millrace/functions/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { tieFinder } from "@millrace/kernels/internal";
 import { ChunkQueue } from "../buffering/chunk-queue.js";
-import { hostOf } from "../expressions/user-code.js";
 import { addSorting } from "../sorting/sorting.js";
 import { chunksOf, joinRows } from "./batches.js";
 import { outputHeaderOf, userAggregatesOf, type WindowOptions } from "./options.js";
@@ -115,19 +114,14 @@ export class SortedWindowTransform extends Processor<WindowOptions> {
   }
 
   private compute(batch: RowSet, start: number, end: number): RowSet {
-    const { account, options, margins } = this;
-    this.program ??= compileWindow(
-      account,
-      hostOf(this.context, userAggregatesOf(options.columns)),
-      this.input.header,
-      options,
-    );
+    const { options, margins } = this;
+    this.program ??= compileWindow(this.context);
     const own = sliceRows(batch, start, end - start);
     const onOwn = this.program(own);
     const onAll = own.rows === batch.rows ? onOwn : this.program(batch);
     const results = this.reaches.map(({ kind }, i): Column => {
       if (!margins || kind !== "nearby") return onOwn(i, kind === "running" ? this.carries[i] : undefined);
-      return sliceRows({ rows: batch.rows, columns: [onAll(i)] }, start, own.rows).columns[0]!;
+      return sliceColumn(onAll(i), start);
     });
     return { rows: own.rows, columns: [...own.columns.slice(0, options.keptCount), ...results] };
   }

@@ -1,18 +1,17 @@
-import type { Header } from "@millrace/chunk";
-import type { Account, Column, RowSet } from "@millrace/chunk/internal";
-import { type Carry, compileFrames, compileWindowCall, type ExpressionHost } from "@millrace/functions/internal";
+import type { Column, RowSet } from "@millrace/chunk/internal";
+import { type Carry, compileFrames, compileWindowCall } from "@millrace/functions/internal";
+import type { ProcessorContext } from "@millrace/graph";
 import { type RowRanges, tieFinder } from "@millrace/kernels/internal";
-import type { WindowOptions } from "./options.js";
+import { hostOf } from "../expressions/user-code.js";
+import { userAggregatesOf, type WindowOptions } from "./options.js";
 
 /** For rows that are in order, gives what computes each of a window's columns, into temporaries. */
 export type WindowProgram = (sorted: RowSet) => (position: number, carry?: Carry) => Column;
 
-export function compileWindow(
-  account: Account,
-  host: ExpressionHost,
-  header: Header,
-  options: WindowOptions,
-): WindowProgram {
+export function compileWindow(context: ProcessorContext<WindowOptions>): WindowProgram {
+  const { account, options } = context;
+  const { header } = context.inputs[0]!;
+  const host = hostOf(context, userAggregatesOf(options.columns));
   const { keys, partitionKeyCount } = options;
   const orderKey = keys[partitionKeyCount];
   const rangeKey = orderKey && { type: header[orderKey.column]!.type, descending: orderKey.descending };

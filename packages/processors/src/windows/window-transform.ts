@@ -3,10 +3,9 @@ import { type Expansion, Processor, type Status } from "@millrace/graph";
 import type { SharedBlock } from "@millrace/graph/internal";
 import { BUCKETS, sortRows } from "@millrace/kernels/internal";
 import { ChunkQueue } from "../buffering/chunk-queue.js";
-import { hostOf } from "../expressions/user-code.js";
 import { Detour } from "../spilling/detour.js";
 import { chunksOf, joinRows } from "./batches.js";
-import { userAggregatesOf, type WindowOptions } from "./options.js";
+import type { WindowOptions } from "./options.js";
 import { addSortedWindow } from "./sorted-window-transform.js";
 import { compileWindow, type WindowProgram } from "./window-program.js";
 
@@ -117,12 +116,7 @@ export class WindowTransform extends Processor<Options> {
     const { account, options, output } = this;
     const batch = this.claimBuckets();
     if (!batch || this.isCancelled) return;
-    this.program ??= compileWindow(
-      account,
-      hostOf(this.context, userAggregatesOf(options.columns)),
-      this.input.header,
-      options,
-    );
+    this.program ??= compileWindow(this.context);
     const compute = this.program(batch);
     const columns = [...batch.columns.slice(0, options.keptCount), ...options.columns.map((_, i) => compute(i))];
     for (const chunk of chunksOf(account, output.header, { rows: batch.rows, columns }, options.maxBlockRows))

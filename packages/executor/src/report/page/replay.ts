@@ -39,8 +39,8 @@ interface Port {
 export function replayOf({ profile, events }: TracedRun): Replay {
   const { kinds, nodes, details } = events;
   const laneNames = laneNamesOf(profile);
-  const byId = new Map(
-    profile.processors.map(({ id, name }) => [id, { name, inputs: [] as Port[], outputs: [] as Port[] }]),
+  const byId = new Map<number, { name: string; inputs: Port[]; outputs: Port[] }>(
+    profile.processors.map(({ id, name }) => [id, { name, inputs: [], outputs: [] }]),
   );
   for (const { id, name, outputs } of profile.processors) {
     for (const [output, { to, input }] of outputs.entries()) {
