@@ -16,7 +16,7 @@ export function yieldToEventLoop(): Promise<void> {
 }
 
 /** `setTimeout` fires at once when given more. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** A timer that does not keep the process alive, and never fires for 0. Gives the function that cancels it. */
 export function startTimer(ms: number, action: () => void): () => void {

@@ -52,6 +52,14 @@ describe.each(["stream", "pull"])("%s", (mode) => {
     await expect(run.pull()).rejects.toMatchObject(failure("QUERY_WAS_CANCELLED"));
   });
 
+  test("does not take a very long time-out or interval for a short one", async () => {
+    const late = () => sleep(30).then(() => ({ n: [1] }));
+    const pipe = Pipe.from(source(late, { header, placement: "caller" }));
+    const run = start(pipe, { shouldCancel: () => true, intervalMs: Infinity });
+    expect((await run.pull(Infinity)).rows()).toEqual([{ n: 1 }]);
+    await run.cancel();
+  });
+
   test("keeps one row of totals, and the extremes, for after the end", async () => {
     const constant = (n) => Pipe.from(source(({ options }) => ({ n: options }), { header, options: n }));
     const parts = [numbers(3), constant([10, 11]), constant([20, 21])];
@@ -169,6 +177,16 @@ describe("push", () => {
     );
     await feed.push({ n: [1] });
     await expect(feed.push({ n: [2] })).rejects.toMatchObject(failure("INVALID_STATE", "has ended"));
+  });
+
+  test("reports its final progress once", async () => {
+    const seen = [];
+    const options = { onProgress: ({ rowsRead }) => seen.push(rowsRead), intervalMs: Infinity };
+    const takeOne = (pipe) => pipe.throughAll(processor(fixture("Take"), { ...pipe.ports(1), options: 1 })).to(discard);
+    const feed = executor.push(header, takeOne, options);
+    await feed.push({ n: [1] });
+    await feed.finish();
+    expect(seen).toEqual([1]);
   });
 
   test("reports the pipeline's error, and a cancel", async () => {

@@ -2,6 +2,7 @@ import type { Batch, Header, ValueOptions } from "@millrace/chunk";
 import { Chunk, cancellation, readBatch } from "@millrace/chunk/internal";
 import type { Pipe, Pipeline } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
+import { MAX_TIMER_MS } from "../clock.js";
 import type { Driver, Execution, ExecutionOptions } from "../query/execution.js";
 import type { Progress } from "../query/options.js";
 import type { Profile } from "../query/profile.js";
@@ -134,7 +135,7 @@ async function waitUntil(execution: Execution, isDone: () => boolean, timeoutMs:
     isLate = true;
     execution.signal();
   };
-  const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+  const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, Math.min(timeoutMs, MAX_TIMER_MS));
   await execution.until(() => isLate || isDone());
   clearTimeout(timer);
   return isLate;

@@ -9,7 +9,7 @@ import {
 } from "@millrace/chunk/internal";
 import type { Pipeline } from "@millrace/graph";
 import { dumpGraph, type EdgeOrder, GraphReplica } from "@millrace/graph/internal";
-import { SLICE_MS, startTimer, yieldToEventLoop } from "../clock.js";
+import { MAX_TIMER_MS, SLICE_MS, startTimer, yieldToEventLoop } from "../clock.js";
 import { traceOf } from "../trace/trace.js";
 import { TraceLog } from "../trace/trace-log.js";
 import { Lane } from "./lane.js";
@@ -126,9 +126,10 @@ export abstract class Execution {
   /** Waits for the end, frees the run's memory, and throws its error if it has one. */
   async complete(): Promise<Profile> {
     await this.until(() => false);
+    const isFirstCall = this.leakedBytes === undefined;
     this.release();
     if (this.failure) throw this.failure.error;
-    this.options.onProgress?.(this.progress);
+    if (isFirstCall) this.options.onProgress?.(this.progress);
     return this.profile!;
   }
 
@@ -161,7 +162,7 @@ export abstract class Execution {
       if (signal.aborted) onAbort();
     }
     if (shouldCancel || onProgress) {
-      const timer = setInterval(() => this.tick(), intervalMs).unref();
+      const timer = setInterval(() => this.tick(), Math.min(intervalMs, MAX_TIMER_MS)).unref();
       this.onRelease(() => clearInterval(timer));
     }
     // Lanes look at the deadline after each `work`. This covers a run that is waiting, or stuck in one long call.
