@@ -11,6 +11,7 @@ import {
   SIZE,
 } from "./block.js";
 import type { Heap } from "./heap.js";
+import { addToList, itemsFrom } from "./shared-list.js";
 
 // The words of an account's own record.
 const FIRST_BLOCK = 0;
@@ -22,10 +23,9 @@ const LIMIT_BYTES = 4;
 const CLAIMED_BYTES = 5;
 const RECORD_BYTES = 24;
 
-// The words of an item in the list of published blocks.
-const ITEM_NAME = 0;
-const ITEM_BLOCK = 1;
-const ITEM_NEXT = 2;
+// The words of an item in the list of published blocks, after its link.
+const ITEM_NAME = 1;
+const ITEM_BLOCK = 2;
 const ITEM_BYTES = 12;
 const NO_NAME = 2 ** 32 - 1;
 
@@ -207,12 +207,10 @@ export class Account {
 
   private addItem(name: number, block: number): void {
     const { i32, u32 } = this.heap;
-    const address = this.reserve(ITEM_BYTES);
-    const [item, first] = [address >>> 2, (this.address >>> 2) + FIRST_PUBLISHED];
-    u32[item + ITEM_NAME] = name;
-    u32[item + ITEM_BLOCK] = block;
-    do i32[item + ITEM_NEXT] = Atomics.load(i32, first);
-    while (Atomics.compareExchange(i32, first, i32[item + ITEM_NEXT]!, address) !== i32[item + ITEM_NEXT]);
+    const item = this.reserve(ITEM_BYTES);
+    u32[(item >>> 2) + ITEM_NAME] = name;
+    u32[(item >>> 2) + ITEM_BLOCK] = block;
+    addToList(i32, (this.address >>> 2) + FIRST_PUBLISHED, item);
   }
 
   /** The block that was published under `name`, or 0. */
@@ -251,10 +249,7 @@ export class Account {
   /** As indexes of words. */
   private publishedItems(): number[] {
     const { i32 } = this.heap;
-    const items: number[] = [];
-    const first = Atomics.load(i32, (this.address >>> 2) + FIRST_PUBLISHED);
-    for (let item = first >>> 2; item !== 0; item = i32[item + ITEM_NEXT]! >>> 2) items.push(item);
-    return items;
+    return itemsFrom(i32, Atomics.load(i32, (this.address >>> 2) + FIRST_PUBLISHED));
   }
 
   private spareInHeap(): number {

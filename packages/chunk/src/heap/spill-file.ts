@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { invariant, MillraceError } from "../errors.js";
 import type { Account } from "./account.js";
+import { addToList, itemsFrom } from "./shared-list.js";
 import { loadValue, storeValue } from "./stored-value.js";
 
 /** A place in one of the files. */
@@ -19,9 +20,8 @@ const PUBLISHED_NAME = 0;
 const FOLDER = 0;
 const FIRST_FILE = 1;
 const RECORD_BYTES = 8;
-// An item in the list of open files.
-const DESCRIPTOR = 0;
-const NEXT = 1;
+// An item in the list of open files, after its link.
+const DESCRIPTOR = 1;
 const ITEM_BYTES = 8;
 
 const OWNER_ONLY = 0o600;
@@ -39,7 +39,7 @@ export function closeSpillFiles(account: Account): void {
   const { i32 } = account.heap;
   const record = account.findPublished(PUBLISHED_NAME);
   const first = record === 0 ? 0 : Atomics.exchange(i32, (record >>> 2) + FIRST_FILE, 0);
-  for (let item = first >>> 2; item !== 0; item = i32[item + NEXT]! >>> 2) closeSync(i32[item + DESCRIPTOR]!);
+  for (const item of itemsFrom(i32, first)) closeSync(i32[item + DESCRIPTOR]!);
 }
 
 /** Appends bytes of the heap to this thread's file. What one thread writes in a row lies in a row. */
@@ -87,9 +87,7 @@ function openSpillFile(account: Account): number {
   try {
     const file = openSync(path, "wx+", OWNER_ONLY);
     i32[(item >>> 2) + DESCRIPTOR] = file;
-    const next = (item >>> 2) + NEXT;
-    do i32[next] = Atomics.load(i32, first);
-    while (Atomics.compareExchange(i32, first, i32[next]!, item) !== i32[next]);
+    addToList(i32, first, item);
     rmSync(path, { force: true });
     return file;
   } catch (cause) {

@@ -74,7 +74,7 @@ function copyNumbers(account: Account, type: DataType, values: ArrayLike<unknown
 }
 
 /** Returns the function that gives a value's stored form, or `undefined` if the type cannot hold it. */
-export function scalarConverter(type: DataType): (value: unknown) => Scalar | undefined {
+function scalarConverter(type: DataType): (value: unknown) => Scalar | undefined {
   const convert = converterOfKind(type);
   const missing = type.nullable ? null : undefined;
   return (value) => (value === null || value === undefined ? missing : convert(value));

@@ -1,7 +1,7 @@
 // Finds the rows that pass the query's condition before the other columns are decoded.
 import { MillraceError } from "@millrace/chunk";
 import { type Account, type Column, MAX_CHUNK_ROWS, type RowSet } from "@millrace/chunk/internal";
-import { allOf, compileCondition, type Expr, nodesOf, type Selection } from "@millrace/functions/internal";
+import { allOf, columnsReadBy, compileCondition, type Expr, type Selection } from "@millrace/functions/internal";
 import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import type { FlatReader, Rows } from "./column-reader.js";
@@ -22,7 +22,7 @@ export class Prefilter {
     // Those on the same columns, such as the two ends of a range, are decided together.
     const groups = new Map<string, { readonly positions: readonly number[]; readonly exprs: Expr[] }>();
     for (const expr of conjuncts) {
-      const read = new Set([...nodesOf([expr])].flatMap((node) => (node.kind === "column" ? [node.index] : [])));
+      const read = new Set(columnsReadBy([expr]));
       const positions = [...read].sort((a, b) => a - b);
       if (positions.length === 0 || positions.some((position) => !readers[position])) continue;
       groups.set(positions.join(), { positions, exprs: [...(groups.get(positions.join())?.exprs ?? []), expr] });

@@ -4,7 +4,7 @@ import { type Account, type Column, codingOf, type RowSet } from "@millrace/chun
 import { areCodesUseful, DistinctRows } from "@millrace/kernels/internal";
 import { isVolatile } from "../expression/call.js";
 import { isDatum } from "../expression/datum.js";
-import { callsOf, column, type Expr, nodesOf } from "../expression/expr.js";
+import { callsOf, column, columnsReadBy, type Expr } from "../expression/expr.js";
 import { rewriter } from "../expression/rewrite.js";
 import { canFail } from "../expression/traits.js";
 
@@ -49,7 +49,7 @@ export function compilePerCode<Result>(
 
   const compileFor = (coded: readonly number[]): Compiled<Result> => {
     const all = coded.flatMap((index) => parts[index]!);
-    const first = Math.max(...indexesIn(exprs)) + 1;
+    const first = Math.max(...columnsReadBy(exprs)) + 1;
     const substitute = rewriter((it) => (all.includes(it) ? column(first + all.indexOf(it), it.type) : undefined));
     const toFirstColumn = rewriter((it) => (it.kind === "column" ? column(0, it.type) : undefined));
     const rest = compile(exprs.map((expr) => substitute(expr)));
@@ -75,10 +75,6 @@ export function compilePerCode<Result>(
   };
 }
 
-function indexesIn(exprs: readonly Expr[]): number[] {
-  return [...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : []));
-}
-
 /** The largest parts that are costly functions of one column alone. */
 function partsOver(roots: readonly Expr[], index: number): Expr[] {
   const parts: Expr[] = [];
@@ -94,7 +90,7 @@ function partsOver(roots: readonly Expr[], index: number): Expr[] {
 }
 
 function isFunctionOf(expr: Expr, index: number): boolean {
-  const indexes = indexesIn([expr]);
+  const indexes = columnsReadBy([expr]);
   if (indexes.length === 0 || indexes.some((other) => other !== index)) return false;
   return callsOf([expr]).every((call) => !call.user && !isVolatile(call));
 }

@@ -63,6 +63,11 @@ export function callsOf(roots: readonly Expr[]): CallExpr[] {
   return bodies.length > 0 ? calls.concat(callsOf(bodies)) : calls;
 }
 
+/** The positions of the columns that some expressions read. One may be listed more than once. */
+export function columnsReadBy(exprs: readonly Expr[]): number[] {
+  return [...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : []));
+}
+
 /** Visits each distinct node of some expressions once. It stays out of lambdas' bodies, which are over other rows. */
 export function* nodesOf(roots: readonly Expr[]): Generator<Expr, void> {
   const seen = new Set(roots);

@@ -8,7 +8,7 @@ import {
   type RowSet,
   sliceRows,
 } from "@millrace/chunk/internal";
-import { compileExpressions, type Expr, nodesOf } from "@millrace/functions/internal";
+import { columnsReadBy, compileExpressions, type Expr } from "@millrace/functions/internal";
 import { type Pipe, Processor, type Status } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import { concatRows, gatherRows } from "@millrace/kernels/internal";
@@ -92,7 +92,7 @@ export class FillingTransform extends Processor<Filling & { readonly maxBlockRow
   private *rowsOf(chunk: Chunk): Generator<OutputRow, void> {
     const { gaps, header } = this;
     const { prefix, keys } = this.options;
-    const used = new Set([...prefix, ...keys.map((key) => key.column), ...columnsIn(this.exprs)]);
+    const used = new Set([...prefix, ...keys.map((key) => key.column), ...columnsReadBy(this.exprs)]);
     const readers = chunk.columns.map((column, i) =>
       used.has(i) ? datumReader(this.account.heap, column) : () => null,
     );
@@ -159,10 +159,6 @@ export class FillingTransform extends Processor<Filling & { readonly maxBlockRow
     );
     return gatherRows(account, columns, indexes, rows.length);
   }
-}
-
-function columnsIn(exprs: readonly Expr[]): number[] {
-  return [...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : []));
 }
 
 /** Adds WITH FILL to a pipe of one sorted stream. */

@@ -1,6 +1,6 @@
 import type { Header } from "@millrace/chunk";
 import { type Account, type Column, isView, type RowSet, withOwners } from "@millrace/chunk/internal";
-import { type Expr, type Joining, nodesOf } from "@millrace/functions/internal";
+import { columnsReadBy, type Expr, type Joining } from "@millrace/functions/internal";
 import { gatherColumn } from "@millrace/kernels/internal";
 
 /** Left rows with right rows, as two lists of `count` UInt32 values. */
@@ -23,7 +23,7 @@ export class PairColumns {
     private readonly leftHeader: Header,
     exprs: readonly Expr[],
   ) {
-    const read = new Set([...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : [])));
+    const read = new Set(columnsReadBy(exprs));
     this.leftColumns = [...read].filter((position) => position < leftHeader.length);
     this.fields = [...read].map((position) => position - leftHeader.length).filter((field) => field >= 0);
   }

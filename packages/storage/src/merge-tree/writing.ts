@@ -8,7 +8,7 @@ import {
   RowGroupSplitter,
   TEXT_HEADER,
 } from "@millrace/formats/internal";
-import { column, type Expr, nodesOf, packed } from "@millrace/functions/internal";
+import { column, columnsReadBy, type Expr, packed } from "@millrace/functions/internal";
 import type { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
 import {
@@ -95,10 +95,9 @@ function writersFor({ threads, heap }: WriteContext): number {
 }
 
 function granularityOf({ definition, heap }: WriteContext): Granularity {
-  const nodes = [...nodesOf(keysOf(definition, heap).sorting)];
   return {
     rows: granuleRowsOf(definition),
-    keyColumns: nodes.flatMap((node) => (node.kind === "column" ? [node.index] : [])),
+    keyColumns: columnsReadBy(keysOf(definition, heap).sorting),
   };
 }
 
