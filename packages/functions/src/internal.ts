@@ -5,6 +5,7 @@ export {
   aggregate,
   fullNameOf,
   keepsOrder,
+  operandsOf,
 } from "./aggregate/aggregate-call.js";
 export { aggregateNames, isAggregateName } from "./aggregate/names.js";
 export { compileCondition, compileExpressions, type Selection } from "./compiler/program.js";
@@ -17,7 +18,7 @@ export { closeOver, lambdaParametersOf } from "./expression/lambda.js";
 export { type Rewrite, rewriter } from "./expression/rewrite.js";
 export { canFail, isNullWhen } from "./expression/traits.js";
 export { GroupTable } from "./grouping/group-table.js";
-export { type AggregateInput, Grouping, type TableView } from "./grouping/grouping.js";
+export { type AggregateInput, Grouping } from "./grouping/grouping.js";
 export { inSet, PUBLISHED_INDEX, passesRuntimeFilter } from "./joining/functions.js";
 export * from "./joining/index-layout.js";
 export { Joining } from "./joining/joining.js";
@@ -30,7 +31,7 @@ export { isCondition } from "./scalar/logical.js";
 export { isArrayJoin, joinElements } from "./scalar/nested/array-join.js";
 export { hasElement } from "./scalar/nested/tuples.js";
 export { packed, unpacked } from "./scalar/packing/functions.js";
-export { areSynonyms, commonType, commonTypeOf, typeToCompare } from "./types/common-type.js";
+export { areSynonyms, commonType, typeToCompare } from "./types/common-type.js";
 export { literalOf } from "./types/literal.js";
 export type { UserAggregate } from "./user/user-aggregate.js";
 export type { UserFunction } from "./user/user-function.js";

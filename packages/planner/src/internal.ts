@@ -4,12 +4,8 @@ export type { PlanContext, PlanSettings } from "./context.js";
 export { type Analysis, givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
 export { RULES } from "./rules/optimise.js";
 export type {
-  DescribeStatement,
-  ExplainStatement,
   Outfile,
   Query,
-  QueryStatement,
-  SetStatement,
   Setting,
   Span,
   Statement,

@@ -25,7 +25,7 @@ export function withGivenNames(command: Command, context: PlanContext): Command 
 
 /** The values of a table function's arguments. */
 export function planArguments(args: readonly Expression[], context: PlanContext): Promise<TableArgument[]> {
-  return bindArguments(new Scope(new Binder(context), OUTERMOST, new Map(), undefined), args);
+  return bindArguments(new Scope(new Binder(context), OUTERMOST, new Map()), args);
 }
 
 /** The rows that an INSERT adds, with the table's stored columns. */

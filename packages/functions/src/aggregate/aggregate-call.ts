@@ -143,6 +143,11 @@ export function overloadOf(aggregated: AggregateCall): AggregateOverload {
   return aggregated.overNoRows && !aggregated.type.nullable ? orDefault(overload) : overload;
 }
 
+/** Its arguments, and then its condition if it has one. */
+export function operandsOf({ args, condition }: AggregateCall): readonly Expr[] {
+  return condition ? [...args, condition] : args;
+}
+
 /** The function's name with its combinators. */
 export function fullNameOf({ name, isDistinct, overNoRows, condition, user }: AggregateCall): string {
   const showsDistinct = isDistinct && (user || !parseName(name).definition.isDistinct);

@@ -22,7 +22,7 @@ import {
   isAnyType,
   type StateField,
 } from "./definition.js";
-import { type Stored, stored } from "./finishing.js";
+import { type Stored, stored } from "./stored.js";
 
 /** Whether a new value is to be kept instead of the one that is. */
 type Preference = (routine: Routine, type: DataType, candidate: Term, kept: Term) => Term;

@@ -8,7 +8,7 @@ import { call } from "../expression/call.js";
 import { type ConstantExpr, column, type Expr } from "../expression/expr.js";
 import { Reducer } from "../grouping/reducer.js";
 import { arrayOf, isArray, tupleType } from "../scalar/nested/arguments.js";
-import { flattenTogether, Indexes, Lists, rowsOfElements } from "../scalar/nested/lists.js";
+import { flattenTogether, Indexes, indexColumn, Lists, rowsOfElements } from "../scalar/nested/lists.js";
 import { checkArity, checkTypes, illegalTypes } from "../signature.js";
 import { literalOf } from "../types/literal.js";
 import { type AggregateCall, aggregate } from "./aggregate-call.js";
@@ -20,7 +20,8 @@ import {
   type FinishContext,
   isAnyType,
 } from "./definition.js";
-import { GROUP_NUMBER, listsByGroup, numberElements, numbersAt, sortedBy, stored } from "./finishing.js";
+import { GROUP_NUMBER, listsByGroup, numberElements, sortedBy } from "./finishing.js";
+import { stored } from "./stored.js";
 
 /** Keeps each row whole, and leaves all the work to `finish`, which gets the rows and the numbers of their groups. */
 function deferring(
@@ -87,7 +88,7 @@ const bindForEach: Binder = (name, args, parameters) => {
     const ranges = new Lists(context.account.heap, lists);
     const numbers = new Indexes(context.account, elements.rows);
     for (let row = 0; row < input.rows; row++) numbers.pushRange(0, ranges.length(row));
-    const places = numbersAt(numbers.address);
+    const places = indexColumn(numbers.address);
     // Each place is first met after those before it, so the results are in order.
     const { rows, columns } = reducerFor(context.account).group(context, [groups, places], elements);
     return listsByGroup(context, type, { rows, columns: [columns[0]!, columns[2]!] });

@@ -1,22 +1,14 @@
 // The aggregates that follow from how often each value occurs.
 
 import { type DataType, MillraceError } from "@millrace/chunk";
-import {
-  buildColumn,
-  type Column,
-  dataType,
-  isInteger,
-  isSigned,
-  listReader,
-  type RowSet,
-  tupleColumn,
-} from "@millrace/chunk/internal";
+import { buildColumn, type Column, dataType, listReader, type RowSet, tupleColumn } from "@millrace/chunk/internal";
 import { perAccount } from "../compiler/per-account.js";
 import { cast } from "../expression/call.js";
 import { type ConstantExpr, column, constant, type Expr } from "../expression/expr.js";
 import { Reducer } from "../grouping/reducer.js";
 import { arrayOf } from "../scalar/nested/arguments.js";
 import { illegalTypes } from "../signature.js";
+import { isUnsigned } from "../types/numbers.js";
 import { aggregate } from "./aggregate-call.js";
 import { collecting, itemsOf } from "./buffers.js";
 import {
@@ -26,8 +18,9 @@ import {
   type FinishContext,
   isAnyType,
 } from "./definition.js";
-import { GROUP_NUMBER, listsByGroup, numberElements, type Stored, sortedBy, stored } from "./finishing.js";
+import { GROUP_NUMBER, listsByGroup, numberElements, sortedBy } from "./finishing.js";
 import { limitParameter, textParameter } from "./parameters.js";
+import { type Stored, stored } from "./stored.js";
 
 const WEIGHT = dataType("UInt64");
 const DEFAULT_TOP = 10;
@@ -35,7 +28,7 @@ const DEFAULT_TOP = 10;
 /** The last argument, which says how many rows a row stands for. */
 export function weightOf(name: string, args: readonly Expr[]): Expr {
   const weight = args.at(-1)!;
-  if (!isInteger(weight.type) || isSigned(weight.type)) throw illegalTypes(name, args);
+  if (!isUnsigned(weight.type)) throw illegalTypes(name, args);
   return cast(weight, dataType("UInt64", weight.type.nullable));
 }
 

@@ -16,8 +16,9 @@ import {
   fieldStorageOf,
   isAnyType,
 } from "./definition.js";
-import { listsByGroup, numberElements, sortedBy, stored } from "./finishing.js";
+import { listsByGroup, numberElements, sortedBy } from "./finishing.js";
 import { limitParameter, textParameter } from "./parameters.js";
+import { stored } from "./stored.js";
 
 /**
  * Keeps the least `limit` values among few others. The greatest of any `limit` kept values is a bound that no later

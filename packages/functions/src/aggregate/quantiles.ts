@@ -26,9 +26,10 @@ import { checkTypes } from "../signature.js";
 import { isDecimal } from "../types/decimals.js";
 import { collecting, sampling } from "./buffers.js";
 import type { Accumulator, AggregateFunction, FinishContext } from "./definition.js";
-import { listsByGroup, sortedBy, stored } from "./finishing.js";
+import { listsByGroup, sortedBy } from "./finishing.js";
 import { tallying, weightOf } from "./frequencies.js";
 import { numberParameter } from "./parameters.js";
+import { stored } from "./stored.js";
 
 /** One group's values, by their places in sorted order. */
 interface Ranking {

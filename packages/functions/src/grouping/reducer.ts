@@ -1,6 +1,6 @@
 import type { DataType } from "@millrace/chunk";
 import { type Account, buildColumn, type Column, type RowSet } from "@millrace/chunk/internal";
-import type { AggregateCall } from "../aggregate/aggregate-call.js";
+import { type AggregateCall, operandsOf } from "../aggregate/aggregate-call.js";
 import type { FinishContext } from "../aggregate/definition.js";
 import { slicesOf } from "../aggregate/finishing.js";
 import { checkCancelled } from "../compiler/lifting.js";
@@ -20,7 +20,7 @@ export class Reducer {
   private readonly grouping: Grouping;
   /** For DISTINCT: groups by the keys and the operands. */
   private readonly distinct: Grouping | undefined;
-  private readonly operandsOf: (input: RowSet) => Column[];
+  private readonly computeOperands: (input: RowSet) => Column[];
 
   /** The call's expressions read the columns of `input` below. */
   constructor(
@@ -28,8 +28,8 @@ export class Reducer {
     private readonly keyTypes: readonly DataType[],
     call: AggregateCall,
   ) {
-    const operands = call.condition ? [...call.args, call.condition] : call.args;
-    this.operandsOf = compileExpressions(account, operands);
+    const operands = operandsOf(call);
+    this.computeOperands = compileExpressions(account, operands);
     this.grouping = new Grouping(account, NO_USER_CODE, keyTypes, [call]);
     this.distinct = call.isDistinct
       ? new Grouping(account, NO_USER_CODE, [...keyTypes, ...operands.map(({ type }) => type)], [])
@@ -55,7 +55,7 @@ export class Reducer {
     for (const { rows, columns } of slicesOf({ rows: input.rows, columns: [...keys, ...input.columns] }, SLICE_ROWS)) {
       checkCancelled(host);
       account.scoped(() => {
-        const operands = this.operandsOf({ rows, columns: columns.slice(length) });
+        const operands = this.computeOperands({ rows, columns: columns.slice(length) });
         const all = { rows, columns: [...columns.slice(0, length), ...operands] };
         const fresh = seen ? this.unseen(seen, all) : all;
         const places = table.locate({ rows: fresh.rows, columns: fresh.columns.slice(0, length) });

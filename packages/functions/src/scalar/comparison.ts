@@ -24,9 +24,9 @@ import { compareWide } from "./decimal/wide.js";
 import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
 import { asRemainderTest } from "./divisibility.js";
 import { compareInstants, compareNumbers, compareStrings, type Relation } from "./ordering.js";
+import { FLAG } from "./text/views.js";
 import { dateTime64 } from "./time/types.js";
 
-const FLAG = dataType("UInt8");
 const FLOAT_TEXT = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$/i;
 
 /** How a type's values compare with each other. */

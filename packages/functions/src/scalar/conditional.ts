@@ -17,12 +17,18 @@ function conform(value: Expr, type: DataType): Expr {
   return cast(value, withNullable(type, value.type.nullable));
 }
 
-function bindBranches(name: string, args: readonly Expr[]): EmittedOverload {
+/** Checks the arguments of `if` or `multiIf`, and tells by its position whether one is a value or a condition. */
+export function checkBranches(name: string, args: readonly Expr[]): (position: number) => boolean {
   if (args.length % 2 === 0) {
     throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Function ${name} takes an odd number of arguments`);
   }
   const isValue = (position: number): boolean => position % 2 === 1 || position === args.length - 1;
   if (!args.every(({ type }, i) => isValue(i) || isCondition(type))) throw illegalTypes(name, args);
+  return isValue;
+}
+
+function bindBranches(name: string, args: readonly Expr[]): EmittedOverload {
+  const isValue = checkBranches(name, args);
   const common = commonTypeOf(args.filter((_, i) => isValue(i)));
   // With a constant condition and a varying branch, ClickHouse names the type as the chosen branch does.
   const [condition] = args;

@@ -20,7 +20,7 @@ import { fallbackScalar, isDate, timeZoneOf } from "../types/times.js";
 import { bindCast } from "./cast/bind-cast.js";
 import { dayRange } from "./cast/to-time.js";
 import type { ScalarFunction } from "./definition.js";
-import { hasTimeOfDay } from "./time/types.js";
+import { DEFAULT_SCALE, hasTimeOfDay } from "./time/types.js";
 import { inheritsZone, inVaryingZone, WITHOUT_TIME_ZONE } from "./time-zones.js";
 
 export const NUMBER_KINDS = [
@@ -35,7 +35,6 @@ export const NUMBER_KINDS = [
   "Float32",
   "Float64",
 ] as const;
-const DEFAULT_SCALE = 3;
 
 /** A type that has `to` functions. They take the value, and then up to `parameters` constants that refine the type. */
 interface Target {
@@ -105,7 +104,7 @@ function inGivenZone([value, zone]: readonly Expr[], date: DataType): Expr {
   return call("if", [isTime, keepingNulls(time, date), keepingNulls(value!, date)]);
 }
 
-function exactlyOrNull(source: Expr, type: DataType): Expr {
+export function exactlyOrNull(source: Expr, type: DataType): Expr {
   const value = inheritsZone(source.type, type) ? call(WITHOUT_TIME_ZONE.name, [source]) : source;
   return call("accurateCastOrNull", [value, textConstant(typeName(type))]);
 }

@@ -6,11 +6,12 @@ import { call, cast } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
 import { DECIMAL_PRECISIONS } from "../types/decimals.js";
+import { scaleOf } from "../types/times.js";
 import type { EmittedOverload, Overload, RowContext, ScalarFunction } from "./definition.js";
 import { clamp, notNegative } from "./terms.js";
 import { isString } from "./text/views.js";
 import { MONDAY, Moment, stepsIn } from "./time/moment.js";
-import { DEFAULT_SCALE, dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
+import { DEFAULT_SCALE, dateTime, dateTime64, hasTimeOfDay, timeZoneOf } from "./time/types.js";
 import {
   DAY,
   HOUR,

@@ -13,11 +13,12 @@ import {
 import { call, cast } from "../expression/call.js";
 import { constant, type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes, constantValue } from "../signature.js";
+import { scaleOf } from "../types/times.js";
 import type { ScalarFunction } from "./definition.js";
 import { isString, STRING } from "./text/views.js";
 import { type Field, FULL_NAME_WIDTH, type Piece, readJodaFormat, readMySqlFormat } from "./time/formats.js";
 import { MONTH_NAMES, SHORT_NAME_LENGTH, WEEKDAY_NAMES } from "./time/names.js";
-import { dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
+import { dateTime64, hasTimeOfDay, timeZoneOf } from "./time/types.js";
 import { inVaryingZone } from "./time-zones.js";
 
 const NANOSECOND_DIGITS = 9;

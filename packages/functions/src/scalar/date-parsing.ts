@@ -1,21 +1,21 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
-import { fromByteString, isInteger, type Scalar, withNullable } from "@millrace/chunk/internal";
+import { isInteger, type Scalar, withNullable } from "@millrace/chunk/internal";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, constantValue, type Signature } from "../signature.js";
+import { scaleOf } from "../types/times.js";
 import type { ScalarFunction } from "./definition.js";
+import { quotedStart } from "./text/byte-strings.js";
 import { isString } from "./text/views.js";
 import { parseBestEffort } from "./time/best-effort.js";
 import { type CivilTime, secondsOf, withinDateTime } from "./time/civil-time.js";
 import { formatParser } from "./time/format-parser.js";
 import { readJodaFormat, readMySqlFormat } from "./time/formats.js";
-import { dateTime, dateTime64, scaleArgument, scaleOf, timeZoneOf } from "./time/types.js";
+import { dateTime, dateTime64, scaleArgument, timeZoneOf } from "./time/types.js";
 
 interface Parser {
   readonly type: DataType;
   parse(text: string): CivilTime | undefined;
 }
-
-const MAX_QUOTED_BYTES = 100;
 
 function scalarOf(time: CivilTime, type: DataType): Scalar | undefined {
   if (type.kind === "DateTime") return withinDateTime(secondsOf(time, type));
@@ -39,8 +39,7 @@ function parsing(
       const fallback = (text: string): Scalar => {
         if (suffix === "OrNull") return null;
         if (suffix === "OrZero") return type.kind === "DateTime" ? 0 : 0n;
-        const quoted = JSON.stringify(fromByteString(text.slice(0, MAX_QUOTED_BYTES)));
-        throw new MillraceError("CANNOT_PARSE_DATETIME", `Function ${name} cannot read ${quoted} as a time`);
+        throw new MillraceError("CANNOT_PARSE_DATETIME", `Function ${name} cannot read ${quotedStart(text)} as a time`);
       };
       return {
         type: withNullable(type, suffix === "OrNull"),

@@ -4,12 +4,13 @@ import type { Term } from "@millrace/kernels/internal";
 import { type Cell, registerOf } from "../compiler/cell.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes, illegalTypes } from "../signature.js";
+import { scaleOf } from "../types/times.js";
 import type { EmittedOverload, ScalarFunction } from "./definition.js";
 import { intervalOf } from "./intervals.js";
 import { clamp } from "./terms.js";
 import { isString } from "./text/views.js";
 import { firstDayOfMonth, floorTo, MONDAY, Moment } from "./time/moment.js";
-import { dateTime, dateTime64, hasTimeOfDay, isExtended, scaleOf, timeZoneOf } from "./time/types.js";
+import { dateTime, dateTime64, hasTimeOfDay, isExtended, timeZoneOf } from "./time/types.js";
 import {
   DAY,
   HOUR,

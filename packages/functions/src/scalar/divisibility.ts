@@ -1,8 +1,9 @@
 // `x % 7 = 3` without the remainder: x - 3 is a multiple of an odd number exactly when its product with that number's
 // inverse, modulo 2^64, is a quotient small enough to be a true one. Rotating tests the divisor's factors of two.
-import { dataType, isInteger, isSigned } from "@millrace/chunk/internal";
+import { dataType } from "@millrace/chunk/internal";
 import { call } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
+import { isUnsigned } from "../types/numbers.js";
 import type { ScalarFunction } from "./definition.js";
 
 const BITS = 64;
@@ -12,7 +13,8 @@ const MODULUS = 2n ** 64n;
 export function asRemainderTest([remainder, wanted]: readonly Expr[]): Expr | undefined {
   if (remainder?.kind !== "call" || remainder.name !== "modulo" || remainder.user) return undefined;
   const [divisor, rest] = [unsignedConstant(remainder.args[1]), unsignedConstant(wanted)];
-  const isPossible = isUnsigned(remainder.args[0]!) && divisor !== undefined && rest !== undefined && rest < divisor;
+  const isPossible =
+    isUnsigned(remainder.args[0]!.type) && divisor !== undefined && rest !== undefined && rest < divisor;
   return isPossible ? call(HAS_REMAINDER.name, [...remainder.args, wanted!]) : undefined;
 }
 
@@ -34,12 +36,8 @@ export const HAS_REMAINDER: ScalarFunction = {
   },
 };
 
-function isUnsigned({ type }: Expr): boolean {
-  return isInteger(type) && !isSigned(type);
-}
-
 function unsignedConstant(expr: Expr | undefined): bigint | undefined {
-  return expr?.kind === "constant" && isUnsigned(expr) && !expr.type.nullable ? BigInt(expr.value!) : undefined;
+  return expr?.kind === "constant" && isUnsigned(expr.type) && !expr.type.nullable ? BigInt(expr.value!) : undefined;
 }
 
 /** By Newton's method, which starts with three right bits and doubles them at each step. */

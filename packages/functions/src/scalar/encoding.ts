@@ -2,7 +2,7 @@ import { type DataType, MillraceError } from "@millrace/chunk";
 import { isEnum, isFloat, isNested, isNumber, type Scalar, spellingOf, widthOf } from "@millrace/chunk/internal";
 import { checkTypes } from "../signature.js";
 import type { ScalarFunction } from "./definition.js";
-import { onText, toBuffer } from "./text/byte-strings.js";
+import { onText, quotedStart, toBuffer } from "./text/byte-strings.js";
 import { isString, make, STRING } from "./text/views.js";
 import { isExtended } from "./time/types.js";
 
@@ -51,7 +51,7 @@ function fromBase64(text: string): string | undefined {
 function base64Decode(text: string): string {
   const bytes = fromBase64(text);
   if (bytes !== undefined) return bytes;
-  throw new MillraceError("INCORRECT_DATA", `${JSON.stringify(text.slice(0, 100))} is not valid Base64`);
+  throw new MillraceError("INCORRECT_DATA", `${quotedStart(text)} is not valid Base64`);
 }
 
 export const ENCODING_FUNCTIONS: readonly ScalarFunction[] = [

@@ -1,9 +1,9 @@
-import { dataType, isInteger, isNumber, isSigned, widthOf } from "@millrace/chunk/internal";
+import { dataType, isInteger, isNumber, widthOf } from "@millrace/chunk/internal";
 import { literal, mathModule, type Term } from "@millrace/kernels/internal";
 import { registerOf } from "../compiler/cell.js";
 import { constant } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";
-import { integerType } from "../types/numbers.js";
+import { integerType, isUnsigned } from "../types/numbers.js";
 import type { RowContext, ScalarFunction } from "./definition.js";
 import { powerOfTen } from "./rounding.js";
 import { clamp, clamped, isFiniteTerm } from "./terms.js";
@@ -119,7 +119,7 @@ export const MATH_FUNCTIONS: readonly ScalarFunction[] = [
     aliases: ["width_bucket"],
     arity: 4,
     bind: (args) => {
-      checkTypes("widthBucket", args, isNumber, isNumber, isNumber, (type) => isInteger(type) && !isSigned(type));
+      checkTypes("widthBucket", args, isNumber, isNumber, isNumber, isUnsigned);
       const type = integerType(false, 2 * widthOf(args[3]!.type));
       return {
         type,

@@ -1,12 +1,11 @@
 import { MillraceError, typeName } from "@millrace/chunk";
-import { dataType, defaultScalar, withNullable } from "@millrace/chunk/internal";
+import { defaultScalar, withNullable } from "@millrace/chunk/internal";
 import { anyOf, isNullTerm, isTrue } from "../compiler/cell.js";
 import { call, cast } from "../expression/call.js";
 import { type Expr, NULL } from "../expression/expr.js";
 import type { ScalarFunction } from "./definition.js";
 import { isCondition } from "./logical.js";
-
-const FLAG = dataType("UInt8");
+import { FLAG } from "./text/views.js";
 
 function firstNotNull(args: readonly Expr[]): Expr {
   const candidates = args.filter(({ type }) => type.kind !== "Nothing");

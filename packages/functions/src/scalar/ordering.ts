@@ -11,7 +11,7 @@ import {
 } from "@millrace/chunk/internal";
 import { literal, stringsModule, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../compiler/cell.js";
-import { scaleOf, ticksPerUnit } from "../types/times.js";
+import { MAX_TICKS, scaleOf, ticksPerUnit } from "../types/times.js";
 import type { RowContext } from "./definition.js";
 import { clamped } from "./terms.js";
 
@@ -25,7 +25,6 @@ const MIRRORED: Readonly<Record<Relation, Relation>> = { eq: "eq", ne: "ne", lt:
 /** Whether a relation holds when its left side is the lesser. */
 const IF_LESS: Readonly<Record<Relation, number>> = { eq: 0, ne: 1, lt: 1, le: 1, gt: 0, ge: 0 };
 
-const MAX_TICKS = 2n ** 63n - 1n;
 /** The bits of a view's first twelve bytes: its length and prefix. */
 const BEFORE_ADDRESS = (1n << BigInt(8 * VIEW_ADDRESS)) - 1n;
 

@@ -1,8 +1,7 @@
-import type { DataType } from "@millrace/chunk";
-import { isInteger, isSigned } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import { checkTypes, type Signature } from "../signature.js";
+import { isUnsigned } from "../types/numbers.js";
 import type { RowContext, ScalarFunction } from "./definition.js";
 import { clamp } from "./terms.js";
 import { foldCase } from "./text/case-folding.js";
@@ -29,10 +28,6 @@ type Normalise = (row: RowContext, text: Term) => Term;
 const keepCase: Normalise = (_, text) => text;
 const lowerAscii: Normalise = (row, text) => make(row, "lower", text, row.arena);
 const lowerUnicode: Normalise = (row, text) => foldCase(row, text, "lower");
-
-function isUnsigned(type: DataType): boolean {
-  return isInteger(type) && !isSigned(type);
-}
 
 function searching(signature: Omit<Signature, "arity">, normalise: Normalise, search: Search): ScalarFunction {
   return {

@@ -3,9 +3,10 @@ import { dataType, findTimeZone, fromByteString, zoneNameOf } from "@millrace/ch
 import { call } from "../expression/call.js";
 import { type Expr, textConstant } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";
+import { scaleOf } from "../types/times.js";
 import type { EmittedOverload, ScalarFunction } from "./definition.js";
 import { isString } from "./text/views.js";
-import { dateTime, dateTime64, hasTimeOfDay, scaleOf, timeZoneOf } from "./time/types.js";
+import { dateTime, dateTime64, hasTimeOfDay, timeZoneOf } from "./time/types.js";
 import { Zone } from "./time/zone.js";
 
 /** The zone of a time whose type names none. */

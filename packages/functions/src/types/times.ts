@@ -2,6 +2,7 @@ import type { DataType } from "@millrace/chunk";
 import { defaultScalar, type Scalar } from "@millrace/chunk/internal";
 
 export const DAY_SECONDS = 86_400n;
+export const MAX_TICKS = 2n ** 63n - 1n;
 /** 1900-01-01 and 2299-12-31. */
 export const DATE32_DAYS = [-25_567n, 120_529n] as const;
 

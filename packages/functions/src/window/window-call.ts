@@ -1,6 +1,6 @@
 import { type DataType, MillraceError } from "@millrace/chunk";
 import { type Account, invariant, notImplemented, withLowCardinality } from "@millrace/chunk/internal";
-import type { AggregateCall } from "../aggregate/aggregate-call.js";
+import { type AggregateCall, operandsOf } from "../aggregate/aggregate-call.js";
 import type { Expr } from "../expression/expr.js";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { checkArity, NameIndex, type Signature } from "../signature.js";
@@ -63,8 +63,8 @@ export function windowCall(
 }
 
 export function aggregateOverWindow(aggregate: AggregateCall, { frame = DEFAULT_FRAME }: WindowShape): WindowCall {
-  const { name, type, args, condition } = aggregate;
-  return { name, type, args: condition ? [...args, condition] : args, frame, aggregate };
+  const { name, type } = aggregate;
+  return { name, type, args: operandsOf(aggregate), frame, aggregate };
 }
 
 export function reachOf({ name, args, frame, aggregate }: WindowCall): Reach {

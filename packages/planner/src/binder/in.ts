@@ -1,5 +1,6 @@
 import { type Expr, literalOf } from "@millrace/functions/internal";
 import type { Call, Expression, Query } from "../syntax/index.js";
+import { asterisk, select } from "../syntax/nodes.js";
 import { elementsOf } from "./elements.js";
 import { bindExpression } from "./expression.js";
 import { isLambdaName } from "./lambda.js";
@@ -70,9 +71,7 @@ function queryOf(scope: Scope, right: Expression): Query | undefined {
       final: false,
       span,
     } as const;
-    const items = [{ kind: "asterisk", qualifier: [], transformers: [], span } as const];
-    const nothingElse = { with: [], recursive: false, distinct: false, withTotals: false, windows: [], settings: [] };
-    tableQueries.set(right, { kind: "select", items, from, span, ...nothingElse });
+    tableQueries.set(right, select({ items: [asterisk(span)], from, span }));
   }
   return tableQueries.get(right);
 }

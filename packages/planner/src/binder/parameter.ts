@@ -22,6 +22,13 @@ export function identifierOf(binder: Binder, parameter: Parameter): Identifier {
   return { kind: "identifier", parts: [name], span: parameter.span };
 }
 
+/** The name of a table or a database. */
+export function nameGivenBy(binder: Binder, parameter: Parameter): string {
+  if (isIdentifierParameter(parameter)) return identifierOf(binder, parameter).parts[0]!;
+  const message = "A parameter that names a table must have the type Identifier";
+  throw binder.error(parameter.span, "BAD_QUERY_PARAMETER", message);
+}
+
 export function parameterValue(binder: Binder, parameter: Parameter): Expr {
   const given = givenValue(binder, parameter);
   const type = binder.at(parameter.span, () => parseType(parameter.type));

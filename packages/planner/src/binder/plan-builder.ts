@@ -1,8 +1,19 @@
 import { defaultScalar } from "@millrace/chunk/internal";
-import { call, cast, column, constant, type Expr, isArrayJoin, isVolatile } from "@millrace/functions/internal";
+import {
+  call,
+  cast,
+  column,
+  constant,
+  type Expr,
+  isArrayJoin,
+  isVolatile,
+  operandsOf,
+  type Rewrite,
+  rewriter,
+} from "@millrace/functions/internal";
 import type { NamedExpr, SortKey } from "@millrace/processors/internal";
 import { arrayJoinStep } from "../plan/array-join-step.js";
-import { operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import { rewriteOperands } from "../plan/expressions.js";
 import { fillingStep } from "../plan/filling-step.js";
 import { isAbsolute, relativeLimit, relativeLimitBy } from "../plan/relative-limit.js";
 import {

@@ -1,6 +1,5 @@
-import type { Expr } from "@millrace/functions/internal";
+import { type Expr, operandsOf } from "@millrace/functions/internal";
 import { creatingSetsStep, type NamedSet } from "../plan/combining-steps.js";
-import { operandsOf } from "../plan/expressions.js";
 import type { Step } from "../plan/step.js";
 import type { Query, Select } from "../syntax/index.js";
 import { isTuningSetting } from "../tuning.js";

@@ -7,7 +7,7 @@ import { type Binder, suggestion } from "./binder.js";
 import { type CommonTableInScope, environmentOf, findCommonTable } from "./declarations.js";
 import { isPlainCall } from "./elements.js";
 import { bindConstant } from "./expression.js";
-import { identifierOf, isIdentifierParameter } from "./parameter.js";
+import { nameGivenBy } from "./parameter.js";
 import { planOf } from "./query.js";
 import { bindRecursive } from "./recursive.js";
 import { Relation } from "./relation.js";
@@ -49,10 +49,7 @@ async function bindSource(scope: Scope, table: Table): Promise<Source> {
     case "table":
       return bindNamed(scope, table.database, table.name, span);
     case "tableParameter":
-      if (!isIdentifierParameter(table.parameter)) {
-        throw binder.error(span, "BAD_QUERY_PARAMETER", "A parameter that names a table must have the type Identifier");
-      }
-      return bindNamed(scope, undefined, identifierOf(binder, table.parameter).parts[0]!, span);
+      return bindNamed(scope, undefined, nameGivenBy(binder, table.parameter), span);
     case "tableFunction": {
       const { name, args } = table.call;
       if (!isPlainCall(table.call)) {

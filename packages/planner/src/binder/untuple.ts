@@ -19,8 +19,7 @@ export function expandUntuple(scope: Scope, { args, alias, span }: Call): Item[]
   return elements.map((_, i) => {
     const key = names?.[i] ?? String(i + 1);
     return {
-      name:
-        alias === undefined ? `tupleElement(${columnNameOf(args[0]!, () => undefined)}, '${key}')` : `${alias}.${key}`,
+      name: alias === undefined ? `tupleElement(${columnNameOf(args[0]!)}, '${key}')` : `${alias}.${key}`,
       expr: binder.call(span, "tupleElement", [tuple, binder.pool.constant(literalOf(BigInt(i + 1)))]),
       span,
     };

@@ -11,8 +11,7 @@ import {
   timeText,
 } from "@millrace/chunk/internal";
 import type { AggregateCall, CallExpr, ConstantExpr, Expr } from "@millrace/functions/internal";
-import { datumOf, fullNameOf, isDatum } from "@millrace/functions/internal";
-import { operandsOf } from "../plan/expressions.js";
+import { datumOf, fullNameOf, isDatum, operandsOf } from "@millrace/functions/internal";
 import type { Step } from "../plan/step.js";
 import { inputsOf } from "../plan/tree.js";
 import { literalName } from "../syntax/column-name.js";

@@ -1,6 +1,6 @@
 import { isNested, isView } from "@millrace/chunk/internal";
-import { type Expr, nodesOf } from "@millrace/functions/internal";
-import { extentOf, hasVolatileCall, operandsOf } from "./expressions.js";
+import { type Expr, nodesOf, operandsOf } from "@millrace/functions/internal";
+import { extentOf, hasVolatileCall } from "./expressions.js";
 import type { Step } from "./step.js";
 import { stepsOf } from "./tree.js";
 
@@ -28,14 +28,13 @@ function addsLittleWork(step: Step): boolean {
         step.aggregates.every(({ call }) => !call.user) &&
         !isCostly([...step.keys.map(({ expr }) => expr), ...step.aggregates.flatMap(({ call }) => operandsOf(call))])
       );
-    case "arrayJoin":
-      return false;
-    case "filling":
-      return false;
+
     case "window":
       return step.columns.every(({ call }) => !call.aggregate && !isCostly(call.args));
     // These may give far more rows than they read.
     case "join":
+    case "arrayJoin":
+    case "filling":
     case "recursive":
       return false;
     case "union":

@@ -2,16 +2,21 @@
 import {
   type AggregateCall,
   callsOf,
+  column,
   type Expr,
   isVolatile,
   nodesOf,
   type Rewrite,
+  rewriter,
 } from "@millrace/functions/internal";
 
-export { type Rewrite, rewriter } from "@millrace/functions/internal";
+/** Puts an expression of the same type in the place of each column that `sourceOf` gives one for. */
+export function inliner(sourceOf: (position: number) => Expr | undefined): Rewrite {
+  return rewriter((expr) => (expr.kind === "column" ? sourceOf(expr.index) : undefined));
+}
 
-export function operandsOf({ args, condition }: AggregateCall): readonly Expr[] {
-  return condition ? [...args, condition] : args;
+export function renumberer(moved: (position: number) => number): Rewrite {
+  return rewriter((expr) => (expr.kind === "column" ? column(moved(expr.index), expr.type) : undefined));
 }
 
 export function rewriteOperands(call: AggregateCall, rewrite: Rewrite): AggregateCall {

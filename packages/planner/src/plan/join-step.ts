@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
-import { column, type Expr } from "@millrace/functions/internal";
+import type { Expr, Rewrite } from "@millrace/functions/internal";
 import type { JoinRows } from "@millrace/processors/internal";
-import { columnsReadBy, type Rewrite, rewriter } from "./expressions.js";
+import { columnsReadBy, renumberer } from "./expressions.js";
 import { positionsOf, type Step, type StepBase } from "./step.js";
 
 /** Its expressions and `kept` are over a pair of rows: the left's columns, and then the right's. */
@@ -52,7 +52,7 @@ export function sideOf(expr: Expr, { left }: Pick<JoinStep, "left">): Side | "bo
 /** Makes expressions over a pair, which read only one side, read that side's own columns. */
 export function overSide(side: Side, { left }: Pick<JoinStep, "left">): Rewrite {
   const offset = side === "left" ? 0 : left.header.length;
-  return rewriter((expr) => (expr.kind === "column" ? column(expr.index - offset, expr.type) : undefined));
+  return renumberer((position) => position - offset);
 }
 
 /** The same join with its sides changed, giving `rows`. Its output's columns stay where they are. */
@@ -60,7 +60,7 @@ export function swapSides(join: JoinStep, rows: JoinRows): JoinStep {
   const { left, right } = join;
   const moved = (position: number): number =>
     position < left.header.length ? position + right.header.length : position - left.header.length;
-  const rewrite = rewriter((expr) => (expr.kind === "column" ? column(moved(expr.index), expr.type) : undefined));
+  const rewrite = renumberer(moved);
   const conditions = join.conditions.map(rewrite);
   return joinStep({ ...rows, left: right, right: left, conditions, kept: join.kept.map(moved) });
 }

@@ -11,7 +11,7 @@ import {
   windowCall,
 } from "@millrace/functions/internal";
 import type { SortKey } from "@millrace/processors/internal";
-import { expressionStep, filterStep, positionsOf, type Step, sortingStep } from "./step.js";
+import { columnsOf, expressionStep, filterStep, positionsOf, type Step, sortingStep } from "./step.js";
 import { windowStep } from "./window-step.js";
 
 /** A `number` is a fraction. */
@@ -41,8 +41,7 @@ export function relativeLimitBy(input: Step, window: RelativeLimit, keys: readon
   const byNumber = [{ column: input.header.length, descending: false, nullsFirst: false }];
   const numbered = windowStep(input, { partitionBy: [], orderBy: [], columns: [ROW_NUMBER] });
   const sorted = sortingStep(keepWithin(numbered, window, keys, byNumber), "Sorting for LIMIT BY", byNumber);
-  const columns = input.header.map(({ name, type }, position) => ({ name, expr: column(position, type) }));
-  return expressionStep(sorted, "After LIMIT BY", columns);
+  return expressionStep(sorted, "After LIMIT BY", columnsOf(input));
 }
 
 /** The rows that tie in `orderBy` with the one at which the limit falls are kept too. */

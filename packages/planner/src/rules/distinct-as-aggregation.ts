@@ -1,5 +1,4 @@
-import { column } from "@millrace/functions/internal";
-import { aggregatingStep, type LimitByStep, type Step } from "../plan/step.js";
+import { aggregatingStep, columnsOf, type LimitByStep, type Step } from "../plan/step.js";
 import { inputsOf, mapInputs } from "../plan/tree.js";
 import type { Rule } from "./rule.js";
 
@@ -8,7 +7,7 @@ export const distinctAsAggregation: Rule = { name: "distinct-as-aggregation", re
 
 function visit(step: Step, mayEndEarly: boolean): Step {
   if (step.kind === "limitBy" && !mayEndEarly && isWholeRowDistinct(step) && !isSorted(step)) {
-    const keys = step.header.map(({ name, type }, position) => ({ name, expr: column(position, type) }));
+    const keys = columnsOf(step);
     return { ...aggregatingStep(visit(step.input, false), keys, []), description: "DISTINCT", isDistinct: true };
   }
   const readsAll = step.kind === "sorting" || step.kind === "aggregating";

@@ -1,5 +1,5 @@
 import type { Expr } from "@millrace/functions/internal";
-import { columnsReadBy, extentOf, hasVolatileCall, rewriter } from "../plan/expressions.js";
+import { columnsReadBy, extentOf, hasVolatileCall, inliner } from "../plan/expressions.js";
 import { type ExpressionStep, expressionStep, type Step } from "../plan/step.js";
 import { atEveryStep, type Rule } from "./rule.js";
 
@@ -14,7 +14,7 @@ function merge(outer: Step): Step {
   const inner = outer.input;
   if (!canInline(exprsOf(inner), exprsOf(outer))) return outer;
 
-  const inline = rewriter((expr) => (expr.kind === "column" ? inner.columns[expr.index]!.expr : undefined));
+  const inline = inliner((position) => inner.columns[position]!.expr);
   const columns = outer.columns.map(({ name, expr }) => ({ name, expr: inline(expr) }));
   if (columns.some(({ expr }) => extentOf(expr).size > MAX_MERGED_SIZE)) return outer;
   return expressionStep(inner.input, `(${outer.description} + ${inner.description})`, columns);

@@ -1,7 +1,7 @@
-import { aggregate, column } from "@millrace/functions/internal";
+import { aggregate, operandsOf } from "@millrace/functions/internal";
 import { type ArrayJoinStep, arrayJoinStep } from "../plan/array-join-step.js";
 import { creatingSetsStep, unionStep } from "../plan/combining-steps.js";
-import { columnsReadBy, operandsOf, type Rewrite, rewriteOperands, rewriter } from "../plan/expressions.js";
+import { columnsReadBy, renumberer, rewriteOperands } from "../plan/expressions.js";
 import { type FillingStep, fillingStep } from "../plan/filling-step.js";
 import { type JoinStep, joinStep } from "../plan/join-step.js";
 import {
@@ -42,14 +42,14 @@ function prune(step: Step, wantedInAnyOrder: readonly number[]): Pruned {
     case "expression": {
       const columns = pick(step.columns);
       const input = prune(step.input, columnsReadBy(columns.map(({ expr }) => expr)));
-      const renumber = renumberer(input);
+      const renumber = renumberer(input.moved);
       const renumbered = columns.map(({ name, expr }) => ({ name, expr: renumber(expr) }));
       return keeping(wanted, expressionStep(input.step, step.description, renumbered));
     }
     case "filter": {
       const kept = pick(step.kept);
       const input = prune(step.input, [...kept, ...columnsReadBy([step.condition])]);
-      const condition = renumberer(input)(step.condition);
+      const condition = renumberer(input.moved)(step.condition);
       return keeping(wanted, filterStep(input.step, step.description, condition, kept.map(input.moved)));
     }
     case "aggregating":
@@ -98,14 +98,14 @@ function pruneAggregates(step: AggregatingStep, wanted: readonly number[]): Prun
 
   const operands = [...keys.map(({ expr }) => expr), ...aggregates.flatMap(({ call }) => operandsOf(call))];
   const input = prune(step.input, columnsReadBy(operands));
-  const renumber = renumberer(input);
+  const renumber = renumberer(input.moved);
   const pruned = aggregatingStep(
     input.step,
     keys.map(({ name, expr }) => ({ name, expr: renumber(expr) })),
     aggregates.map(({ name, call }) => ({ name, call: rewriteOperands(call, renumber) })),
   );
   const kept = keeping([...keys.keys(), ...results], pruned);
-  const condition = totals?.condition && renumberer(kept)(totals.condition);
+  const condition = totals?.condition && renumberer(kept.moved)(totals.condition);
   return { ...kept, step: { ...pruned, description, isDistinct, sets, totals: totals && { ...totals, condition } } };
 }
 
@@ -132,7 +132,7 @@ function pruneWindow(step: WindowStep, wanted: readonly number[]): Pruned {
   const keys = [...step.partitionBy, ...step.orderBy.map((key) => key.column)];
   const operands = columnsReadBy(columns.flatMap(({ call }) => call.args));
   const input = prune(step.input, [...wanted.filter((position) => position < width), ...keys, ...operands]);
-  const renumber = renumberer(input);
+  const renumber = renumberer(input.moved);
   const pruned = windowStep(input.step, {
     ...step,
     partitionBy: step.partitionBy.map(input.moved),
@@ -148,7 +148,7 @@ function pruneFilling({ input, prefix, keys, interpolations }: FillingStep, want
   const own = [...keys, ...interpolations].map((part) => part.column);
   const pruned = prune(input, [...wanted, ...prefix, ...own, ...columnsReadBy(interpolations.map(({ expr }) => expr))]);
   const { moved } = pruned;
-  const renumber = renumberer(pruned);
+  const renumber = renumberer(moved);
   const step = fillingStep(pruned.step, {
     prefix: prefix.map(moved),
     keys: keys.map((key) => ({ ...key, column: moved(key.column) })),
@@ -171,7 +171,7 @@ function pruneJoin(step: JoinStep, wanted: readonly number[]): Pruned {
   );
   const moved = (old: number): number =>
     old < width ? left.moved(old) : left.step.header.length + right.moved(old - width);
-  const renumber = renumberer({ moved });
+  const renumber = renumberer(moved);
   const exprs = { conditions: step.conditions.map(renumber), asof: step.asof && renumber(step.asof) };
   return keeping(wanted, joinStep({ ...step, ...exprs, left: left.step, right: right.step, kept: kept.map(moved) }));
 }
@@ -191,8 +191,4 @@ function pruneExactly(plan: Step, wanted: readonly number[]): Step {
 function keeping(oldPositions: readonly number[], step: Step): Pruned {
   const positions = new Map(oldPositions.map((old, position) => [old, position]));
   return { step, moved: (old) => positions.get(old)! };
-}
-
-function renumberer({ moved }: Pick<Pruned, "moved">): Rewrite {
-  return rewriter((expr) => (expr.kind === "column" ? column(moved(expr.index), expr.type) : undefined));
 }

@@ -1,6 +1,6 @@
 import { isFloat, isInteger, isNested, sameType } from "@millrace/chunk/internal";
 import { column, type Expr } from "@millrace/functions/internal";
-import { rewriter } from "../plan/expressions.js";
+import { inliner } from "../plan/expressions.js";
 import { isOverColumns } from "../plan/same-expr.js";
 import type { ReadStep, SortingStep, Step } from "../plan/step.js";
 import { mapInputs } from "../plan/tree.js";
@@ -41,8 +41,7 @@ export const readInOrder: Rule = {
 };
 
 function originOf(step: Step, keys: readonly Expr[], isFiltered = false): Origin | undefined {
-  const over = (source: (position: number) => Expr): Expr[] =>
-    keys.map(rewriter((expr) => (expr.kind === "column" ? source(expr.index) : undefined)));
+  const over = (source: (position: number) => Expr): Expr[] => keys.map(inliner(source));
   if (step.kind === "read") return { read: step, keys, isFiltered };
   if (step.kind === "expression")
     return originOf(

@@ -1,6 +1,6 @@
 import { canFail, column, type Expr, isDatum } from "@millrace/functions/internal";
 import { estimateOf, USUAL_SHARE } from "../plan/estimate.js";
-import { columnsReadBy, extentOf, hasVolatileCall, rewriter } from "../plan/expressions.js";
+import { columnsReadBy, extentOf, hasVolatileCall, inliner, renumberer } from "../plan/expressions.js";
 import { equalSides } from "../plan/join-keys.js";
 import { INNER, isInner, joinStep } from "../plan/join-step.js";
 import { expressionStep, type Step } from "../plan/step.js";
@@ -59,8 +59,7 @@ function opens(step: Step): boolean {
 
 /** Returns what the step's columns are in the graph. */
 function addTo(graph: JoinGraph, step: Step): Expr[] {
-  const over = (sources: readonly Expr[]): ((expr: Expr) => Expr) =>
-    rewriter((expr) => (expr.kind === "column" ? sources[expr.index] : undefined));
+  const over = (sources: readonly Expr[]): ((expr: Expr) => Expr) => inliner((position) => sources[position]);
   if (step.kind === "expression" && opens(step)) {
     const rewrite = over(addTo(graph, step.input));
     return step.columns.map(({ expr }) => rewrite(expr));
@@ -76,7 +75,7 @@ function addTo(graph: JoinGraph, step: Step): Expr[] {
 
 function overColumns(columns: readonly number[]): (expr: Expr) => Expr {
   const positions = new Map(columns.map((number, position) => [number, position]));
-  return rewriter((expr) => (expr.kind === "column" ? column(positions.get(expr.index)!, expr.type) : undefined));
+  return renumberer((number) => positions.get(number)!);
 }
 
 class Ordering {

@@ -1,6 +1,6 @@
 // Applies conditions to a step's rows, as far down in its plan as they keep their meaning.
-import { allOf, canFail, column, type Expr, isDatum, isNullWhen } from "@millrace/functions/internal";
-import { columnsReadBy, extentOf, hasVolatileCall, type Rewrite, rewriter } from "../plan/expressions.js";
+import { allOf, canFail, column, type Expr, isDatum, isNullWhen, type Rewrite } from "@millrace/functions/internal";
+import { columnsReadBy, extentOf, hasVolatileCall, inliner, renumberer } from "../plan/expressions.js";
 import { equalSides } from "../plan/join-keys.js";
 import { isInner, type JoinStep, joinStep, overSide, pairHeader, type Side, sideOf } from "../plan/join-step.js";
 import { type FilterStep, filterStep, positionsOf, type Step } from "../plan/step.js";
@@ -17,7 +17,7 @@ export function sink(step: Step, conditions: readonly Expr[], description: strin
   const sources = sourcesOf(step);
   if (!sources) return filtered(step, conditions, description);
 
-  const inline = inliner(sources);
+  const inline = inliner((position) => sources[position]);
   const [down, stay] = split(conditions, (condition) => {
     const read = columnsReadBy([condition]).map((position) => sources[position]);
     // A function may choose its type or its meaning by a constant argument, and these have already chosen.
@@ -53,12 +53,8 @@ function sourcesOf(step: Step): readonly (Expr | undefined)[] | undefined {
   }
 }
 
-function inliner(sources: readonly (Expr | undefined)[]): Rewrite {
-  return rewriter((expr) => (expr.kind === "column" ? sources[expr.index] : undefined));
-}
-
 function overKept(kept: readonly number[]): Rewrite {
-  return rewriter((expr) => (expr.kind === "column" ? column(kept[expr.index]!, expr.type) : undefined));
+  return renumberer((position) => kept[position]!);
 }
 
 /** Those that go and those that stay. One that can fail never goes without the earlier ones, which may guard it. */

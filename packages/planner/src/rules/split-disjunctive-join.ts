@@ -11,7 +11,7 @@ import {
   packed,
 } from "@millrace/functions/internal";
 import { arrayJoinStep } from "../plan/array-join-step.js";
-import { hasVolatileCall, rewriter } from "../plan/expressions.js";
+import { hasVolatileCall, renumberer } from "../plan/expressions.js";
 import { keysOf } from "../plan/join-keys.js";
 import { isInner, type JoinStep, joinStep, pairHeader, type Side } from "../plan/join-step.js";
 import { columnsOf, expressionStep, positionsOf, type Step } from "../plan/step.js";
@@ -60,7 +60,7 @@ function split(join: JoinStep, disjunction: Expr): Step {
   const at = (position: number): Expr => column(position, both[position]!.type);
   const width = join.left.header.length;
   const moved = (position: number): number => (position < width ? position : position + ADDED_COLUMNS);
-  const rewrite = rewriter((expr) => (expr.kind === "column" ? at(moved(expr.index)) : undefined));
+  const rewrite = renumberer(moved);
 
   const firstPassed = call("multiIf", [
     ...branches.flatMap((branch, i) => [rewrite(branch), numbers[i]!]),

@@ -174,7 +174,7 @@ export interface Join extends Node {
   readonly kind: "join";
   readonly type: "inner" | "left" | "right" | "full" | "cross" | "comma" | "paste";
   readonly strictness?: "all" | "any" | "asof" | "semi" | "anti";
-  readonly locality?: "global" | "local";
+
   readonly natural: boolean;
   readonly left: From;
   readonly right: Table;

@@ -10,7 +10,7 @@ import { parseQuery } from "./query.js";
 const STRICTNESSES = ["ALL", "ANY", "ASOF", "SEMI", "ANTI"] as const;
 const JOIN_TYPES = ["INNER", "LEFT", "RIGHT", "FULL", "CROSS", "PASTE"] as const;
 
-type JoinOperator = Pick<Join, "type" | "strictness" | "locality" | "natural">;
+type JoinOperator = Pick<Join, "type" | "strictness" | "natural">;
 
 /** A FROM clause, whose joins group to the left. */
 export function parseFrom(cursor: Cursor): From | undefined {
@@ -71,7 +71,8 @@ function parseJoin(cursor: Cursor, left: From): Join | undefined {
 function parseJoinOperator(cursor: Cursor): JoinOperator | undefined {
   if (cursor.accept(",")) return { type: "comma", natural: false };
   const { start } = cursor.token;
-  const locality = cursor.acceptOneOf(["GLOBAL", "LOCAL"]);
+  // On one machine these change nothing.
+  cursor.acceptOneOf(["GLOBAL", "LOCAL"]);
   const natural = cursor.accept("NATURAL");
   // The strictness may stand on either side of the type.
   let strictness = cursor.acceptOneOf(STRICTNESSES);
@@ -90,7 +91,7 @@ function parseJoinOperator(cursor: Cursor): JoinOperator | undefined {
   if (strictness && (type === "cross" || type === "paste")) {
     throw cursor.error(`A ${type.toUpperCase()} join cannot be ${strictness.toUpperCase()}`, cursor.spanFrom(start));
   }
-  return { type, strictness, locality, natural };
+  return { type, strictness, natural };
 }
 
 function parseUsing(cursor: Cursor): Expression[] {

@@ -3,7 +3,7 @@ import type { Expression, Span, Statement } from "./ast.js";
 import { errorAt } from "./source.js";
 
 /** The longest SQL text, in UTF-16 code units. */
-export const MAX_LENGTH = 16 * 1024 * 1024;
+const MAX_LENGTH = 16 * 1024 * 1024;
 /** The most tokens in a statement, and the most list items in its tree. */
 export const MAX_ELEMENTS = 1_000_000;
 /** The deepest nesting, in the text (where a subquery counts as five levels) and in the tree. */

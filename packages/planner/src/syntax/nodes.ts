@@ -1,4 +1,4 @@
-import type { Call, Expression, Literal, Query, Select, Span } from "./ast.js";
+import type { Asterisk, Call, Expression, Literal, Query, Select, Span } from "./ast.js";
 
 // Builders for the nodes that stand for operators and other shorthand.
 
@@ -10,22 +10,29 @@ export function literal(value: Literal["value"], span: Span): Literal {
   return { kind: "literal", value, span };
 }
 
-/** `SELECT aggregate(*) FROM (query)` */
-export function aggregateOf(aggregate: "min" | "max" | "onlyValue", query: Query, span: Span): Select {
-  const of = (name: string): Expression =>
-    call(name, [{ kind: "asterisk", qualifier: [], transformers: [], span }], span);
-  const literal = (value: bigint | null): Expression => ({ kind: "literal", value, span });
-  const hasOneValue = call("equals", [of("uniqExact"), literal(1n)], span);
+export function asterisk(span: Span): Asterisk {
+  return { kind: "asterisk", qualifier: [], transformers: [], span };
+}
+
+/** A SELECT with no clauses but these. */
+export function select(clauses: Pick<Select, "items" | "span"> & Partial<Select>): Select {
   return {
     kind: "select",
     with: [],
     recursive: false,
     distinct: false,
-    items: [aggregate === "onlyValue" ? call("if", [hasOneValue, of("any"), literal(null)], span) : of(aggregate)],
-    from: { kind: "derivedTable", query, final: false, span },
     withTotals: false,
     windows: [],
     settings: [],
-    span,
+    ...clauses,
   };
+}
+
+/** `SELECT aggregate(*) FROM (query)` */
+export function aggregateOf(aggregate: "min" | "max" | "onlyValue", query: Query, span: Span): Select {
+  const of = (name: string): Expression => call(name, [asterisk(span)], span);
+  const hasOneValue = call("equals", [of("uniqExact"), literal(1n, span)], span);
+  const item =
+    aggregate === "onlyValue" ? call("if", [hasOneValue, of("any"), literal(null, span)], span) : of(aggregate);
+  return select({ items: [item], from: { kind: "derivedTable", query, final: false, span }, span });
 }

@@ -1,7 +1,6 @@
 import { type DataType, typeName } from "@millrace/chunk";
 import {
   dataType,
-  fromByteString,
   integerRange,
   isFloat,
   isInteger,
@@ -17,11 +16,11 @@ import type { FailureReport } from "../../compiler/row-loop.js";
 import { DAY_SECONDS, isDate, scaleOf } from "../../types/times.js";
 import type { RowContext } from "../definition.js";
 import { clamped, floorDivide, numberStorageOf, wrapTo } from "../terms.js";
+import { quotedStart } from "../text/byte-strings.js";
 import { Zone } from "../time/zone.js";
 import { type Converter, partial, type Reject, total } from "./converter.js";
 import { dayRange } from "./to-time.js";
 
-const MAX_QUOTED_BYTES = 100;
 const INT64 = dataType("Int64");
 
 const PARSERS = {
@@ -110,6 +109,5 @@ function cannotParse(code: string, text: Cell, to: DataType): FailureReport {
 }
 
 export function cannotParseMessage(bytes: string, to: DataType): string {
-  const quoted = JSON.stringify(fromByteString(bytes.slice(0, MAX_QUOTED_BYTES)));
-  return `Cannot read ${quoted}${bytes.length > MAX_QUOTED_BYTES ? "..." : ""} as ${typeName(withNullable(to, false))}`;
+  return `Cannot read ${quotedStart(bytes)} as ${typeName(withNullable(to, false))}`;
 }

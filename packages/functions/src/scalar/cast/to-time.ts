@@ -2,14 +2,13 @@ import type { DataType } from "@millrace/chunk";
 import { integerRange, isFloat, isSigned, zoneOf } from "@millrace/chunk/internal";
 import { literal, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
-import { DATE32_DAYS, DAY_SECONDS, isDate, scaleOf, ticksPerUnit } from "../../types/times.js";
+import { DATE32_DAYS, DAY_SECONDS, isDate, MAX_TICKS, scaleOf, ticksPerUnit } from "../../types/times.js";
 import type { RowContext } from "../definition.js";
 import { clamped, floorDivide, isFiniteTerm, notNegative, wrapTo } from "../terms.js";
 import { Zone } from "../time/zone.js";
 import { type Converter, partial, total } from "./converter.js";
 import { cannotHold } from "./to-number.js";
 
-const MAX_TICKS = 2n ** 63n - 1n;
 const LAST_DATETIME = 2n ** 32n - 1n;
 /** The first and last seconds of the years 0 to 9999. */
 const DATETIME64_SECONDS = [-62_167_219_200n, 253_402_300_799n] as const;

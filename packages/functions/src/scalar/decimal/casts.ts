@@ -18,7 +18,7 @@ import { checkTypes, constantValue } from "../../signature.js";
 import { DECIMAL_PRECISIONS, decimalScaleOf, isDecimal, isWide } from "../../types/decimals.js";
 import { type Converter, partial, total } from "../cast/converter.js";
 import { cannotParseMessage } from "../cast/text.js";
-import { exactlyOrDefault } from "../conversion.js";
+import { exactlyOrDefault, exactlyOrNull } from "../conversion.js";
 import type { ScalarFunction } from "../definition.js";
 import { numberStorageOf } from "../terms.js";
 import { arithmeticOf } from "./arithmetic.js";
@@ -99,12 +99,11 @@ function functionsOf(bits: string, precision: number): ScalarFunction[] {
       },
     };
   };
-  const orNull = (text: Expr, type: DataType): Expr => call("accurateCastOrNull", [text, textConstant(typeName(type))]);
   return [
     define("", (value, type) =>
       call("accurateCast", [value, textConstant(typeName(withNullable(type, value.type.nullable)))]),
     ),
-    define("OrNull", orNull),
+    define("OrNull", exactlyOrNull),
     {
       name: `toDecimal${bits}OrDefault`,
       arity: [2, 3],
@@ -116,7 +115,7 @@ function functionsOf(bits: string, precision: number): ScalarFunction[] {
       },
     },
     define("OrZero", (text, type) => {
-      const value = call("ifNull", [orNull(text, type), constant(storageOf(type) === "i32" ? 0 : 0n, type)]);
+      const value = call("ifNull", [exactlyOrNull(text, type), constant(storageOf(type) === "i32" ? 0 : 0n, type)]);
       return text.type.nullable ? call("if", [call("isNull", [text]), NULL, value]) : value;
     }),
   ];

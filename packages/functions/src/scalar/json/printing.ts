@@ -3,17 +3,11 @@ import { call } from "../../expression/call.js";
 import { constant, type Expr, textConstant } from "../../expression/expr.js";
 import { mapOver } from "../../expression/lambda.js";
 import type { ScalarFunction } from "../definition.js";
+import { concat } from "../nested/printing.js";
 import { raw } from "../raw.js";
 import { SIZE, STRING } from "../text/views.js";
 
 const JSON_NULL = textConstant("null");
-
-function concat(...parts: (string | Expr)[]): Expr {
-  return call(
-    "concat",
-    parts.map((part) => (typeof part === "string" ? textConstant(part) : part)),
-  );
-}
 
 function joined(items: Expr): Expr {
   return call("arrayStringConcat", [items, textConstant(",")]);

@@ -13,7 +13,7 @@ import { FLAG, isString, SIZE, STRING } from "../text/views.js";
 
 type JsonKernel = keyof NonNullable<typeof jsonModule.exports>;
 
-export const KIND = dataType("Int8");
+const KIND = dataType("Int8");
 
 /** The value at a path of keys and positions in a text. */
 export function valueAt(name: string, args: readonly Expr[]): Expr {

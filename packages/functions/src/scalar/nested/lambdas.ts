@@ -150,7 +150,7 @@ function bindFold(args: readonly Expr[], closure: Closure): ColumnsOverload {
       const [initial, ...outer] = gatherRows(account, columns.slice(args.length - 1), order.byteOffset, rows).columns;
 
       const finished: { column: Column; rows: number }[] = [];
-      let state = { column: initial!, blocks: [] as number[] };
+      let state: ReturnType<typeof retained> = { column: initial!, blocks: [] };
       let done = 0;
       for (let step = 0, active = rows; ; step++) {
         const before = active;

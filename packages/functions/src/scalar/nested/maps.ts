@@ -2,11 +2,11 @@
 import { MillraceError, typeName } from "@millrace/chunk";
 import { childTypes, withNullable } from "@millrace/chunk/internal";
 import { call, cast } from "../../expression/call.js";
-import { type Expr, NULL } from "../../expression/expr.js";
+import type { Expr } from "../../expression/expr.js";
 import { closureOf, mapOver } from "../../expression/lambda.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
-import { ANY_TYPES, arrayOf, elementOf, MANY, ONE, tupleType } from "./arguments.js";
+import { ANY_TYPES, arrayOf, elementOf, MANY, ONE, onLists, tupleType } from "./arguments.js";
 import { bindFilter, keepWhere } from "./filtering.js";
 import { higherOrder } from "./lambdas.js";
 import { sumTypeOf } from "./reductions.js";
@@ -90,40 +90,20 @@ function summing(name: string, subtracts: boolean): ScalarFunction {
   };
 }
 
-/** Defines a function whose first `maps` arguments are Maps. */
-function onMaps(
-  name: string,
-  arity: ScalarFunction["arity"],
-  maps: number,
-  bind: ScalarFunction["bind"],
-): ScalarFunction {
-  return {
-    ...ANY_TYPES,
-    name,
-    arity,
-    handlesNulls: true,
-    bind: (args) => {
-      if (args[0]!.type.kind === "Nothing") return NULL;
-      if (args.slice(0, maps).some(({ type }) => type.kind !== "Map")) throw illegalTypes(name, args);
-      return bind(args);
-    },
-  };
-}
-
 export function mapFunctions(): ScalarFunction[] {
   const takesMap = true;
   return [
     { ...ANY_TYPES, name: "map", arity: [0, MANY], handlesNulls: true, bind: bindMap },
     { ...ANY_TYPES, name: "mapFromArrays", aliases: ["MAP_FROM_ARRAYS"], arity: 2, bind: bindFromArrays },
-    onMaps("mapKeys", 1, 1, ([map]) => elementAt(map!, 0)),
-    onMaps("mapValues", 1, 1, ([map]) => elementAt(map!, 1)),
+    onLists("Map", "mapKeys", 1, ([map]) => elementAt(map!, 0)),
+    onLists("Map", "mapValues", 1, ([map]) => elementAt(map!, 1)),
     {
-      ...onMaps("mapContainsKey", 2, 1, ([map, key]) => call("has", [elementAt(map!, 0), key!])),
+      ...onLists("Map", "mapContainsKey", 2, ([map, key]) => call("has", [elementAt(map!, 0), key!])),
       aliases: ["mapContains"],
     },
-    onMaps("mapContainsValue", 2, 1, ([map, value]) => call("has", [elementAt(map!, 1), value!])),
-    onMaps("mapConcat", [1, MANY], MANY, bindConcat),
-    onMaps("mapUpdate", 2, 2, bindUpdate),
+    onLists("Map", "mapContainsValue", 2, ([map, value]) => call("has", [elementAt(map!, 1), value!])),
+    onLists("Map", "mapConcat", [1, MANY], bindConcat, MANY),
+    onLists("Map", "mapUpdate", 2, bindUpdate, 2),
     summing("mapAdd", false),
     summing("mapSubtract", true),
     higherOrder("mapFilter", { takesMap }, (map, results) => bindFilter("mapFilter", map, results)),

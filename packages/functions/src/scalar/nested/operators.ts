@@ -1,15 +1,14 @@
 // What functions of other families do with nested values.
 
-import { MillraceError } from "@millrace/chunk";
 import { type Column, isNested } from "@millrace/chunk/internal";
 import { concatColumn, gatherColumn, kernelsOf, listsModule } from "@millrace/kernels/internal";
 import { call, cast } from "../../expression/call.js";
 import { constant, type Expr } from "../../expression/expr.js";
-import { checkTypes, illegalTypes } from "../../signature.js";
+import { illegalTypes } from "../../signature.js";
 import { commonTypeOf } from "../../types/common-type.js";
+import { checkBranches } from "../conditional.js";
 import type { ColumnsOverload, Overload } from "../definition.js";
 import type { Extension } from "../extension.js";
-import { isCondition } from "../logical.js";
 import { FLAG, STRING } from "../text/views.js";
 import { bindLength } from "./access.js";
 import { bindComparison, bindExtreme } from "./comparison.js";
@@ -23,18 +22,9 @@ type Binder = (args: readonly Expr[]) => Overload | Expr;
 
 /** Copies from each branch only the rows that take it. */
 function bindBranches(name: string, args: readonly Expr[]): ColumnsOverload {
-  if (args.length % 2 === 0)
-    throw new MillraceError("NUMBER_OF_ARGUMENTS_DOESNT_MATCH", `Function ${name} takes an odd number of arguments`);
-  const isValue = (_: unknown, position: number): boolean => position % 2 === 1 || position === args.length - 1;
-  checkTypes(
-    name,
-    args.filter((arg, i) => !isValue(arg, i)),
-    isCondition,
-  );
-  const type = commonTypeOf(args.filter(isValue));
-  const operands = args.map((arg, i) =>
-    isValue(arg, i) ? cast(arg, type) : call("not", [call("isZeroOrNull", [arg])]),
-  );
+  const isValue = checkBranches(name, args);
+  const type = commonTypeOf(args.filter((_, i) => isValue(i)));
+  const operands = args.map((arg, i) => (isValue(i) ? cast(arg, type) : call("not", [call("isZeroOrNull", [arg])])));
   return {
     type,
     // Each value follows a condition here, the last one too.

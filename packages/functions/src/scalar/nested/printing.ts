@@ -33,7 +33,7 @@ export function isQuoted(type: DataType): boolean {
   return !isNumber(type) && !isDecimal(type) && type.kind !== "Nothing";
 }
 
-function joined(...parts: readonly (Expr | string)[]): Expr {
+export function concat(...parts: readonly (Expr | string)[]): Expr {
   return call(
     "concat",
     parts.map((part) => (typeof part === "string" ? textConstant(part) : part)),
@@ -45,18 +45,18 @@ export function textOf(value: Expr): Expr {
   const { type } = value;
   if (type.kind === "Nothing") return textConstant("NULL");
   if (type.kind === "Tuple")
-    return joined("(", ...elementsOf(value).flatMap((element, i) => [i > 0 ? "," : "", textOf(element)]), ")");
+    return concat("(", ...elementsOf(value).flatMap((element, i) => [i > 0 ? "," : "", textOf(element)]), ")");
   if (isNested(type)) {
-    const entryText = (entry: Expr): Expr => joined(textOf(elementsOf(entry)[0]!), ":", textOf(elementsOf(entry)[1]!));
+    const entryText = (entry: Expr): Expr => concat(textOf(elementsOf(entry)[0]!), ":", textOf(elementsOf(entry)[1]!));
     const texts = mapOver([asArray(value)], type.kind === "Map" ? entryText : textOf);
     const [open, close] = type.kind === "Map" ? "{}" : "[]";
-    return joined(open!, call("arrayStringConcat", [texts, textConstant(",")]), close!);
+    return concat(open!, call("arrayStringConcat", [texts, textConstant(",")]), close!);
   }
   let text: Expr = isView(type) ? raw(value) : call("toString", [value]);
   if (isView(type) || isEnum(type)) {
     for (const pair of Object.entries(ESCAPES)) text = call("replaceAll", [text, ...pair.map(textConstant)]);
   }
-  return call("ifNull", [isQuoted(type) ? joined("'", text, "'") : text, textConstant("NULL")]);
+  return call("ifNull", [isQuoted(type) ? concat("'", text, "'") : text, textConstant("NULL")]);
 }
 
 /** NULLs are left out. */

@@ -12,11 +12,11 @@ import {
 import { concatColumn } from "@millrace/kernels/internal";
 import { call, cast } from "../../expression/call.js";
 import { datumExpr } from "../../expression/datum.js";
-import { constant, type Expr, NULL } from "../../expression/expr.js";
+import { constant, type Expr } from "../../expression/expr.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import { commonTypeOf } from "../../types/common-type.js";
 import type { ColumnsContext, ColumnsOverload, ScalarFunction } from "../definition.js";
-import { ANY_TYPES, arrayOf, elementOf, isArray, isEmptyType, MANY, tupleType } from "./arguments.js";
+import { ANY_TYPES, arrayOf, elementOf, isArray, isEmptyType, MANY, onLists, tupleType } from "./arguments.js";
 import { sizesOf } from "./constructors.js";
 import {
   chooseElements,
@@ -177,31 +177,16 @@ function bindZip(args: readonly Expr[]): ColumnsOverload | Expr {
   };
 }
 
-/** Defines a function whose first argument is an Array. */
-function onArray(name: string, arity: ScalarFunction["arity"], bind: ScalarFunction["bind"]): ScalarFunction {
-  return {
-    ...ANY_TYPES,
-    name,
-    arity,
-    handlesNulls: true,
-    bind: (args) => {
-      if (args[0]!.type.kind === "Nothing") return NULL;
-      elementOf(name, args);
-      return bind(args);
-    },
-  };
-}
-
 export function reshapingFunctions(): ScalarFunction[] {
   return [
-    onArray("arraySlice", [2, 3], bindSlice),
-    onArray("arrayResize", [2, 3], bindResize),
-    onArray("arrayReverse", 1, ([list]) => bindReverse(list!)),
-    onArray("arrayPopFront", 1, ([list]) => call("arraySlice", [list!, number(2)])),
-    onArray("arrayPopBack", 1, ([list]) => call("arraySlice", [list!, number(1), number(-1)])),
-    onArray("arrayPushBack", 2, ([list, value]) => call("arrayConcat", [list!, call("array", [value!])])),
-    onArray("arrayPushFront", 2, ([list, value]) => call("arrayConcat", [call("array", [value!]), list!])),
-    { ...onArray("arrayFlatten", 1, bindFlatten), aliases: ["flatten"] },
+    onLists("Array", "arraySlice", [2, 3], bindSlice),
+    onLists("Array", "arrayResize", [2, 3], bindResize),
+    onLists("Array", "arrayReverse", 1, ([list]) => bindReverse(list!)),
+    onLists("Array", "arrayPopFront", 1, ([list]) => call("arraySlice", [list!, number(2)])),
+    onLists("Array", "arrayPopBack", 1, ([list]) => call("arraySlice", [list!, number(1), number(-1)])),
+    onLists("Array", "arrayPushBack", 2, ([list, value]) => call("arrayConcat", [list!, call("array", [value!])])),
+    onLists("Array", "arrayPushFront", 2, ([list, value]) => call("arrayConcat", [call("array", [value!]), list!])),
+    { ...onLists("Array", "arrayFlatten", 1, bindFlatten), aliases: ["flatten"] },
     {
       ...ANY_TYPES,
       name: "arrayConcat",

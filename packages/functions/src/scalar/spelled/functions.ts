@@ -5,7 +5,6 @@ import {
   dataType,
   fixedStringType,
   isInteger,
-  isSigned,
   isSpelled,
   isView,
   spellingOf,
@@ -16,6 +15,7 @@ import {
 import { call, cast } from "../../expression/call.js";
 import { constant, type Expr, textConstant } from "../../expression/expr.js";
 import { checkTypes, constantValue, illegalTypes } from "../../signature.js";
+import { isUnsigned } from "../../types/numbers.js";
 import type { ScalarFunction } from "../definition.js";
 import { raw } from "../raw.js";
 import { onText } from "../text/byte-strings.js";
@@ -41,7 +41,7 @@ function alias(name: string, takes: (type: DataType) => boolean, rewrite: (arg: 
 }
 
 function isAddress(type: DataType): boolean {
-  return type.kind === "IPv4" || (isInteger(type) && !isSigned(type) && widthOf(type) <= widthOf(IPV4));
+  return type.kind === "IPv4" || (isUnsigned(type) && widthOf(type) <= widthOf(IPV4));
 }
 
 function addressText(address: Expr): Expr {

@@ -1,7 +1,7 @@
 // What definitions over values do with strings, in which each character stands for one byte.
 import { isUtf8 } from "node:buffer";
 import { type DataType, MillraceError } from "@millrace/chunk";
-import type { Scalar } from "@millrace/chunk/internal";
+import { fromByteString, type Scalar } from "@millrace/chunk/internal";
 import { checkTypes, type Signature } from "../../signature.js";
 import type { ScalarFunction } from "../definition.js";
 import { isString, STRING } from "./views.js";
@@ -16,6 +16,15 @@ export function isAscii(bytes: string): boolean {
 
 export function isValidUtf8(bytes: string): boolean {
   return isUtf8(toBuffer(bytes));
+}
+
+const MAX_QUOTED_BYTES = 100;
+
+/** For a message. */
+export function quotedStart(bytes: string): string {
+  return (
+    JSON.stringify(fromByteString(bytes.slice(0, MAX_QUOTED_BYTES))) + (bytes.length > MAX_QUOTED_BYTES ? "..." : "")
+  );
 }
 
 export function checkSize(name: string, size: number, limit: number): void {

@@ -1,7 +1,8 @@
 import { datesModule, literal, type Routine, type Term } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
+import { scaleOf } from "../../types/times.js";
 import { floorDivide } from "../terms.js";
-import { hasTimeOfDay, scaleOf } from "./types.js";
+import { hasTimeOfDay } from "./types.js";
 import { SECONDS_PER_DAY, type Unit } from "./units.js";
 
 /** The first Monday and the first Sunday of 1970, as days. */

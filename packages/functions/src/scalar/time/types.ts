@@ -15,10 +15,6 @@ export function isExtended(type: DataType): boolean {
   return type.kind === "Date32" || type.kind === "DateTime64";
 }
 
-export function scaleOf(type: DataType): number {
-  return type.kind === "DateTime64" ? type.scale : 0;
-}
-
 export function dateTime(timeZone: string | undefined): DataType {
   return { kind: "DateTime", nullable: false, ...(timeZone && { timeZone }) };
 }

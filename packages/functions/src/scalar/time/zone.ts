@@ -2,9 +2,10 @@ import type { DataType } from "@millrace/chunk";
 import { findTimeZone, type TimeZone, zoneNameOf } from "@millrace/chunk/internal";
 import { datesModule, literal, NO_ZONE, type Term, zoneTableBytes } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
+import { scaleOf } from "../../types/times.js";
 import type { RowContext } from "../definition.js";
 import { Moment, stepsIn } from "./moment.js";
-import { dateTime64, hasTimeOfDay, scaleOf } from "./types.js";
+import { dateTime64, hasTimeOfDay } from "./types.js";
 import { SECONDS_PER_DAY } from "./units.js";
 
 type Time = Pick<Cell, "type" | "value">;

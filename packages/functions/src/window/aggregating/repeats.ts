@@ -1,5 +1,5 @@
 import type { Account, Column, RowSet } from "@millrace/chunk/internal";
-import { type AggregateCall, aggregate } from "../../aggregate/aggregate-call.js";
+import { type AggregateCall, aggregate, operandsOf } from "../../aggregate/aggregate-call.js";
 import { NO_USER_CODE } from "../../compiler/program.js";
 import { RowLoop } from "../../compiler/row-loop.js";
 import { GroupTable } from "../../grouping/group-table.js";
@@ -13,8 +13,8 @@ export interface Repeats {
   readonly next: Column;
 }
 
-export function compileRepeats(account: Account, { args, condition }: AggregateCall): (operands: RowSet) => Repeats {
-  const types = [...args, ...(condition ? [condition] : [])].map(({ type }) => type);
+export function compileRepeats(account: Account, call: AggregateCall): (operands: RowSet) => Repeats {
+  const types = operandsOf(call).map(({ type }) => type);
   // The count is only room for the place after the last row of each kind.
   const grouping = new Grouping(account, NO_USER_CODE, types, [aggregate("count", [])]);
   const { offset } = grouping.layout.states[0]!.fields[0]!;

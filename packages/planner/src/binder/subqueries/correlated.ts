@@ -1,16 +1,6 @@
 // A correlated subquery becomes a left join of the enclosing query's rows with the subquery's.
 import { withNullable } from "@millrace/chunk/internal";
-import {
-  call,
-  cast,
-  column,
-  constant,
-  datumOf,
-  type Expr,
-  isDatum,
-  literalOf,
-  NULL,
-} from "@millrace/functions/internal";
+import { call, cast, column, constant, datumOf, type Expr, literalOf, NULL } from "@millrace/functions/internal";
 import { columnsOf, expressionStep } from "../../plan/step.js";
 import type { Span } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
@@ -39,9 +29,7 @@ export function joinCorrelated(
   const deciding = [...correlation.references.values(), ...(use.kind === "in" ? use.values : [])];
   const pairs = ofNoRows ? "all" : "first";
   const value = items[0];
-  const isNullIfAbsent =
-    !ofNoRows ||
-    (isDatum(ofNoRows.having) && datumOf(ofNoRows.having) === 1 && datumOf(ofNoRows.items[0] ?? NULL) === null);
+  const isNullIfAbsent = !ofNoRows || (datumOf(ofNoRows.having) === 1 && datumOf(ofNoRows.items[0] ?? NULL) === null);
   if (use.kind === "scalar" && !withNullable(value!.type, true).nullable) throw unsupportedType(binder, span);
   if (use.kind === "scalar" && value?.kind === "column" && value.index >= left.header.length && isNullIfAbsent) {
     // As a plain column, which is NULL where nothing matched, the rules can see when an inner join will do.
@@ -60,7 +48,7 @@ export function joinCorrelated(
   // An aggregate without GROUP BY has a row even where it had no input, which the join does not find.
   const ofOnlyRow = (read: (row: readonly Expr[], exists: Expr) => Expr): Expr => {
     const [found, absent] = [read(items, ofNoRows!.having), read(ofNoRows!.items, ofNoRows!.existsAnyway)];
-    const isAbsentNull = isDatum(absent) && absent.kind === "constant" && absent.value === null;
+    const isAbsentNull = absent.kind === "constant" && absent.value === null;
     return call("if", [isMatched, found, isAbsentNull ? NULL : absent]);
   };
   const holds = (...tests: Expr[]): Expr => call("ifNull", [call("and", [...tests, literalOf(1n)]), literalOf(0n)]);

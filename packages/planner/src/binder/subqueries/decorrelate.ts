@@ -12,9 +12,12 @@ import {
   isArrayJoin,
   isDatum,
   literalOf,
+  operandsOf,
   packed,
+  type Rewrite,
+  rewriter,
 } from "@millrace/functions/internal";
-import { hasVolatileCall, operandsOf, type Rewrite, rewriter } from "../../plan/expressions.js";
+import { hasVolatileCall } from "../../plan/expressions.js";
 import { equalSides } from "../../plan/join-keys.js";
 import { INNER, joinStep } from "../../plan/join-step.js";
 import { aggregatingStep, type Step } from "../../plan/step.js";

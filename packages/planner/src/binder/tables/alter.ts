@@ -5,7 +5,7 @@ import type { Table } from "../../catalog.js";
 import { type ColumnDefinition, storedHeader, type TableDefinition } from "../../definition.js";
 import type { Step } from "../../plan/step.js";
 import type { AddColumn, DropColumn, Expression } from "../../syntax/index.js";
-import { call } from "../../syntax/nodes.js";
+import { call, literal } from "../../syntax/nodes.js";
 import { findNodes } from "../../syntax/walk.js";
 import type { Binder } from "../binder.js";
 import { OUTERMOST } from "../declarations.js";
@@ -101,7 +101,7 @@ export function bindPartsWhere(binder: Binder, { table, alias }: Parts, where: E
 /** A condition that is NULL does not hold. */
 function holds(condition: Expression): Expression {
   const { span } = condition;
-  return call("if", [condition, { kind: "literal", value: 1n, span }, { kind: "literal", value: 0n, span }], span);
+  return call("if", [condition, literal(1n, span), literal(0n, span)], span);
 }
 
 /** The values of the partition key that an expression such as `202401` or `('a', 1)` stands for. */

@@ -1,17 +1,10 @@
 import type { Command, Parameter, TableName } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
-import { identifierOf, isIdentifierParameter } from "../parameter.js";
+import { nameGivenBy } from "../parameter.js";
 
 /** The name with the values of its parameters in their places. */
 export function givenName(binder: Binder, { database, name, parameters, span }: TableName): TableName {
-  const textOf = (parameter: Parameter | undefined): string | undefined => {
-    if (!parameter || isIdentifierParameter(parameter)) return parameter && identifierOf(binder, parameter).parts[0];
-    throw binder.error(
-      parameter.span,
-      "BAD_QUERY_PARAMETER",
-      "A parameter that names a table must have the type Identifier",
-    );
-  };
+  const textOf = (parameter: Parameter | undefined): string | undefined => parameter && nameGivenBy(binder, parameter);
   return { database: textOf(parameters?.database) ?? database, name: textOf(parameters?.name) ?? name, span };
 }
 

@@ -1,6 +1,7 @@
 import type { Table } from "../../catalog.js";
 import type { Step } from "../../plan/step.js";
 import type { Select, Span } from "../../syntax/index.js";
+import { select } from "../../syntax/nodes.js";
 import { Binder } from "../binder.js";
 import { bindQuery } from "../query.js";
 import { forwarding } from "./stored.js";
@@ -23,18 +24,6 @@ export function selectFrom(
     table: async (database: string | undefined, name: string) =>
       name === GIVEN_TABLE ? table : context.catalog.table(database, name),
   };
-  return bindQuery(new Binder({ ...context, catalog }), {
-    ...{
-      kind: "select",
-      with: [],
-      recursive: false,
-      distinct: false,
-      withTotals: false,
-      windows: [],
-      settings: [],
-      span,
-    },
-    from: { kind: "table", name: GIVEN_TABLE, alias, final: false, span },
-    ...clauses,
-  });
+  const from = { kind: "table", name: GIVEN_TABLE, alias, final: false, span } as const;
+  return bindQuery(new Binder({ ...context, catalog }), select({ ...clauses, from, span }));
 }

@@ -4,6 +4,7 @@ import type { Directory } from "../../catalog.js";
 import { createStatementOf } from "../../definition-text.js";
 import type { Step } from "../../plan/step.js";
 import type { Question, ShowStatement, Subject } from "../../syntax/index.js";
+import { asterisk } from "../../syntax/nodes.js";
 import { nameInSql } from "../../syntax/quoting.js";
 import type { Binder } from "../binder.js";
 import { literalTable } from "./literal-table.js";
@@ -27,11 +28,10 @@ export function bindShow(binder: Binder, { question, span }: ShowStatement): Pro
   const { header, rows } = binder.at(span, () => answer(directory, named));
   const data = rows.map((row) => row.map((cell) => (typeof cell === "string" ? toByteString(cell) : cell)));
   const { where, limit: count } = "where" in question ? question : { where: undefined, limit: undefined };
-  const items = [{ kind: "asterisk", qualifier: [], transformers: [], span } as const];
   return selectFrom(
     binder,
     literalTable(toHeader(header), data),
-    { items, where, limit: count && { count, withTies: false, span } },
+    { items: [asterisk(span)], where, limit: count && { count, withTies: false, span } },
     span,
   );
 }

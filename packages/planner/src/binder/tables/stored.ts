@@ -1,11 +1,10 @@
 // Reading views, and tables with ALIAS columns.
 import { MillraceError } from "@millrace/chunk";
 import { invariant } from "@millrace/chunk/internal";
-import { column } from "@millrace/functions/internal";
 import type { Catalog, Table } from "../../catalog.js";
 import { columnsOfKind, type ViewDefinition } from "../../definition.js";
 import { callsUserCode } from "../../plan/expressions.js";
-import { expressionStep, type Step } from "../../plan/step.js";
+import { columnsOf, expressionStep, type Step } from "../../plan/step.js";
 import { type Call, parseStatement } from "../../syntax/index.js";
 import { Binder } from "../binder.js";
 import { OUTERMOST } from "../declarations.js";
@@ -22,7 +21,7 @@ export function withAliasColumns(outer: Binder, table: Table, read: Step): Step 
   const { binder, defaults } = parseDefaults(outer, aliases);
   const scope = rowScope(binder, read, defaults);
   return expressionStep(read, "Compute alias columns", [
-    ...read.header.map(({ name, type }, position) => ({ name, expr: column(position, type) })),
+    ...columnsOf(read),
     ...aliases.map(({ name }) => ({ name, expr: bindOverRow(scope, nameOf(name)) })),
   ]);
 }
