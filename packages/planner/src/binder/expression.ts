@@ -2,6 +2,7 @@ import { typeName } from "@millrace/chunk";
 import { dataType, isNested } from "@millrace/chunk/internal";
 import {
   type ConstantExpr,
+  columnsReadBy,
   constant,
   type Expr,
   evaluate,
@@ -10,7 +11,7 @@ import {
   literalOf,
   textConstant,
 } from "@millrace/functions/internal";
-import { callsUserCode, columnsReadBy } from "../plan/expressions.js";
+import { callsUserCode } from "../plan/expressions.js";
 import type { Expression, Identifier, Literal, Parameter } from "../syntax/index.js";
 import { bindLoneAsterisk } from "./asterisk.js";
 import { bindCall } from "./call.js";

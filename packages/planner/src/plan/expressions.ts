@@ -23,10 +23,6 @@ export function rewriteOperands(call: AggregateCall, rewrite: Rewrite): Aggregat
   return { ...call, args: call.args.map(rewrite), condition: call.condition && rewrite(call.condition) };
 }
 
-export function columnsReadBy(exprs: readonly Expr[]): number[] {
-  return [...nodesOf(exprs)].flatMap((expr) => (expr.kind === "column" ? [expr.index] : []));
-}
-
 export function hasVolatileCall(exprs: readonly Expr[]): boolean {
   return [...nodesOf(exprs)].some((expr) => expr.kind === "call" && isVolatile(expr));
 }

@@ -1,7 +1,7 @@
 import type { Header } from "@millrace/chunk";
-import type { Expr, Rewrite } from "@millrace/functions/internal";
+import { columnsReadBy, type Expr, type Rewrite } from "@millrace/functions/internal";
 import type { JoinRows } from "@millrace/processors/internal";
-import { columnsReadBy, renumberer } from "./expressions.js";
+import { renumberer } from "./expressions.js";
 import { positionsOf, type Step, type StepBase } from "./step.js";
 
 /** Its expressions and `kept` are over a pair of rows: the left's columns, and then the right's. */

@@ -1,7 +1,7 @@
-import { aggregate, operandsOf } from "@millrace/functions/internal";
+import { aggregate, columnsReadBy, operandsOf } from "@millrace/functions/internal";
 import { type ArrayJoinStep, arrayJoinStep } from "../plan/array-join-step.js";
 import { creatingSetsStep, unionStep } from "../plan/combining-steps.js";
-import { columnsReadBy, renumberer, rewriteOperands } from "../plan/expressions.js";
+import { renumberer, rewriteOperands } from "../plan/expressions.js";
 import { type FillingStep, fillingStep } from "../plan/filling-step.js";
 import { type JoinStep, joinStep } from "../plan/join-step.js";
 import {

@@ -1,6 +1,6 @@
-import { canFail, column, type Expr, isDatum } from "@millrace/functions/internal";
+import { canFail, column, columnsReadBy, type Expr, isDatum } from "@millrace/functions/internal";
 import { estimateOf, USUAL_SHARE } from "../plan/estimate.js";
-import { columnsReadBy, extentOf, hasVolatileCall, inliner, renumberer } from "../plan/expressions.js";
+import { extentOf, hasVolatileCall, inliner, renumberer } from "../plan/expressions.js";
 import { equalSides } from "../plan/join-keys.js";
 import { INNER, isInner, joinStep } from "../plan/join-step.js";
 import { expressionStep, type Step } from "../plan/step.js";

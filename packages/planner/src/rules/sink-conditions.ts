@@ -1,6 +1,15 @@
 // Applies conditions to a step's rows, as far down in its plan as they keep their meaning.
-import { allOf, canFail, column, type Expr, isDatum, isNullWhen, type Rewrite } from "@millrace/functions/internal";
-import { columnsReadBy, extentOf, hasVolatileCall, inliner, renumberer } from "../plan/expressions.js";
+import {
+  allOf,
+  canFail,
+  column,
+  columnsReadBy,
+  type Expr,
+  isDatum,
+  isNullWhen,
+  type Rewrite,
+} from "@millrace/functions/internal";
+import { extentOf, hasVolatileCall, inliner, renumberer } from "../plan/expressions.js";
 import { equalSides } from "../plan/join-keys.js";
 import { isInner, type JoinStep, joinStep, overSide, pairHeader, type Side, sideOf } from "../plan/join-step.js";
 import { type FilterStep, filterStep, positionsOf, type Step } from "../plan/step.js";

@@ -1,5 +1,4 @@
-import type { Expr } from "@millrace/functions/internal";
-import { columnsReadBy } from "../../plan/expressions.js";
+import { columnsReadBy, type Expr } from "@millrace/functions/internal";
 import type { Step } from "../../plan/step.js";
 import type { Query, Span } from "../../syntax/index.js";
 import type { Environment } from "../declarations.js";
