@@ -14,9 +14,6 @@ importers:
       acorn:
         specifier: 8.15.0
         version: 8.15.0
-      commander:
-        specifier: 14.0.3
-        version: 14.0.3
       fzstd:
         specifier: 0.1.1
         version: 0.1.1
@@ -128,6 +125,22 @@ importers:
 
   packages/cli:
     dependencies:
+      '@clickhouse/client':
+        specifier: 1.25.0
+        version: 1.25.0
+      acorn:
+        specifier: 8.15.0
+        version: 8.15.0
+      fzstd:
+        specifier: 0.1.1
+        version: 0.1.1
+      re2js:
+        specifier: 2.10.0
+        version: 2.10.0
+      string-width:
+        specifier: 8.3.0
+        version: 8.3.0
+    devDependencies:
       '@millrace/engine':
         specifier: workspace:*
         version: link:../engine

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { defineConfig } from "tsup";
 
-// Every package builds with this file, from its own folder.
+// Every library builds with this file, from its own folder.
 export default defineConfig({
-  entry: ["src/index.ts", "src/internal.ts", "src/bin.ts"].filter((file) => existsSync(file)),
+  entry: ["src/index.ts", "src/internal.ts"].filter((file) => existsSync(file)),
   format: "esm",
   target: "node20",
   // It holds a `require`, which would not work once inlined in an ES module.

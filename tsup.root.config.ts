@@ -1,9 +1,9 @@
 import { copyFile } from "node:fs/promises";
 import { defineConfig } from "tsup";
 
-// The library and the command as one package, which is what `npm install git+…` of this repository gives.
+// The library as one package, which with the command is what `npm install git+…` of this repository gives.
 export default defineConfig({
-  entry: { index: "packages/engine/src/index.ts", bin: "packages/cli/src/bin.ts" },
+  entry: { index: "packages/engine/src/index.ts" },
   dts: { entry: { index: "packages/engine/src/index.ts" }, compilerOptions: { stripInternal: true } },
   format: "esm",
   target: "node20",

@@ -1,7 +1,15 @@
 #!/usr/bin/env node
-import { INTERRUPTED, run } from "./run.js";
+// The command's first file, and its workers' too. Everything else is in one bundle, made by scripts/bundle-command.ts.
+import { join } from "node:path";
+import { Bundle } from "./launch/bundle.js";
+import type * as Main from "./main.js";
 
-const status = await run(process.argv.slice(2));
-// After Ctrl-C, output that nobody is reading must not keep the process alive.
-if (status === INTERRUPTED) process.exit(status);
-process.exitCode = status;
+const bundle = new Bundle(join(__dirname, "main.js"));
+const main = bundle.evaluate<typeof Main>(require);
+
+export const { serveAsWorker } = main;
+
+if (require.main === module) {
+  process.once("exit", () => bundle.saveCode());
+  void main.runCommand(process.argv.slice(2));
+}

@@ -4,6 +4,7 @@ import { parseArguments, type Request } from "./flags.js";
 import { loadFunctions } from "./functions-file.js";
 import { Printer } from "./printer.js";
 import { readScripts } from "./scripts.js";
+import { Shell } from "./shell/shell.js";
 import { ignoreStreamErrorEvents, OutputClosed, reportError } from "./streams.js";
 
 const STANDARD_INPUT = 0;
@@ -61,7 +62,6 @@ async function withEngine(request: Request, use: (db: Database) => Promise<void>
 }
 
 async function runShell(db: Database, request: Request): Promise<void> {
-  const { Shell } = await import("./shell/shell.js");
   // The shell starts from the command line's settings, so that SET can change them.
   await new Shell(db, new Printer(db, { ...request, settings: {} })).run(request.settings);
 }

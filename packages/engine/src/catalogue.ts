@@ -1,4 +1,4 @@
-import { EXECUTOR_PROCESSORS } from "@millrace/executor/internal";
+import { EXECUTOR_PROCESSORS, runWorker } from "@millrace/executor/internal";
 import { FORMAT_PROCESSORS } from "@millrace/formats/internal";
 import type { RegisteredClass } from "@millrace/graph/internal";
 import { RELATIONAL_PROCESSORS } from "@millrace/processors/internal";
@@ -13,3 +13,7 @@ export const ENGINE_PROCESSORS: readonly RegisteredClass[] = [
   ...STORAGE_PROCESSORS,
   SliceRows,
 ];
+
+export function serveAsWorker(): void {
+  runWorker(ENGINE_PROCESSORS);
+}

@@ -1,4 +1,3 @@
-import { runWorker } from "@millrace/executor/internal";
-import { ENGINE_PROCESSORS } from "./catalogue.js";
+import { serveAsWorker } from "./catalogue.js";
 
-runWorker(ENGINE_PROCESSORS);
+serveAsWorker();

@@ -19,8 +19,13 @@ export interface Signature {
 export class NameIndex<F extends Signature> {
   private readonly exact = new Map<string, F>();
   private readonly folded = new Map<string, F>();
+  private readonly completed = new Map<F, F>();
 
-  constructor(readonly all: readonly F[]) {
+  /** `complete` is put off until a function is looked up, since a query uses few of the many. */
+  constructor(
+    readonly all: readonly F[],
+    private readonly complete: (definition: F) => F = (definition) => definition,
+  ) {
     for (const definition of all) {
       const { name, aliases = [], anyCase } = definition;
       this.exact.set(name, definition);
@@ -29,7 +34,9 @@ export class NameIndex<F extends Signature> {
   }
 
   find(name: string): F | undefined {
-    return this.exact.get(name) ?? this.folded.get(name.toLowerCase());
+    const definition = this.exact.get(name) ?? this.folded.get(name.toLowerCase());
+    if (definition && !this.completed.has(definition)) this.completed.set(definition, this.complete(definition));
+    return definition && this.completed.get(definition);
   }
 
   get names(): string[] {

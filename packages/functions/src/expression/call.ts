@@ -3,7 +3,7 @@ import { invariant, sameType, withNullable, withoutLowCardinality } from "@millr
 import { tableFunctions } from "../joining/functions.js";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { HAS_REMAINDER } from "../scalar/divisibility.js";
-import { scalarFunctions } from "../scalar/families.js";
+import { indexScalarFunctions } from "../scalar/families.js";
 import { hashSteps } from "../scalar/hashes.js";
 import { jsonSteps } from "../scalar/json/values.js";
 import { splitNestedText } from "../scalar/nested/parsing.js";
@@ -20,7 +20,7 @@ import { hidesLowCardinality, resultType } from "./low-cardinality.js";
 let index: NameIndex<ScalarFunction> | undefined;
 
 export function scalarIndex(): NameIndex<ScalarFunction> {
-  index ??= new NameIndex(scalarFunctions());
+  index ??= indexScalarFunctions();
   return index;
 }
 

@@ -1,3 +1,4 @@
+import { NameIndex } from "../signature.js";
 import { ARITHMETIC_FUNCTIONS } from "./arithmetic.js";
 import { BIT_FUNCTIONS } from "./bits.js";
 import { CHECK_FUNCTIONS } from "./checks.js";
@@ -77,9 +78,7 @@ export function scalarFamilies(): Readonly<Record<string, readonly ScalarFunctio
   };
 }
 
-export function scalarFunctions(): ScalarFunction[] {
+export function indexScalarFunctions(): NameIndex<ScalarFunction> {
   const extensions = [decimalExtension(), nestedExtension(), ...spelledExtensions(), intervalExtension()];
-  return Object.values(scalarFamilies())
-    .flat()
-    .map((definition) => extensions.reduce(extended, definition));
+  return new NameIndex(Object.values(scalarFamilies()).flat(), (definition) => extensions.reduce(extended, definition));
 }

@@ -1,0 +1,46 @@
+// Builds the command, engine included, as one script whose compiled code can be cached. Usage: bundle-command.ts FOLDER
+import assert from "node:assert/strict";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { ROOT } from "./packages.js";
+
+const folder = resolve(process.argv[2]!);
+const common = {
+  absWorkingDir: ROOT,
+  tsconfig: "tsconfig.json",
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+} satisfies BuildOptions;
+
+/** Workers run this same bundle, and so share its cache. */
+const workersFromBundle: Plugin = {
+  name: "workers-from-bundle",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /generated[\\/]worker\.ts$/ }, () => ({
+      contents: 'export const workerSource = "require(" + JSON.stringify(firstFile) + ").serveAsWorker()";',
+    })),
+};
+
+const { outputFiles } = await build({
+  ...common,
+  entryPoints: ["packages/cli/src/main.ts"],
+  external: ["@clickhouse/client", "acorn", "fzstd", "re2js", "string-width"],
+  plugins: [workersFromBundle],
+  minify: true,
+  lineLimit: 500,
+  write: false,
+});
+// V8 takes ASCII without decoding it, and esbuild leaves other characters in regular expressions and tagged templates.
+const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const body = outputFiles[0]!.text.replace(/[\x80-\uffff]/g, escaped).replaceAll("await import(", "await importModule(");
+assert(!/\bimport\(/.test(body), "Every import() must be awaited where it stands");
+
+rmSync(folder, { recursive: true, force: true });
+mkdirSync(folder, { recursive: true });
+writeFileSync(join(folder, "main.js"), `(function (module, require, importModule, firstFile) {${body}})`);
+// Node starts a CommonJS file sooner than an ES module.
+writeFileSync(join(folder, "package.json"), '{ "type": "commonjs" }\n');
+await build({ ...common, entryPoints: ["packages/cli/src/bin.ts"], outfile: join(folder, "bin.js") });
