@@ -34,10 +34,10 @@ export class Printer {
     const usual = format ?? this.request.format ?? (process.stdout.isTTY ? "PrettyCompact" : "TabSeparated");
     try {
       for (const result of this.db.script(sql, options)) {
-        const start = performance.now();
+        const start = process.uptime();
         await this.printResult(result, result.format ?? usual, signal);
         reportSkipped(result.profile?.rowsSkipped ?? 0);
-        onEnd(result, performance.now() - start);
+        onEnd(result, 1000 * (process.uptime() - start));
       }
     } catch (error) {
       // How far a run got may be just what is wanted, but a failure to say so must not hide why it stopped.

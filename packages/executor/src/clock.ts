@@ -1,11 +1,13 @@
 /** Milliseconds. Readings from different threads of one process can be compared. */
 export type Clock = () => number;
 
-// `performance.now` is the cheapest clock, but need not start from the same moment on every thread.
-const timer = performance;
-const offsetMs = Number(process.hrtime.bigint()) / 1e6 - timer.now();
+const { hrtime } = process;
 
-export const systemClock: Clock = () => timer.now() + offsetMs;
+/** Not `performance.now`, which is slow to load and need not start from the same moment on every thread. */
+export const systemClock: Clock = () => {
+  const time = hrtime();
+  return time[0] * 1e3 + time[1] / 1e6;
+};
 
 /** How long a thread stays on one query, and how long it keeps its event loop waiting. */
 export const SLICE_MS = 4;

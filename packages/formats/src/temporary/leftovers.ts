@@ -1,7 +1,9 @@
 // What a killed process leaves behind is known by its name, and removed by a later one.
 import { randomBytes } from "node:crypto";
-import { lstat, readdir, rm } from "node:fs/promises";
+import { readdir } from "node:fs";
+import { lstat, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { fateOf, ownProcessTag, PROCESS_TAG } from "./process-tag.js";
 
 const TEMPORARY_NAME = new RegExp(`^\\.?millrace-(${PROCESS_TAG})-[\\da-f]{16}\\.tmp$`);
@@ -16,7 +18,8 @@ export function temporaryName(): string {
 
 /** Removes this user's temporary files whose processes have died. It never fails, since nothing depends on it. */
 export async function removeLeftovers(folder: string): Promise<void> {
-  for (const name of await readdir(folder).catch(() => [])) {
+  // Every start comes here, and `fs/promises` is slow to load.
+  for (const name of await promisify(readdir)(folder).catch(() => [])) {
     const tag = TEMPORARY_NAME.exec(name)?.[1];
     if (tag !== undefined || SPILL_FILE.test(name)) await removeIfLeft(join(folder, name), tag).catch(() => {});
   }

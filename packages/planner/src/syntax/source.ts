@@ -5,10 +5,6 @@ import { withoutSecrets } from "./secrets.js";
 /** How many code units of a long line are shown on each side of a fault. */
 const CONTEXT = 60;
 
-const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
-const COMBINING = /\p{M}/u;
-const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/u;
-
 /** An error that gives the line and column of `span`, then shows that line with carets under the span. */
 export function errorAt(text: string, span: Span, code: string, message: string): MillraceError {
   const sql = withoutSecrets(text);
@@ -39,11 +35,15 @@ function locate(sql: string, offset: number): { line: number; lineStart: number 
 
 /** Makes text safe for a terminal. A tab becomes a space, whose width is known. */
 function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (char) => (char === "\t" ? " " : `\\u{${char.codePointAt(0)!.toString(16)}}`));
+  const unprintable = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+  return text.replace(unprintable, (char) => (char === "\t" ? " " : `\\u{${char.codePointAt(0)!.toString(16)}}`));
 }
 
 function widthOf(text: string): number {
+  // At the top of the file, these would cost every start a millisecond.
+  const combining = /\p{M}/u;
+  const wide = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/u;
   let width = 0;
-  for (const char of text) if (!COMBINING.test(char)) width += WIDE.test(char) ? 2 : 1;
+  for (const char of text) if (!combining.test(char)) width += wide.test(char) ? 2 : 1;
   return width;
 }

@@ -1,15 +1,15 @@
 import { type Field, type Header, MillraceError, parseType } from "@millrace/chunk";
 
-/** A name: bare, in backticks or in double quotes. */
-const NAME = /\s*(?:([\p{L}_][\p{L}\p{N}_.$]*)\s|`((?:[^`\\]|\\.|``)+)`|"((?:[^"\\]|\\.|"")+)")/suy;
 const QUOTED = /'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/sy;
 
 /** Reads a list of columns such as `id UInt32, name Nullable(String)`. */
 export function parseStructure(text: string): Header {
+  // Bare, in backticks or in double quotes.
+  const namePattern = /\s*(?:([\p{L}_][\p{L}\p{N}_.$]*)\s|`((?:[^`\\]|\\.|``)+)`|"((?:[^"\\]|\\.|"")+)")/suy;
   const fields = new Map<string, Field>();
   for (let at = 0; at <= text.length; at++) {
-    NAME.lastIndex = at;
-    const [found, bare, ticked, quoted] = NAME.exec(text) ?? [];
+    namePattern.lastIndex = at;
+    const [found, bare, ticked, quoted] = namePattern.exec(text) ?? [];
     if (found === undefined) {
       const where = JSON.stringify(text.slice(at, at + 40));
       throw new MillraceError("SYNTAX_ERROR", `Expected a column's name and type in the structure, at ${where}`);

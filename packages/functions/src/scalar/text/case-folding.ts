@@ -10,7 +10,6 @@ export type Folding = "lower" | "fold";
 /** No later code point has a case. */
 const CODE_POINTS = 0x1ea00;
 const BLOCK = 256;
-const CASED = /\p{Changes_When_Casemapped}/gu;
 /** It has the same capital as `i`, but is another letter. */
 const DOTLESS_I = "ı";
 
@@ -33,9 +32,10 @@ export function foldBytes(bytes: string, folding: Folding): string {
 function buildTable(folding: Folding): Uint8Array {
   const changes = new Uint16Array(CODE_POINTS);
   const block = new Array<number>(BLOCK);
+  const cased = /\p{Changes_When_Casemapped}/gu;
   for (let first = 0; first < CODE_POINTS; first += BLOCK) {
     for (let i = 0; i < BLOCK; i++) block[i] = first + i;
-    for (const letter of String.fromCodePoint(...block).match(CASED) ?? []) {
+    for (const letter of String.fromCodePoint(...block).match(cased) ?? []) {
       const codePoint = letter.codePointAt(0)!;
       changes[codePoint] = codePoint ^ foldLetter(letter, folding).codePointAt(0)!;
     }
