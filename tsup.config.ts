@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { defineConfig } from "tsup";
+import { withSteadyShapes } from "./scripts/steady-shapes.js";
 
 // Every library builds with this file, from its own folder.
 export default defineConfig({
@@ -8,6 +9,7 @@ export default defineConfig({
   target: "node20",
   // It holds a `require`, which would not work once inlined in an ES module.
   external: ["@millrace/functions/re2"],
+  plugins: [{ name: "steady-shapes", renderChunk: (code) => ({ code: withSteadyShapes(code) }) }],
   removeNodeProtocol: false,
   clean: true,
   silent: true,

@@ -1,5 +1,6 @@
 import { copyFile } from "node:fs/promises";
 import { defineConfig } from "tsup";
+import { withSteadyShapes } from "./scripts/steady-shapes.js";
 
 // The library as one package, which with the command is what `npm install git+…` of this repository gives.
 export default defineConfig({
@@ -17,6 +18,7 @@ export default defineConfig({
     },
   ],
   onSuccess: () => copyFile("packages/functions/re2.cjs", "dist/re2.cjs"),
+  plugins: [{ name: "steady-shapes", renderChunk: (code) => ({ code: withSteadyShapes(code) }) }],
   removeNodeProtocol: false,
   clean: true,
   silent: true,

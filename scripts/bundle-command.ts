@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ROOT } from "./packages.js";
+import { withSteadyShapes } from "./steady-shapes.js";
 
 const folder = resolve(process.argv[2]!);
 const common = {
@@ -35,7 +36,9 @@ const { outputFiles } = await build({
 });
 // V8 takes ASCII without decoding it, and esbuild leaves other characters in regular expressions and tagged templates.
 const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-const body = outputFiles[0]!.text.replace(/[\x80-\uffff]/g, escaped).replaceAll("await import(", "await importModule(");
+const body = withSteadyShapes(outputFiles[0]!.text)
+  .replace(/[\x80-\uffff]/g, escaped)
+  .replaceAll("await import(", "await importModule(");
 assert(!/\bimport\(/.test(body), "Every import() must be awaited where it stands");
 
 rmSync(folder, { recursive: true, force: true });

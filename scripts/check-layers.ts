@@ -6,7 +6,9 @@ import { faultOfImport, LAYERS } from "./layers.js";
 const faults: string[] = [];
 for (const name of readdirSync("packages")) {
   if (!LAYERS.includes(name)) faults.push(`packages/${name} has no place in scripts/layers.ts`);
-  const manifest: { dependencies?: object; devDependencies?: object } = JSON.parse(readFileSync(`packages/${name}/package.json`, "utf8"));
+  const manifest: { dependencies?: object; devDependencies?: object } = JSON.parse(
+    readFileSync(`packages/${name}/package.json`, "utf8"),
+  );
   // The command bundles what it imports, and so needs it only to be built.
   const dependencies = Object.keys({ ...manifest.dependencies, ...(name === "cli" && manifest.devDependencies) });
   for (const file of readdirSync(`packages/${name}/src`, { recursive: true, encoding: "utf8" })) {

@@ -2,6 +2,7 @@
 // and survives a consumer's bundler.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { withSteadyShapes } from "./steady-shapes.js";
 
 const { outputFiles } = await build({
   entryPoints: ["src/worker.ts"],
@@ -15,6 +16,6 @@ const { outputFiles } = await build({
   minifyWhitespace: true,
   write: false,
 });
-const source = `${outputFiles[0]!.text}\n//# sourceURL=millrace-worker.js`;
+const source = `${withSteadyShapes(outputFiles[0]!.text)}\n//# sourceURL=millrace-worker.js`;
 mkdirSync("src/generated", { recursive: true });
 writeFileSync("src/generated/worker.ts", `export const workerSource: string = ${JSON.stringify(source)};\n`);

@@ -3,7 +3,17 @@ import { Script } from "node:vm";
 import { CodeCache } from "./code-cache.js";
 
 /** Each costs a millisecond or more to load, and most runs use none. */
-const DEFERRED = new Set(["acorn", "node:child_process", "node:crypto", "node:fs/promises", "node:http", "node:readline", "node:stream/consumers", "node:timers/promises", "node:worker_threads"]);
+const DEFERRED = new Set([
+  "acorn",
+  "node:child_process",
+  "node:crypto",
+  "node:fs/promises",
+  "node:http",
+  "node:readline",
+  "node:stream/consumers",
+  "node:timers/promises",
+  "node:worker_threads",
+]);
 
 type Require = (name: string) => object;
 

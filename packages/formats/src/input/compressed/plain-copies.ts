@@ -27,7 +27,12 @@ export class PlainCopies {
   private readonly copies = new Map<string, string>();
   private filesMade = 0;
 
-  constructor(private readonly temporaryFolder = tmpdir()) {}
+  constructor(private readonly chosenFolder?: string) {}
+
+  /** Most statements copy nothing, and need not ask the system. */
+  private get temporaryFolder(): string {
+    return this.chosenFolder ?? tmpdir();
+  }
 
   /**
    * The path of the file's copy, if it needs one. A second plan of the statement finds the same one. With `streamed`, the
