@@ -106,8 +106,9 @@ type SettingName = keyof typeof READERS;
 /** The settings that have been given. One that is absent has its default. */
 export type Settings = { readonly [Name in SettingName]?: ReturnType<(typeof READERS)[Name]["read"]> };
 
-const DEFAULT_BLOCK_ROWS = 65_409;
-/** A heap under 128 MiB gets smaller blocks, or those in flight would take much of it. */
+/** Twice ClickHouse's: moving a chunk costs more here, most of all before V8 has optimised the code that does it. */
+const DEFAULT_BLOCK_ROWS = 130_945;
+/** With under 256 MiB for each thread blocks are smaller, or those in flight would take much of it. */
 const HEAP_BYTES_PER_BLOCK_ROW = 2048;
 
 function isSettingName(name: string): name is SettingName {
@@ -139,7 +140,7 @@ export function plannerSettings(
   { threads, heap }: Pick<Runner, "threads" | "heap">,
 ): Settings & PlanSettings {
   const memoryBytes = Math.min(heap.capacityBytes, settings.max_memory_usage || Number.POSITIVE_INFINITY);
-  const defaultBlockRows = Math.min(DEFAULT_BLOCK_ROWS, Math.ceil(memoryBytes / HEAP_BYTES_PER_BLOCK_ROW));
+  const defaultBlockRows = Math.min(DEFAULT_BLOCK_ROWS, Math.ceil(memoryBytes / threads / HEAP_BYTES_PER_BLOCK_ROW));
   return {
     ...settings,
     max_threads: Math.min(settings.max_threads || threads, threads),

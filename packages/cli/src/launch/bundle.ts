@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Script } from "node:vm";
 import { CodeCache } from "./code-cache.js";
 
-/** Each costs a millisecond or more to load, and most runs use none. */
+/** Each costs up to a few milliseconds to load, and a short query uses none. */
 const DEFERRED = new Set([
   "acorn",
   "node:child_process",

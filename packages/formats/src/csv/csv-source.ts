@@ -1,10 +1,10 @@
 import type { Pipe } from "@millrace/graph";
 import type { ScanRequest } from "../input/input-format.js";
-import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
+import { RangeSource, readRanges } from "../input/range-source.js";
 import type { CsvFile } from "./csv-file.js";
 import { CsvReader } from "./csv-reader.js";
 
-export function readCsv(file: CsvFile, request: ScanRequest, rangeBytes = RANGE_BYTES): Pipe {
+export function readCsv(file: CsvFile, request: ScanRequest, rangeBytes?: number): Pipe {
   return readRanges(CsvSource, file, request, rangeBytes);
 }
 

@@ -9,8 +9,12 @@ import { BROKEN, RangeChain } from "./range-chain.js";
 import { type RangeIndex, type RangeOptions, type RangeReader, rangeCount, type TextTable } from "./range-reader.js";
 import { RowTally } from "./tolerance.js";
 
-/** A range's text, index and columns stay in a core's own cache. */
-export const RANGE_BYTES = 512 * 1024;
+// Fewer ranges save more in scheduling and in V8's compiling than they lose in the cache. A file still needs enough of
+// them for all cores, and the size of a block says how much memory there is to spare.
+const MIN_RANGE_BYTES = 256 * 1024;
+const MAX_RANGE_BYTES = 2 * 1024 * 1024;
+const MIN_RANGES = 64;
+const RANGE_BYTES_PER_BLOCK_ROW = 16;
 
 export interface RangeSourceOptions<File extends TextTable> extends RangeOptions<File>, ScanRequest {
   readonly stream: number;
@@ -21,7 +25,7 @@ export function readRanges<File extends TextTable>(
   source: RegisteredClass<RangeSourceOptions<File>>,
   file: File,
   request: ScanRequest,
-  rangeBytes: number,
+  rangeBytes: number = rangeBytesFor(file, request),
 ): Pipe {
   const { columns, maxBlockRows, isSequenced } = request;
   const wantsFewRows = request.limit !== undefined && request.limit <= maxBlockRows;
@@ -33,6 +37,11 @@ export function readRanges<File extends TextTable>(
     ({ index }) => describe(source, { outputs, shared, options: { ...options, stream: index } }),
     streams,
   );
+}
+
+function rangeBytesFor({ start, end }: TextTable, { maxBlockRows }: ScanRequest): number {
+  const wanted = Math.min(Math.ceil((end - start) / MIN_RANGES), maxBlockRows * RANGE_BYTES_PER_BLOCK_ROW);
+  return Math.max(MIN_RANGE_BYTES, Math.min(wanted, MAX_RANGE_BYTES));
 }
 
 /** One stream of a text file. It claims a range, indexes it, has its start confirmed, and converts it. */

@@ -4,17 +4,14 @@ import type { Fault } from "../input/fault.js";
 import type { ScanRequest } from "../input/input-format.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, RangeReader, type Rows } from "../input/range-reader.js";
-import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
+import { RangeSource, readRanges } from "../input/range-source.js";
 import { scanPastBadLines } from "./bad-lines.js";
 import { Conversion } from "./conversion.js";
 import { structureFault } from "./faults.js";
 import type { JsonFile } from "./json-file.js";
 import { Tape } from "./tape.js";
 
-/** A tape is larger than its text, and the two must share a core's cache. */
-const JSON_RANGE_BYTES = RANGE_BYTES / 2;
-
-export function readJson(file: JsonFile, request: ScanRequest, rangeBytes = JSON_RANGE_BYTES): Pipe {
+export function readJson(file: JsonFile, request: ScanRequest, rangeBytes?: number): Pipe {
   return readRanges(JsonSource, file, request, rangeBytes);
 }
 

@@ -5,7 +5,7 @@ import type { InputFormat } from "../input/input-format.js";
 import { PlainIndex } from "../input/plain-index.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, MAX_ROW_BYTES, RangeReader, type Rows, type TextTable } from "../input/range-reader.js";
-import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
+import { RangeSource, readRanges } from "../input/range-source.js";
 import { openPlainText } from "../input/sampling.js";
 import { firstLineStart, indexLines, LINE_TYPE, linesFrom } from "./line-index.js";
 
@@ -23,7 +23,7 @@ export const linesFormat: InputFormat = {
       header,
       maxRows: file.end,
       textBytes: file.end - file.start,
-      read: (request) => readRanges(LineSource, file, request, RANGE_BYTES),
+      read: (request) => readRanges(LineSource, file, request),
     };
   },
 };

@@ -10,7 +10,7 @@ import { COMPLETE, ROW_TOO_LONG, UNFINISHED_ROW } from "../input/outcomes.js";
 import { PlainIndex } from "../input/plain-index.js";
 import { UNKNOWN } from "../input/range-chain.js";
 import { type IndexedText, RangeReader, type Rows, rowTooLong, type TextTable } from "../input/range-reader.js";
-import { RANGE_BYTES, RangeSource, readRanges } from "../input/range-source.js";
+import { RangeSource, readRanges } from "../input/range-source.js";
 import { openPlainText } from "../input/sampling.js";
 import { type Literal, readLiterals } from "./read-literals.js";
 
@@ -33,7 +33,7 @@ export const valuesFormat: InputFormat = {
       header,
       maxRows: file.end,
       textBytes: file.end - file.start,
-      read: (request) => readRanges(ValuesSource, file, request, RANGE_BYTES),
+      read: (request) => readRanges(ValuesSource, file, request),
     };
   },
 };

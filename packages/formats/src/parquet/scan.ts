@@ -1,6 +1,6 @@
 // From the columns and rows that are wanted of some Parquet files to the sources that read them.
 import type { Field, Header } from "@millrace/chunk";
-import { MAX_CHUNK_ROWS, sameType } from "@millrace/chunk/internal";
+import { sameType, widthOf } from "@millrace/chunk/internal";
 import { column, conjunctsOf, type Expr } from "@millrace/functions/internal";
 import { Pipe } from "@millrace/graph";
 import { describe } from "@millrace/graph/internal";
@@ -12,8 +12,9 @@ import { type FileReading, type ParquetFile, ParquetSource, type Slice } from ".
 import { boundsTestOf } from "./pruning.js";
 import { leavesOf, type Shape } from "./schema.js";
 
-/** A chunk's columns stay in a core's own cache. */
-const CHUNK_ROWS = 32 * 1024;
+/** A chunk of many columns has fewer rows, down to this many. */
+const MIN_CHUNK_ROWS = 32 * 1024;
+const CHUNK_BYTES = 4 * 1024 * 1024;
 
 /** A column of the table, and the file's column of that name if it has one. */
 export interface Match extends Field {
@@ -33,7 +34,9 @@ export function scanSlices(
   name: string = ParquetSource.kind,
 ): Pipe {
   const { maxBlockRows, isSequenced, limit, firstStream = 0 } = request;
-  const chunkRows = Math.min(maxBlockRows, files.some(({ shapes }) => shapes.length > 0) ? CHUNK_ROWS : MAX_CHUNK_ROWS);
+  const leaves = files[0]?.shapes.flatMap(leavesOf) ?? [];
+  const rowBytes = leaves.reduce((sum, { type }) => sum + widthOf(type), 0);
+  const chunkRows = Math.min(maxBlockRows, Math.max(MIN_CHUNK_ROWS, Math.floor(CHUNK_BYTES / rowBytes)));
   const wantsFewRows = limit !== undefined && limit <= maxBlockRows;
   const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, slices.length));
   const options = { files, slices, chunkRows, isSequenced };
