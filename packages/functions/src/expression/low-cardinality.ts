@@ -11,8 +11,11 @@ const AWARE = new Set(
   `CAST _CAST accurateCast accurateCastOrNull toTypeName toLowCardinality materialize array tuple map tupleElement
   arrayJoin packed unpacked`.split(/\s+/),
 );
-/** ClickHouse never gives their results the flag. */
-const NEVER_LOW = /^(if|multiIf|and|or|isNull|isNotNull|ignore|isValidJSON|JSON\w+)$/;
+/** ClickHouse never gives the flag to their results, nor to those of the `JSONExtract` family. */
+const NEVER_LOW = new Set(
+  `if multiIf and or xor isNull isNotNull ignore has indexOf countEqual mapContainsKey mapContainsValue isValidJSON
+  JSONHas JSONLength JSONType`.split(/\s+/),
+);
 
 /** Whether the function is to be bound without the flags of its arguments. */
 export function hidesLowCardinality({ name }: ScalarFunction, args: readonly Expr[]): boolean {
@@ -26,5 +29,6 @@ export function resultType({ name }: ScalarFunction, args: readonly Expr[], type
     args.some((arg) => arg.type.lowCardinality) &&
     varying.length <= 1 &&
     varying.every((arg) => arg.type.lowCardinality);
-  return isLow && !NEVER_LOW.test(name) ? withLowCardinality(type, true) : type;
+  const mayBeLow = !NEVER_LOW.has(name) && !name.startsWith("JSONExtract");
+  return isLow && mayBeLow ? withLowCardinality(type, true) : type;
 }
