@@ -41,7 +41,7 @@ export class Contender {
       if (error.code === undefined) [this.#isReady, this.#settings] = [false, ""];
       const code =
         error.code === "CHDB_QUERY" ? (/\(([A-Z_]+)\)\s*$/.exec(error.reason)?.[1] ?? error.code) : error.code;
-      return { code, message: error.reason.replace(/^Query failed: .*?DB::Exception: /, "").slice(0, 200) };
+      return { code, message: error.reason.replace(/^Query failed: .*?DB::Exception: /, "") };
     }
   }
 }

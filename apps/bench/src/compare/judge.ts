@@ -19,13 +19,13 @@ export interface Verdict {
 export function judge(ours: Outcome, theirs: Outcome, isOrdered: boolean): Verdict {
   if ("message" in ours) {
     const { code, message } = ours;
-    if (code === undefined || code === "LOGICAL_ERROR") return different("Millrace breaks", message);
+    if (code === undefined || code === "LOGICAL_ERROR") return different("Millrace breaks", message.slice(0, 200));
     if ("message" in theirs)
       return { kind: "errors", cause: code === theirs.code ? "with one code" : `${code}, ${theirs.code}` };
     if (code === "NOT_IMPLEMENTED") return { kind: "refused", cause: message.split("\n")[0]! };
     return different(`Only Millrace fails, with ${code}`, message.split("\n")[0]!);
   }
-  if ("message" in theirs) return different(`Only ClickHouse fails, with ${theirs.code}`, theirs.message);
+  if ("message" in theirs) return different(`Only ClickHouse fails, with ${theirs.code}`, theirs.message.slice(0, 200));
   if (ours.types !== theirs.types) return different("Types", `${ours.types}\n-- ClickHouse: ${theirs.types}`);
   const detail = rowDifference(ours, theirs, isOrdered);
   return detail ? different("Rows", detail) : { kind: ours.rows.length > 0 ? "same" : "empty" };

@@ -33,12 +33,34 @@ function byWidth({ types, rows }: Rows): Rows {
   return { types: types.replace(/Decimal\((\d+)/g, widened), rows };
 }
 
+function withoutLowCardinality({ types, rows }: Rows): Rows {
+  return { types: types.replace(/LowCardinality\(([^\t]*)\)/g, "$1"), rows };
+}
+
+/** The answers agree once both are `blurred`, in a query that has `construct`. */
+function alikeBut(name: string, blurred: (answer: Rows) => Rows, construct = /./): Listed {
+  return {
+    name,
+    explains: ({ query, ours, theirs, isOrdered }) =>
+      "rows" in ours &&
+      "rows" in theirs &&
+      construct.test(query) &&
+      judge(blurred(ours), blurred(theirs), isOrdered).kind !== "different",
+  };
+}
+
 export const LISTED: readonly Listed[] = [
-  {
-    name: "Another precision of a Decimal of the same width",
-    explains: ({ ours, theirs, isOrdered }) =>
-      "rows" in ours && "rows" in theirs && judge(byWidth(ours), byWidth(theirs), isOrdered).kind !== "different",
-  },
+  alikeBut("Another precision of a Decimal of the same width", byWidth),
+  alikeBut(
+    "concatWithSeparator of constants is not a constant",
+    withoutLowCardinality,
+    /concatWithSeparator\('-?'(, '([^'\\]|\\.)*'){2}\)/,
+  ),
+  alikeBut(
+    "Hours between times in two zones",
+    ({ types, rows }) => ({ types, rows: rows.map((row) => row.replace(/-?\d+/g, "0")) }),
+    /(age|dateDiff)\('hour', ((?! AS c\d| FROM ).)*'[A-Z]\w+\/\w+'/,
+  ),
   onlyTheyFail("a fault of its own", /^(CRASH|LOGICAL_ERROR):/),
   onlyTheyFail("it loses a column", /^NOT_FOUND_COLUMN_IN_BLOCK:/),
   onlyTheyFail("branches with different scales", /^NOT_IMPLEMENTED: Conditional functions with different Decimal/),
@@ -55,4 +77,17 @@ export const LISTED: readonly Listed[] = [
     / IN /,
   ),
   onlyTheyFail("gcd or lcm of NULL", /^ILLEGAL_DIVISION:/, /(gcd|lcm)\(/),
+  onlyTheyFail(
+    "NULL divided by zero",
+    /^ILLEGAL_DIVISION: .* -> (intDiv|modulo|positiveModulo|divide)\(.*\) Nullable\(/,
+  ),
+  onlyTheyFail(
+    "a branch of CASE x that is not taken",
+    /^(ILLEGAL_DIVISION|DECIMAL_OVERFLOW): .*while executing 'FUNCTION/,
+    /CASE (?!WHEN)/,
+  ),
+  onlyTheyFail(
+    "searching a UInt64 array for signed integers, or the reverse",
+    /^NO_COMMON_TYPE: .* some of them are signed integers .* function has(Any|All|Substr) /,
+  ),
 ];
