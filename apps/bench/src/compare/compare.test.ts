@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { eagerQueries } from "./branches.js";
 import { list, optional, render, sql } from "./fragment.js";
 import { judge } from "./judge.js";
 import { statement } from "./queries.js";
@@ -47,4 +48,11 @@ test("only equal types and rows agree, and a crash never does", () => {
     judge(failure(undefined), failure("ILLEGAL_DIVISION"), false),
   ];
   expect(differences.filter(({ kind }) => kind !== "different")).toEqual([]);
+});
+
+test("only the later arguments of ifNull and the branches of CASE x are tried on every row", () => {
+  const [a, b, c] = ["a", "b", "c"].map((name) => ({ parts: [name] }));
+  const table = { parts: ["t"], table: { name: "t", columns: [], rows: [] } };
+  const items = [sql`ifNull(${a}, ${b})`, sql`CASE ${a} WHEN 1 THEN ${c} END`, sql`CASE WHEN ${b} THEN ${a} END`];
+  expect(eagerQueries(sql`SELECT ${list(items)} FROM ${table}`)).toEqual(["SELECT b FROM t", "SELECT c FROM t"]);
 });

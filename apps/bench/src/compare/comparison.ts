@@ -1,4 +1,5 @@
 import { RULES } from "@millrace/planner/internal";
+import { eagerQueries } from "./branches.js";
 import type { Contender } from "./contender.js";
 import { type Fragment, fragmentsOf, render } from "./fragment.js";
 import { judge, type Verdict } from "./judge.js";
@@ -80,10 +81,20 @@ export class Comparison {
     if (verdict.kind !== "different") return verdict;
     const listed = LISTED.find(({ explains }) => explains({ query, isOrdered, ours, theirs }));
     if (listed) return { kind: "listed", cause: listed.name };
+    if ("rows" in ours && "message" in theirs && (await this.#hasFailingBranch(fragment, theirs.code, settings)))
+      return { kind: "listed", cause: "ClickHouse fails: a branch that the row does not take" };
     const unrewritten = judge(ours, await this.clickhouse.ask(query, rewrites(false)), isOrdered);
     return unrewritten.kind === "different"
       ? verdict
       : { kind: "listed", cause: "ClickHouse agrees without its rewrites" };
+  }
+
+  async #hasFailingBranch(fragment: Fragment, code: string | undefined, settings: string): Promise<boolean> {
+    for (const query of eagerQueries(fragment)) {
+      const outcome = await this.millrace.ask(query, settings);
+      if ("message" in outcome && outcome.code === code) return true;
+    }
+    return false;
   }
 }
 

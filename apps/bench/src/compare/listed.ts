@@ -82,9 +82,8 @@ export const LISTED: readonly Listed[] = [
     /^ILLEGAL_DIVISION: .* -> (intDiv|modulo|positiveModulo|divide)\(.*\) Nullable\(/,
   ),
   onlyTheyFail(
-    "a branch of CASE x that is not taken",
-    /^(ILLEGAL_DIVISION|DECIMAL_OVERFLOW): .*while executing 'FUNCTION/,
-    /CASE (?!WHEN)/,
+    "a Decimal dividend overflows in rescaling",
+    /^DECIMAL_OVERFLOW: Decimal math overflow: while executing 'FUNCTION divide\(/,
   ),
   onlyTheyFail(
     "searching a UInt64 array for signed integers, or the reverse",
