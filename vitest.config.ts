@@ -15,8 +15,6 @@ export default defineConfig({
     include: ["{packages,apps}/*/{src,test}/**/*.test.ts", "{examples,scripts}/*.test.ts"],
     // By default one core is left free, which on a small machine is half of them.
     maxWorkers: "100%",
-    // Loading the engine anew for each file would take a third of the time.
-    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
