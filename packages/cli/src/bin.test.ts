@@ -116,14 +116,16 @@ test("loads functions from a module, and writes a profile of either kind", async
   expect(broken.stderr).toMatch(/^BAD_ARGUMENTS: Cannot load functions from none.mjs: its default export must/);
 });
 
-test("an ordinary start loads neither the shell, the page nor ClickHouse's client", async () => {
+test("a start loads only the libraries that its query needs", async () => {
   const spy = `import { writeSync } from "node:fs";
-    export function load(url, context, next) { writeSync(2, url + "\\n"); return next(url, context); }`;
-  const moduleOf = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
-  const hook = `import { register } from "node:module"; register(${JSON.stringify(moduleOf(spy))});`;
-  const { stderr } = await endingOf(start(["-q", "SELECT 1"], ["--import", moduleOf(hook)]));
-  const code = stderr.match(/^file:.*\/packages\/\w+\/dist\/.*/gm).map((url) => readFileSync(new URL(url), "utf8"));
-  const marks = ["class ProgressBar|ProgressBar = class", "millrace> ", "<canvas", "traceEvents"];
-  expect(marks.map((mark) => new RegExp(mark).test(code.join()))).toEqual([true, false, false, false]);
-  expect(stderr).not.toContain("@clickhouse");
+    import Module from "node:module";
+    const { require } = Module.prototype;
+    Module.prototype.require = function (name) { writeSync(2, name + "\\n"); return require.call(this, name); };`;
+  const loadedBy = async (query) => {
+    const hook = `data:text/javascript,${encodeURIComponent(spy)}`;
+    const { stderr } = await endingOf(start(["-q", query], ["--import", hook]));
+    return stderr.split("\n").filter((name) => /^(?!node:).|readline|http/.test(name));
+  };
+  expect(await loadedBy("SELECT 1")).toEqual([]);
+  expect(await loadedBy("SELECT extractAll('aab', '(a+)+b')")).toEqual(["re2js"]);
 });

@@ -32,7 +32,6 @@ test("only constructors perform atomic operations at which no switch is possible
     expect(unswitched.get("GraphLog.takeNumbers")).toBe(scenario.queries.length);
   }
   expect([...sites].sort()).toEqual([
-    "Account.addItem",
     "Account.publishedItems",
     "Board.changeActivity",
     "GraphLog.append",
@@ -40,6 +39,7 @@ test("only constructors perform atomic operations at which no switch is possible
     "Mutex.lock",
     "Mutex.unlock",
     "SharedState.bytes",
+    "addToList",
   ]);
 });
 
