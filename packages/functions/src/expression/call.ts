@@ -1,5 +1,5 @@
 import { type DataType, typeName } from "@millrace/chunk";
-import { invariant, sameType, withNullable, withoutLowCardinality } from "@millrace/chunk/internal";
+import { invariant, isNested, sameType, withNullable, withoutLowCardinality } from "@millrace/chunk/internal";
 import { tableFunctions } from "../joining/functions.js";
 import type { Overload, ScalarFunction } from "../scalar/definition.js";
 import { HAS_REMAINDER } from "../scalar/divisibility.js";
@@ -14,7 +14,7 @@ import { inheritsZone, WALL_TIME, WITHOUT_TIME_ZONE } from "../scalar/time-zones
 import { checkArity, checkSupported, NameIndex } from "../signature.js";
 import { defineUserFunction, type UserFunction } from "../user/user-function.js";
 import { datumFunction } from "./datum.js";
-import { type CallExpr, type Closure, type Expr, NULL, textConstant } from "./expr.js";
+import { type CallExpr, type Closure, type Expr, NULL, nodesOf, textConstant } from "./expr.js";
 import { hidesLowCardinality, resultType } from "./low-cardinality.js";
 
 let index: NameIndex<ScalarFunction> | undefined;
@@ -61,9 +61,23 @@ function bind(definition: ScalarFunction, args: readonly Expr[], closure?: Closu
   const propagatesNulls = !definition.handlesNulls;
   const bound =
     propagatesNulls && args.some(({ type }) => type.kind === "Nothing") ? NULL : definition.bind(args, closure);
-  if ("kind" in bound) return { replacement: bound, type: bound.type };
+  if ("kind" in bound) {
+    const replacement = propagatesNulls && !closure ? withNullsOf(args, bound) : bound;
+    return { replacement, type: replacement.type };
+  }
   const isNullable = bound.type.nullable || (propagatesNulls && args.some(({ type }) => type.nullable));
   return { definition, overload: bound, type: withNullable(bound.type, isNullable) };
+}
+
+/** A function that is rewritten as others must still give NULL for an argument that the rewriting left out. */
+function withNullsOf(args: readonly Expr[], replacement: Expr): Expr {
+  const left = new Set(args.filter(({ type }) => type.nullable));
+  if (isNested(replacement.type) || replacement.type.kind === "Nothing") return replacement;
+  for (const node of nodesOf([replacement])) {
+    left.delete(node);
+    if (left.size === 0) return replacement;
+  }
+  return call("multiIf", [...[...left].flatMap((arg) => [call("isNull", [arg]), NULL]), replacement]);
 }
 
 /** The same value, computed in the same way, under a type without LowCardinality. */

@@ -1,6 +1,7 @@
 import { testAnswers } from "../../../../test-support/answers.js";
 
 testAnswers(`
+  toStartOfInterval(now(), INTERVAL 1 DAY, 'Asia/Tokyo', 'UTC') → ILLEGAL_TYPE_OF_ARGUMENT
   toStartOfYear(toDate32('1960-03-15')) → Date 1970-01-01
   toStartOfQuarter(toDateTime('2024-08-18 17:48:33')) → Date 2024-07-01
   toStartOfMonth(toDate32('2250-03-15')) → Date 2149-06-06

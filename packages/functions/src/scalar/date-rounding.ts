@@ -193,6 +193,7 @@ const toStartOfInterval: ScalarFunction = {
     const [time, interval] = [args[0]!, intervalOf(args[1]!)];
     if (!interval) throw illegalTypes(name, args);
     if (args[2] && isTemporal(args[2].type)) throw notImplemented(`${name} with an origin`);
+    if (args[3]) throw illegalTypes(name, args);
     const { unit } = interval;
     checkHasUnit(name, args, time, unit);
     if (interval.count.kind !== "constant") {

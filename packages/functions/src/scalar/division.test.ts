@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { testAnswers } from "../../../../test-support/answers.js";
 import { valuesOf } from "../../../../test-support/expressions.js";
 import { forRows, INTEGER_TYPES, integersOf, pairsOf } from "../../../../test-support/numbers.js";
 import { outcomeOf } from "../../../../test-support/outcomes.js";
@@ -76,3 +77,10 @@ test.each(["UInt8", "UInt32", "UInt64"])("a remainder of %s equals a constant ex
     expect(results).toEqual(rows.map(({ a }) => Number(a % divisor === rest) + Number(a % 65n === rest)));
   }
 });
+
+testAnswers(`
+  intDiv(5, toDecimal32(1.25, 2)) → Int8 4
+  intDiv(toInt64(5), toDecimal32(1.25, 2)) → Int64 4
+  intDiv(toDecimal32(5, 2), toDecimal64(1.25, 2)) → Int32 4
+  intDiv(200, toDecimal32(0.5, 2)) → DECIMAL_OVERFLOW
+`);

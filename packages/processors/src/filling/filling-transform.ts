@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   buildDatumColumn,
   Chunk,
@@ -99,7 +98,7 @@ export class FillingTransform extends Processor<Filling & { readonly maxBlockRow
     for (let row = 0; row < chunk.rows; row++) {
       const values = readers.map((read) => read(row));
       const { previous } = this;
-      if (previous && prefix.some((i) => !isDeepStrictEqual(values[i], previous[i]))) yield* this.rowsFor(gaps.end());
+      if (previous && prefix.some((i) => !sortsTogether(values[i], previous[i]))) yield* this.rowsFor(gaps.end());
       yield* this.rowsFor(
         gaps.before(keys.map(({ column }) => toPoint(header[column]!.type, values[column]!))),
         values,
@@ -159,6 +158,12 @@ export class FillingTransform extends Processor<Filling & { readonly maxBlockRow
     );
     return gatherRows(account, columns, indexes, rows.length);
   }
+}
+
+/** As in the sort, 0 equals -0 and NaN equals NaN. */
+function sortsTogether(a: Datum | undefined, b: Datum | undefined): boolean {
+  if (!Array.isArray(a) || !Array.isArray(b)) return a === b || Object.is(a, b);
+  return a.length === b.length && a.every((item, i) => sortsTogether(item, b[i]));
 }
 
 /** Adds WITH FILL to a pipe of one sorted stream. */

@@ -18,7 +18,7 @@ import {
 import { type Term, wideModule } from "@millrace/kernels/internal";
 import type { Cell } from "../../compiler/cell.js";
 import { call, cast } from "../../expression/call.js";
-import { type ConstantExpr, constant, type Expr } from "../../expression/expr.js";
+import { type ConstantExpr, constant, type Expr, NULL } from "../../expression/expr.js";
 import { checkTypes, illegalTypes } from "../../signature.js";
 import { decimalScaleOf, fullPrecision, isDecimal, isWide } from "../../types/decimals.js";
 import { integerType } from "../../types/numbers.js";
@@ -82,16 +82,17 @@ function bindSign(value: Expr, isAbsolute: boolean): EmittedOverload {
   });
 }
 
-/** The quotient's whole part, as an integer as wide as the widest Decimal, or an Int64. */
+/** The quotient's whole part, as a signed integer as wide as the dividend, or an Int64. */
 function bindQuotient(name: string, [dividend, divisor]: readonly Expr[]): Expr {
   const args = [dividend!, divisor!];
   checkTypes(name, args, isNumeric);
-  const types = args.map(({ type }) => type);
-  const type = integerType(true, widthOf(decimalType(fullPrecision(types), 0)));
+  const type = integerType(true, widthOf(dividend!.type));
   const isZero = name === "intDivOrZero" && call("equals", [divisor!, constant(0, dataType("UInt8"))]);
   const exact = call("divide", args);
   const quotient = cast(exact, withNullable(type, exact.type.nullable));
-  return isZero ? call("if", [isZero, constant(defaultScalar(type), type), quotient]) : quotient;
+  if (!isZero) return quotient;
+  const nulls = dividend!.type.nullable ? [call("isNull", [dividend!]), NULL] : [];
+  return call("multiIf", [...nulls, isZero, constant(defaultScalar(type), type), quotient]);
 }
 
 /** ClickHouse takes the remainder of the unscaled integers, which means something only if the scales agree. */
