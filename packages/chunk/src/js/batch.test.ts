@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseType, toHeader, typeName } from "../index.js";
-import { Account, Chunk, Heap, readBatch, sliceRows, writeBatch } from "../internal.js";
+import { Batch, parseType, toHeader, typeName } from "../index.js";
+import { Account, Chunk, Heap, readBatch, sliceRows, splitBatch, writeBatch } from "../internal.js";
 
 const heap = Heap.create(2 ** 32);
 // Push everything that follows above 2 GiB, where a signed address would go wrong.
@@ -131,4 +131,16 @@ test("type names are read as ClickHouse reads them", () => {
   expect(() => parseType("Int256")).toThrow(/type Int256 is not supported/);
   expect(() => parseType("uint8")).toThrow(/Unknown data type/);
   expect(() => parseType("DateTime('Mars/Olympus')")).toThrow(/Unknown time zone/);
+});
+
+test("a batch keeps two columns of one name apart, whole or in parts", () => {
+  const header = ["UInt8", "String"].map((type) => ({ name: "x", type: parseType(type) }));
+  const batch = new Batch(header, 3, [Uint8Array.of(1, 2, 3), ["a", "b", "c"]]);
+  expect(roundTrip(header, batch).values).toEqual(batch.values);
+  const [, last] = splitBatch(header, batch, 2);
+  expect(roundTrip(header, last).values).toEqual([Uint8Array.of(3), ["c"]]);
+});
+
+test("a batch with no columns keeps its rows when it is split", () => {
+  expect([...splitBatch([], new Batch([], 5, []), 2)].map(({ rowCount }) => rowCount)).toEqual([2, 2, 1]);
 });

@@ -86,8 +86,11 @@ function columnsOfBatch(header: Header, batch: BatchLike): { rows: number; value
     return { rows: batch.length, values: header.map(({ name }) => batch.map(readerOf(name))) };
   }
   const columns = IS_BATCH in batch ? batch.columns : batch;
-  const values = header.map(({ name }): AnyArray => {
-    const column: unknown = Reflect.get(columns, name);
+  // Two columns may have one name, and only a batch's positions tell them apart.
+  const inOrder =
+    IS_BATCH in batch && batch.header.every(({ name }, i) => name === header[i]?.name) ? batch.values : [];
+  const values = header.map(({ name }, i): AnyArray => {
+    const column: unknown = inOrder[i] ?? Reflect.get(columns, name);
     if (isArray(column)) return column;
     throw new MillraceError("NOT_FOUND_COLUMN_IN_BLOCK", `The batch has no array for column ${name}`);
   });
@@ -118,6 +121,8 @@ export function* splitBatch(header: Header, batch: BatchLike, maxRows: number): 
     return;
   }
   for (let start = 0; start < rows; start += maxRows) {
-    yield Object.fromEntries(header.map(({ name }, i) => [name, values[i]!.slice(start, start + maxRows)]));
+    // The values are checked against the header when the part is written.
+    const parts = values.map((column) => column.slice(start, start + maxRows)) as ColumnValues[];
+    yield new Batch(header, Math.min(maxRows, rows - start), parts);
   }
 }
