@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { type HeaderLike, MillraceError } from "@millrace/chunk";
-import { notImplemented } from "@millrace/chunk/internal";
-import { cancellation, Runner } from "@millrace/executor/internal";
+import { cancellation, notImplemented } from "@millrace/chunk/internal";
+import { Runner } from "@millrace/executor/internal";
 import { removeLeftovers } from "@millrace/formats/internal";
 import { outlineScript, outlineStatement, parseScript, parseStatement } from "@millrace/planner/internal";
 import { Store } from "@millrace/storage/internal";

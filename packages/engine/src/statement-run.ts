@@ -1,7 +1,7 @@
 import { type Batch, type Header, MillraceError, type ValueOptions } from "@millrace/chunk";
-import { type Chunk, type Datum, invariant } from "@millrace/chunk/internal";
+import { type Chunk, cancellation, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
-import { ChunkReader, cancellation, type Execution, type ExecutionOptions } from "@millrace/executor/internal";
+import { ChunkReader, type Execution, type ExecutionOptions } from "@millrace/executor/internal";
 import { bytesOfChunk, checkPath, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats/internal";
 import type { Pipe } from "@millrace/graph";
 import {

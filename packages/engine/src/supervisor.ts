@@ -1,5 +1,6 @@
 import { MillraceError } from "@millrace/chunk";
-import { cancellation, startTimer } from "@millrace/executor/internal";
+import { cancellation } from "@millrace/chunk/internal";
+import { startTimer } from "@millrace/executor/internal";
 import type { Request, Session } from "./session.js";
 
 const DEFAULT_SEND_TIMEOUT_SECONDS = 300;

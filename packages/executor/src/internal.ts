@@ -1,6 +1,5 @@
 // For the other Millrace packages. Nothing here is a promise to users.
 
-export { cancellation } from "@millrace/chunk/internal";
 export { EXECUTOR_PROCESSORS } from "./catalogue.js";
 export { startTimer } from "./clock.js";
 export { ChunkReader } from "./front-ends/chunk-reader.js";

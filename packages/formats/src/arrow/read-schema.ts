@@ -9,20 +9,11 @@ import {
   withNullable,
 } from "@millrace/chunk/internal";
 import { ensure } from "../columnar/byte-source.js";
+import { recordedTypes, TYPES_KEY } from "../columnar/recorded-types.js";
 import { fixedBytesType, UUID_BYTES } from "../columnar/spelled.js";
 import { quoted } from "../input/file-errors.js";
 import { FlatTable, writeFlatBuffer } from "./flatbuffer.js";
-import {
-  DIGITS_PER_UNIT,
-  ENCODING,
-  EXTENSION_KEY,
-  FIELD,
-  KEY_VALUE,
-  SCHEMA,
-  TYPES,
-  TYPES_KEY,
-  UUID_EXTENSION,
-} from "./spec.js";
+import { DIGITS_PER_UNIT, ENCODING, EXTENSION_KEY, FIELD, KEY_VALUE, SCHEMA, TYPES, UUID_EXTENSION } from "./spec.js";
 import { fieldSlots } from "./write-schema.js";
 
 /** Fields may share children and names, so a small schema could otherwise unfold into a huge one. */
@@ -62,7 +53,7 @@ export function readSchema(schema: FlatTable | undefined): ArrowField[] {
   const budget = { left: MAX_SCHEMA_COST };
   const fields = schema.tables(SCHEMA.fields).map((field) => readField(field, 1, false, budget));
   ensure(fields.length > 0, "it has no columns");
-  const recorded = recordedTypes(schema);
+  const recorded = recordedTypes(metadataOf(schema.tables(SCHEMA.metadata), TYPES_KEY));
   if (recorded.length !== fields.length) return fields;
   // Another program may have changed a column and kept the metadata, so a type counts only if we would write it so.
   return fields.map((field, i) => {
@@ -74,16 +65,6 @@ export function readSchema(schema: FlatTable | undefined): ArrowField[] {
 
 function metadataOf(pairs: readonly FlatTable[], key: string): string | undefined {
   return pairs.find((pair) => pair.text(KEY_VALUE.key) === key)?.text(KEY_VALUE.value);
-}
-
-function recordedTypes(schema: FlatTable): DataType[] {
-  const json = metadataOf(schema.tables(SCHEMA.metadata), TYPES_KEY);
-  try {
-    return JSON.parse(json ?? "[]").map(parseType);
-  } catch {
-    // The Arrow types alone give the same values.
-    return [];
-  }
 }
 
 /** A Tuple cannot be NULL, so the elements of a struct that can be are nullable instead. */

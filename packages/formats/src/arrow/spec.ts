@@ -26,6 +26,3 @@ export const DICTIONARY = { id: 0, data: 1, isDelta: 2 } as const;
 /** In a field's metadata, these make 16 bytes a UUID. */
 export const EXTENSION_KEY = "ARROW:extension:name";
 export const UUID_EXTENSION = "arrow.uuid";
-
-/** The key, in a schema's metadata, of a JSON array of the columns' ClickHouse types. */
-export const TYPES_KEY = "millrace.types";

@@ -1,13 +1,13 @@
-import { type DataType, type Field, type Header, typeName } from "@millrace/chunk";
+import type { DataType, Field, Header } from "@millrace/chunk";
 import { isSigned, widthOf } from "@millrace/chunk/internal";
+import { recordTypes, TYPES_KEY } from "../columnar/recorded-types.js";
 import type { Slots } from "./flatbuffer.js";
-import { DIGITS_PER_UNIT, EXTENSION_KEY, FIELD, KEY_VALUE, SCHEMA, TYPES, TYPES_KEY, UUID_EXTENSION } from "./spec.js";
+import { DIGITS_PER_UNIT, EXTENSION_KEY, FIELD, KEY_VALUE, SCHEMA, TYPES, UUID_EXTENSION } from "./spec.js";
 
 export function schemaSlots(header: Header): Slots {
-  const types = JSON.stringify(header.map(({ type }) => typeName(type)));
   return {
     [SCHEMA.fields]: { tables: header.map(fieldSlots) },
-    [SCHEMA.metadata]: { tables: [{ [KEY_VALUE.key]: TYPES_KEY, [KEY_VALUE.value]: types }] },
+    [SCHEMA.metadata]: { tables: [{ [KEY_VALUE.key]: TYPES_KEY, [KEY_VALUE.value]: recordTypes(header) }] },
   };
 }
 

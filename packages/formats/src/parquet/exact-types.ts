@@ -1,11 +1,9 @@
-// Parquet's types cannot tell some of ours apart, so our files also name them, and they come back as they were written.
-import { type DataType, MillraceError, parseType } from "@millrace/chunk";
+// Gives the columns of a file that we wrote the types that they were written with.
+import type { DataType } from "@millrace/chunk";
 import { childTypes, dataType, isEnum, isNested, sameType, withLowCardinality } from "@millrace/chunk/internal";
+import { recordedTypes } from "../columnar/recorded-types.js";
 import { timeType } from "./leaf-type.js";
 import type { Leaf, ParquetColumn, Shape } from "./schema.js";
-
-/** In the footer's key-value metadata. Its value is a JSON array with the name of each column's type. */
-export const TYPES_KEY = "millrace.types";
 
 /** Parquet counts time in milli-, micro- or nanoseconds only. */
 export function storedScale(scale: number): number {
@@ -14,19 +12,9 @@ export function storedScale(scale: number): number {
 
 /** Another program may have changed the columns and kept the names, so those that do not fit are ignored. */
 export function withExactTypes(columns: readonly ParquetColumn[], json: string | undefined): readonly ParquetColumn[] {
-  const types = json === undefined ? [] : typesIn(json);
+  const types = recordedTypes(json);
   if (types.length !== columns.length) return columns;
   return columns.map(({ name, shape }, position) => ({ name, shape: retyped(shape, types[position]!) ?? shape }));
-}
-
-function typesIn(json: string): DataType[] {
-  try {
-    const names: unknown = JSON.parse(json);
-    return Array.isArray(names) && names.every((name) => typeof name === "string") ? names.map(parseType) : [];
-  } catch (error) {
-    if (error instanceof SyntaxError || error instanceof MillraceError) return [];
-    throw error;
-  }
 }
 
 function retyped(shape: Shape, type: DataType): Shape | undefined {

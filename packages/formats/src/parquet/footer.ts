@@ -1,7 +1,8 @@
 // The footer. The numbers are those of the fields in parquet.thrift.
 import { isSigned, notImplemented } from "@millrace/chunk/internal";
+import { TYPES_KEY } from "../columnar/recorded-types.js";
 import type { InputFile } from "../input/input-file.js";
-import { TYPES_KEY, withExactTypes } from "./exact-types.js";
+import { withExactTypes } from "./exact-types.js";
 import { check, MAX_FOOTER_BYTES } from "./limits.js";
 import { columnsOf, type Leaf, leavesOf, type ParquetColumn } from "./schema.js";
 import { asStruct, type Struct, ThriftReader } from "./thrift.js";

@@ -1,6 +1,6 @@
 // Rules out row groups and pages by their statistics. The bounds are compared by the engine's own functions.
 import { MillraceError } from "@millrace/chunk";
-import { Account, type Column, type Heap, isEnum, isInteger } from "@millrace/chunk/internal";
+import { type Account, type Column, type Heap, isEnum, isInteger, withAccount } from "@millrace/chunk/internal";
 import { allOf, call, column, compileCondition, type Expr, MIRRORED_COMPARISONS } from "@millrace/functions/internal";
 import type { ByteSource } from "./byte-source.js";
 import type { Footer, RowGroup, Span, Statistics } from "./footer.js";
@@ -64,8 +64,7 @@ function byLeaf(tests: readonly BoundsTest[]): BoundsTest[] {
 export function groupsPassing(heap: Heap, footer: Footer, tests: readonly BoundsTest[]): number[] {
   let positions = [...footer.groupRows.keys()];
   if (tests.length === 0) return positions;
-  const account = Account.open(heap);
-  try {
+  return withAccount(heap, (account) => {
     for (const test of byLeaf(tests)) {
       const groups = footer.rowGroupsOf([test.leaf], positions);
       const verdicts = new LeafTest(account, test).mayPass(
@@ -74,9 +73,7 @@ export function groupsPassing(heap: Heap, footer: Footer, tests: readonly Bounds
       positions = positions.filter((_, i) => verdicts[i]);
     }
     return positions;
-  } finally {
-    account.close();
-  }
+  });
 }
 
 /** Rules out pages by a file's page indexes. */
@@ -96,6 +93,8 @@ export class PagePruner {
     const failing = this.tests.flatMap((test) => {
       const index = chunks[test.leaf.index]!.pageIndex;
       const pages = index ? pagesOf(this.readIndex(index.bounds), this.readIndex(index.locations), rows) : [];
+      // An only page has the bounds of its row group, which passed.
+      if (pages.length <= 1) return [];
       const verdicts = test.mayPass(pages);
       return pages.filter((_, i) => !verdicts[i]);
     });
@@ -111,14 +110,15 @@ export class PagePruner {
 /** Puts a test to many pairs of bounds at once. */
 class LeafTest {
   readonly leaf: Leaf;
-  private readonly select: ReturnType<typeof compileCondition>;
+  private readonly condition: Expr;
+  private select: ReturnType<typeof compileCondition> | undefined;
 
   constructor(
     private readonly account: Account,
     { leaf, condition }: BoundsTest,
   ) {
     this.leaf = leaf;
-    this.select = compileCondition(account, condition);
+    this.condition = condition;
   }
 
   mayPass(statistics: readonly Statistics[]): boolean[] {
@@ -137,11 +137,13 @@ class LeafTest {
   /** Returns whether it could. */
   private judge(pairs: readonly { min: string; max: string; at: number }[], verdicts: boolean[]): boolean {
     const { account, leaf } = this;
+    this.select ??= compileCondition(account, this.condition);
+    const { select } = this;
     return account.scoped(() => {
       try {
         const ends = [pairs.map(({ min }) => min), pairs.map(({ max }) => max)];
         const columns = ends.map((bounds) => decodeBounds(account, leaf, bounds));
-        const { indexes, count } = this.select({ rows: pairs.length, columns });
+        const { indexes, count } = select({ rows: pairs.length, columns });
         for (const { at } of pairs) verdicts[at] = false;
         for (let i = 0; i < count; i++) verdicts[pairs[account.heap.u32[(indexes >>> 2) + i]!]!.at] = true;
         return true;

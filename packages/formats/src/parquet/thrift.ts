@@ -55,7 +55,7 @@ export function asFlag(value: unknown): boolean {
   return value;
 }
 
-export function asCount(value: unknown): number {
+function asCount(value: unknown): number {
   check(typeof value === "number" && Number.isSafeInteger(value) && value >= 0, "the metadata has a bad number");
   return value;
 }

@@ -7,6 +7,7 @@ import {
   compileExpressions,
   type Expr,
   Grouping,
+  operandsOf,
 } from "@millrace/functions/internal";
 import type { ProcessorContext } from "@millrace/graph";
 import type { UserCode } from "@millrace/graph/internal";
@@ -36,13 +37,9 @@ export interface TableInput {
   readonly inputs: readonly AggregateInput[];
 }
 
-function inputsOf({ args, condition }: AggregateCall): Expr[] {
-  return condition ? [...args, condition] : [...args];
-}
-
 export function importsOf({ keys, aggregates }: AggregationOptions): UserCode[] {
   const own = aggregates.flatMap(({ user }) => user?.code ?? []);
-  return [...new Set([...own, ...userCodeOf([...keys, ...aggregates.flatMap(inputsOf)])])];
+  return [...new Set([...own, ...userCodeOf([...keys, ...aggregates.flatMap(operandsOf)])])];
 }
 
 function hasOwnTable({ isDistinct, isWeighted }: AggregateCall): boolean {
@@ -83,14 +80,14 @@ export class Aggregator {
     this.groupings = [
       new Grouping(account, host, typesOf(keys), aggregates),
       ...this.tabled.map((position) => {
-        const values = inputsOf(aggregates[position]!);
+        const values = [...operandsOf(aggregates[position]!)];
         const totals = values
           .splice(0, weightsOf(aggregates[position]!))
           .map(({ type }) => aggregate("sum", [column(0, type)]));
         return new Grouping(account, host, typesOf([...keys, ...values]), totals);
       }),
     ];
-    this.compile = () => compileExpressions(account, [...keys, ...aggregates.flatMap(inputsOf)], host);
+    this.compile = () => compileExpressions(account, [...keys, ...aggregates.flatMap(operandsOf)], host);
   }
 
   /** What each table gets from some rows of the input. */
@@ -100,7 +97,7 @@ export class Aggregator {
     this.program ??= this.compile();
     const rest = this.program(input);
     const keys = rest.splice(0, this.options.keys.length);
-    const all = aggregates.map((call, aggregate) => ({ aggregate, columns: rest.splice(0, inputsOf(call).length) }));
+    const all = aggregates.map((call, aggregate) => ({ aggregate, columns: rest.splice(0, operandsOf(call).length) }));
     const plain = all.filter(({ aggregate }) => !hasOwnTable(aggregates[aggregate]!));
     // If all have tables, every group will reach the main table through them.
     const needsMain = plain.length > 0 || this.tabled.length === 0;

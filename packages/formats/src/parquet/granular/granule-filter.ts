@@ -1,6 +1,6 @@
 // Finds the granules in which a condition can hold. Each comparison is put to the ranges of all of them at once.
 import { type DataType, type Field, type Header, MillraceError } from "@millrace/chunk";
-import { Account, buildColumn, type Heap, type Scalar } from "@millrace/chunk/internal";
+import { type Account, buildColumn, type Heap, type Scalar, withAccount } from "@millrace/chunk/internal";
 import {
   type CallExpr,
   call,
@@ -31,14 +31,11 @@ export function granulesPassing(
   columns: Header,
   filter: Expr,
 ): Granule[][] {
-  const account = Account.open(heap);
-  try {
+  return withAccount(heap, (account) => {
     const verdicts = new GranuleFilter(account, files, columns).test(filter);
     let at = 0;
     return files.map(({ granules }) => granules.filter(() => verdicts?.[at++] !== 0));
-  } finally {
-    account.close();
-  }
+  });
 }
 
 class GranuleFilter {

@@ -1,6 +1,6 @@
-import { type Header, typeName } from "@millrace/chunk";
+import type { Header } from "@millrace/chunk";
 import type { Compression } from "../../codecs/compress.js";
-import { TYPES_KEY } from "../exact-types.js";
+import { recordTypes, TYPES_KEY } from "../../columnar/recorded-types.js";
 import { MAGIC } from "../footer.js";
 import type { ColumnChunkSummary } from "./column-chunk.js";
 import { columnIndex, offsetIndex } from "./page-index.js";
@@ -48,13 +48,12 @@ export class Footer {
 
   /** The end of the file: any page indexes, the metadata, its length and the magic. Call it once. */
   encode(): Buffer[] {
-    const types = JSON.stringify(this.header.map(({ type }) => typeName(type)));
     const { bytes } = struct({
       [FILE.version]: i32(2),
       [FILE.schema]: list(this.schema.elements),
       [FILE.rows]: i64(this.rowGroups.reduce((sum, { rows }) => sum + rows, 0)),
       [FILE.rowGroups]: list(this.rowGroups.map((group) => this.placeGroup(group))),
-      [FILE.keyValues]: list([struct({ 1: binary(TYPES_KEY), 2: binary(types) })]),
+      [FILE.keyValues]: list([struct({ 1: binary(TYPES_KEY), 2: binary(recordTypes(this.header)) })]),
       [FILE.createdBy]: binary("Millrace"),
       [FILE.columnOrders]: list(this.schema.leaves.map(() => ORDER_OF_TYPE)),
     });
