@@ -47,6 +47,26 @@ test.each([
   "SELECT n, name FROM t ORDER BY n LIMIT 1 BY name LIMIT 3",
 ])("with the first rows alone: %s", expectSameAnswer);
 
+test.each([
+  "SELECT count(maybe), countIf(maybe IS NULL), sum(n) FROM t",
+  "SELECT name, count(maybe), countIf(maybe, n > 9) FROM t WHERE n % 97 < 3 GROUP BY name ORDER BY name",
+  "SELECT maybe IS NULL AS k, count() FROM t GROUP BY k ORDER BY k",
+  "SELECT count(maybe), max(maybe), count(DISTINCT maybe) FROM t",
+  "SELECT count(a), min(b) FROM (SELECT maybe AS a, maybe AS b, n FROM t) WHERE n > 10",
+  "SELECT count(maybe) FROM t WHERE maybe != '1'",
+  "SELECT count(nullIf(maybe, '1')), sum(isNull(nullIf(maybe, '2'))) FROM t",
+  "SELECT countIf(maybe, maybe = '2'), count(maybe) FROM t",
+  "SELECT sum(arraySum(x -> x + isNull(maybe) + (ifNull(maybe, '') = '1'), [n])) FROM t",
+])("with NULLs alone: %s", expectSameAnswer);
+
+test("a short scan with little to do takes one stream", async () => {
+  const sourcesOf = async (columns: string) =>
+    (await engine.text(`EXPLAIN PIPELINE SELECT ${columns} FROM file('${path}')`)).match(/ParquetSource( × \d)?/)![0];
+  expect(await sourcesOf("sum(n + 1)")).toBe("ParquetSource");
+  for (const columns of ["uniqExact(n)", "max(upper(name))", "sum(rand(n))", "n"])
+    expect(await sourcesOf(columns)).toBe("ParquetSource × 2");
+});
+
 test("a function fails on a value that a row has", async () => {
   expect((await engine.failure(`SELECT sum(toUInt8(digits)) FROM file('${path}')`)).code).toBe("CANNOT_PARSE_TEXT");
 });

@@ -24,6 +24,10 @@ export interface ReadRequest {
   readonly lastRows?: number | undefined;
   /** About the rows that pass `filter`, which is then the only one, and a key among `columns`. */
   readonly top?: TopRows | undefined;
+  /** Places in `columns` where it matters only which rows are NULL. The other rows may be given any value. */
+  readonly nullsOnly?: readonly number[] | undefined;
+  /** Fewer rows than this do not repay a stream of their own. */
+  readonly minStreamRows?: number | undefined;
 }
 
 /** Something that a query can read. */

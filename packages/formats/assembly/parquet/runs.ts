@@ -62,6 +62,36 @@ export function unpackRuns(target: usize, count: u32, source: usize, bytes: u32,
   return 0;
 }
 
+/** Decodes to UInt32 only the values at `count` rising indexes, which count from value `skipped` of the first run. */
+export function pickFromRuns(target: usize, indexes: usize, count: u32, source: usize, bytes: u32, width: u32, skipped: u32): i32 {
+  if (width > 32) return -1;
+  const end = source + bytes;
+  const mask = (<u64>1 << width) - 1;
+  // The current run has `length` values from number `first` on. They lie `step` bits apart, and end at `source`.
+  let values = source;
+  let first: u64 = 0;
+  let length: u64 = 0;
+  let step: u64 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    const wanted = <u64>load<u32>(indexes + 4 * i) + skipped;
+    while (wanted - first >= length) {
+      const headerBytes = headerBytesAt(source, end);
+      if (headerBytes == 0) return -1;
+      const header = headerAt(source, headerBytes);
+      values = source + headerBytes;
+      first += length;
+      length = lengthOf(header);
+      step = isPacked(header) ? width : 0;
+      // A writer may leave out the padding of the last run.
+      source = values + <usize>min<u64>(((isPacked(header) ? length * width : width) + 7) >> 3, end - values);
+    }
+    const bit = (wanted - first) * step;
+    if (bit + width > <u64>(end - values) << 3) return -1;
+    store<u32>(target + 4 * i, <u32>((load<u64>(values + <usize>(bit >> 3)) >> (bit & 7)) & mask));
+  }
+  return 0;
+}
+
 /** Moves `run`, which is the offset of a header and the number of its first value, on to the run that has `wanted`. */
 export function findRun(run: usize, wanted: u32, source: usize, bytes: u32, width: u32): i32 {
   const end = source + bytes;

@@ -5,11 +5,15 @@ export function mark(marks: usize, indexes: usize, count: u32): void {
   for (let i: u32 = 0; i < count; i++) store<u8>(marks + load<u32>(indexes + 4 * i), 1);
 }
 
-/** Lists those of `count` rows whose entry is marked. With `rows` 0 they are the first `count`. */
-export function keepMarked(kept: usize, rows: usize, count: u32, entries: usize, marks: usize): u32 {
+/** Lists those of `count` rows whose entry is marked. */
+export function keepMarked(kept: usize, count: u32, entries: usize, marks: usize): u32 {
   let next = kept;
-  if (rows == 0) for (let row: u32 = 0; row < count; row++) next = keepIfMarked(next, row, entries, marks);
-  else for (let i: u32 = 0; i < count; i++) next = keepIfMarked(next, load<u32>(rows + 4 * i), entries, marks);
+  let row: u32 = 0;
+  for (; row + 4 <= count; row += 4) {
+    next = keepIfMarked(keepIfMarked(next, row, entries, marks), row + 1, entries, marks);
+    next = keepIfMarked(keepIfMarked(next, row + 2, entries, marks), row + 3, entries, marks);
+  }
+  for (; row < count; row++) next = keepIfMarked(next, row, entries, marks);
   return <u32>(next - kept) / 4;
 }
 

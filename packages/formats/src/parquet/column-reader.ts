@@ -7,9 +7,10 @@ import {
   NO_NULLS,
   type RowSet,
   tupleColumn,
+  widthOf,
 } from "@millrace/chunk/internal";
 import type { Selection } from "@millrace/functions/internal";
-import { concatRows, gatherColumn, kernelsOf } from "@millrace/kernels/internal";
+import { columnsModule, concatRows, gatherColumn, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import type { RowGroup } from "./footer.js";
 import { check } from "./limits.js";
@@ -53,10 +54,10 @@ export function readerOf(account: Account, shape: Shape, cursorOf: (leaf: Leaf) 
   };
 }
 
-/** Values outside any list, where an entry is a row. */
-export class FlatReader implements ColumnReader {
+/** A leaf outside any list, where an entry is a row. */
+abstract class LeafReader implements ColumnReader {
   constructor(
-    private readonly account: Account,
+    protected readonly account: Account,
     readonly cursor: PageCursor,
   ) {}
 
@@ -69,8 +70,29 @@ export class FlatReader implements ColumnReader {
     return this.cursor.end - row;
   }
 
+  abstract read(rows: Rows, selection?: Selection): Column;
+}
+
+export class FlatReader extends LeafReader {
   read({ first, count }: Rows, selection?: Selection): Column {
     return valuesOf(this.account, this.cursor.page(), first - this.cursor.first, count, selection);
+  }
+}
+
+/** Decodes neither values nor the dictionary, and gives zeros for the rows that are not NULL. */
+export class NullsReader extends LeafReader {
+  read({ first, count }: Rows, selection?: Selection): Column {
+    const { account, cursor } = this;
+    const { clear, copy, gather } = kernelsOf(columnsModule, account.heap);
+    const nulls = cursor.nulls();
+    const rows = selection?.count ?? count;
+    const column = allocateColumn(account, cursor.leaf.type, rows, nulls !== NO_NULLS);
+    clear(column.values, rows * widthOf(column.type));
+    if (nulls === NO_NULLS) return column;
+    const start = nulls + first - cursor.first;
+    if (selection) gather(column.nulls, start, 1, selection.indexes, rows);
+    else copy(column.nulls, start, rows);
+    return column;
   }
 }
 

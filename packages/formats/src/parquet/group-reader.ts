@@ -2,13 +2,13 @@ import type { Account, RowSet } from "@millrace/chunk/internal";
 import { compileExpressions, type Expr } from "@millrace/functions/internal";
 import type { TopRows } from "@millrace/kernels/internal";
 import type { ByteSource } from "./byte-source.js";
-import { type ColumnReader, FlatReader, readerOf } from "./column-reader.js";
+import { type ColumnReader, FlatReader, NullsReader, readerOf } from "./column-reader.js";
 import type { RowGroup, Span } from "./footer.js";
 import { Holdings } from "./holdings.js";
 import { PageCursor } from "./page-cursor.js";
 import { Prefilter } from "./prefilter.js";
 import { type BoundsTest, PagePruner } from "./pruning.js";
-import { leavesOf, type Shape } from "./schema.js";
+import { type Leaf, leavesOf, type Shape } from "./schema.js";
 import { TopFilter } from "./top-filter.js";
 
 /** What to read from each row group, as plain data. */
@@ -21,6 +21,8 @@ export interface Reading {
   readonly boundsTests: readonly BoundsTest[];
   /** About the rows that pass all the conjuncts. */
   readonly top: TopRows | undefined;
+  /** Places in `shapes` whose values are not needed. */
+  readonly nullsOnly: readonly number[];
 }
 
 /** Reads the wanted rows of one row group after another. */
@@ -35,11 +37,17 @@ export class GroupReader {
   /** The spans of rows that are ruled out, the nearest last. */
   private failing: Span[] = [];
 
-  constructor(account: Account, source: ByteSource, { shapes, outputs, conjuncts, boundsTests, top }: Reading) {
+  constructor(account: Account, source: ByteSource, reading: Reading) {
+    const { shapes, outputs, conjuncts, boundsTests, top, nullsOnly } = reading;
     const slots = shapes.flatMap(leavesOf).length * PageCursor.SLOTS + conjuncts.length + TopFilter.SLOTS;
     const holdings = new Holdings(account, slots);
     this.address = holdings.record.address;
-    this.readers = shapes.map((shape) => readerOf(account, shape, (leaf) => new PageCursor(holdings, source, leaf)));
+    const cursorOf = (leaf: Leaf): PageCursor => new PageCursor(holdings, source, leaf);
+    this.readers = shapes.map((shape, at) =>
+      shape.kind === "leaf" && nullsOnly.includes(at)
+        ? new NullsReader(account, cursorOf(shape))
+        : readerOf(account, shape, cursorOf),
+    );
     const flatReaders = this.readers.map((it) => (it instanceof FlatReader ? it : undefined));
     const prefilter = new Prefilter(holdings, conjuncts, flatReaders);
     this.filter = (top && TopFilter.of(holdings, top, flatReaders, prefilter)) ?? prefilter;

@@ -1,6 +1,7 @@
 // A page's dictionary indexes.
 import type { Account } from "@millrace/chunk/internal";
-import { kernelsOf } from "@millrace/kernels/internal";
+import type { Selection } from "@millrace/functions/internal";
+import { columnsModule, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import { check } from "./limits.js";
 import { after, type Bytes, temporaryBytes } from "./stored-page.js";
@@ -9,25 +10,40 @@ import { checkLargest, decodeRuns } from "./values.js";
 export interface PageCodes {
   /** What must be kept for them. */
   readonly blocks: readonly number[];
-  /** A UInt32 for each of `count` entries from `first` on. It may be a temporary: after a sweep, ask for later ones. */
-  read(first: number, count: number): Bytes;
+  /**
+   * A UInt32 for each of `count` entries from `first` on, or for those among them that are selected. It may be a
+   * temporary: after a sweep, ask for later ones.
+   */
+  read(first: number, count: number, selection?: Selection): Bytes;
 }
 
 /** A run: where its header is among the bytes, and its first entry. */
 const RUN_BYTES = 8;
+/** Picking one code out takes about as long as unpacking this many. */
+const CODES_PER_PICK = 6;
 
 /** Those of a page without NULLs are unpacked a chunk at a time, so they stay in the cache, or else not at all. */
 export function packedCodes(account: Account, bytes: Bytes, dictionarySize: number): PageCodes {
-  const { unpackRuns, findRun } = kernelsOf(parquetModule, account.heap);
+  const { unpackRuns, pickFromRuns, findRun } = kernelsOf(parquetModule, account.heap);
   const { u8, u32 } = account.heap;
   const runs = after(bytes, 1);
   const bits = u8[bytes.start]!;
   const run = account.releaseLater(account.allocateZeroed(RUN_BYTES));
-  const unpack = (first: number, count: number): Bytes => {
+  const seek = (first: number): { rest: Bytes; skipped: number } => {
     // Readers only move forward, so the search goes on from the run that it found last.
     check(findRun(run, first, runs.start, runs.length, bits) === 0, "a page's runs are damaged");
-    const rest = after(runs, u32[run >>> 2]!);
-    const skipped = first - u32[(run >>> 2) + 1]!;
+    return { rest: after(runs, u32[run >>> 2]!), skipped: first - u32[(run >>> 2) + 1]! };
+  };
+  const pick = (first: number, { indexes, count }: Selection): Bytes => {
+    const { rest, skipped } = seek(first);
+    const codes = temporaryBytes(account, 4 * count);
+    const outcome = pickFromRuns(codes.start, indexes, count, rest.start, rest.length, bits, skipped);
+    check(outcome === 0, "a page's runs are damaged");
+    checkLargest(account, codes.start, count, bits, dictionarySize - 1);
+    return codes;
+  };
+  const unpack = (first: number, count: number): Bytes => {
+    const { rest, skipped } = seek(first);
     // Unpacking starts at a whole byte.
     const extra = skipped % 8;
     const codes = temporaryBytes(account, 4 * (extra + count));
@@ -40,9 +56,12 @@ export function packedCodes(account: Account, bytes: Bytes, dictionarySize: numb
   let latest: { readonly first: number; readonly count: number; readonly codes: Bytes } | undefined;
   return {
     blocks: [bytes.block, run],
-    read(first, count) {
-      if (latest?.first !== first || latest.count !== count) latest = { first, count, codes: unpack(first, count) };
-      return latest.codes;
+    read(first, count, selection) {
+      if (latest?.first !== first || latest.count !== count) {
+        if (selection && selection.count * CODES_PER_PICK < count) return pick(first, selection);
+        latest = { first, count, codes: unpack(first, count) };
+      }
+      return selectedOf(account, latest.codes, 4, selection);
     },
   };
 }
@@ -58,5 +77,16 @@ export function codesWithNulls(
   const [codes, nullCode] = [temporaryBytes(account, 4 * entries), account.temporary(4)];
   account.heap.u32[nullCode >>> 2] = dictionarySize;
   kernelsOf(parquetModule, account.heap).spread(codes.start, dense, 4, nulls, entries, nullCode);
-  return { blocks: [codes.block], read: (first) => after(codes, 4 * first) };
+  return {
+    blocks: [codes.block],
+    read: (first, _, selection) => selectedOf(account, after(codes, 4 * first), 4, selection),
+  };
+}
+
+/** Those of some items of `width` bytes that are selected, by default all. */
+export function selectedOf(account: Account, items: Bytes, width: number, selection: Selection | undefined): Bytes {
+  if (!selection) return items;
+  const target = temporaryBytes(account, width * selection.count);
+  kernelsOf(columnsModule, account.heap).gather(target.start, items.start, width, selection.indexes, selection.count);
+  return target;
 }

@@ -3,7 +3,7 @@ import type { ByteSource } from "./byte-source.js";
 import type { ColumnChunk } from "./footer.js";
 import type { Holdings } from "./holdings.js";
 import { check } from "./limits.js";
-import { type Dictionary, decodeDictionary, decodeLevels, decodePage, type Page } from "./page.js";
+import { type Dictionary, decodeDictionary, decodeLevels, decodePage, type Page, presenceOf } from "./page.js";
 import type { Leaf } from "./schema.js";
 import {
   encodingOf,
@@ -29,6 +29,7 @@ export class PageCursor {
   /** The current page, where only its repetition levels were needed so far. */
   private begun: { readonly sections: PageSections; readonly repetitions: number } | undefined;
   private decoded: Page | undefined;
+  private mask: number | undefined;
   private dictionary: Dictionary | undefined;
 
   constructor(
@@ -52,7 +53,7 @@ export class PageCursor {
   open(chunk: ColumnChunk): void {
     this.chunk = chunk;
     this.first = this.end = 0;
-    this.stored = this.storedDictionary = this.begun = this.decoded = this.dictionary = undefined;
+    this.stored = this.storedDictionary = this.begun = this.decoded = this.mask = this.dictionary = undefined;
   }
 
   /** Goes to the page that has this entry. */
@@ -68,7 +69,7 @@ export class PageCursor {
     check(!isDictionary || !this.stored, "a dictionary is not its column's first page");
     if (isDictionary) this.storedDictionary = page;
     this.stored = page;
-    this.begun = this.decoded = undefined;
+    this.begun = this.decoded = this.mask = undefined;
     this.first = this.end;
     if (!isDictionary) this.end += page.entries;
   }
@@ -100,6 +101,16 @@ export class PageCursor {
       return { sections, repetitions };
     });
     return this.begun.repetitions;
+  }
+
+  /** The current page's null mask, for a reader that never asks for the page. */
+  nulls(): number {
+    this.mask ??= this.account.scoped(() => {
+      const { nulls } = presenceOf(this.account, this.leaf, this.loadCurrent().definitions, this.stored!.entries);
+      this.holdPage([nulls]);
+      return nulls;
+    });
+    return this.mask;
   }
 
   private loadCurrent(): PageSections {

@@ -14,9 +14,9 @@ import type { Selection } from "@millrace/functions/internal";
 import { areCodesUseful, columnsModule, gatherColumn, kernelsOf } from "@millrace/kernels/internal";
 import { parquetModule } from "../generated/parquet.js";
 import { check } from "./limits.js";
-import { codesWithNulls, type PageCodes, packedCodes } from "./page-codes.js";
+import { codesWithNulls, type PageCodes, packedCodes, selectedOf } from "./page-codes.js";
 import type { Leaf } from "./schema.js";
-import { type Bytes, ENCODING, isDictionaryEncoding, type PageSections, temporaryBytes } from "./stored-page.js";
+import { type Bytes, ENCODING, isDictionaryEncoding, type PageSections } from "./stored-page.js";
 import { decodeRuns, decodeValues } from "./values.js";
 
 /** After its `size` values comes one more, which stands for NULL. */
@@ -98,7 +98,7 @@ export function decodePage(
 }
 
 /** Which entries have a value, and how many do. Their levels are kept only inside a list. */
-function presenceOf(
+export function presenceOf(
   account: Account,
   { depth, defined }: Leaf,
   levels: Bytes,
@@ -125,17 +125,10 @@ export function valuesOf(account: Account, page: Page, first: number, count: num
     return selection ? gatherColumn(account, slice, selection.indexes, selection.count) : slice;
   }
   const rows = selection?.count ?? count;
-  const selected = (start: number, block: number, width: number): Bytes => {
-    if (!selection) return { block, start, length: width * rows };
-    const target = temporaryBytes(account, width * rows);
-    kernelsOf(columnsModule, account.heap).gather(target.start, start, width, selection.indexes, rows);
-    return target;
-  };
-  const all = codes.read(first, count);
-  const { start, block } = selected(all.start, all.block, 4);
+  const { start, block } = codes.read(first, count, selection);
   let values = gatherColumn(account, column, start, rows);
   if (nulls !== NO_NULLS && column.type.nullable) {
-    const mask = selected(nulls + first, nulls, 1);
+    const mask = selectedOf(account, { block: nulls, start: nulls + first, length: count }, 1, selection);
     values = { type: column.type, values: values.values, nulls: mask.start, owners: [...values.owners, mask.block] };
   }
   const size = nulls === NO_NULLS ? dictionary.size : dictionary.size + 1;

@@ -183,6 +183,15 @@ test("rows that the first ones beat are left out, but not those that tie", async
   expect(await read(fixture("paged"), { top: top(4, 1) })).toEqual(pagedRows.slice(0, 40));
 });
 
+test("a column of which only the NULLs matter has no values decoded", async () => {
+  const filter = call("less", [call("modulo", [pagedColumn(0), integer(9)]), integer(2)]);
+  const expected = pagedRows.map(({ i, gap }) => ({ i, gap: gap === null ? null : 0 }));
+  const request = { columns: [0, 3], nullsOnly: [1], maxBlockRows: 7 };
+  expect(await read(fixture("paged"), request)).toEqual(expected);
+  const found = await read(fixture("paged"), { ...request, filter, maxBlockRows: 100 });
+  expect(found.filter(({ i }) => i % 9 < 2)).toEqual(expected.filter(({ i }) => i % 9 < 2));
+});
+
 test("a condition that fails on some value is left to the query", async () => {
   const filter = call("greater", [call("intDiv", [integer(1), pagedColumn(0)]), integer(0)]);
   expect(await read(fixture("paged"), { filter })).toContainEqual(pagedRows[1]);

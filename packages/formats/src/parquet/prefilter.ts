@@ -94,11 +94,9 @@ class Conjunct {
     const { dictionary, codes } = cursor.page();
     if (this.readers.size === 1 && dictionary && codes && this.judge(dictionary)) {
       const indexes = this.account.temporary(4 * count);
-      const { start } = codes.read(rows.first - cursor.first, rows.count);
-      return {
-        indexes,
-        count: kernelsOf(parquetModule, heap).keepMarked(indexes, selection?.indexes ?? 0, count, start, this.verdicts),
-      };
+      const { start } = codes.read(rows.first - cursor.first, rows.count, selection);
+      const marked = kernelsOf(parquetModule, heap).keepMarked(indexes, count, start, this.verdicts);
+      return within(this.account, selection, { indexes, count: marked });
     }
     const passed = this.attempt(count, (reader) => reader.read(rows, selection));
     return passed && within(this.account, selection, passed);

@@ -23,7 +23,7 @@ export interface Match extends Field {
   readonly constant?: Expr | undefined;
 }
 
-type Hints = Pick<ScanRequest, "filter" | "top">;
+type Hints = Pick<ScanRequest, "filter" | "top" | "nullsOnly">;
 
 /** `name` is what EXPLAIN PIPELINE calls the sources. */
 export function scanSlices(
@@ -33,12 +33,14 @@ export function scanSlices(
   request: Omit<ScanRequest, "columns" | "filter">,
   name: string = ParquetSource.kind,
 ): Pipe {
-  const { maxBlockRows, isSequenced, limit, firstStream = 0 } = request;
+  const { maxBlockRows, isSequenced, limit, minStreamRows = 1, firstStream = 0 } = request;
   const leaves = files[0]?.shapes.flatMap(leavesOf) ?? [];
   const rowBytes = leaves.reduce((sum, { type }) => sum + widthOf(type), 0);
   const chunkRows = Math.min(maxBlockRows, Math.max(MIN_CHUNK_ROWS, Math.floor(CHUNK_BYTES / rowBytes)));
   const wantsFewRows = limit !== undefined && limit <= maxBlockRows;
-  const streams = wantsFewRows ? 1 : Math.max(1, Math.min(request.streams, slices.length));
+  const rows = slices.reduce((sum, { start, end }) => sum + end - start, 0);
+  const usefulStreams = wantsFewRows ? 1 : Math.min(slices.length, Math.floor(rows / minStreamRows));
+  const streams = Math.max(1, Math.min(request.streams, usefulStreams));
   const options = { files, slices, chunkRows, isSequenced };
   const details = { name, outputs: [header], shared: { bytes: ParquetSource.SHARED_BYTES }, options };
   return Pipe.from(
@@ -57,7 +59,7 @@ export function fileReadingOf(
   return { ...reading, file, rowGroups: footer.rowGroupsOf(reading.shapes.flatMap(leavesOf), positions) };
 }
 
-export function readingOf(wanted: readonly Match[], { filter, top }: Hints): Reading {
+export function readingOf(wanted: readonly Match[], { filter, top, nullsOnly = [] }: Hints): Reading {
   const shapes = wanted.flatMap(({ shape }) => shape ?? []);
   const outputs = wanted.map(({ shape, constant, ...field }) =>
     shape ? conformColumn(field, column(shapes.indexOf(shape), shape.type)) : (constant ?? conformColumn(field, shape)),
@@ -67,5 +69,12 @@ export function readingOf(wanted: readonly Match[], { filter, top }: Hints): Rea
   const conjuncts = filter && isVerbatim ? conjunctsOf(filter) : [];
   const leaves = shapes.map((shape) => (shape.kind === "leaf" ? shape : undefined));
   const boundsTests = conjuncts.flatMap((it) => boundsTestOf(it, leaves) ?? []);
-  return { shapes, outputs, conjuncts, boundsTests, top: isVerbatim ? top : undefined };
+  return {
+    shapes,
+    outputs,
+    conjuncts,
+    boundsTests,
+    top: isVerbatim ? top : undefined,
+    nullsOnly: isVerbatim ? nullsOnly : [],
+  };
 }

@@ -1,6 +1,7 @@
 // The encodings and types that the fixtures' writers do not produce.
 import { parseType } from "@millrace/chunk";
 import { Account, scalarReader } from "@millrace/chunk/internal";
+import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { heap } from "../../../../test-support/pipelines.js";
 import type { Physical } from "./leaf-type.js";
@@ -103,4 +104,37 @@ test("dictionary indexes are read from any entry on, and must lie in the diction
   expect(() => wordsOf(runs, 3, 0, 1)).toThrow("out of range");
   expect(() => wordsOf(runs, 4, 29, 2)).toThrow("damaged");
   expect(() => wordsOf("02 16ff", 4, 0, 1)).toThrow("damaged");
+});
+
+test("codes that are picked out are those that are unpacked, or else the damage is reported", () => {
+  const runsOf = (bits: number) => {
+    const packed = (groups: number) =>
+      fc.uint8Array({ minLength: groups * bits, maxLength: groups * bits }).map((bytes) => [2 * groups + 1, ...bytes]);
+    const repeated = fc
+      .tuple(fc.nat(63), fc.nat(Math.min(255, 2 ** bits - 1)))
+      .map(([length, code]) => [2 * length, ...[code, 0, 0, 0].slice(0, Math.ceil(bits / 8))]);
+    return fc
+      .array(fc.oneof(fc.nat(6).chain(packed), repeated), { minLength: 8, maxLength: 30 })
+      .map((runs) => [bits, ...runs.flat()]);
+  };
+  const codesIn = ({ start }, count: number) => [...heap.u32.subarray(start >>> 2, (start >>> 2) + count)];
+  const rowLists = fc.uniqueArray(fc.noBias(fc.nat(299)), { minLength: 1, maxLength: 9 });
+  const property = fc.property(fc.nat(32).chain(runsOf), fc.nat(40), rowLists, (bytes, first, rows) =>
+    account.scoped(() => {
+      rows.sort((a, b) => a - b);
+      const codes = () => packedCodes(account, place(Buffer.from(bytes).toString("hex")), 2 ** 32);
+      const indexes = account.temporary(4 * rows.length);
+      heap.u32.set(rows, indexes >>> 2);
+      const pick = () => codesIn(codes().read(first, 300, { indexes, count: rows.length }), rows.length);
+      let all: number[];
+      try {
+        all = codesIn(codes().read(first, rows.at(-1) + 1), rows.at(-1) + 1);
+      } catch {
+        expect(pick).toThrow("damaged");
+        return;
+      }
+      expect(pick()).toEqual(rows.map((row) => all[row]));
+    }),
+  );
+  fc.assert(property, { numRuns: 500 });
 });

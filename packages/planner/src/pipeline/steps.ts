@@ -120,12 +120,24 @@ export function smallLimitOf({ limit }: ReadStep, settings: PlanSettings): numbe
 }
 
 export function requestOf(step: ReadStep, needsOrder: boolean, settings: PlanSettings): ReadRequest {
-  const { columns, limit, filter, isSorted, lastRows, top } = step;
+  const { columns, limit, filter, isSorted, lastRows, top, nullsOnly, minStreamRows } = step;
   const smallLimit = smallLimitOf(step, settings);
   const streams = smallLimit === undefined ? settings.max_threads : 1;
   const maxBlockRows = smallLimit ?? settings.max_block_size;
   const isSequenced = needsOrder && streams > 1;
-  return { columns, streams, maxBlockRows, isSequenced, limit, filter, isSorted, lastRows, top };
+  return {
+    columns,
+    streams,
+    maxBlockRows,
+    isSequenced,
+    limit,
+    filter,
+    isSorted,
+    lastRows,
+    top,
+    nullsOnly,
+    minStreamRows,
+  };
 }
 
 function read(step: ReadStep, isOrderWanted: boolean, settings: PlanSettings): Streams {

@@ -46,6 +46,12 @@ function addsLittleWork(step: Step): boolean {
   }
 }
 
+/** About the nanoseconds that a row takes in these, where that is small and sure. Otherwise it is infinite. */
+export function rowCostOf(exprs: readonly Expr[]): number {
+  const nodes = [...nodesOf(exprs)].filter(({ kind }) => kind !== "constant");
+  return isCostly(exprs) || nodes.some(({ type }) => isView(type) || isNested(type)) ? Infinity : nodes.length;
+}
+
 function isCostly(exprs: readonly Expr[]): boolean {
   const size = exprs.reduce((sum, expr) => sum + extentOf(expr).size, 0);
   return size > SMALL_EXPRESSION_SIZE || hasVolatileCall(exprs) || [...nodesOf(exprs)].some(isOnLongValues);

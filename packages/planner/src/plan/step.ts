@@ -46,6 +46,8 @@ export interface ReadStep extends StepBase {
   readonly isSorted?: boolean | undefined;
   readonly lastRows?: number | undefined;
   readonly top?: ReadRequest["top"];
+  readonly nullsOnly?: readonly number[] | undefined;
+  readonly minStreamRows?: number | undefined;
 }
 
 export interface ExpressionStep extends StepBase {

@@ -13,8 +13,10 @@ import { pushFiltersDown } from "./push-filters-down.js";
 import { pushLimitDown } from "./push-limit-down.js";
 import { pushTopIntoRead } from "./push-top-into-read.js";
 import { readInOrder } from "./read-in-order.js";
+import { readNullsOnly } from "./read-nulls-only.js";
 import { reorderJoins } from "./reorder-joins.js";
 import type { Rule } from "./rule.js";
+import { spareThreads } from "./spare-threads.js";
 import { splitDisjunctiveJoin } from "./split-disjunctive-join.js";
 
 /** In the order that they run. Pruning is early, so that no dead column holds a later rule back. */
@@ -34,6 +36,8 @@ export const RULES: readonly Rule[] = [
   pushFilterIntoRead,
   readInOrder,
   pushTopIntoRead,
+  readNullsOnly,
+  spareThreads,
 ];
 
 export function enabledRules({ disabled_optimizer_rules: disabled = [] }: PlanSettings): readonly Rule[] {

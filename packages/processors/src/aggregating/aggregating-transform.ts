@@ -202,7 +202,7 @@ export function addAggregation(
   const groups = pipe
     .dropTotalsAndExtremes()
     .through(({ index }) => describe(AggregatingTransform, { ...common, options: { aggregation, stream: index } }))
-    .resize(totals ? 1 : threads);
+    .resize(totals || (keys.length === 0 && pipe.streams === 1) ? 1 : threads);
   const finished = unpackGroupKeys(
     groups,
     keys.map(({ expr }) => expr),

@@ -104,7 +104,7 @@ export class FilesTable implements Table, FileScan {
 
 function readFile({ file, columns, outputs, filter }: FilePlan, request: ScanRequest): Pipe {
   if (outputs.every(({ expr }) => expr.kind === "column")) return file.read({ ...request, columns });
-  return addExpression(file.read({ ...request, columns, filter, top: undefined }), outputs);
+  return addExpression(file.read({ ...request, columns, filter, top: undefined, nullsOnly: undefined }), outputs);
 }
 
 /** Deals the streams out to a few that take theirs in turn, so that only a few files are being read at once. */

@@ -20,7 +20,10 @@ export function withStructure(scan: FileScan, structure: Header | undefined): Fi
         const stored = position < 0 ? undefined : column(columns.push(position) - 1, scan.header[position]!.type);
         return { name: field.name, expr: conformColumn(field, stored) };
       });
-      return addExpression(scan.read({ ...request, columns, filter: undefined, top: undefined }), outputs);
+      return addExpression(
+        scan.read({ ...request, columns, filter: undefined, top: undefined, nullsOnly: undefined }),
+        outputs,
+      );
     },
   };
 }
