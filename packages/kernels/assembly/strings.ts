@@ -1,4 +1,4 @@
-// One string at a time, for emitted loops to call. Strings are passed and returned as the addresses of views.
+// Mostly one string at a time, for emitted loops to call. Strings are passed and returned as the addresses of views.
 import { VIEW_BYTES } from "../../chunk/src/column/string-layout";
 import { beginString, finishString } from "./lib/new-string";
 import { bytesEqual, findBytes, NOT_FOUND } from "./lib/search";
@@ -13,6 +13,7 @@ export {
   cutFragment, cutQueryString, cutUrlParameter, cutWww, decodeUrl, domain, encodeUrl, fragment, path, port, protocol,
   queryString, significantSubdomain, topLevelDomain, urlParameter,
 } from "./lib/urls";
+export { markContaining } from "./lib/wide-search";
 
 export function equal(a: usize, b: usize): bool {
   return viewsEqual(a, b);

@@ -60,6 +60,16 @@ test.each([
   fc.assert(property, { numRuns: 150 });
 });
 
+test("a substring is not found across two strings, nor in what lies between them", () => {
+  const letters = ["a", "a", "b", "\0", "\x02"];
+  const rowLists = fc.oneof(...[12, 30, 150].map((maxLength) => rowsLike({ s: texts(letters, maxLength) })));
+  const property = fc.property(rowLists, texts(letters, 8), (rows, needle) => {
+    const found = valuesOf({ s: "String" }, rows, (s) => call("like", [s, textConstant(`%${needle}%`)]));
+    expect(found).toEqual(rows.map(({ s }) => Number(s.includes(needle))));
+  });
+  fc.assert(property, { numRuns: 200 });
+});
+
 test("a pattern that would make a backtracking matcher run for ever has an answer", () => {
   const rows = [{ s: "a".repeat(5000) }, { s: `${"a".repeat(5000)}b` }];
   expect(valuesOf({ s: "String" }, rows, (s) => call("like", [s, textConstant(`${"%a_".repeat(40)}%b`)]))).toEqual([

@@ -1,9 +1,10 @@
 import { MillraceError } from "@millrace/chunk";
-import { literal, type Term } from "@millrace/kernels/internal";
+import { allocateColumn } from "@millrace/chunk/internal";
+import { kernelsOf, literal, stringsModule, type Term } from "@millrace/kernels/internal";
 import { call } from "../expression/call.js";
 import type { Expr } from "../expression/expr.js";
 import { checkTypes } from "../signature.js";
-import type { EmittedOverload, RowContext, ScalarFunction } from "./definition.js";
+import type { ColumnsOverload, Overload, RowContext, ScalarFunction } from "./definition.js";
 import { foldBytes, foldCase } from "./text/case-folding.js";
 import { ask, FLAG, isString, lengthOf } from "./text/views.js";
 
@@ -45,13 +46,31 @@ function matchRuns(row: RowContext, text: Term, runs: readonly string[]): Term {
   return matches;
 }
 
-function bindLike(name: string, args: readonly Expr[], ignoresCase: boolean): EmittedOverload {
+/** Most strings lack what is sought, and a search through many at once passes over them sooner. */
+function containing(text: Expr, needle: string): ColumnsOverload {
+  return {
+    type: FLAG,
+    args: [text],
+    canFail: false,
+    columns: ({ account, rows }, [texts]) => {
+      const flags = allocateColumn(account, FLAG, rows);
+      const start = account.temporary(needle.length);
+      account.heap.u8.write(needle, start, needle.length, "latin1");
+      kernelsOf(stringsModule, account.heap).markContaining(flags.values, texts!.values, rows, start, needle.length);
+      return flags;
+    },
+  };
+}
+
+function bindLike(name: string, args: readonly Expr[], ignoresCase: boolean): Overload {
   checkTypes(name, args, isString);
   const pattern = args[1]!;
   const isConstant = pattern.kind === "constant";
   const runs = isConstant ? runsOf(String(pattern.value)) : undefined;
+  const substring = runs?.length === 3 && runs[0] === "" && runs[2] === "" ? runs[1] : undefined;
+  if (substring && !ignoresCase) return containing(args[0]!, substring);
   // ClickHouse searches for a plain substring by lower case, and folds case for every other pattern.
-  const folding = runs?.length === 3 && runs[0] === "" && runs[2] === "" ? "lower" : "fold";
+  const folding = substring ? "lower" : "fold";
   return {
     type: FLAG,
     canFail: !isConstant,

@@ -1,5 +1,7 @@
 // Finding a run of bytes that is probably not near, if it is there at all.
+import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
 import { bytesEqual, findBytes, NOT_FOUND } from "./search";
+import { bytesOf, endOf } from "./view";
 
 @inline
 function candidatesAt(start: usize, middle: u32, last: u32, firsts: v128, middles: v128, lasts: v128): u64 {
@@ -34,4 +36,36 @@ export function findDistantBytes(text: usize, length: u32, needle: usize, needle
     }
   }
   return NOT_FOUND;
+}
+
+/** A page has a length between its strings, and short strings have the rest of their views. */
+const MAX_GAP: u32 = 16;
+/** So that the views are still in the cache when a find is traced to its row. */
+const MAX_STRETCH_BYTES: u32 = 32 * 1024;
+
+/**
+ * Writes whether each string contains the needle, which is not empty. Strings that lie one after another, as
+ * they do in a page or an arena, are searched as one text.
+ */
+export function markContaining(flags: usize, views: usize, rows: u32, needle: usize, needleLength: u32): void {
+  memory.fill(flags, 0, rows);
+  const afterViews = views + rows * VIEW_BYTES;
+  for (let view = views; view < afterViews; ) {
+    const start = bytesOf(view);
+    let end = endOf(view);
+    let next = view + VIEW_BYTES;
+    for (; next < afterViews && bytesOf(next) - end <= MAX_GAP && end - start < MAX_STRETCH_BYTES; next += VIEW_BYTES) {
+      end = endOf(next);
+    }
+    for (let from: u32 = 0; ; ) {
+      const offset = findDistantBytes(start, <u32>(end - start), needle, needleLength, from);
+      if (offset == NOT_FOUND) break;
+      while (endOf(view) < start + offset + needleLength) view += VIEW_BYTES;
+      // What begins before the string lies partly between two.
+      const isWithin = start + offset >= bytesOf(view);
+      if (isWithin) store<u8>(flags + (view - views) / VIEW_BYTES, 1);
+      from = <u32>((isWithin ? endOf(view) : bytesOf(view)) - start);
+    }
+    view = next;
+  }
 }
