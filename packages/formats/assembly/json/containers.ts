@@ -3,7 +3,8 @@ import { LIST_BYTES, LIST_LENGTH, LIST_START } from "../../../chunk/src/column/l
 import { VIEW_BYTES } from "../../../chunk/src/column/string-layout";
 import { bytesOf, firstDifference, lengthOf } from "../../../kernels/assembly/lib/view";
 import {
-  ANY_KIND, ARRAY, OBJECT, RAGGED_ARRAY, REPEATED_KEY, TOKEN_BYTES, TOKEN_KIND, TOKEN_NEXT, UNKNOWN_KEY,
+  ANY_KIND, ARRAY, OBJECT, RAGGED_ARRAY, REPEATED_KEY, STRING, TOKEN_BYTES, TOKEN_END, TOKEN_KIND, TOKEN_NEXT, TOKEN_START,
+  UNKNOWN_KEY,
 } from "../../src/json/layout";
 import { lengthOfSpan, startOfSpan, textOf } from "./strings";
 
@@ -58,7 +59,8 @@ export function findMembers(
       continue;
     }
     for (let key = container + TOKEN_BYTES; key < end; key = after(key + TOKEN_BYTES)) {
-      const found = findKey(textOf(key, arena), keys, keyCount, position);
+      const isExpected = position < keyCount && isShortKey(key, keys + VIEW_BYTES * position);
+      const found = isExpected ? position : findKey(textOf(key, arena), keys, keyCount, position);
       if (found == keyCount) {
         noteFirst(tape + UNKNOWN_KEY, key);
         continue;
@@ -70,6 +72,15 @@ export function findMembers(
       store<u32>(list + 4 * row, key + TOKEN_BYTES);
     }
   }
+}
+
+/** Whether a key is this one, where a single vector can tell. */
+@inline
+function isShortKey(key: usize, view: usize): bool {
+  const start = load<usize>(key, TOKEN_START);
+  const length = lengthOf(view);
+  const differs = i8x16.bitmask(i8x16.ne(v128.load(start), v128.load(bytesOf(view)))) | (1 << 16);
+  return load<i32>(key, TOKEN_KIND) == STRING && load<u32>(key, TOKEN_END) - start == length && ctz<u32>(differs) >= length;
 }
 
 /** Keys mostly keep their order from row to row, so the search starts after the last one found. */

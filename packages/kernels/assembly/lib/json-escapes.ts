@@ -1,7 +1,8 @@
 // The escapes of JSON's strings, read and written.
-import { BACKSLASH, byteAt, CR, hexDigitOf, LF, QUOTE, SLASH, SPACE, splat, TAB } from "./ascii";
+import { BACKSLASH, byteAt, CR, hexDigitOf, LF, QUOTE, SLASH, SPACE, TAB } from "./ascii";
 import { code, printByte, printHexByte, printLiteral } from "./print-text";
 import { encode } from "./utf8";
+import { heldBytes } from "./vectors";
 
 export const LETTER_U: u32 = 0x75;
 export const UNIT_ESCAPE_BYTES: u32 = 6;
@@ -56,13 +57,19 @@ export function endOfEscape(escape: usize, codePoint: u32): usize {
 
 /** Writes what a string's checked contents stand for, which is no longer than they are, and returns where it ends. */
 export function unescape(to: usize, start: usize, end: usize): usize {
+  const backslashes = heldBytes(BACKSLASH);
   for (let at = start; at < end; ) {
     const bytes = v128.load(at);
     v128.store(to, bytes);
-    const plain = min<u32>(ctz<u32>(i8x16.bitmask(i8x16.eq(bytes, splat(BACKSLASH))) | (1 << 16)), <u32>(end - at));
+    const plain = min<u32>(ctz<u32>(i8x16.bitmask(i8x16.eq(bytes, backslashes)) | (1 << 16)), <u32>(end - at));
     at += plain;
     to += plain;
     if (plain == 16 || at == end) continue;
+    if (byteAt(at + 1) != LETTER_U) {
+      store<u8>(to++, escapedByte(byteAt(at + 1)));
+      at += 2;
+      continue;
+    }
     const codePoint = codePointAt(at);
     to = encode(to, codePoint);
     at = endOfEscape(at, codePoint);

@@ -16,6 +16,8 @@ export function isSpace(byte: u32): bool {
 
 @inline
 export function skipSpace(start: usize): usize {
+  // Most text has none, and entering a loop costs a check of the stack.
+  if (<u32>load<u8>(start) > SPACE) return start;
   let at = start;
   while (isSpace(load<u8>(at))) at++;
   return at;
