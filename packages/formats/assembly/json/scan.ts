@@ -6,7 +6,7 @@ import { codeUnitAt, escapedByte, LETTER_U, UNIT_ESCAPE_BYTES } from "../../../k
 import {
   CLOSE_BRACE, CLOSE_BRACKET, FALS_WORD, NULL_WORD, OPEN_BRACE, OPEN_BRACKET, skipSpace, TRUE_WORD,
 } from "../../../kernels/assembly/lib/json-syntax";
-import { nonDigits } from "../../../kernels/assembly/lib/parse-integer";
+import { heldBytes } from "../../../kernels/assembly/lib/vectors";
 import { COMPLETE, UNFINISHED_ROW } from "../../src/input/outcomes";
 import {
   ARRAY, BETWEEN_ROWS, BOOLEAN, ESCAPED, FIRST_TOKEN, FREE_TOKEN, IS_ENCLOSED, IS_FINAL, LAST_START, MALFORMED, MAX_DEPTH, NEXT_ROW,
@@ -122,7 +122,10 @@ function scanString(tape: usize, quote: usize, token: usize): usize {
   let block = quote + 1;
   let stops = stopsAt(block);
   while (true) {
-    while (stops == 0) stops = stopsAt((block += 16));
+    if (stops == 0) {
+      stops = stopsAt((block += 16));
+      continue;
+    }
     const offset = ctz<u32>(stops);
     const at = block + offset;
     if (byteAt(at) == QUOTE) {
@@ -195,9 +198,16 @@ function longestWord(initial: u32): u32 {
 @inline
 function skipDigits(start: usize): usize {
   let at = start;
-  let others: u64;
-  while ((others = nonDigits(load<u64>(at) ^ 0x3030303030303030)) == 0) at += 8;
-  return at + <usize>(ctz<u64>(others) >> 3);
+  let count = leadingDigitsAt(at);
+  while (count == 16) count = leadingDigitsAt((at += 16));
+  return at + count;
+}
+
+/** Up to 16. */
+@inline
+function leadingDigitsAt(block: usize): u32 {
+  const digits = i8x16.le_u(i8x16.sub(v128.load(block), heldBytes(ZERO)), heldBytes(9));
+  return ctz<u32>(~i8x16.bitmask(digits));
 }
 
 @inline
