@@ -61,6 +61,11 @@ export const LISTED: readonly Listed[] = [
     ({ types, rows }) => ({ types, rows: rows.map((row) => row.replace(/-?\d+/g, "0")) }),
     /(age|dateDiff)\('hour', ((?! AS c\d| FROM ).)*'[A-Z]\w+\/\w+'/,
   ),
+  alikeBut(
+    "A search of an array finds an integer that wraps around to an element",
+    ({ types }) => ({ types, rows: [] }),
+    /(has|indexOf|countEqual)\([\w.]+, CAST\((4294967\d{3}|18446744073709551\d{3}) AS UInt\d+\)\)/,
+  ),
   onlyTheyFail("a fault of its own", /^(CRASH|LOGICAL_ERROR):/),
   onlyTheyFail("it loses a column", /^NOT_FOUND_COLUMN_IN_BLOCK:/),
   onlyTheyFail("branches with different scales", /^NOT_IMPLEMENTED: Conditional functions with different Decimal/),
