@@ -102,6 +102,13 @@ describe("errors", () => {
     });
   });
 
+  test("work that a failure cuts short does not hide it", async () => {
+    const sql = `SELECT sum(throwIf(n > 0)) FROM (SELECT uniqExact(number)
+      OVER (PARTITION BY number % 1000 ORDER BY number ROWS 9 PRECEDING) AS n FROM numbers_mt(500000))`;
+    for (let run = 0; run < 8; run++)
+      expect((await engine.failure(sql)).code).toBe("FUNCTION_THROW_IF_VALUE_IS_NON_ZERO");
+  });
+
   test("exec stops at the first failure", async () => {
     const script = "SELECT throwIf(number = 900000) FROM numbers_mt(1000000); SET max_result_rows = 1";
     await expect(engine.use((db) => db.exec(script))).rejects.toMatchObject({

@@ -298,6 +298,8 @@ export class Lane implements GraphHost {
 
   private fail(thrown: unknown): void {
     if (isStrayAccess(thrown)) throw thrown;
+    // Long work gives up like this when it sees the stop, and must not hide the error that caused it.
+    if (this.query.isStopped && thrown instanceof MillraceError && thrown.code === "QUERY_WAS_CANCELLED") return;
     const node = this.graph.current;
     const error = node ? blameProcessor(recordError(thrown), node.spec.name) : recordError(thrown);
     this.dispatcher.record.storeError(this.query.account, { node: node?.id ?? Number.POSITIVE_INFINITY, error });
