@@ -68,6 +68,7 @@ describe("a join", () => {
 test("what cannot fit names its step and its limit, and harms no other query", async () => {
   const failure = await engine.failure("SELECT length(groupArray(number)) FROM system.numbers_mt", LITTLE);
   expect(failure.code).toBe("MEMORY_LIMIT_EXCEEDED");
-  expect(failure.message).toMatch(/of 8\.00 MiB.*Aggregat/s);
+  // Either of the two may be the first to ask for what is not left.
+  expect(failure.message).toMatch(/of 8\.00 MiB.*While executing (Aggregat|Numbers)/s);
   expect(await engine.text("SELECT count() FROM numbers_mt(100000)")).toBe("100000\n");
 });
