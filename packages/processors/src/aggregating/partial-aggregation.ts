@@ -30,7 +30,10 @@ const COMPACTION_GROWTH = 3;
 const FUTILE_BACKOFF = 4;
 /** Partition 0 is a fair sample of them all, if it has this many entries. */
 const MIN_SAMPLE = 256;
+/** What is kept at the end, against what is left free. */
 const SHARE_KEPT_AT_END = 1 / 4;
+/** A large heap keeps more, as long as this much more is free than is held. */
+const AMPLE_MARGIN_BYTES = 512 << 20;
 const ENTRIES_PER_STEP = 1 << 16;
 
 /**
@@ -121,7 +124,8 @@ export class PartialAggregation {
     this.flush();
     const { account, record } = this;
     // The merge, and the steps after it, need room too.
-    if (record.get(HAS_SPILLED)) this.spill(() => account.usedBytes > account.spareBytes * SHARE_KEPT_AT_END);
+    const mayKeep = (spare: number): number => Math.max(spare * SHARE_KEPT_AT_END, spare - AMPLE_MARGIN_BYTES);
+    if (record.get(HAS_SPILLED)) this.spill(() => account.usedBytes > mayKeep(account.spareBytes));
     return record.detach(NEWEST_RUN);
   }
 

@@ -112,11 +112,14 @@ export class Run {
   spill(shape: EntryShape): void {
     const { account, record } = this;
     const { file, position } = writeSpill(account, this.address, 0);
+    const lists = Array.from({ length: PARTITIONS }, (_, partition) => ({
+      entries: this.startOf(partition),
+      count: this.countOf(partition),
+    }));
     let size = 0;
-    for (let partition = 0; partition < PARTITIONS; partition++) {
-      const [entries, count] = [this.startOf(partition), this.countOf(partition)];
+    for (const [partition, bytes] of writeEntries(account, shape, lists).entries()) {
       record.set(STARTS + partition, size);
-      if (count > 0) size += writeEntries(account, shape, entries, count).size;
+      size += bytes;
     }
     for (let word = STRINGS; word < OWNED_WORDS; word++) record.adopt(word, 0);
     record.set(IS_SPILLED, 1);

@@ -9,26 +9,53 @@ export interface EntryShape {
   readonly bufferOffsets: readonly number[];
 }
 
-/** Returns where they went, and how many bytes they take there. */
-export function writeEntries(
-  account: Account,
-  { bytes, viewOffsets, bufferOffsets }: EntryShape,
-  entries: number,
-  count: number,
-): SpillPlace & { readonly size: number } {
-  const kernels = kernelsOf(spillingModule, account.heap);
-  let size = count * bytes;
-  if (viewOffsets.length + bufferOffsets.length === 0) return { ...writeSpill(account, entries, size), size };
+/** Entries that lie in a row. */
+export interface EntryList {
+  readonly entries: number;
+  readonly count: number;
+}
 
-  for (const offset of viewOffsets) size += kernels.measureStrings(entries + offset, bytes, count);
-  for (const offset of bufferOffsets) size += kernels.measureBuffers(entries + offset, bytes, count);
-  return account.scoped(() => {
-    const piece = account.temporary(size);
-    kernelsOf(columnsModule, account.heap).copy(piece, entries, count * bytes);
-    let used = count * bytes;
-    for (const offset of viewOffsets) used = kernels.freezeStrings(piece + offset, bytes, count, piece, used);
-    for (const offset of bufferOffsets) used = kernels.freezeBuffers(piece + offset, bytes, count, piece, used);
-    return { ...writeSpill(account, piece, size), size };
+/** The system takes a write of this size several times faster, by the byte, than one of a few pages. */
+const BYTES_PER_WRITE = 256 << 10;
+
+/** Writes lists one after another, so that each can be read alone. Returns how many bytes each takes. */
+export function writeEntries(account: Account, shape: EntryShape, lists: readonly EntryList[]): number[] {
+  const sizes = lists.map((list) => sizeInFile(account, shape, list));
+  for (let first = 0, end = 0; first < lists.length; first = end) {
+    let bytes = sizes[end++]!;
+    while (end < lists.length && bytes + sizes[end]! <= BYTES_PER_WRITE) bytes += sizes[end++]!;
+    if (bytes > 0) writeTogether(account, shape, lists.slice(first, end), bytes);
+  }
+  return sizes;
+}
+
+function sizeInFile(account: Account, shape: EntryShape, { entries, count }: EntryList): number {
+  const { measureStrings, measureBuffers } = kernelsOf(spillingModule, account.heap);
+  let size = count * shape.bytes;
+  for (const offset of shape.viewOffsets) size += measureStrings(entries + offset, shape.bytes, count);
+  for (const offset of shape.bufferOffsets) size += measureBuffers(entries + offset, shape.bytes, count);
+  return size;
+}
+
+function writeTogether(account: Account, shape: EntryShape, lists: readonly EntryList[], size: number): void {
+  const { bytes, viewOffsets, bufferOffsets } = shape;
+  // A list of a hot key may be too large to copy.
+  if (lists[0]!.count * bytes === size && viewOffsets.length + bufferOffsets.length === 0) {
+    writeSpill(account, lists[0]!.entries, size);
+    return;
+  }
+  const { freezeStrings, freezeBuffers } = kernelsOf(spillingModule, account.heap);
+  account.scoped(() => {
+    const block = account.temporary(size);
+    let piece = block;
+    for (const { entries, count } of lists) {
+      let used = count * bytes;
+      kernelsOf(columnsModule, account.heap).copy(piece, entries, used);
+      for (const offset of viewOffsets) used = freezeStrings(piece + offset, bytes, count, piece, used);
+      for (const offset of bufferOffsets) used = freezeBuffers(piece + offset, bytes, count, piece, used);
+      piece += used;
+    }
+    writeSpill(account, block, size);
   });
 }
 
