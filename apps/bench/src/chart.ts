@@ -16,9 +16,12 @@ function xOf(ratio: number): number {
   return Math.round(CENTRE + DOUBLING_WIDTH * Math.max(-DOUBLINGS, Math.min(DOUBLINGS, Math.log2(ratio))));
 }
 
+function escaped(content: string): string {
+  return content.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
 function text(content: string, x: number, y: number, anchor: "start" | "middle" | "end"): string {
-  const escaped = content.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-  return `<text x="${x}" y="${y}" text-anchor="${anchor}">${escaped}</text>`;
+  return `<text x="${x}" y="${y}" text-anchor="${anchor}">${escaped(content)}</text>`;
 }
 
 export function ratioChart(title: string, bars: readonly Bar[]): string {
@@ -39,6 +42,7 @@ export function ratioChart(title: string, bars: readonly Bar[]): string {
     });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" font-family="sans-serif" font-size="12" fill="${INK}">`,
+    `<title>${escaped(title)}</title>`,
     '<rect width="100%" height="100%" fill="#fff"/>',
     text(title, WIDTH / 2, 20, "middle"),
     ...grid,
