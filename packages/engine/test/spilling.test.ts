@@ -66,9 +66,12 @@ describe("a join", () => {
 });
 
 test("what cannot fit names its step and its limit, and harms no other query", async () => {
-  const failure = await engine.failure("SELECT length(groupArray(number)) FROM system.numbers_mt", LITTLE);
+  const sql = "SELECT length(groupArray(number)) FROM system.numbers_mt";
+  const failure = await engine.failure(sql, LITTLE);
   expect(failure.code).toBe("MEMORY_LIMIT_EXCEEDED");
-  // Either of the two may be the first to ask for what is not left.
+  // On two threads, either may be the first to ask for what is not left.
   expect(failure.message).toMatch(/of 8\.00 MiB.*While executing (Aggregat|Numbers)/s);
+  const onOneThread = await engine.failure(`${sql} SETTINGS max_threads = 1`, LITTLE);
+  expect(onOneThread.message).toMatch(/of 8\.00 MiB.*Aggregat/s);
   expect(await engine.text("SELECT count() FROM numbers_mt(100000)")).toBe("100000\n");
 });
