@@ -1,4 +1,4 @@
-// Installs the packages as users will, and tries them.
+// Installs the packages as users will, and tries them. Build them and their types first.
 // Usage: check.ts [tarballs] [git] [--node PATH]...
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
