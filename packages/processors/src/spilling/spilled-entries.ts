@@ -44,13 +44,14 @@ function writeTogether(account: Account, shape: EntryShape, lists: readonly Entr
     writeSpill(account, lists[0]!.entries, size);
     return;
   }
+  const { copy } = kernelsOf(columnsModule, account.heap);
   const { freezeStrings, freezeBuffers } = kernelsOf(spillingModule, account.heap);
   account.scoped(() => {
     const block = account.temporary(size);
     let piece = block;
     for (const { entries, count } of lists) {
       let used = count * bytes;
-      kernelsOf(columnsModule, account.heap).copy(piece, entries, used);
+      copy(piece, entries, used);
       for (const offset of viewOffsets) used = freezeStrings(piece + offset, bytes, count, piece, used);
       for (const offset of bufferOffsets) used = freezeBuffers(piece + offset, bytes, count, piece, used);
       piece += used;
