@@ -1,5 +1,5 @@
 // The parts of a hash table that do not depend on its keys' types.
-import { ENTRY_HASH, PARTITION_SHIFT, PARTITIONS, SLOT_BYTES, SLOT_ENTRY, SLOT_HASH } from "../src/hash-layout";
+import { ENTRY_HASH, PARTITIONS, SLOT_BYTES, SLOT_ENTRY, SLOT_HASH } from "../src/hash-layout";
 import { bytesOf, lengthOf } from "./lib/view";
 
 export { hashLongString } from "./lib/hash";
@@ -17,27 +17,43 @@ export function rebuildSlots(slots: usize, mask: u32, entries: usize, entryBytes
 }
 
 @inline
-function partitionOffset(entry: usize): usize {
-  return 4 * (load<u32>(entry, ENTRY_HASH) >> PARTITION_SHIFT);
+function partitionOffset(entry: usize, shift: u32): usize {
+  return 4 * ((load<u32>(entry, ENTRY_HASH) >> shift) & (PARTITIONS - 1));
+}
+
+/** Most entries take two moves, which may overlap. */
+@inline
+function copyEntry(target: usize, entry: usize, bytes: u32): void {
+  if (bytes < 16) {
+    store<u64>(target, load<u64>(entry));
+    return;
+  }
+  const last = bytes - 16;
+  v128.store(target, v128.load(entry));
+  v128.store(target + last, v128.load(entry + last));
+  for (let at: u32 = 16; at < last; at += 16) v128.store(target + at, v128.load(entry + at));
 }
 
 /**
- * Copies entries to `target`, sorted by partition, and writes each partition's address to `starts` and its size to
- * `counts`, which must be zeros. An entry's size is a multiple of 8.
+ * Copies entries to `target`, stably sorted into partitions by their hashes' bits from `shift` up. Writes each partition's
+ * address to `starts` and its size to `counts`, which must be zeros. An entry's size is a multiple of 8.
  */
 export function partitionEntries(
   target: usize,
   entries: usize,
   entryBytes: u32,
   count: u32,
+  shift: u32,
   starts: usize,
   counts: usize,
 ): void {
   const end = entries + count * entryBytes;
   for (let entry = entries; entry < end; entry += entryBytes) {
-    const counter = counts + partitionOffset(entry);
+    const counter = counts + partitionOffset(entry, shift);
     store<u32>(counter, load<u32>(counter) + 1);
   }
+  // One sweep brings the target into the cache far faster than scattered writes would.
+  memory.fill(target, 0, count * entryBytes);
   // Each partition fills from its end, so that its cursor finishes at its start.
   for (let offset: usize = 0; offset < <usize>(4 * PARTITIONS); offset += 4) {
     target += load<u32>(counts + offset) * entryBytes;
@@ -45,9 +61,9 @@ export function partitionEntries(
   }
   for (let entry = end; entry > entries; ) {
     entry -= entryBytes;
-    const cursor = starts + partitionOffset(entry);
+    const cursor = starts + partitionOffset(entry, shift);
     const place = load<u32>(cursor) - entryBytes;
     store<u32>(cursor, place);
-    for (let at: u32 = 0; at < entryBytes; at += 8) store<u64>(place + at, load<u64>(entry + at));
+    copyEntry(place, entry, entryBytes);
   }
 }

@@ -10,3 +10,5 @@ export const SLOT_BYTES = 8;
 // The low bits of a hash choose the slot, and the top ones the partition.
 export const PARTITIONS = 256;
 export const PARTITION_SHIFT = 24;
+/** The bits below those split one partition again. */
+export const SUBPARTITION_SHIFT = 16;

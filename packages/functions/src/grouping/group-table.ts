@@ -1,4 +1,4 @@
-import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
+import { type Account, HeapRecord, invariant, type RowSet, StringArena } from "@millrace/chunk/internal";
 import { columnsModule, DistinctRows, hashingModule, kernelsOf, SLOT_BYTES } from "@millrace/kernels/internal";
 import type { Grouping, TableView } from "./grouping.js";
 
@@ -9,10 +9,16 @@ const OWNED_WORDS = 3;
 const COUNT = 3;
 const CAPACITY = 4;
 const SLOT_COUNT = 5;
-const WORDS = 6;
+/** How many of the first entries have no slots, and so cannot be found. */
+const SETTLED_COUNT = 6;
+const WORDS = 7;
 
 /** Linear probing wants at most half of the slots full. */
 const SLOTS_PER_ENTRY = 2;
+
+function powerOfTwoFrom(least: number): number {
+  return 2 ** Math.ceil(Math.log2(least));
+}
 
 /** A hash table of groups in the heap. This object is only a handle: any thread may make one for the same address. */
 export class GroupTable implements TableView {
@@ -64,7 +70,17 @@ export class GroupTable implements TableView {
   private locateEach(keys: RowSet): number {
     this.reserve(keys.rows);
     const places = this.account.temporary(4 * keys.rows);
-    this.setEnd(this.grouping.locate(this, keys, places));
+    this.setEnd(this.grouping.place("locate", this, keys, places));
+    return places;
+  }
+
+  /** As `locate`, but each row gets a new, settled entry. So groups may repeat, and must be merged later. */
+  append(keys: RowSet): number {
+    invariant(this.findableCount === 0, "Entries can only be appended to settled ones");
+    this.reserveEntries(this.count + keys.rows);
+    const places = this.account.temporary(4 * keys.rows);
+    this.setEnd(this.grouping.place("append", this, keys, places));
+    this.record.set(SETTLED_COUNT, this.count);
     return places;
   }
 
@@ -75,19 +91,24 @@ export class GroupTable implements TableView {
 
   /** Makes room for `extra` more groups, so that no loop has to check for it. */
   reserve(extra: number): void {
-    const { account, record, count } = this;
-    const { bytes, directBits } = this.grouping.layout;
+    const { account, record } = this;
+    const { directBits } = this.grouping.layout;
     const mostGroups = directBits === undefined ? Number.POSITIVE_INFINITY : 2 ** directBits;
-    const needed = Math.min(count + extra, mostGroups);
-    if (needed <= record.get(CAPACITY)) return;
+    const findable = Math.min(this.findableCount + extra, mostGroups);
+    if (findable === 0) return;
+    const hasMoved = this.reserveEntries(record.get(SETTLED_COUNT) + findable);
+    const neededSlots = directBits === undefined ? findable * SLOTS_PER_ENTRY : mostGroups;
+    if (neededSlots > this.slotCount) {
+      record.adopt(SLOTS, account.allocate(powerOfTwoFrom(neededSlots) * SLOT_BYTES));
+      record.set(SLOT_COUNT, powerOfTwoFrom(neededSlots));
+    } else if (!hasMoved) return;
+    this.rebuildSlots();
+  }
 
-    const capacity = 2 ** Math.ceil(Math.log2(needed));
-    const entries = account.allocate(capacity * bytes);
-    kernelsOf(columnsModule, account.heap).copy(entries, this.entries, count * bytes);
-    record.adopt(ENTRIES, entries);
-    record.set(CAPACITY, capacity);
-    record.set(SLOT_COUNT, directBits === undefined ? capacity * SLOTS_PER_ENTRY : mostGroups);
-    record.adopt(SLOTS, account.allocate(this.slotCount * SLOT_BYTES));
+  /** Keeps the groups, but frees their slots for others. For when none of them will be looked for again. */
+  settle(): void {
+    if (this.findableCount === 0) return;
+    this.record.set(SETTLED_COUNT, this.count);
     this.rebuildSlots();
   }
 
@@ -99,16 +120,32 @@ export class GroupTable implements TableView {
 
   /** Forgets every group, and keeps the room. Returns the reference to their strings, or 0. */
   clear(): number {
-    if (this.count > 0) {
-      this.record.set(COUNT, 0);
-      this.rebuildSlots();
-    }
+    this.settle();
+    this.record.set(COUNT, 0);
+    this.record.set(SETTLED_COUNT, 0);
     return this.arena.detach();
+  }
+
+  private get findableCount(): number {
+    return this.count - this.record.get(SETTLED_COUNT);
+  }
+
+  /** Returns whether the entries have moved. */
+  private reserveEntries(needed: number): boolean {
+    const { account, record } = this;
+    const { bytes } = this.grouping.layout;
+    if (needed <= record.get(CAPACITY)) return false;
+    const entries = account.allocate(powerOfTwoFrom(needed) * bytes);
+    kernelsOf(columnsModule, account.heap).copy(entries, this.entries, this.count * bytes);
+    record.adopt(ENTRIES, entries);
+    record.set(CAPACITY, powerOfTwoFrom(needed));
+    return true;
   }
 
   private rebuildSlots(): void {
     const { rebuildSlots } = kernelsOf(hashingModule, this.account.heap);
-    rebuildSlots(this.slots, this.slotCount - 1, this.entries, this.grouping.layout.bytes, this.count);
+    const { bytes } = this.grouping.layout;
+    rebuildSlots(this.slots, this.slotCount - 1, this.end - this.findableCount * bytes, bytes, this.findableCount);
   }
 
   private setEnd(end: number): void {

@@ -6,7 +6,7 @@ import type { RowLoop } from "../compiler/row-loop.js";
 import type { ExpressionHost } from "../scalar/definition.js";
 import { UserStates } from "../user/user-aggregate.js";
 import { EntryLayout, type StateLayout } from "./entry-layout.js";
-import { emitCombine, emitExtract, emitLocate, emitMerge, emitUpdate } from "./loops.js";
+import { emitCombine, emitExtract, emitMerge, emitPlace, emitUpdate, type Placing } from "./loops.js";
 
 /** A hash table, as the loops see it. It must have room for every row that they are given. */
 export interface TableView {
@@ -39,13 +39,13 @@ export class Grouping {
   }
 
   /** Lists each row's entry at `places`, adding those that are new. Returns the table's new end. */
-  locate(table: TableView, { rows, columns }: RowSet, places: number): number {
-    const loop = this.loop("locate", () => emitLocate(this.account, this.layout));
+  place(placing: Placing, table: TableView, { rows, columns }: RowSet, places: number): number {
+    const loop = this.loop(placing, () => emitPlace(this.account, this.layout, placing));
     return loop.run({ rows, inputs: columns, numbers: [...probeArguments(table), places], arena: table.arena })
       .returned;
   }
 
-  /** `target` is the list that `locate` made or, with no keys, the only entry. */
+  /** `target` is the list that `place` made or, with no keys, the only entry. */
   update(target: number, rows: number, inputs: readonly AggregateInput[], arena: StringArena): void {
     const { account, layout } = this;
     const builtIn = inputs.filter(({ aggregate }) => !layout.states[aggregate]!.call.user);

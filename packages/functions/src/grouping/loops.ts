@@ -39,17 +39,20 @@ export function storeKeys(loop: RowLoop, bytes: number, keys: readonly Key[], en
   }
 }
 
+/** Whether a row gets its group's entry, or a new one whatever its keys. */
+export type Placing = "locate" | "append";
+
 /** Inputs: the keys. Numbers: the table, and where to list each row's entry. Returns the new end of the entries. */
-export function emitLocate(account: Account, layout: EntryLayout): RowLoop {
+export function emitPlace(account: Account, layout: EntryLayout, placing: Placing): RowLoop {
   const loop = new RowLoop(account);
   const { routine } = loop;
   const table = new ProbedTable(loop, layout);
   const places = loop.argument(ProbedTable.ARGUMENTS);
   routine.forRange(loop.rows, (row) => {
     const keys = layout.keys.map((key, i) => keyOfCell(routine, key, loop.read(i, key.type, row)));
-    const entry = table.findOrAdd(emitHash(routine, layout, keys), keys, (added) =>
-      storeKeys(loop, layout.bytes, keys, added),
-    );
+    const hash = emitHash(routine, layout, keys);
+    const fill = (added: Term): void => storeKeys(loop, layout.bytes, keys, added);
+    const entry = placing === "append" ? table.append(hash, fill) : table.findOrAdd(hash, keys, fill);
     routine.store("u32", places.add(row.mul(4)), entry);
   });
   routine.return(table.end);

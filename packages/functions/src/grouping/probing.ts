@@ -103,6 +103,16 @@ export class ProbedTable {
     this.end = loop.routine.let(loop.argument(2));
   }
 
+  /** Appends an entry that `fill` must fill, without giving it a slot. */
+  append(hash: Term, fill: (entry: Term) => void): Term {
+    const { routine } = this.loop;
+    const entry = routine.let(this.end);
+    routine.set(this.end, entry.add(this.layout.bytes));
+    fill(entry);
+    routine.store("u32", entry, hash, ENTRY_HASH);
+    return entry;
+  }
+
   /** Finds the keys' entry by linear probing, or appends one that `onNew` must fill. */
   findOrAdd(hash: Term, keys: readonly Key[], onNew: (entry: Term) => void, onFound?: (entry: Term) => void): Term {
     const { routine } = this.loop;
@@ -113,12 +123,9 @@ export class ProbedTable {
         const slot = routine.let(this.slots.add(index.mul(SLOT_BYTES)));
         routine.set(entry, slot.load("u32", SLOT_ENTRY));
         routine.if(entry.isZero(), () => {
-          routine.set(entry, this.end);
-          routine.set(this.end, entry.add(this.layout.bytes));
+          routine.set(entry, this.append(hash, onNew));
           routine.store("u32", slot, hash, SLOT_HASH);
           routine.store("u32", slot, entry, SLOT_ENTRY);
-          onNew(entry);
-          routine.store("u32", entry, hash, ENTRY_HASH);
           routine.jump(done);
         });
         routine.block((next) => {

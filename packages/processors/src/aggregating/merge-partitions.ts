@@ -1,7 +1,15 @@
 import type { Account } from "@millrace/chunk/internal";
 import type { Grouping, GroupTable } from "@millrace/functions/internal";
 import { kernelsOf, spillingModule } from "@millrace/kernels/internal";
-import { countEntries, type PartitionRange, type Run } from "../hashing/run.js";
+import { countEntries, type PartitionRange, type Run, splitPartitions } from "../hashing/run.js";
+import { Subpartitions } from "../hashing/subpartitions.js";
+import type { EntryList } from "../spilling/spilled-entries.js";
+
+/** Past this many entries, the cache misses of merging them at once cost more than splitting them again. */
+const MAX_UNSPLIT_ENTRIES = 1 << 16;
+const ENTRIES_PER_SPLIT = 1 << 14;
+/** Splitting copies every entry, however few the groups, so it may take only this much of the free memory. */
+const MAX_SPLIT_SHARE = 1 / 8;
 
 /** Some partitions or, where even one is too large for memory, one of `shares` equal parts of them. */
 export interface GroupRange extends PartitionRange {
@@ -19,24 +27,40 @@ export function mergePartitions(
 ): void {
   const { layout } = grouping;
   const { share = 0, shares = 1 } = range;
+  const total = countEntries(runs, range);
   account.release(table.clear());
-  // Spilled runs may repeat their groups so often that room for all their entries would not fit.
-  if (shares === 1 && !runs.some(({ isSpilled }) => isSpilled)) table.reserve(countEntries(runs, range));
-  const merge = (run: Run, partition: number): void => {
+
+  const listOf = (run: Run, partition: number): EntryList => {
     let count = run.countOf(partition);
-    if (!run.isSpilled && shares === 1) {
-      table.reserve(count);
-      table.merge(run.startOf(partition), count);
-      return;
-    }
+    if (!run.isSpilled && shares === 1) return { entries: run.startOf(partition), count };
     const entries = run.copyOf(partition, layout);
     if (shares > 1)
       count = kernelsOf(spillingModule, account.heap).keepShare(entries, layout.bytes, count, share, shares);
     grouping.own(entries, count, table.arena);
+    return { entries, count };
+  };
+  const forEachList = (use: (list: EntryList) => void): void => {
+    for (let partition = range.first; partition < range.end; partition++) {
+      for (const run of runs) if (run.countOf(partition) > 0) account.scoped(() => use(listOf(run, partition)));
+    }
+  };
+  const merge = ({ entries, count }: EntryList): void => {
     table.reserve(count);
     table.merge(entries, count);
   };
-  for (let partition = range.first; partition < range.end; partition++) {
-    for (const run of runs) if (run.countOf(partition) > 0) account.scoped(() => merge(run, partition));
+
+  const hasRoomToSplit = shares === 1 && total * layout.bytes < account.spareBytes * MAX_SPLIT_SHARE;
+  if (total <= MAX_UNSPLIT_ENTRIES || !hasRoomToSplit || layout.directBits !== undefined) {
+    if (hasRoomToSplit) table.reserve(total);
+    forEachList(merge);
+    return;
   }
+  account.scoped(() => {
+    const subpartitions = new Subpartitions(account, layout.bytes, total);
+    forEachList((list) => subpartitions.add(list));
+    for (const part of splitPartitions(total / ENTRIES_PER_SPLIT)) {
+      for (const list of subpartitions.listsOf(part)) if (list.count > 0) account.scoped(() => merge(list));
+      table.settle();
+    }
+  });
 }

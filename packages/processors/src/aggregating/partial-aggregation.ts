@@ -3,6 +3,7 @@ import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functi
 import { PARTITIONS } from "@millrace/kernels/internal";
 import { ALL_PARTITIONS, countEntries, Run, spillRuns } from "../hashing/run.js";
 import { deriveSets, type GroupingSet } from "./grouping-sets.js";
+import { LookUpPolicy } from "./look-up-policy.js";
 import { mergePartitions } from "./merge-partitions.js";
 
 const TABLE = 0;
@@ -17,7 +18,8 @@ const RUN_BYTES = 6;
 /** The size of the runs when they were last compacted, or found not to need it. */
 const SETTLED_BYTES = 7;
 const HAS_SPILLED = 8;
-const WORDS = 9;
+const LOOK_UP_POLICY = 9;
+const WORDS = LOOK_UP_POLICY + LookUpPolicy.WORDS;
 
 /** A table this large is emptied into a run. Past the cache, a probe costs more than merging a group twice. */
 const MAX_TABLE_GROUPS = 1 << 17;
@@ -44,6 +46,7 @@ const ENTRIES_PER_STEP = 1 << 16;
 export class PartialAggregation {
   private readonly record: HeapRecord;
   private readonly table: GroupTable;
+  private readonly lookUps: LookUpPolicy;
   private readonly maxTableBytes: number;
 
   /** Returns the address of an empty one, which the caller must release. */
@@ -61,6 +64,7 @@ export class PartialAggregation {
   ) {
     this.record = new HeapRecord(account, address);
     this.table = new GroupTable(account, grouping, this.record.get(TABLE));
+    this.lookUps = new LookUpPolicy(this.record, LOOK_UP_POLICY);
     this.maxTableBytes = Math.min(MAX_TABLE_BYTES, account.capacityBytes * MAX_TABLE_SHARE);
   }
 
@@ -71,14 +75,16 @@ export class PartialAggregation {
 
   add(keys: RowSet, inputs: readonly AggregateInput[]): void {
     const { table, grouping } = this;
-    const target = keys.columns.length > 0 ? table.locate(keys) : this.onlyEntry();
-    grouping.update(target, keys.rows, inputs, table.arena);
+    grouping.update(this.entriesFor(keys), keys.rows, inputs, table.arena);
+    this.lookUps.countRows(keys.rows);
     // Another chunk like this one should still fit, or the table would double just before it is emptied.
     const isFull = table.count + Math.min(keys.rows, MAX_TABLE_GROUPS / 2) > MAX_TABLE_GROUPS;
     if (!isFull && this.bytesOf(table) < this.maxTableBytes) return;
 
-    this.flush();
     const { account, record } = this;
+    const entries = table.count;
+    this.flush();
+    if (this.mayAppend) this.lookUps.review(entries, new Run(account, record.get(NEWEST_RUN)));
     // The only group must fit in the end, so spilling it would only put off the failure.
     const hasKeys = this.grouping.layout.keys.length > 0;
     if (hasKeys && account.isShortOfMemory) this.spill(() => account.isShortOfMemory);
@@ -136,6 +142,16 @@ export class PartialAggregation {
 
   private get hasBuffers(): boolean {
     return this.grouping.layout.bufferOffsets.length > 0;
+  }
+
+  /** Keys that are their own hash are as quick to find as to append, and the cost of sets and buffers is by the entry. */
+  private get mayAppend(): boolean {
+    return this.grouping.layout.directBits === undefined && !this.sets && !this.hasBuffers;
+  }
+
+  private entriesFor(keys: RowSet): number {
+    if (keys.columns.length === 0) return this.onlyEntry();
+    return this.lookUps.skips ? this.table.append(keys) : this.table.locate(keys);
   }
 
   private onlyEntry(): number {

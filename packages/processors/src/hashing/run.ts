@@ -1,6 +1,6 @@
 import { type Account, HeapRecord, type StringArena, writeSpill } from "@millrace/chunk/internal";
 import type { Grouping, GroupTable } from "@millrace/functions/internal";
-import { columnsModule, hashingModule, kernelsOf, PARTITIONS } from "@millrace/kernels/internal";
+import { columnsModule, hashingModule, kernelsOf, PARTITION_SHIFT, PARTITIONS } from "@millrace/kernels/internal";
 import { type EntryShape, readEntries, writeEntries } from "../spilling/spilled-entries.js";
 
 /** The first owning word, which is the one that a release follows without recursion. */
@@ -75,6 +75,7 @@ export class Run {
       table.entries,
       layout.bytes,
       table.count,
+      PARTITION_SHIFT,
       address + 4 * STARTS,
       address + 4 * COUNTS,
     );
