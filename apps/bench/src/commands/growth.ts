@@ -1,6 +1,7 @@
 import type { Command, Options } from "../command.js";
 import { EngineProcess, LITTLE_MEMORY, withEngines } from "../engines/engine-process.js";
 import { describeMachine, markdownTable, millraceVersion, printReport } from "../report.js";
+import { median } from "../statistics.js";
 import { askReference } from "../yardstick/answers.js";
 import { prepareData } from "../yardstick/data.js";
 import { loadQueries } from "../yardstick/queries.js";
@@ -8,15 +9,21 @@ import { allPassed, faultNotes, measureEach, runChecked, tableRows } from "../ya
 
 const TIMES = 10;
 
+interface Times {
+  readonly plentyMs: number;
+  readonly littleMs: number;
+  readonly grownMs: number;
+}
+
 export const growth: Command = {
   summary: `Each query with little memory, and on ${TIMES} times the rows`,
   usualNames: ["*"],
-  options: ["rows", "threads", "data"],
+  options: ["rows", "runs", "threads", "data"],
   run: runGrowth,
 };
 
 async function runGrowth(options: Options): Promise<boolean> {
-  const { names, rows, threads } = options;
+  const { names, rows, runs, threads } = options;
   const queries = loadQueries(names);
   const usual = await prepareData(queries, options);
   const large = await prepareData(queries, { ...options, rows: TIMES * rows, data: undefined });
@@ -28,22 +35,30 @@ async function runGrowth(options: Options): Promise<boolean> {
   const outcomes = await withEngines([usualPeer!, largePeer!, plenty, little, grown], () =>
     measureEach(queries, async (query) => {
       const reference = await askReference(usualPeer!, query.sql);
-      await runChecked(plenty, query, reference);
-      return {
-        plentyMs: (await runChecked(plenty, query, reference)).milliseconds,
-        littleMs: (await runChecked(little, query, reference)).milliseconds,
-        grownMs: (await runChecked(grown, query, await askReference(largePeer!, query.sql))).milliseconds,
-      };
+      const grownReference = await askReference(largePeer!, query.sql);
+      const rounds: Times[] = [];
+      // The sizes take turns, so that a slow spell of the machine falls on all alike.
+      while (rounds.length < 1 + runs) {
+        rounds.push({
+          plentyMs: (await runChecked(plenty, query, reference)).milliseconds,
+          littleMs: (await runChecked(little, query, reference)).milliseconds,
+          grownMs: (await runChecked(grown, query, grownReference)).milliseconds,
+        });
+      }
+      const warm = (time: keyof Times): number => median(rounds.slice(1).map((round) => round[time]));
+      const firstMs = rounds[0]!.grownMs;
+      return { plentyMs: warm("plentyMs"), littleMs: warm("littleMs"), grownMs: warm("grownMs"), firstMs };
     }),
   );
 
-  const header = ["Query", "Usual (ms)", "Little memory (ms)", `${TIMES} times the rows (ms)`, "Growth"];
-  const table = tableRows(outcomes, ({ plentyMs, littleMs, grownMs }) => [
+  const header = ["Query", "Usual (ms)", "Little memory (ms)", `${TIMES} times the rows (ms)`, "Growth", "First run"];
+  const table = tableRows(outcomes, ({ plentyMs, littleMs, grownMs, firstMs }) => [
     ...[plentyMs, littleMs, grownMs].map((ms) => ms.toFixed(0)),
-    (grownMs / plentyMs).toFixed(1),
+    ...[grownMs, firstMs].map((ms) => (ms / plentyMs).toFixed(1)),
   ]);
   printReport(markdownTable(header, table), [
-    `Data: ${usual.description} and ${large.description}. Threads: ${threads}. One run each; only the usual one is warm.`,
+    `Data: ${usual.description} and ${large.description}. Threads: ${threads}. Medians of ${runs} warm runs.`,
+    "First run: the growth of the first run on the larger data, against the same warm one on the usual.",
     `Millrace ${millraceVersion()} on ${describeMachine()}.`,
     ...faultNotes(outcomes),
   ]);
