@@ -1,6 +1,6 @@
 import type { Command, Options } from "../command.js";
 import { markdownTable, printReport, progress } from "../report.js";
-import { failEachAllocation } from "../steadiness/failing-allocations.js";
+import { failEachAllocation, failEachPath } from "../steadiness/failing-allocations.js";
 import { startWorkers, withSite } from "../steadiness/site.js";
 import { KINDS } from "../steadiness/workload.js";
 import { selectQueries } from "../yardstick/queries.js";
@@ -9,9 +9,9 @@ import { selectQueries } from "../yardstick/queries.js";
 const ROWS = 140_000;
 
 export const allocations: Command = {
-  summary:
-    "Fails each allocation of a query in turn, or --queries of them if it has more, and looks for leaks and hangs",
+  summary: "Fails each allocation of a query in turn, and looks for leaks and hangs",
   usualNames: ["*"],
+  usualQueries: 5000,
   options: ["queries", "threads"],
   run: runAllocations,
 };
@@ -26,12 +26,16 @@ async function runAllocations({ names, queries, threads }: Options): Promise<boo
       names,
     )) {
       const job = KINDS[name]!({ rows: ROWS, salt: 1, table: "t", folder: site.folder });
-      const { allocations: count, tried, faults } = await failEachAllocation(site, job, queries);
-      progress(`${name}: ${tried} of ${count} allocations, ${faults.length} faults`);
-      rows.push([name, count, tried, faults.length].map(String));
+      const all = await failEachAllocation(site, job, queries);
+      const paths = all.tried < all.found ? await failEachPath(site, job) : undefined;
+      const faults = [...all.faults, ...(paths?.faults ?? [])];
+      progress(`${name}: ${all.tried} of ${all.found} allocations, ${faults.length} faults`);
+      rows.push(
+        [name, all.found, all.tried, paths ? `${paths.tried} of ${paths.found}` : "", faults.length].map(String),
+      );
       notes.push(...faults.map((fault) => `${name}: ${fault}`));
     }
   });
-  printReport(markdownTable(["Query", "Allocations", "Failed in turn", "Faults"], rows), notes);
+  printReport(markdownTable(["Query", "Allocations", "Failed in turn", "Call stacks failed", "Faults"], rows), notes);
   return notes.length === 0;
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, type Database } from "@millrace/engine";
+import type { Runner } from "@millrace/executor/internal";
 import { withScratchFolder } from "../folders.js";
 import { prepareFolder } from "./workload.js";
 
@@ -38,6 +39,11 @@ export function withSite<T>(threads: number, use: (site: Site) => Promise<T>): P
       await db.close();
     }
   });
+}
+
+/** The engine does not publish it. */
+export function runnerOf({ db }: Site): Runner {
+  return Reflect.get(db, "session").runner;
 }
 
 /** A worker has descriptors of its own, so all are started first. */

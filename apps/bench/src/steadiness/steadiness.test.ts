@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failEachAllocation } from "./failing-allocations.js";
+import { failEachAllocation, failEachPath } from "./failing-allocations.js";
 import { startWorkers, withSite } from "./site.js";
 import { Soak } from "./soak.js";
 import { KINDS } from "./workload.js";
@@ -12,6 +12,14 @@ test("a failed allocation leaks nothing and hangs nothing", () =>
       const most = name.startsWith("spill") ? 2 : 8;
       expect(await failEachAllocation(site, job, most), name).toMatchObject({ tried: most, faults: [] });
     }
+  }));
+
+test("every call stack that allocates is made to fail", () =>
+  withSite(2, async (site) => {
+    const job = KINDS.group({ rows: 3000, salt: 1, table: "t", folder: site.folder });
+    const { found, tried, faults } = await failEachPath(site, job);
+    expect(found).toBeGreaterThan(20);
+    expect({ tried, faults }).toEqual({ tried: found, faults: [] });
   }));
 
 test("a short soak finds no fault", async () => {
