@@ -4,6 +4,7 @@ import {
   hashingModule,
   type Label,
   literal,
+  PARTITION_SHIFT,
   type Routine,
   SLOT_BYTES,
   SLOT_ENTRY,
@@ -109,7 +110,7 @@ export class ProbedTable {
     const entry = routine.let(this.end);
     routine.set(this.end, entry.add(this.layout.bytes));
     fill(entry);
-    routine.store("u32", entry, hash, ENTRY_HASH);
+    routine.store("u32", entry, this.withPartition(hash), ENTRY_HASH);
     return entry;
   }
 
@@ -141,5 +142,13 @@ export class ProbedTable {
       }),
     );
     return entry;
+  }
+
+  /** Keys that are their own hash all lie in the first partition, which is quickest unless their states can grow. */
+  private withPartition(hash: Term): Term {
+    const { directBits, bufferOffsets } = this.layout;
+    if (directBits === undefined || bufferOffsets.length === 0) return hash;
+    const key = this.loop.routine.let(hash.and(this.mask));
+    return key.or(key.xor(key.shr(8)).xor(key.shr(16)).shl(PARTITION_SHIFT));
   }
 }

@@ -1,6 +1,6 @@
-import { type Account, HeapRecord, type RowSet, StringArena } from "@millrace/chunk/internal";
+import { type Account, HeapRecord, type RowSet, StringArena, sliceRows } from "@millrace/chunk/internal";
 import { type AggregateInput, type Grouping, GroupTable } from "@millrace/functions/internal";
-import { PARTITIONS } from "@millrace/kernels/internal";
+import { dataBytes, PARTITIONS } from "@millrace/kernels/internal";
 import { ALL_PARTITIONS, countEntries, Run, spillRuns } from "../hashing/run.js";
 import { deriveSets, type GroupingSet } from "./grouping-sets.js";
 import { LookUpPolicy } from "./look-up-policy.js";
@@ -26,6 +26,9 @@ const MAX_TABLE_GROUPS = 1 << 17;
 /** The same for its entries' and strings' bytes, as a share of the heap and at most. */
 const MAX_TABLE_SHARE = 1 / 64;
 const MAX_TABLE_BYTES = 16 << 20;
+/** The rows that are added at once may be this many times those bytes. */
+const MAX_OVERFILL = 2;
+const MEASURED_SHARE = 1 / 8;
 /** Runs are compacted when they have grown by this factor, so the cost stays in proportion to the input. */
 const COMPACTION_GROWTH = 3;
 /** States that keep every row do not shrink, so then the next compaction waits this much longer. */
@@ -74,23 +77,19 @@ export class PartialAggregation {
   }
 
   add(keys: RowSet, inputs: readonly AggregateInput[]): void {
-    const { table, grouping } = this;
-    grouping.update(this.entriesFor(keys), keys.rows, inputs, table.arena);
-    this.lookUps.countRows(keys.rows);
-    // Another chunk like this one should still fit, or the table would double just before it is emptied.
-    const isFull = table.count + Math.min(keys.rows, MAX_TABLE_GROUPS / 2) > MAX_TABLE_GROUPS;
-    if (!isFull && this.bytesOf(table) < this.maxTableBytes) return;
-
     const { account, record } = this;
-    const entries = table.count;
-    this.flush();
-    if (this.mayAppend) this.lookUps.review(entries, new Run(account, record.get(NEWEST_RUN)));
-    // The only group must fit in the end, so spilling it would only put off the failure.
-    const hasKeys = this.grouping.layout.keys.length > 0;
-    if (hasKeys && account.isShortOfMemory) this.spill(() => account.isShortOfMemory);
+    const step = this.rowsPerSlice(keys);
+    let hasFlushed = false;
+    for (let from = 0; from < keys.rows; from += step) {
+      const slice = (columns: RowSet["columns"]): RowSet =>
+        sliceRows({ rows: keys.rows, columns }, from, Math.min(step, keys.rows - from));
+      const sliced = inputs.map(({ aggregate, columns }) => ({ aggregate, columns: slice(columns).columns }));
+      hasFlushed = account.scoped(() => this.addSlice(slice(keys.columns), sliced)) || hasFlushed;
+    }
+    if (!hasFlushed || record.get(HAS_SPILLED)) return;
     const runBytes = record.get(RUN_BYTES);
     const hasGrown = runBytes > COMPACTION_GROWTH * Math.max(record.get(SETTLED_BYTES), this.maxTableBytes);
-    if (hasGrown && !record.get(HAS_SPILLED) && runBytes < account.spareBytes) this.startCompaction();
+    if (hasGrown && runBytes < account.spareBytes) this.startCompaction();
   }
 
   compactSome(): void {
@@ -133,6 +132,33 @@ export class PartialAggregation {
     const mayKeep = (spare: number): number => Math.max(spare * SHARE_KEPT_AT_END, spare - AMPLE_MARGIN_BYTES);
     if (record.get(HAS_SPILLED)) this.spill(() => account.usedBytes > mayKeep(account.spareBytes));
     return record.detach(NEWEST_RUN);
+  }
+
+  /** With wide entries or long keys, a whole chunk could overfill the table many times. */
+  private rowsPerSlice(keys: RowSet): number {
+    const { account, maxTableBytes } = this;
+    if (keys.columns.length === 0) return keys.rows;
+    // The keys are among what is in use, so while that is little they need not be measured.
+    const keyBytes = account.usedBytes > account.spareBytes * MEASURED_SHARE ? dataBytes(account.heap, keys) : 0;
+    const bytes = keys.rows * this.grouping.layout.bytes + keyBytes;
+    return Math.ceil(keys.rows / Math.ceil(bytes / (MAX_OVERFILL * maxTableBytes)));
+  }
+
+  /** Returns whether it filled the table, and emptied it. */
+  private addSlice(keys: RowSet, inputs: readonly AggregateInput[]): boolean {
+    const { account, table, grouping } = this;
+    grouping.update(this.entriesFor(keys), keys.rows, inputs, table.arena);
+    this.lookUps.countRows(keys.rows);
+    // Another chunk like this one should still fit, or the table would double just before it is emptied.
+    const isFull = table.count + Math.min(keys.rows, MAX_TABLE_GROUPS / 2) > MAX_TABLE_GROUPS;
+    if (!isFull && this.bytesOf(table) < this.maxTableBytes) return false;
+
+    const entries = table.count;
+    this.flush();
+    if (this.mayAppend) this.lookUps.review(entries, new Run(account, this.record.get(NEWEST_RUN)));
+    // The only group must fit in the end, so spilling it would only put off the failure.
+    if (keys.columns.length > 0 && account.isShortOfMemory) this.spill(() => account.isShortOfMemory);
+    return true;
   }
 
   private spill(mustGoOn: () => boolean): void {
