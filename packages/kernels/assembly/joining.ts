@@ -75,6 +75,14 @@ export function markRights(rights: usize, count: u32, flag: u32): void {
   }
 }
 
+/** Sets the byte in `matched` of each left row with a head. One whose byte was set already loses its head. */
+export function keepFirstHeads(heads: usize, rows: u32, matched: usize): void {
+  for (let row: u32 = 0; row < rows; row++) {
+    if (load<u8>(matched + row)) store<u32>(heads + 4 * row, 0);
+    else store<u8>(matched + row, load<u32>(heads + 4 * row) != 0);
+  }
+}
+
 /** Sets the byte at `flag` in each head. A left row loses its head if that was set already, by any thread. */
 export function claimHeads(heads: usize, rows: u32, flag: u32): void {
   for (let at = heads, end = heads + 4 * rows; at < end; at += 4) {

@@ -35,8 +35,8 @@ export class DelayedJoinedBlocksSource extends Source<DelayedJoinOptions> {
   private readonly sliceOptions = { ...this.options.table, publishes: undefined, fillers: 1, indexers: 1, probers: 0 };
   private readonly slice = new JoinTable(this.account, this.state.bytes(JoinTable.block(0).bytes), this.sliceOptions);
   private readonly partition = this.state.number();
-  /** The first right run that no slice of the partition has had, or 0 if there is none. */
-  private readonly nextRightRun = this.state.number();
+  /** How many right runs the partition's slices have had, or 0 if none is left. */
+  private readonly rightRunsDone = this.state.number();
   /** Set if the partition has several slices and it matters which left rows have matched: a byte for each. */
   private readonly matched = this.state.block();
   // The left rows: how many of the partition's have met this slice, and those of one run that are in memory.
@@ -72,38 +72,53 @@ export class DelayedJoinedBlocksSource extends Source<DelayedJoinOptions> {
 
   /** Returns false when no partition is left. */
   private loadSlice(): boolean {
-    const { account, joining, slice, nextRightRun } = this;
-    const { pairs, keepsUnmatchedLeft, asof, table } = this.options;
-    const { left, right } = this.sides;
-    const isFirst = nextRightRun.value === 0;
+    const { account, joining, slice, rightRunsDone } = this;
+    const { pairs, keepsUnmatchedLeft } = this.options;
+    const { left } = this.sides;
+    const isFirst = rightRunsDone.value === 0;
     if (isFirst) this.partition.value = this.whole.count(Counter.bucketsClaimed) - 1;
     const partition = this.partition.value;
     if (partition >= PARTITIONS) return false;
 
     this.sliceReference.adopt(slice.reset());
     const part = slice.part(0);
-    // These two choose among all the rows with the same keys.
-    const canSlice = !asof && pairs !== "oneForKeys";
-    let room = canSlice ? (account.spareBytes * SLICES_SHARE) / table.probers : Number.POSITIVE_INFINITY;
-    for (; nextRightRun.value < right.length && (room > 0 || part.count === 0); nextRightRun.value++) {
-      const run = right[nextRightRun.value]!;
-      const count = run.countOf(partition);
-      if (count > 0) account.scoped(() => part.addStored(joining, run.copyOf(partition, joining.layout), count));
-      room -= run.bytesOf(partition, joining.layout) + count * INDEX_BYTES_PER_ROW;
+    for (const run of this.takeRightRuns(partition)) {
+      account.scoped(() => part.addStored(joining, run.copyOf(partition, joining.layout), run.countOf(partition)));
     }
-    if (nextRightRun.value === right.length) nextRightRun.value = 0;
     part.finish(joining);
     allocateIndex(account, slice, joining, { mayBeDense: false });
     for (const bucket of slice.buckets) indexBucket(account, slice, joining, bucket);
 
     if (isFirst) {
-      const needsMarks = nextRightRun.value !== 0 && (keepsUnmatchedLeft || pairs === "first");
+      const needsMarks =
+        rightRunsDone.value !== 0 && (keepsUnmatchedLeft || pairs === "first" || pairs === "oneForKeys");
       const leftRows = countEntries(left, { first: partition, end: partition + 1 });
       this.matched.adopt(needsMarks ? account.allocateZeroed(leftRows) : 0);
     }
     this.leftRowsDone.value = 0;
     this.nextLeftRun.value = 0;
     return true;
+  }
+
+  /**
+   * The runs of the partition's next slice, in their own order. Those of an ASOF join are in the order of its value, and
+   * a left row keeps its first match. So if it looks back, the latest go first.
+   */
+  private takeRightRuns(partition: number): Run[] {
+    const { rightRunsDone } = this;
+    const { asof, table } = this.options;
+    const looksBack = asof === "gt" || asof === "ge";
+    const right = looksBack ? this.sides.right.toReversed() : this.sides.right;
+    const taken: Run[] = [];
+    let room = (this.account.spareBytes * SLICES_SHARE) / table.probers;
+    for (; rightRunsDone.value < right.length && (room > 0 || taken.length === 0); rightRunsDone.value++) {
+      const run = right[rightRunsDone.value]!;
+      const count = run.countOf(partition);
+      if (count > 0) taken.push(run);
+      room -= run.bytesOf(partition, this.joining.layout) + count * INDEX_BYTES_PER_ROW;
+    }
+    if (rightRunsDone.value === right.length) rightRunsDone.value = 0;
+    return looksBack ? taken.reverse() : taken;
   }
 
   /** Gives the matcher the partition's next left rows, if there are any. */
@@ -125,7 +140,7 @@ export class DelayedJoinedBlocksSource extends Source<DelayedJoinOptions> {
     const done = left[nextLeftRun.value - 1]!.countOf(partition) - pieceRowsLeft.value;
     const count = Math.min(pieceRowsLeft.value, MAX_LEFT_ROWS);
     const rows = leftRows.read(piece.address + done * layout.bytes, count, piece.address);
-    const marks = { matched: this.matched.address + this.leftRowsDone.value, isLast: this.nextRightRun.value === 0 };
+    const marks = { matched: this.matched.address + this.leftRowsDone.value, isLast: this.rightRunsDone.value === 0 };
     const chunk = Chunk.create(account, this.options.leftHeader, rows);
     this.matcher.start(chunk, this.slice, this.matched.isEmpty ? undefined : marks);
     pieceRowsLeft.value -= count;

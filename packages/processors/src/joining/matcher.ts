@@ -111,7 +111,9 @@ export class Matcher {
     if (nearestTo) joining.findNearest(rows, nearestTo, asof, heads);
 
     if (residual && !slice) this.ownMatched.adopt(account.allocateZeroed(rows));
-    this.matched.value = slice?.matched ?? this.ownMatched.address;
+    // All the left rows with some keys meet them first in the same slice, and only that one may give their pair.
+    if (slice && pairs === "oneForKeys") kernels.keepFirstHeads(heads, rows, slice.matched);
+    else this.matched.value = slice?.matched ?? this.ownMatched.address;
     this.owesUnmatched.value = keepsUnmatchedLeft && this.matched.value !== 0 && (slice?.isLast ?? true);
     if (this.matched.value !== 0) return;
     if (keepsUnmatchedLeft) kernels.headMissing(heads, rows, table.blankRow, Number(pairs !== "none"));
