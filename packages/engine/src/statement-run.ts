@@ -2,7 +2,7 @@ import { type Batch, type Header, MillraceError, type ValueOptions } from "@mill
 import { type Chunk, cancellation, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
 import { ChunkReader, type Execution, type ExecutionOptions } from "@millrace/executor/internal";
-import { bytesOfChunk, checkPath, isWrongGuess, type OutputFormat, PlainCopies } from "@millrace/formats/internal";
+import { bytesOfChunk, checkPath, type OutputFormat, PlainCopies } from "@millrace/formats/internal";
 import type { Pipe } from "@millrace/graph";
 import {
   type Analysis,
@@ -22,6 +22,7 @@ import { checkReadOnly } from "./confinement.js";
 import { discarding, reportOf, rowsFrom, withFraction } from "./measures.js";
 import { targetOf, withStructure } from "./outfile/target.js";
 import { writeWholeFile } from "./outfile/whole-file.js";
+import { Precautions } from "./precautions.js";
 import type { Request, Session } from "./session.js";
 import { plannerSettings, type Settings } from "./settings.js";
 import { sliceForCaller } from "./slice-rows.js";
@@ -50,6 +51,7 @@ export class StatementRun {
   private readonly registered: TableLease;
   private readonly stored: StoreLease;
   private readonly copies: PlainCopies;
+  private readonly precautions = new Precautions();
   private reader: ChunkReader | undefined;
   /** What the reader reads, before it is merged and formatted. */
   private rows: Pipe | undefined;
@@ -86,7 +88,7 @@ export class StatementRun {
   /** The result's columns. It plans the statement, and runs nothing. */
   async header(): Promise<Header> {
     try {
-      return givesRows(this.request.statement) ? (await this.plan(false)).pipe.header : [];
+      return givesRows(this.request.statement) ? (await this.plan()).pipe.header : [];
     } finally {
       await this.end();
     }
@@ -95,61 +97,67 @@ export class StatementRun {
   /**
    * The result's parts. Leaving the loop early cancels the run.
    *
-   * A file's types come from samples, and a later value may not fit them. The statement then runs once more, with types
-   * from the whole file. So that it can, the start of the result is held back: a fixed amount of it, so that whether
-   * the second run happens does not depend on timing.
+   * The statement may run again with other `Precautions`, as long as it has given nothing. So that it can, the start of a
+   * result from guessed types is held back: a fixed amount of it, so that whether that happens does not depend on timing.
    */
   async *deliver<T>(delivery: Delivery<T>): AsyncGenerator<T, void> {
-    checkReadOnly(this.request.statement, {
-      engine: this.session.store.isReadOnly,
-      query: Boolean(this.request.options.readOnly),
-    });
-    if (this.request.statement.kind === "set") {
+    const { statement, options } = this.request;
+    checkReadOnly(statement, { engine: this.session.store.isReadOnly, query: Boolean(options.readOnly) });
+    if (statement.kind === "set") {
       this.session.set(this.request);
       return;
     }
-    if (this.request.statement.kind === "command") return await this.command(this.request.statement.command);
-    const { outfile, format } = this.request.statement;
     const held: T[] = [];
-    let heldShare = 0;
     try {
-      if (outfile) return await this.writeFile(outfile, format);
-      const planned = await this.plan(false);
-      if (!planned.readsFiles) heldShare = 1;
-      for await (const part of this.run(planned, delivery)) {
-        held.push(part);
-        heldShare += delivery.shareOfPrefix(part);
-        if (heldShare >= 1) yield* held.splice(0);
+      for (let isDone = false, hasGiven = false; !isDone; ) {
+        try {
+          for await (const part of this.attempt(statement, delivery, held)) {
+            hasGiven = true;
+            yield part;
+          }
+          isDone = true;
+        } catch (error) {
+          if (hasGiven || !this.precautions.addFor(error)) throw error;
+          held.length = 0;
+          this.reader = undefined;
+        }
       }
-    } catch (error) {
-      if (heldShare >= 1 || !isWrongGuess(error)) throw error;
-      if (outfile) return await this.writeFile(outfile, format, true);
-      held.length = 0;
-      yield* this.run(await this.plan(true), delivery);
     } finally {
       await this.end();
     }
     yield* held;
   }
 
-  private async command(command: Command): Promise<void> {
-    try {
-      await runCommand(this.hostFor(false), command);
-    } catch (error) {
-      if (!isWrongGuess(error)) throw error;
-      await runCommand(this.hostFor(true), command);
-    } finally {
-      await this.end();
+  /** Leaves in `held` what it was still holding back at the end. */
+  private async *attempt<T>(
+    statement: Exclude<Request["statement"], { kind: "set" }>,
+    delivery: Delivery<T>,
+    held: T[],
+  ): AsyncGenerator<T, void> {
+    if (statement.kind === "command") return await this.command(statement.command);
+    if (statement.outfile) return await this.writeFile(statement.outfile, statement.format);
+    const planned = await this.plan();
+    let heldShare = planned.readsFiles && !this.precautions.inspectsWholeFile ? 0 : 1;
+    for await (const part of this.run(planned, delivery)) {
+      held.push(part);
+      heldShare += delivery.shareOfPrefix(part);
+      if (heldShare >= 1) yield* held.splice(0);
     }
   }
 
-  private hostFor(inspectsWholeFile: boolean): CommandHost {
+  private command(command: Command): Promise<void> {
+    // A server may keep the rows that it was sent before the failure.
+    if (command.kind === "insert" && (command.remote || this.session.handover)) this.precautions.forbidRepeat();
+    return runCommand(this.host(), command);
+  }
+
+  private host(): CommandHost {
     const { session } = this;
     const { input, signal } = this.request.options;
     const settings = session.settingsFor(this.request);
     return {
       ...{ session, settings, input, signal },
-      plan: (make, given) => this.withContext(inspectsWholeFile, async (context) => make(context), given),
+      plan: (make, given) => this.withContext(async (context) => make(context), given),
       driver: (isSmall, planned) => ({
         start: (pipeline) => {
           this.execution = session.runner[isSmall ? "stepped" : "pooled"].start(pipeline, this.runOptions(planned));
@@ -185,11 +193,11 @@ export class StatementRun {
     await this.copies.remove();
   }
 
-  private async writeFile(outfile: Outfile, formatName: string | undefined, inspectsWholeFile = false): Promise<void> {
+  private async writeFile(outfile: Outfile, formatName: string | undefined): Promise<void> {
     const target = targetOf(outfile, formatName, this.session.settingsFor(this.request));
     await checkPath(this.session.confinement.allowedFolders, target.path);
     const { format } = target;
-    const planned = await this.plan(inspectsWholeFile);
+    const planned = await this.plan();
     const pipe = withStructure(planned.pipe, outfile.structure);
     const content = (continues: boolean): AsyncIterable<Uint8Array> =>
       this.run({ ...planned, pipe }, { format, opening: continues ? undefined : format.prefix, convert: bytesOfChunk });
@@ -226,10 +234,10 @@ export class StatementRun {
     return reportOf(analysis, await this.execution.complete());
   }
 
-  private plan(inspectsWholeFile: boolean): Promise<Planned> {
+  private plan(): Promise<Planned> {
     const { statement, rows } = this.request;
     invariant(givesRows(statement), "The statement has no plan");
-    return this.withContext(inspectsWholeFile, async (context, catalog) => ({
+    return this.withContext(async (context, catalog) => ({
       ...(rows ?? (await planStatement(statement, context))),
       settings: this.session.settingsFor(this.request),
       readsFiles: catalog.mayHaveGuessed,
@@ -237,9 +245,9 @@ export class StatementRun {
   }
 
   private async withContext<T>(
-    inspectsWholeFile: boolean,
     make: (context: PlanContext, catalog: QueryCatalog) => Promise<T>,
     input: StreamedInput | undefined = this.request.options.input,
+    inspectsWholeFile = this.precautions.inspectsWholeFile,
   ): Promise<T> {
     if (this.session.store.isReadOnly) await this.session.store.refresh();
     const { runner, userFunctions, userAggregates, userTables } = this.session;
@@ -262,16 +270,18 @@ export class StatementRun {
       allowedHosts,
       input,
       userTables,
+      onUserTable: () => this.precautions.forbidRepeat(),
     });
     const runSubquery = (query: PlannedQuery): Promise<Datum[][]> =>
       readSubquery(runner, query, { signal, limits: this.limits() });
-    const context = { sql, heap, catalog, params, userFunctions, userAggregates, runSubquery };
+    const setPolicy = this.precautions;
+    const context = { sql, heap, catalog, params, userFunctions, userAggregates, setPolicy, runSubquery };
     try {
       return await make({ ...context, settings: plannerSettings(settings, runner) }, catalog);
     } catch (error) {
       // The name may be that of a JSON key which was in none of the samples.
       const isUnknownName = error instanceof MillraceError && error.code === "UNKNOWN_IDENTIFIER";
-      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.withContext(true, make, input);
+      if (isUnknownName && catalog.mayLackColumns && !inspectsWholeFile) return this.withContext(make, input, true);
       throw error;
     }
   }

@@ -32,6 +32,55 @@ test.each([
   "SELECT count() FROM numbers_mt(600000) WHERE number NOT IN (SELECT number * 2 FROM numbers_mt(500000))",
 ])("%s", expectToSpill);
 
+test.each([
+  [
+    "a narrow key with growing states",
+    "SELECT count(), sum(m) FROM (SELECT quantileExact(number) m FROM numbers(2000000) GROUP BY number % 200)",
+  ],
+  [
+    "two narrow keys, one Nullable",
+    "SELECT count(), sum(arraySum(a)) FROM (SELECT groupArray(number) a FROM numbers(2000000) GROUP BY toUInt8(number), nullIf(number % 7, 3))",
+  ],
+  [
+    "many aggregates",
+    `SELECT sum(${Array.from({ length: 90 }, (_, i) => `a${i}`).join(" + ")}) FROM (SELECT ${Array.from({ length: 90 }, (_, i) => `avg(number + ${i}) a${i}`)} FROM numbers(20000) GROUP BY number)`,
+  ],
+])("%s", (_, sql) => expectToSpill(sql));
+
+describe("a set that is larger than it seemed", () => {
+  const MEMBERS = "(SELECT number * 1000 + arrayJoin(range(1000)) FROM numbers(1000))";
+  const SQL = `SELECT count() FROM numbers(999990, 100) WHERE number IN ${MEMBERS}`;
+
+  test.each([
+    SQL,
+    `SELECT (${SQL})`,
+    "SELECT count() FROM numbers(50) WHERE repeat(toString(number), 60) NOT IN (SELECT repeat(toString(number + 9), 60) FROM numbers(40000))",
+  ])("becomes a join: %s", expectToSpill);
+
+  test("inserts its rows once", async () => {
+    const db = await connect({ threads: 2 });
+    await db.exec(
+      `CREATE TABLE counts (n UInt64) ENGINE = Memory; INSERT INTO counts SELECT 1 UNION ALL ${SQL}`,
+      LITTLE,
+    );
+    expect(await db.query("SELECT n FROM counts ORDER BY n").text()).toBe("1\n10\n");
+    await db.close();
+  });
+
+  test("does not run a user's table function twice", async () => {
+    const db = await connect({ threads: 2 });
+    await db.defineTableFunction("once", {
+      args: [],
+      header: { n: "UInt32" },
+      *fn() {
+        yield [{ n: 1 }];
+      },
+    });
+    const result = db.query(`SELECT n FROM once() WHERE n IN ${MEMBERS}`, LITTLE).text();
+    await expect(result.finally(() => db.close())).rejects.toMatchObject({ code: "MEMORY_LIMIT_EXCEEDED" });
+  });
+});
+
 describe("a join", () => {
   const sides = (leftKey, rightKey) => [
     `(SELECT ${leftKey} AS k, number AS a, [number] AS list FROM numbers_mt(130000)) l`,
@@ -40,6 +89,7 @@ describe("a join", () => {
   const SPREAD = sides("nullIf(number * 2, 6)", "number * 3 % 300000");
   // One key has more right rows than fit.
   const HOT = sides("number", "if(number % 10 = 0, number, 7)");
+  const FEW = sides("number % 3", "number % 2");
   const settings = "SETTINGS disabled_optimizer_rules = 'choose-build-side'";
 
   test.each([
@@ -47,6 +97,10 @@ describe("a join", () => {
     ["FULL JOIN", SPREAD, ""],
     ["LEFT ANTI JOIN", SPREAD, "AND a < b"],
     ["ASOF LEFT JOIN", SPREAD, "AND a >= b"],
+    ["ASOF JOIN", FEW, "AND a >= b"],
+    ["ASOF LEFT JOIN", FEW, "AND a > b"],
+    ["ASOF JOIN", FEW, "AND a < b"],
+    ["ASOF LEFT JOIN", FEW, "AND a <= b"],
     ["FULL JOIN", HOT, ""],
     ["LEFT JOIN", HOT, "AND a + b = 100009"],
     ["LEFT ANTI JOIN", HOT, ""],
@@ -58,6 +112,13 @@ describe("a join", () => {
 
   test("gives each left row once if it is a semi join", () =>
     expectToSpill(`SELECT count(), sum(a), max(length(s)) > 0 FROM ${HOT[0]} LEFT SEMI JOIN ${HOT[1]} ON l.k = r.k`));
+
+  test("gives one pair for each key if it is an inner ANY join", () => {
+    const [left, right] = sides("number % 50000", "if(number % 10 = 0, number, 7)");
+    return expectToSpill(
+      `SELECT count(), sum(l.k), max(length(s)) > 0 FROM ${left} ANY JOIN ${right} ON l.k = r.k ${settings}`,
+    );
+  });
 
   test("ends early under a LIMIT", () =>
     expectToSpill(

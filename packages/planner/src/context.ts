@@ -23,6 +23,14 @@ export interface PlanSettings {
   readonly explain_query_plan_default: "pretty" | "legacy";
 }
 
+/** A subquery of IN becomes a set, which is quick but cannot spill, or a join, which can. */
+export interface SetPolicy {
+  /** Takes a join wherever one is possible, however small the set seems. */
+  readonly prefersJoins: boolean;
+  /** Called for each set that could have been a join. */
+  onAvoidableSet(): void;
+}
+
 export interface PlanContext {
   /** The text that the statement was parsed from, for errors to quote. */
   readonly sql: string;
@@ -34,6 +42,7 @@ export interface PlanContext {
   readonly settings: PlanSettings;
   readonly userFunctions: ReadonlyMap<string, UserFunction>;
   readonly userAggregates: ReadonlyMap<string, UserAggregate>;
+  readonly setPolicy?: SetPolicy | undefined;
   /** Gives the few rows of a subquery whose value the plan needs. */
   runSubquery(query: PlannedQuery): Promise<Datum[][]>;
 }

@@ -1,6 +1,6 @@
 // For the other Millrace packages. Nothing here is a promise to users.
 export type { Catalog, Directory, ReadRequest, Table, TableArgument } from "./catalog.js";
-export type { PlanContext, PlanSettings } from "./context.js";
+export type { PlanContext, PlanSettings, SetPolicy } from "./context.js";
 export { type Analysis, givesRows, type PlannedQuery, planStatement } from "./plan-statement.js";
 export { RULES } from "./rules/optimise.js";
 export type {

@@ -28,6 +28,8 @@ export interface CatalogContext extends FileContext {
   readonly registered: TableLease;
   readonly stored: StoreLease;
   readonly userTables: ReadonlyMap<string, UserTableFunction>;
+  /** Called for each use of one. Its rows may come only once. */
+  onUserTable?(): void;
 }
 
 /** The tables that one statement can read. */
@@ -89,7 +91,10 @@ export class QueryCatalog implements Catalog {
   async tableFunction(name: string, args: readonly TableArgument[]): Promise<Table> {
     const { heap, userTables } = this.context;
     const user = userTables.get(name);
-    if (user) return userTable(user, args, heap);
+    if (user) {
+      this.context.onUserTable?.();
+      return userTable(user, args, heap);
+    }
     if (name === "numbers" || name === "numbers_mt") return numbersTable(seriesOf(name, args), name === "numbers_mt");
     if (name.toLowerCase() === "file") return this.noted(await openFileTable(args, this.context));
     if (name.toLowerCase() === "url") return this.noted(await openUrlTable(args, this.context));

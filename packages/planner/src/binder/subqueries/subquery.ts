@@ -46,7 +46,10 @@ export function bindSubquery(scope: Scope, query: Query, span: Span, use: Subque
     }
     const whole = withSets(bound, sets);
     if (use.kind === "in") {
-      const mustJoin = mayNotFit(binder, whole) && scope.subqueries.canJoin && areOfRow(scope, values);
+      const { setPolicy } = binder.context;
+      const canJoin = scope.subqueries.canJoin && areOfRow(scope, values);
+      const mustJoin = canJoin && (setPolicy?.prefersJoins || mayNotFit(binder, whole));
+      if (canJoin && !mustJoin) setPolicy?.onAvoidableSet();
       scope.subqueries.add(
         query,
         key,
