@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { type Batch, type Header, MillraceError, type ValueOptions } from "@millrace/chunk";
 import { type Chunk, cancellation, type Datum, invariant } from "@millrace/chunk/internal";
 import type { Limits, Profile } from "@millrace/executor";
@@ -52,6 +53,7 @@ export class StatementRun {
   private readonly stored: StoreLease;
   private readonly copies: PlainCopies;
   private readonly precautions = new Precautions();
+  private inputText: Promise<string> | undefined;
   private reader: ChunkReader | undefined;
   /** What the reader reads, before it is merged and formatted. */
   private rows: Pipe | undefined;
@@ -146,8 +148,9 @@ export class StatementRun {
   }
 
   private command(command: Command): Promise<void> {
-    // A server may keep the rows that it was sent before the failure.
-    if (command.kind === "insert" && (command.remote || this.session.handover)) this.precautions.forbidRepeat();
+    // A server may keep the rows that it was sent before the failure, and an iterable gives its own only once.
+    if (command.kind === "insert" && (command.remote || this.session.handover || command.source.kind === "objects"))
+      this.precautions.forbidRepeat();
     return runCommand(this.host(), command);
   }
 
@@ -156,7 +159,8 @@ export class StatementRun {
     const { input, signal } = this.request.options;
     const settings = session.settingsFor(this.request);
     return {
-      ...{ session, settings, input, signal },
+      ...{ session, settings, signal },
+      inputText: () => (this.inputText ??= input && text(input.stream)),
       plan: (make, given) => this.withContext(async (context) => make(context), given),
       driver: (isSmall, planned) => ({
         start: (pipeline) => {

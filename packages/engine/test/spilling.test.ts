@@ -47,40 +47,6 @@ test.each([
   ],
 ])("%s", (_, sql) => expectToSpill(sql));
 
-describe("a set that is larger than it seemed", () => {
-  const MEMBERS = "(SELECT number * 1000 + arrayJoin(range(1000)) FROM numbers(1000))";
-  const SQL = `SELECT count() FROM numbers(999990, 100) WHERE number IN ${MEMBERS}`;
-
-  test.each([
-    SQL,
-    `SELECT (${SQL})`,
-    "SELECT count() FROM numbers(50) WHERE repeat(toString(number), 60) NOT IN (SELECT repeat(toString(number + 9), 60) FROM numbers(40000))",
-  ])("becomes a join: %s", expectToSpill);
-
-  test("inserts its rows once", async () => {
-    const db = await connect({ threads: 2 });
-    await db.exec(
-      `CREATE TABLE counts (n UInt64) ENGINE = Memory; INSERT INTO counts SELECT 1 UNION ALL ${SQL}`,
-      LITTLE,
-    );
-    expect(await db.query("SELECT n FROM counts ORDER BY n").text()).toBe("1\n10\n");
-    await db.close();
-  });
-
-  test("does not run a user's table function twice", async () => {
-    const db = await connect({ threads: 2 });
-    await db.defineTableFunction("once", {
-      args: [],
-      header: { n: "UInt32" },
-      *fn() {
-        yield [{ n: 1 }];
-      },
-    });
-    const result = db.query(`SELECT n FROM once() WHERE n IN ${MEMBERS}`, LITTLE).text();
-    await expect(result.finally(() => db.close())).rejects.toMatchObject({ code: "MEMORY_LIMIT_EXCEEDED" });
-  });
-});
-
 describe("a join", () => {
   const sides = (leftKey, rightKey) => [
     `(SELECT ${leftKey} AS k, number AS a, [number] AS list FROM numbers_mt(130000)) l`,

@@ -8,7 +8,8 @@ import type { Settings } from "../settings.js";
 export interface CommandHost {
   readonly session: Session;
   readonly settings: Settings;
-  readonly input: StreamedInput | undefined;
+  /** All of the statement's input, if it has one. A second run gets the same text. */
+  inputText(): Promise<string> | undefined;
   readonly signal: AbortSignal | undefined;
   /** `input` takes the place of the statement's own. */
   plan<T>(make: (context: PlanContext) => Promise<T> | T, input?: StreamedInput): Promise<T>;

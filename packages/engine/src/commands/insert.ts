@@ -1,5 +1,4 @@
 import { Readable } from "node:stream";
-import { text } from "node:stream/consumers";
 import { MillraceError } from "@millrace/chunk";
 import { cancellation } from "@millrace/chunk/internal";
 import {
@@ -41,8 +40,9 @@ async function insertRows(host: CommandHost, command: Insert, destination: Desti
 async function planRows(host: CommandHost, command: Insert, definition: TableDefinition): Promise<PlannedQuery> {
   const { source } = command;
   if (source.kind === "values" && source.rows.length === 0) {
-    if (!host.input) throw new MillraceError("NO_DATA_TO_INSERT", "VALUES has no rows, and the statement has no input");
-    const sql = await text(host.input.stream);
+    const sql = await host.inputText();
+    if (sql === undefined)
+      throw new MillraceError("NO_DATA_TO_INSERT", "VALUES has no rows, and the statement has no input");
     return host.plan((context) =>
       planInsert({ ...command, source: parseValues(sql) }, definition, { ...context, sql }),
     );

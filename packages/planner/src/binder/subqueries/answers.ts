@@ -3,8 +3,9 @@ import type { Step } from "../../plan/step.js";
 import type { Query } from "../../syntax/index.js";
 import type { Environment } from "../declarations.js";
 import type { SubqueryAnswer } from "./subquery.js";
+import { Suspension } from "./suspension.js";
 
-interface Known {
+export interface Known {
   readonly key: string;
   readonly answer: SubqueryAnswer;
   readonly environment: Environment | undefined;
@@ -12,7 +13,7 @@ interface Known {
 
 /** The subqueries that are ready. One may be asked several things, each under a key. */
 export class Answers {
-  private readonly known = new Map<Query, Known[]>();
+  protected readonly known = new Map<Query, Known[]>();
 
   /** With an environment, the answer holds wherever names mean the same. */
   add(query: Query, key: string, answer: SubqueryAnswer, environment?: Environment): void {
@@ -32,6 +33,10 @@ export class SelectSubqueries extends Answers {
   plan: Step | undefined;
   /** For each column that such a join added, the columns of FROM that decide its value. */
   readonly dependencies = new Map<Expr, readonly Expr[]>();
+  /** The subqueries of IN that were joined in place of a set, by the column that marks a match. */
+  readonly joinedSets = new Map<Expr, Query>();
+  /** Those that must be sets, however large. */
+  readonly plainSets = new Set<Query>();
 
   constructor(
     /** Whether there are rows yet to join a correlated subquery to. */
@@ -47,5 +52,16 @@ export class SelectSubqueries extends Answers {
     const isDecided = (expr: Expr): boolean =>
       keys.has(expr) || (expr.kind === "call" ? expr.args.every(isDecided) : expr.kind === "constant");
     return parts.filter((part) => this.dependencies.get(part)?.every(isDecided));
+  }
+
+  /** A join is made before grouping, so it cannot answer for a row whose keys are defaults. Then binding starts again. */
+  avoidJoinedSetsOf(keys: ReadonlySet<Expr>, results: readonly { readonly expr: Expr }[]): void {
+    const queries = this.decidedBy(keys, results).flatMap((mark) => this.joinedSets.get(mark) ?? []);
+    if (queries.length === 0) return;
+    throw new Suspension(async () => {
+      for (const query of queries) this.plainSets.add(query);
+      for (const state of [this.known, this.dependencies, this.joinedSets]) state.clear();
+      this.plan = undefined;
+    });
   }
 }

@@ -1,12 +1,26 @@
 // IN with a subquery that is not correlated: its rows become a set before the query reads its own.
 import { typeName } from "@millrace/chunk";
 import { isFloat, isNested, withNullable } from "@millrace/chunk/internal";
-import { allOf, call, cast, type Expr, inSet, literalOf, NULL, packed } from "@millrace/functions/internal";
+import {
+  allOf,
+  call,
+  cast,
+  columnsReadBy,
+  type Expr,
+  inSet,
+  isArrayJoin,
+  isDatum,
+  literalOf,
+  NULL,
+  nodesOf,
+  packed,
+} from "@millrace/functions/internal";
 import { newPublishedName } from "../../plan/combining-steps.js";
+import { isSmall } from "../../plan/cost.js";
 import { estimateOf } from "../../plan/estimate.js";
 import { inTypeOfSet } from "../../plan/join-keys.js";
 import { aggregatingStep, columnsOf, expressionStep, filterStep, positionsOf, type Step } from "../../plan/step.js";
-import type { Span } from "../../syntax/index.js";
+import type { Query, Span } from "../../syntax/index.js";
 import type { Binder } from "../binder.js";
 import type { Scope } from "../scope.js";
 import { MarkJoin } from "./mark-join.js";
@@ -16,12 +30,40 @@ import type { SubqueryAnswer } from "./subquery.js";
 const MAX_SET_SHARE = 1 / 4;
 const SET_BYTES_PER_VALUE = 48;
 
-export function mayNotFit({ context: { heap, settings } }: Binder, plan: Step): boolean {
+/** Chooses between a set, which is quick, and the ways that need no room for all the subquery's rows. */
+export function bindIn(scope: Scope, query: Query, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
+  const { binder } = scope;
+  const { setPolicy } = binder.context;
+  const areConstant = values.every(isDatum);
+  if (!areConstant && !canJoin(scope, query, values)) return bindSet(binder, plan, values, span);
+  const isInDoubt = !isSmall(plan);
+  if (mayNotFit(binder, plan) || (isInDoubt && setPolicy?.prefersJoins)) {
+    return areConstant
+      ? bindSet(binder, rowsEqualTo(binder, plan, values, span), values, span)
+      : joinSet(scope, query, plan, values, span);
+  }
+  if (isInDoubt) setPolicy?.onAvoidableSet();
+  return bindSet(binder, plan, values, span);
+}
+
+/** Each row of FROM must have one value of its own. A value that reads no column may be asked for where there is no row. */
+function canJoin(scope: Scope, query: Query, values: readonly Expr[]): boolean {
+  const { subqueries } = scope;
+  if (!subqueries.canJoin || subqueries.plainSets.has(query) || !areOfRow(scope, values)) return false;
+  return columnsReadBy(values).length > 0 && ![...nodesOf(values)].some(isArrayJoin);
+}
+
+/** Whether they read only the columns of FROM, which keep their positions when binding is resumed. */
+export function areOfRow({ relation }: Scope, values: readonly Expr[]): boolean {
+  return columnsReadBy(values).every((position) => position >= 0 && position < (relation?.header.length ?? 0));
+}
+
+function mayNotFit({ context: { heap, settings } }: Binder, plan: Step): boolean {
   const memoryBytes = Math.min(heap.capacityBytes, settings.max_memory_usage || Number.POSITIVE_INFINITY);
   return estimateOf(plan).rows * plan.header.length * SET_BYTES_PER_VALUE > memoryBytes * MAX_SET_SHARE;
 }
 
-export function bindSet(binder: Binder, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
+function bindSet(binder: Binder, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
   const keys = keysFor(binder, plan, values, span);
   if (!keys) return () => neverFound(values);
   const name = newPublishedName();
@@ -45,7 +87,7 @@ export function bindSet(binder: Binder, plan: Step, values: readonly Expr[], spa
 }
 
 /** The same answer from a join with the rows of FROM, which can spill. */
-export function joinSet(scope: Scope, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
+function joinSet(scope: Scope, query: Query, plan: Step, values: readonly Expr[], span: Span): SubqueryAnswer {
   const keys = keysFor(scope.binder, plan, values, span);
   if (!keys) return () => neverFound(values);
   const members = distinctValues(
@@ -53,11 +95,22 @@ export function joinSet(scope: Scope, plan: Step, values: readonly Expr[], span:
     keys.map(([, member]) => member),
   );
   const join = new MarkJoin(scope, members);
-  // A set matches floats by their bits.
-  const exact = (expr: Expr): Expr => (isFloat(expr.type) ? packed(cast(expr, withNullable(expr.type, true))) : expr);
-  const conditions = keys.map(([value], i) => call("equals", [exact(value), exact(join.rightColumn(i))]));
+  const conditions = keys.map(([value], i) => matches(value, join.rightColumn(i)));
   const answer = join.attach("first", conditions, nullWithValue(values, join.isMatched), values);
+  scope.subqueries.joinedSets.set(scope.binder.pool.adopt(join.isMatched), query);
   return () => answer;
+}
+
+/** The only rows that can be of use to constants. */
+function rowsEqualTo(binder: Binder, plan: Step, values: readonly Expr[], span: Span): Step {
+  const conditions = keysFor(binder, plan, values, span)?.map(([value, member]) => matches(value, member));
+  return conditions ? filterStep(plan, "IN", allOf(conditions), positionsOf(plan.header)) : plan;
+}
+
+/** A set matches floats by their bits. */
+function matches(value: Expr, member: Expr): Expr {
+  const exact = (expr: Expr): Expr => (isFloat(expr.type) ? packed(cast(expr, withNullable(expr.type, true))) : expr);
+  return call("equals", [exact(value), exact(member)]);
 }
 
 /** Each value and its column of the subquery, as keys of one type. Nothing if a value is a bare NULL. */

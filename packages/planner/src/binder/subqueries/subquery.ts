@@ -1,4 +1,4 @@
-import { columnsReadBy, type Expr } from "@millrace/functions/internal";
+import type { Expr } from "@millrace/functions/internal";
 import type { Step } from "../../plan/step.js";
 import type { Query, Span } from "../../syntax/index.js";
 import type { Environment } from "../declarations.js";
@@ -6,7 +6,7 @@ import { arrange, type BoundSelect, bindSelect, planOf, withSets } from "../quer
 import type { Scope } from "../scope.js";
 import { joinCorrelated } from "./correlated.js";
 import { Correlation } from "./correlation.js";
-import { bindSet, joinSet, mayNotFit } from "./sets.js";
+import { areOfRow, bindIn } from "./sets.js";
 import { Suspension } from "./suspension.js";
 import { runExists, runScalar } from "./uncorrelated.js";
 
@@ -46,15 +46,7 @@ export function bindSubquery(scope: Scope, query: Query, span: Span, use: Subque
     }
     const whole = withSets(bound, sets);
     if (use.kind === "in") {
-      const { setPolicy } = binder.context;
-      const canJoin = scope.subqueries.canJoin && areOfRow(scope, values);
-      const mustJoin = canJoin && (setPolicy?.prefersJoins || mayNotFit(binder, whole));
-      if (canJoin && !mustJoin) setPolicy?.onAvoidableSet();
-      scope.subqueries.add(
-        query,
-        key,
-        mustJoin ? joinSet(scope, whole, values, span) : bindSet(binder, whole, values, span),
-      );
+      scope.subqueries.add(query, key, bindIn(scope, query, whole, values, span));
       return;
     }
     const value = await (use.kind === "scalar" ? runScalar : runExists)(scope, whole, span);
@@ -67,9 +59,4 @@ function checkJoinable(scope: Scope, values: readonly Expr[], span: Span): void 
   if (!subqueries.canJoin) throw binder.unsupported(span, "A correlated subquery in this clause");
   if (areOfRow(scope, values)) return;
   throw binder.unsupported(span, "IN with a correlated subquery, for a value that is not of one row of FROM,");
-}
-
-/** Whether they read only the columns of FROM, which keep their positions when binding is resumed. */
-function areOfRow({ relation }: Scope, values: readonly Expr[]): boolean {
-  return columnsReadBy(values).every((position) => position >= 0 && position < (relation?.header.length ?? 0));
 }
