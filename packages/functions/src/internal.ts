@@ -22,7 +22,7 @@ export { type AggregateInput, Grouping } from "./grouping/grouping.js";
 export { inSet, PUBLISHED_INDEX, passesRuntimeFilter } from "./joining/functions.js";
 export * from "./joining/index-layout.js";
 export { Joining } from "./joining/joining.js";
-export type { AsofRelation } from "./joining/loops.js";
+export { type AsofRelation, looksBack } from "./joining/loops.js";
 export type { RowShape } from "./joining/row-layout.js";
 export { type ListedFunction, listFunctions } from "./listing.js";
 export type { ExpressionHost } from "./scalar/definition.js";

@@ -1,5 +1,6 @@
 // The parts of a hash table that do not depend on its keys' types.
 import { ENTRY_HASH, PARTITIONS, SLOT_BYTES, SLOT_ENTRY, SLOT_HASH } from "../src/hash-layout";
+import { copyEntry } from "./lib/entry";
 import { bytesOf, lengthOf } from "./lib/view";
 
 export { hashLongString } from "./lib/hash";
@@ -19,19 +20,6 @@ export function rebuildSlots(slots: usize, mask: u32, entries: usize, entryBytes
 @inline
 function partitionOffset(entry: usize, shift: u32): usize {
   return 4 * ((load<u32>(entry, ENTRY_HASH) >> shift) & (PARTITIONS - 1));
-}
-
-/** Most entries take two moves, which may overlap. */
-@inline
-function copyEntry(target: usize, entry: usize, bytes: u32): void {
-  if (bytes < 16) {
-    store<u64>(target, load<u64>(entry));
-    return;
-  }
-  const last = bytes - 16;
-  v128.store(target, v128.load(entry));
-  v128.store(target + last, v128.load(entry + last));
-  for (let at: u32 = 16; at < last; at += 16) v128.store(target + at, v128.load(entry + at));
 }
 
 /**

@@ -3,6 +3,7 @@
 import { VIEW_ADDRESS } from "../../chunk/src/column/string-layout";
 import { BUFFER_END, BUFFER_LIMIT, BUFFER_START } from "../src/buffer-layout";
 import { ENTRY_HASH } from "../src/hash-layout";
+import { copyEntry } from "./lib/entry";
 import { copyBytes, isInline, lengthOf } from "./lib/view";
 
 export function measureStrings(views: usize, stride: u32, count: u32): f64 {
@@ -75,7 +76,7 @@ export function keepShare(entries: usize, entryBytes: u32, count: u32, share: u3
     const mixed: u32 = load<u32>(entry, ENTRY_HASH) * 0x9e3779b1;
     if ((<u64>mixed * <u64>shares) >> 32 != <u64>share) continue;
     const place = entries + kept++ * entryBytes;
-    for (let at: u32 = 0; at < entryBytes; at += 8) store<u64>(place + at, load<u64>(entry + at));
+    copyEntry(place, entry, entryBytes);
   }
   return kept;
 }

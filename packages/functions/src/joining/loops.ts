@@ -21,6 +21,11 @@ import type { RowLayout, Sought } from "./row-layout.js";
 /** How a left row's value stands to that of the right row that it is to meet. */
 export type AsofRelation = "gt" | "ge" | "lt" | "le";
 
+/** Whether the right row is the greatest of those that qualify, and not the least. */
+export function looksBack(relation: AsofRelation): boolean {
+  return relation === "gt" || relation === "ge";
+}
+
 /** So few rows' slots and first rows stay in the first-level cache. */
 const PROBE_BATCH_ROWS = 128;
 
@@ -138,7 +143,6 @@ export function emitNearest(account: Account, layout: RowLayout, type: DataType,
   const loop = new RowLoop(account);
   const { routine } = loop;
   const heads = loop.argument(0);
-  const looksBack = relation === "gt" || relation === "ge";
   routine.forRange(loop.rows, (position) => {
     const { value, isNull } = loop.read(0, type, position);
     const head = routine.let(heads.add(position.mul(4)));
@@ -152,13 +156,13 @@ export function emitNearest(account: Account, layout: RowLayout, type: DataType,
         routine.jump(done, low.eq(high));
         const middle = routine.let(low.add(high).shr(1));
         const holds = value[relation](layout.read(layout.keys.length, rowAt(middle)).value);
-        const goesUp = routine.let(looksBack ? holds : holds.isZero());
+        const goesUp = routine.let(looksBack(relation) ? holds : holds.isZero());
         routine.set(low, goesUp.select(middle.add(1), low));
         routine.set(high, goesUp.select(high, middle));
         routine.jump(halve);
       }),
     );
-    const place = routine.let(looksBack ? low.sub(1) : low);
+    const place = routine.let(looksBack(relation) ? low.sub(1) : low);
     const isFound = isNull ? place.lt(count).and(isNull.isZero()) : place.lt(count);
     routine.if(
       isFound,

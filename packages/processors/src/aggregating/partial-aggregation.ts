@@ -28,6 +28,7 @@ const MAX_TABLE_SHARE = 1 / 64;
 const MAX_TABLE_BYTES = 16 << 20;
 /** The rows that are added at once may be this many times those bytes. */
 const MAX_OVERFILL = 2;
+/** Keys are measured only once this much is in use, against what is free. Until then they cannot be large. */
 const MEASURED_SHARE = 1 / 8;
 /** Runs are compacted when they have grown by this factor, so the cost stays in proportion to the input. */
 const COMPACTION_GROWTH = 3;
@@ -138,7 +139,6 @@ export class PartialAggregation {
   private rowsPerSlice(keys: RowSet): number {
     const { account, maxTableBytes } = this;
     if (keys.columns.length === 0) return keys.rows;
-    // The keys are among what is in use, so while that is little they need not be measured.
     const keyBytes = account.usedBytes > account.spareBytes * MEASURED_SHARE ? dataBytes(account.heap, keys) : 0;
     const bytes = keys.rows * this.grouping.layout.bytes + keyBytes;
     return Math.ceil(keys.rows / Math.ceil(bytes / (MAX_OVERFILL * maxTableBytes)));

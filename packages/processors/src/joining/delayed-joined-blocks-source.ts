@@ -1,5 +1,5 @@
 import { Chunk, type RowSet } from "@millrace/chunk/internal";
-import { Joining } from "@millrace/functions/internal";
+import { Joining, looksBack } from "@millrace/functions/internal";
 import type { Status } from "@millrace/graph";
 import { NOTHING_YET, Source } from "@millrace/graph/internal";
 import { PARTITIONS } from "@millrace/kernels/internal";
@@ -107,8 +107,8 @@ export class DelayedJoinedBlocksSource extends Source<DelayedJoinOptions> {
   private takeRightRuns(partition: number): Run[] {
     const { rightRunsDone } = this;
     const { asof, table } = this.options;
-    const looksBack = asof === "gt" || asof === "ge";
-    const right = looksBack ? this.sides.right.toReversed() : this.sides.right;
+    const isLatestFirst = asof !== undefined && looksBack(asof);
+    const right = isLatestFirst ? this.sides.right.toReversed() : this.sides.right;
     const taken: Run[] = [];
     let room = (this.account.spareBytes * SLICES_SHARE) / table.probers;
     for (; rightRunsDone.value < right.length && (room > 0 || taken.length === 0); rightRunsDone.value++) {
@@ -118,7 +118,7 @@ export class DelayedJoinedBlocksSource extends Source<DelayedJoinOptions> {
       room -= run.bytesOf(partition, this.joining.layout) + count * INDEX_BYTES_PER_ROW;
     }
     if (rightRunsDone.value === right.length) rightRunsDone.value = 0;
-    return looksBack ? taken.reverse() : taken;
+    return isLatestFirst ? taken.reverse() : taken;
   }
 
   /** Gives the matcher the partition's next left rows, if there are any. */
